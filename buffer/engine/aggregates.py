@@ -1,0 +1,113 @@
+"""Aggregates. Each takes what its body gathered, and gives its results: usually one, or none."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..values import NUMBER_TYPES, Compound, Value, row_key, sort_key
+from . import arithmetic
+from .functions import ANY
+
+Results = Collection[Value]
+
+
+class Aggregator(NamedTuple):
+    """`fold` gets a value for each binding, or a tuple of them if it can take several arguments.
+
+    If `counts`, each distinct binding must come exactly once.
+    """
+
+    fold: Callable[[Any], Results]
+    fewest: int
+    most: int
+    counts: bool = False
+
+
+def _numbers(values: Iterable[Value]) -> list[Value]:
+    return [value for value in values if type(value) in NUMBER_TYPES]
+
+
+def _one(value: Value) -> Results:
+    return () if value is None else (value,)
+
+
+def _average(values: Collection[Value]) -> Results:
+    numbers = _numbers(values)
+    return _one(arithmetic.divide(arithmetic.total(numbers), len(numbers)))
+
+
+def _extreme(pick: Callable[..., Value]) -> Callable[[Collection[Value]], Results]:
+    def fold(values: Collection[Value]) -> Results:
+        ordered = _numbers(values) or [value for value in values if type(value) is str]
+        return (pick(ordered),) if ordered else ()
+
+    return fold
+
+
+def _by_keys(pick: Callable[..., Any]) -> Callable[[list[tuple[Value, ...]]], Results]:
+    def fold(rows: list[tuple[Value, ...]]) -> Results:
+        if len(rows) < 2:
+            return rows[0][:1] if rows else ()
+        try:
+            return (pick([(row[1:], row[0]) for row in rows])[1],)
+        except TypeError:
+            return (pick(rows, key=lambda row: row_key((*row[1:], row[0])))[0],)
+
+    return fold
+
+
+def _highest(rows: list[tuple[Value, ...]]) -> Results:
+    if len(rows) < 2:
+        return rows[0][:1] if rows and type(rows[0][1]) in NUMBER_TYPES else ()
+    top: dict[tuple[Value, ...], Value] = {}
+    for row in rows:
+        score, group = row[1], row[2:]
+        if type(score) in NUMBER_TYPES and score >= top.get(group, score):
+            top[group] = score
+    return {row[0] for row in rows if row[1] == top.get(row[2:])}
+
+
+class Walk:
+    """A breadth-first search. Whoever iterates over it adds each node's neighbours to `found`."""
+
+    def __init__(self, start: Value, goal: Value) -> None:
+        self.start = start
+        self.goal = goal
+        self.found: list[Value] = []
+        self.came_from: dict[Value, Value] = {start: None}
+
+    def __iter__(self) -> Iterator[Value]:
+        came_from, found = self.came_from, self.found
+        queue = [self.start]
+        for node in queue:
+            if self.goal in came_from:
+                return
+            yield node
+            # Taking neighbours in order makes the first route found the first of its length.
+            for neighbour in sorted(set(found).difference(came_from), key=sort_key):
+                came_from[neighbour] = node
+                queue.append(neighbour)
+            found.clear()
+
+    def routes(self) -> Results:
+        if self.goal not in self.came_from:
+            return ()
+        route = [self.goal]
+        while (previous := self.came_from[route[-1]]) is not None:
+            route.append(previous)
+        return (Compound(tuple(reversed(route))),)
+
+
+AGGREGATES: dict[str, Aggregator] = {
+    "count": Aggregator(lambda rows: (len(rows),), 0, 0, counts=True),
+    "sum": Aggregator(lambda values: _one(arithmetic.total(_numbers(values))), 1, 1, counts=True),
+    "avg": Aggregator(_average, 1, 1, counts=True),
+    "min": Aggregator(_extreme(min), 1, 1),
+    "max": Aggregator(_extreme(max), 1, 1),
+    "list": Aggregator(lambda values: (Compound(tuple(sorted(set(values), key=sort_key))),), 1, 1),
+    "first": Aggregator(_by_keys(min), 2, ANY),
+    "last": Aggregator(_by_keys(max), 2, ANY),
+    "highest": Aggregator(_highest, 2, ANY),
+    "shortest": Aggregator(Walk.routes, 4, 4),
+}

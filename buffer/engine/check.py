@@ -1,0 +1,191 @@
+"""Finds what is wrong with rules, and says where, why and what to do."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ..errors import Diagnostic, did_you_mean
+from ..syntax import tree
+from ..text import NOWHERE, Span
+from . import core
+from .aggregates import AGGREGATES
+from .functions import ANY, Function
+from .graphs import route
+from .plan import Stuck, plan
+
+MAX_NESTING = 4
+
+
+class Signature(NamedTuple):
+    arity: int
+    span: Span = NOWHERE
+    columns: tuple[str, ...] = ()
+
+
+class Vocabulary(NamedTuple):
+    """The names that a rule may use. With `lenient`, an unknown predicate may be given later."""
+
+    predicates: dict[str, Signature]
+    functions: Mapping[str, Function]
+    axes: Collection[str]
+    lenient: bool
+
+
+def _count(number: int) -> str:
+    return f"{number} argument{'' if number == 1 else 's'}"
+
+
+def wrong_arity(name: str, arity: int, span: Span, known: Signature) -> Diagnostic:
+    if known.columns:
+        hint = f"Its columns are {name}({', '.join(known.columns)})."
+    elif known.span is NOWHERE:
+        hint = f"The facts given for it have {known.arity}."
+    else:
+        hint = f"It has {known.arity} at {known.span.place}."
+    return Diagnostic("arity", f"`{name}` takes {_count(known.arity)}, not {arity}", span, hint)
+
+
+def names_in(rule: tree.Rule, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
+    """Check every name that a rule uses, and its number of arguments."""
+    for node in tree.walk([*rule.head.args, *rule.body]):
+        if isinstance(node, tree.Atom):
+            yield from _atom(node, vocabulary)
+        elif isinstance(node, tree.Call):
+            yield from _callable("function", node, vocabulary.functions)
+        elif isinstance(node, tree.Aggregate):
+            yield from _callable("aggregate", node, AGGREGATES)
+            walks = node.name == "shortest" and len(node.args) == 4
+            if walks and not all(isinstance(arg, tree.Var) for arg in node.args[2:]):
+                hint = "Write shortest(From, To, X, Y) { step(X, Y) }."
+                yield Diagnostic("syntax", "a step's ends must be variables", node.span, hint)
+        elif isinstance(node, tree.Axis):
+            yield from _axis(node.name, node.span, vocabulary.axes)
+    if _nesting([*rule.head.args, *rule.body]) > MAX_NESTING:
+        message = f"negations and aggregates may be nested at most {MAX_NESTING} deep"
+        yield Diagnostic("syntax", message, rule.span, "Give an inner part a rule of its own.")
+
+
+def _nesting(nodes: Iterable[tree.Node]) -> int:
+    depths = (
+        isinstance(node, tree.Not | tree.Aggregate) + _nesting(tree.children(node))
+        for node in nodes
+    )
+    return max(depths, default=0)
+
+
+def _atom(atom: tree.Atom, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
+    for setting in atom.shift:
+        yield from _axis(setting.axis, setting.span, vocabulary.axes)
+    known = vocabulary.predicates.get(atom.name)
+    if known is not None:
+        if known.arity != len(atom.args):
+            yield wrong_arity(atom.name, len(atom.args), atom.span, known)
+    elif vocabulary.lenient:
+        vocabulary.predicates[atom.name] = Signature(len(atom.args), atom.span)
+    elif atom.name in vocabulary.functions:
+        yield from _callable("function", atom, vocabulary.functions)
+    else:
+        columns = ", ".join("abcdefghijklmnopqrstuvwxyz"[: len(atom.args)])
+        hint = did_you_mean(atom.name, vocabulary.predicates) or (
+            f"Give it a fact or a rule, or if it may be empty, write `.decl {atom.name}({columns}).`"
+        )
+        span = atom.span._replace(end=atom.span.start + len(atom.name))
+        yield Diagnostic("unknown_predicate", f"nothing defines `{atom.name}`", span, hint)
+
+
+def _callable(
+    what: str, node: tree.Atom | tree.Call | tree.Aggregate, known: Mapping[str, tuple[object, ...]]
+) -> Iterator[Diagnostic]:
+    if node.name not in known:
+        words = sorted(name for name in known if name not in tree.OPERATORS)
+        hint = did_you_mean(node.name, words) or f"The {what}s are {', '.join(words)}."
+        yield Diagnostic("unknown_predicate", f"there is no {what} `{node.name}`", node.span, hint)
+        return
+    fewest, most = known[node.name][1:3]
+    assert isinstance(fewest, int) and isinstance(most, int)
+    if not fewest <= len(node.args) <= most:
+        takes = _count(most) if fewest == most else f"{fewest} to {_count(most)}"
+        takes = f"at least {_count(fewest)}" if most == ANY else takes
+        yield Diagnostic("arity", f"`{node.name}` takes {takes}, not {len(node.args)}", node.span)
+
+
+def _axis(name: str, span: Span, axes: Collection[str]) -> Iterator[Diagnostic]:
+    if not axes:
+        hint = "Only a world has one: load these rules with `add_rules` or `--rules`."
+        yield Diagnostic("syntax", "a plain program has no perspective", span, hint)
+    elif name not in axes:
+        hint = did_you_mean(name, axes) or f"Its parts are {', '.join(axes)}."
+        yield Diagnostic("syntax", f"a perspective has no `{name}`", span, hint)
+
+
+def stratification(group: Sequence[core.Predicate], known: core.Predicates) -> Iterator[Diagnostic]:
+    """A recursive group must not depend on itself through a negation or an aggregate."""
+    for predicate in group:
+        for clause in predicate.clauses:
+            for call, within in core.lookups(clause.body):
+                if within is None or call.name not in predicate.cycle:
+                    continue
+                back = route(call.name, predicate.name, lambda name: core.callees(known[name]))
+                through = within.name if isinstance(within, core.Gather) else "not"
+                name, *rest = map(core.shown_name, [predicate.name, *back])
+                what = "a negation" if through == "not" else "an aggregate"
+                message = f"`{name}` depends on itself through {what}: "
+                message += f"{name} -> {through} {' -> '.join(rest)}"
+                hint = (
+                    f"`{rest[0]}` must be complete before `{through}` can use it. Break the cycle."
+                )
+                yield Diagnostic("cyclic_negation", message, within.span, hint)
+                return
+
+
+def safety(
+    rule: tree.Rule, clause: core.Clause, owner: core.Predicate, known: core.Predicates
+) -> Iterator[Diagnostic]:
+    """Every variable must get a value, in each way that the predicate can be called."""
+    for mode in owner.modes:
+        try:
+            plan(clause, owner, core.required(mode), known)
+        except Stuck as stuck:
+            yield _unsafe(rule, stuck)
+            return
+
+
+def _unsafe(rule: tree.Rule, stuck: Stuck) -> Diagnostic:
+    name = stuck.unbound[0].partition("#")[0]
+    name = name.rpartition("$")[2].lstrip("0123456789") or "_"
+    goal = stuck.goal
+    uses = [var.span for var in tree.variables([rule.head, *rule.body]) if var.name == name]
+    inside = [use for use in uses if goal and goal.span.start <= use.start < goal.span.end]
+    span = (inside or uses or [rule.span])[0]
+    hint = f"Use `{name}` in a goal that is not negated, such as `thing({name})`."
+    if isinstance(goal, core.Absent):
+        message = f"`{name}` gets no value outside this negation"
+        hint += " For `any value at all`, write `_`."
+    elif isinstance(goal, core.Lookup):
+        message = f"this goal needs a value for `{name}`, and no other goal gives one"
+    elif isinstance(goal, core.Gather):
+        message = f"`{name}` is used outside this aggregate, but gets no value there"
+    elif goal is None:
+        message = f"no goal gives `{name}` a value"
+        if not rule.body and name != "_":
+            hint = f'A capital starts a variable. For text, write {name.lower()} or "{name}".'
+    else:
+        message = f"`{name}` is compared or computed with, but no goal gives it a value"
+    if name == "_":
+        hint = "Each `_` is a new variable. Give it a name, and use that in a goal."
+    return Diagnostic("unsafe_variable", message, span, hint)
+
+
+def singletons(rule: tree.Rule) -> Iterator[Diagnostic]:
+    """A variable that is used once is often a misspelling."""
+    used = tree.variables([rule.head, *rule.body])
+    counts = Counter(var.name for var in used)
+    for var in used:
+        if counts[var.name] == 1 and var.name[0] != "_":
+            others = [name for name in counts if name not in (var.name, "_")]
+            hint = (
+                did_you_mean(var.name, others) or f"If that is meant, write `_` or `_{var.name}`."
+            )
+            yield Diagnostic("warning", f"`{var.name}` is used only once", var.span, hint)

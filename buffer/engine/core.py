@@ -1,0 +1,165 @@
+"""Plain Datalog: what rules become once expressions, wildcards and perspective are spelt out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from ..text import NOWHERE, Span
+from ..values import Value
+from .table import Table
+
+
+class Constant(NamedTuple):
+    value: Value
+
+
+Arg: TypeAlias = str | Constant  # text is a variable's name; `@frame` is a perspective variable
+Positions: TypeAlias = tuple[int, ...]
+Node: TypeAlias = tuple[str, Positions]  # a predicate, and which of its arguments a caller binds
+
+
+class Lookup(NamedTuple):
+    """A predicate, called. The planner fills in `inputs`: the positions passed to it."""
+
+    name: str
+    args: tuple[Arg, ...]
+    span: Span
+    shift: tuple[tuple[str, Arg], ...] = ()
+    glue: bool = False
+    inputs: Positions = ()
+
+
+class Test(NamedTuple):
+    """A comparison. With `=`, either side may be the one that gets its value."""
+
+    op: str
+    args: tuple[Arg, ...]
+    span: Span
+
+
+class Apply(NamedTuple):
+    result: Arg
+    name: str
+    args: tuple[Arg, ...]
+    span: Span
+
+
+class Absent(NamedTuple):
+    """Holds if `body` has no solution. The `outer` variables must be bound first."""
+
+    body: tuple[Goal, ...]
+    outer: frozenset[str]
+    span: Span
+
+
+class Gather(NamedTuple):
+    """An aggregate over the distinct bindings of `own` that satisfy `body`."""
+
+    result: Arg
+    name: str
+    args: tuple[Arg, ...]
+    body: tuple[Goal, ...]
+    outer: frozenset[str]
+    own: tuple[str, ...]
+    span: Span
+
+
+Goal: TypeAlias = Lookup | Test | Apply | Absent | Gather
+
+
+class Clause(NamedTuple):
+    head: tuple[Arg, ...]
+    body: tuple[Goal, ...]
+    span: Span
+
+
+class Stored(NamedTuple):
+    """Rows held in a table: the program's own, or if None, one given when it is solved."""
+
+    table: Table | None
+
+
+class Field(NamedTuple):
+    """`name(Key, X)`, where X is `source.records[Key][index]`."""
+
+    position: int
+
+
+class Provided(NamedTuple):
+    """Rows that the host's source looks up; `methods` names one for each set of inputs."""
+
+    methods: Mapping[Positions, str]
+
+
+@dataclass(slots=True)
+class Predicate:
+    """`modes` are the ways to call it, a character for each argument: `+` must be bound, `-` is
+    never passed in, `?` either. Perspective arguments, one for each of `axes`, come first."""
+
+    name: str
+    modes: tuple[str, ...]
+    clauses: tuple[Clause, ...] = ()
+    external: Stored | Field | Provided | None = None
+    axes: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    span: Span = NOWHERE
+    trusted: bool = False  # from a library, whose goals are written in the order to run them
+    inline: bool = False
+    hint: bool = False
+    extensible: bool = False
+    cycle: frozenset[str] = frozenset()  # the predicates it is mutually recursive with
+
+    @property
+    def arity(self) -> int:
+        return len(self.modes[0]) - len(self.axes)
+
+
+Predicates: TypeAlias = Mapping[str, Predicate]
+
+
+def names(args: Iterable[Arg]) -> set[str]:
+    return {arg for arg in args if isinstance(arg, str)}
+
+
+def variables(goals: Iterable[Goal]) -> set[str]:
+    """The variables that the goals share with their surroundings."""
+    found: set[str] = set()
+    for goal in goals:
+        if isinstance(goal, Absent | Gather):
+            found |= goal.outer
+        if isinstance(goal, Apply | Gather):
+            found |= names([goal.result])
+        if isinstance(goal, Lookup | Test | Apply):
+            found |= names(goal.args)
+    return found
+
+
+def lookups(
+    goals: Iterable[Goal], within: Goal | None = None
+) -> Iterator[tuple[Lookup, Goal | None]]:
+    """Every predicate call, with the negation or aggregate that it stands in, if any."""
+    for goal in goals:
+        if isinstance(goal, Lookup):
+            yield goal, within
+        elif isinstance(goal, Absent | Gather):
+            yield from lookups(goal.body, within or goal)
+
+
+def callees(predicate: Predicate) -> list[str]:
+    called = (call.name for clause in predicate.clauses for call, _ in lookups(clause.body))
+    return list(dict.fromkeys(called))
+
+
+def required(mode: str) -> Positions:
+    return tuple(position for position, sign in enumerate(mode) if sign == "+")
+
+
+def outputs(arity: int, inputs: Positions) -> Positions:
+    return tuple(position for position in range(arity) if position not in inputs)
+
+
+def shown_name(name: str) -> str:
+    """A predicate's name without its library's prefix or a rewrite's suffix."""
+    return name.rpartition(".")[2].partition("$")[0]

@@ -1,0 +1,186 @@
+"""The functions that rules can call. One that returns None matches nothing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Any, NamedTuple
+
+from ..errors import BadArgument, BudgetExceeded, FabulogError, FunctionError
+from ..text import brief
+from ..values import (
+    FALSE,
+    MAX_DIGITS,
+    NUMBER_TYPES,
+    TRUE,
+    Compound,
+    Value,
+    exact,
+    plain_number,
+    spell,
+    to_engine,
+    to_python,
+)
+from . import arithmetic
+
+MAX_TEXT = 10_000_000
+ANY = 1_000
+
+
+class Function(NamedTuple):
+    """If `many`, `call` returns any number of results rather than one."""
+
+    call: Callable[..., Value]
+    fewest: int
+    most: int
+    many: bool = False
+
+
+def _truth(holds: object) -> Value:
+    return TRUE if holds else FALSE
+
+
+def _numeric(compute: Callable[[Any], Any]) -> Function:
+    def call(number: Value) -> Value:
+        if type(number) not in NUMBER_TYPES:
+            return None
+        try:
+            result = compute(number)
+        except (ArithmeticError, ValueError):
+            return None
+        return arithmetic.finite(result) if type(result) is float else result
+
+    return Function(call, 1, 1)
+
+
+def _textual(compute: Callable[..., Value], arity: int) -> Function:
+    def call(*texts: Value) -> Value:
+        return compute(*texts) if all(type(text) is str for text in texts) else None
+
+    return Function(call, arity, arity)
+
+
+def _extreme(pick: Callable[[Iterable[Value]], Value]) -> Function:
+    def call(*values: Value) -> Value:
+        kinds = set(map(type, values))
+        return pick(values) if kinds <= NUMBER_TYPES or kinds == {str} else None
+
+    return Function(call, 1, ANY)
+
+
+def _minus(left: Value, right: Value = None) -> Value:
+    return arithmetic.negate(left) if right is None else arithmetic.subtract(left, right)
+
+
+def _round(number: Value, places: Value = 0) -> Value:
+    if type(number) not in NUMBER_TYPES or type(places) is not int or abs(places) > MAX_DIGITS:
+        return None
+    context = Context(prec=3 * MAX_DIGITS, rounding=ROUND_HALF_UP)
+    return plain_number(context.quantize(exact(number), Decimal(1).scaleb(-places)))
+
+
+def _concat(*parts: Value) -> Value:
+    text = "".join([part if type(part) is str else spell(part) for part in parts])
+    if len(text) > MAX_TEXT:
+        raise BudgetExceeded(f"A text grew past {MAX_TEXT:,} characters. Bound the rule.")
+    return text
+
+
+def _length(value: Value) -> Value:
+    if type(value) is Compound:
+        return len(value.parts)
+    return len(value) if type(value) is str else None
+
+
+def _get(whole: Value, key: Value) -> Value:
+    if type(whole) is not Compound:
+        return None
+    if isinstance(whole.parts, dict):
+        return whole.parts.get(key)
+    return whole.parts[key] if type(key) is int and 0 <= key < len(whole.parts) else None
+
+
+def _each(whole: Value) -> Iterable[Value]:
+    return whole.parts if type(whole) is Compound else ()
+
+
+def _before(text: str, mark: str) -> Value:
+    return text.partition(mark)[0] if mark and mark in text else None
+
+
+def _after(text: str, mark: str) -> Value:
+    return text.partition(mark)[2] if mark and mark in text else None
+
+
+def _has_parts(kind: type) -> Function:
+    return Function(lambda v: _truth(type(v) is Compound and type(v.parts) is kind), 1, 1)
+
+
+BUILT_IN: dict[str, Function] = {
+    "+": Function(arithmetic.add, 2, 2),
+    "-": Function(_minus, 1, 2),
+    "*": Function(arithmetic.multiply, 2, 2),
+    "/": Function(arithmetic.divide, 2, 2),
+    "//": Function(arithmetic.floor_divide, 2, 2),
+    "%": Function(arithmetic.modulo, 2, 2),
+    "**": Function(arithmetic.power, 2, 2),
+    "abs": _numeric(lambda number: arithmetic.negate(number) if number < 0 else number),
+    "ln": _numeric(math.log),
+    "exp": _numeric(math.exp),
+    "sqrt": _numeric(math.sqrt),
+    "floor": _numeric(math.floor),
+    "ceil": _numeric(math.ceil),
+    "round": Function(_round, 1, 2),
+    "min": _extreme(min),
+    "max": _extreme(max),
+    "concat": Function(_concat, 1, ANY),
+    "lower": _textual(str.lower, 1),
+    "upper": _textual(str.upper, 1),
+    "starts_with": _textual(lambda text, start: _truth(text.startswith(start)), 2),
+    "ends_with": _textual(lambda text, end: _truth(text.endswith(end)), 2),
+    "has_text": _textual(lambda text, part: _truth(part in text), 2),
+    "text_before": _textual(_before, 2),
+    "text_after": _textual(_after, 2),
+    "length": Function(_length, 1, 1),
+    "get": Function(_get, 2, 2),
+    "each": Function(_each, 1, 1, many=True),
+    "is_number": Function(lambda value: TRUE if type(value) in NUMBER_TYPES else FALSE, 1, 1),
+    "is_text": Function(lambda value: TRUE if type(value) is str else FALSE, 1, 1),
+    "is_list": _has_parts(tuple),
+    "is_object": _has_parts(dict),
+}
+
+
+def from_python(functions: Mapping[str, Callable[..., Any]] | None) -> dict[str, Function]:
+    """The caller's own functions, wrapped to take and give Python values."""
+    return {name: _wrap(name, function) for name, function in (functions or {}).items()}
+
+
+def _wrap(name: str, function: Callable[..., Any]) -> Function:
+    import inspect
+
+    if not (isinstance(name, str) and name.isidentifier() and name[0].islower()):
+        raise BadArgument(f"A function's name must be a lower-case word; got {name!r}.")
+    if not callable(function):
+        raise BadArgument(f"The function `{name}` must be callable; got {brief(function)}.")
+
+    def call(*args: Value) -> Value:
+        given = [to_python(arg) for arg in args]
+        try:
+            result = function(*given)
+            return None if result is None else to_engine(result)
+        except BudgetExceeded:
+            raise
+        except Exception as error:
+            cause = str(error) if isinstance(error, FabulogError) else repr(error)
+            raise FunctionError(f"{name}({', '.join(map(brief, given))}): {cause}") from error
+
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        return Function(call, 0, ANY)
+    positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    open_ended = any(p.kind is p.VAR_POSITIONAL for p in parameters)
+    fewest = sum(p.default is p.empty for p in positional)
+    return Function(call, fewest, ANY if open_ended else len(positional))

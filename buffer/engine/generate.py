@@ -1,0 +1,76 @@
+"""Generates the function for a predicate that is not recursive.
+
+It takes the session and the bound arguments, and returns the set of the others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from . import core
+from .joins import Joins, Linker, Scope
+from .writer import Writer, as_tuple, pack
+
+Compiled = Callable[..., Any]
+
+
+def split_head(
+    clause: core.Clause, inputs: core.Positions
+) -> tuple[list[core.Arg], list[core.Arg]]:
+    """The head's arguments that are passed in, and those that are answered."""
+    answered = [arg for position, arg in enumerate(clause.head) if position not in inputs]
+    return [clause.head[position] for position in inputs], answered
+
+
+def recall(ident: int, parameters: Sequence[str]) -> list[str]:
+    """The lines with which a function returns an answer that it gave before."""
+    return [
+        f"key = {as_tuple([str(ident), *parameters])}",
+        "out = s.memo.get(key)",
+        "if out is not None: return out",
+    ]
+
+
+def _is_test(clause: core.Clause, linker: Linker) -> bool:
+    """Whether a clause only reads fields and tables, so that remembering it would cost more."""
+    return not any(isinstance(goal, core.Gather) for goal in clause.body) and all(
+        isinstance(linker.predicates[call.name].external, core.Field | core.Stored)
+        for call, _ in core.lookups(clause.body)
+    )
+
+
+def plain(node: core.Node, plans: Sequence[core.Clause], ident: int, linker: Linker) -> Compiled:
+    name, inputs = node
+    predicate = linker.predicates[name]
+    sweeps = any(call.shift for plan in plans for call, _ in core.lookups(plan.body))
+    out = Writer(metered=not predicate.trusted or sweeps)
+    joins = Joins(out, linker, remember_aggregates=not predicate.trusted)
+    parameters = [f"a{position}" for position in inputs]
+    joins.fixed.update(parameters)
+    remembered = not predicate.trusted or not all(_is_test(plan, linker) for plan in plans)
+    yes_or_no = len(inputs) == len(predicate.modes[0])
+
+    def leave(result: str) -> None:
+        if out.metered:
+            out.line(f"s.charge(n, len({result}))")
+        out.line(*[f"s.memo[key] = {result}"] * remembered, f"return {result}")
+
+    if not yes_or_no:
+        out.line("out = set()")
+        out.growing = "len(out)"
+    for plan in plans:
+        passed, answered = split_head(plan, inputs)
+
+        def solved(scope: Scope, answered: list[core.Arg] = answered) -> None:
+            if yes_or_no:
+                leave("HOLDS")
+            else:
+                out.line(f"out.add({pack(joins.values(answered, scope))})")
+
+        with out.block():
+            scope: Scope = {}
+            joins.match(passed, parameters, scope)
+            joins.body(plan.body, scope, core.names(answered), solved)
+    leave("NOTHING" if yes_or_no else "out")
+    return out.finish(parameters, recall(ident, parameters) if remembered else [])

@@ -1,0 +1,244 @@
+"""Writes a planned body as nested Python loops."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Protocol
+
+from . import core
+from .aggregates import AGGREGATES, Walk
+from .functions import Function
+from .writer import Writer, as_tuple, pack
+
+Scope = dict[str, str]  # a rule's variable -> the Python name that holds its value
+
+# Python allows 20 nested loops and 100 indents. Past these, rows are collected and looped anew.
+_MAX_LOOPS = 9
+_MAX_INDENT = 50
+
+
+class Linker(Protocol):
+    @property
+    def predicates(self) -> core.Predicates: ...
+
+    @property
+    def functions(self) -> Mapping[str, Function]: ...
+
+    def link(self, writer: Writer, node: core.Node) -> str:
+        """The name by which generated code can call a predicate."""
+        ...
+
+
+class Joins:
+    def __init__(self, writer: Writer, linker: Linker, *, remember_aggregates: bool) -> None:
+        self.out = writer
+        self.linker = linker
+        self.remember_aggregates = remember_aggregates
+        self.fixed: set[str] = set()  # Python names that keep one value for the whole call
+        self._shared: dict[str, str] = {}
+
+    def value(self, arg: core.Arg, scope: Scope) -> str:
+        if isinstance(arg, str):
+            return scope[arg]
+        name = self.out.constant(arg.value)
+        self.fixed.add(name)
+        return name
+
+    def values(self, args: Iterable[core.Arg], scope: Scope) -> list[str]:
+        return [self.value(arg, scope) for arg in args]
+
+    def match(self, args: Iterable[core.Arg], names: Iterable[str], scope: Scope) -> None:
+        """Give new variables these values, and go on only if the other arguments equal them."""
+        checks = []
+        for arg, name in zip(args, names, strict=True):
+            if isinstance(arg, str) and arg not in scope:
+                scope[arg] = name
+            else:
+                checks.append(f"{name} == {self.value(arg, scope)}")
+        if checks:
+            self.out.open_if(" and ".join(checks))
+
+    def body(
+        self,
+        goals: Sequence[core.Goal],
+        scope: Scope,
+        wanted: set[str],
+        solved: Callable[[Scope], None],
+        stop: str = "",
+    ) -> None:
+        """Write code that runs `solved` for each solution, with the `wanted` variables bound."""
+        out, outer, scope = self.out, scope, dict(scope)
+        indent, loops, start = out.indent, len(out.loops), len(out.lines)
+        needs = [wanted]
+        for goal in reversed(goals):
+            needs.append(needs[-1] | core.variables([goal]))
+        for goal in goals:
+            needed = needs.pop()
+            too_many_loops = len(out.loops) >= max(_MAX_LOOPS, loops + 2)
+            if too_many_loops or out.indent >= max(_MAX_INDENT, indent + 6):
+                kept = [name for name in scope if name in needed and name not in outer]
+                rows, names = out.fresh("rows"), [out.fresh("v") for _ in kept]
+                out.lines.insert(start, f"{'    ' * indent}{rows} = set()")
+                out.line(f"{rows}.add({pack(self.values(kept, scope))})")
+                out.close(indent)
+                start, scope = len(out.lines), outer | dict(zip(kept, names, strict=True))
+                out.open_for(pack(names), rows)
+            self.goal(goal, scope, needs[-1])
+        solved(scope)
+        out.close(indent, stop)
+
+    def goal(self, goal: core.Goal, scope: Scope, needed: set[str]) -> None:
+        if isinstance(goal, core.Lookup):
+            self.lookup(goal, scope, needed)
+        elif isinstance(goal, core.Test):
+            self.test(goal, scope)
+        elif isinstance(goal, core.Apply):
+            self.apply(goal, scope, needed)
+        elif isinstance(goal, core.Absent):
+            self.absent(goal, scope)
+        else:
+            self.each([goal.result], self.gather(goal, scope), scope, needed)
+
+    def each(self, args: Sequence[core.Arg], rows: str, scope: Scope, needed: set[str]) -> None:
+        """Go on with each of the rows that matches `args`, without a loop if a test will do."""
+        if condition := self.condition(args, rows, scope, needed):
+            self.out.open_if(condition)
+        else:
+            names = [self.out.fresh("v") for _ in args]
+            self.out.open_for(pack(names), rows)
+            self.match(args, names, scope)
+
+    def condition(self, args: Sequence[core.Arg], rows: str, scope: Scope, needed: set[str]) -> str:
+        new = core.names(args) - scope.keys()
+        if len(new) == len(args) and not new & needed:
+            return rows
+        return "" if new else f"{pack(self.values(args, scope))} in {rows}"
+
+    def lookup(self, call: core.Lookup, scope: Scope, needed: set[str]) -> None:
+        external = self.linker.predicates[call.name].external
+        if not isinstance(external, core.Field):
+            self.each(_results(call), self.rows(call, scope), scope, needed)
+            return
+        key, arg = self.value(call.args[0], scope), call.args[1]
+        if f" {key}" not in scope:
+            scope[f" {key}"] = self.out.assign("r", f"{self.out.once('s.source.records')}[{key}]")
+        field = f"{scope[f' {key}']}[{external.position}]"
+        is_new = isinstance(arg, str) and arg not in scope
+        self.match([arg], [self.out.assign("v", field) if is_new else field], scope)
+
+    def rows(self, call: core.Lookup, scope: Scope) -> str:
+        """An expression for the rest of each row that has the call's inputs."""
+        out, external = self.out, self.linker.predicates[call.name].external
+        given = self.values((call.args[position] for position in call.inputs), scope)
+        if isinstance(external, core.Stored):
+            if external.table is None:
+                table = f"s.tables[{out.constant(call.name.partition('$')[0])}]"
+                index = out.once(f"{table}.index({call.inputs})")
+            else:
+                index = out.constant(external.table.index(call.inputs))
+            return f"{index}.get({pack(given)}, ())"
+        if isinstance(external, core.Provided):
+            expression = f"s.source.{external.methods[call.inputs]}({', '.join(given)})"
+        else:
+            function = self.linker.link(out, (call.name, call.inputs))
+            expression = f"{function}({', '.join(['s', *given])})"
+        if not self.fixed.issuperset(given):
+            return expression
+        # The same for every row, so it is fetched once, when first needed.
+        if expression not in self._shared:
+            self._shared[expression] = out.fresh("h")
+            out.preamble[self._shared[expression]] = "None"
+        name = self._shared[expression]
+        out.line(f"if {name} is None: {name} = {expression}")
+        return name
+
+    def test(self, goal: core.Test, scope: Scope) -> None:
+        left, right = goal.args
+        if goal.op == "=":
+            if isinstance(right, str) and right not in scope:
+                left, right = right, left
+            self.match([left], [self.value(right, scope)], scope)
+            return
+        assert goal.op in ("!=", "<", "<=", ">", ">=")
+        comparison = f"{self.value(left, scope)} {goal.op} {self.value(right, scope)}"
+        if goal.op != "!=":
+            self.out.line(f"try: ok = {comparison}", "except TypeError: ok = False")
+            comparison = "ok"
+        self.out.open_if(comparison)
+
+    def apply(self, goal: core.Apply, scope: Scope, needed: set[str]) -> None:
+        function, args = self.linker.functions[goal.name], self.values(goal.args, scope)
+        call = f"{self.out.constant(function.call)}({', '.join(args)})"
+        if function.many:
+            self.each([goal.result], call, scope, needed)
+            return
+        name = self.out.assign("v", call)
+        if isinstance(goal.result, str) and goal.result not in scope:
+            self.out.open_if(f"{name} is not None")
+        self.match([goal.result], [name], scope)
+
+    def absent(self, goal: core.Absent, scope: Scope) -> None:
+        out, first = self.out, goal.body[0]
+        if len(goal.body) == 1 and isinstance(first, core.Lookup):
+            is_field = isinstance(self.linker.predicates[first.name].external, core.Field)
+            if not is_field and self.condition(_results(first), "rows", scope, set()):
+                rows = self.rows(first, scope)
+                out.open_if(f"not ({self.condition(_results(first), rows, scope, set())})")
+                return
+        found = out.assign("found", "False")
+        self.body(goal.body, scope, set(), lambda _: out.line(f"{found} = True"), stop=found)
+        out.open_if(f"not {found}")
+
+    def gather(self, goal: core.Gather, scope: Scope) -> str:
+        """Write an aggregate; returns the name of its results."""
+        out = self.out
+        if not self.remember_aggregates:
+            return out.assign("g", self.fold(goal, scope))
+        groups = self.values(sorted(goal.outer), scope)
+        key = out.assign("key", as_tuple([out.constant(object()), *groups]))
+        results = out.assign("g", f"s.memo.get({key})")
+        with out.block():
+            out.open_if(f"{results} is None")
+            out.line(f"{results} = s.memo[{key}] = {self.fold(goal, scope)}")
+        return results
+
+    def fold(self, goal: core.Gather, scope: Scope) -> str:
+        out, aggregator = self.out, AGGREGATES[goal.name]
+        fold, wanted = out.constant(aggregator.fold), core.names(goal.args)
+        if goal.name == "shortest":
+            ends = ", ".join(self.values(goal.args[:2], scope))
+            walk, node = out.assign("walk", f"{out.constant(Walk)}({ends})"), out.fresh("v")
+            with out.block():
+                scope = dict(scope)
+                out.open_for(node, walk)
+                self.match(goal.args[2:3], [node], scope)
+                self.collect(goal, scope, wanted, f"{walk}.found.append({{}})", goal.args[3:])
+            return f"{fold}({walk})"
+        growing = out.growing
+        rows = out.assign("rows", "{}" if aggregator.counts else "[]")
+        out.growing = f"len({rows})"
+        if aggregator.counts:
+            self.collect(
+                goal, scope, wanted | set(goal.own), f"{rows}[{{}}] = {{}}", goal.own, goal.args
+            )
+        else:
+            self.collect(goal, scope, wanted, f"{rows}.append({{}})", goal.args)
+        out.growing = growing
+        return f"{fold}({rows}.values())" if aggregator.counts else f"{fold}({rows})"
+
+    def collect(
+        self,
+        goal: core.Gather,
+        scope: Scope,
+        wanted: set[str],
+        template: str,
+        *parts: Sequence[core.Arg],
+    ) -> None:
+        def solved(inner: Scope) -> None:
+            self.out.line(template.format(*(pack(self.values(part, inner)) for part in parts)))
+
+        self.body(goal.body, scope, wanted, solved)
+
+
+def _results(call: core.Lookup) -> list[core.Arg]:
+    return [arg for position, arg in enumerate(call.args) if position not in call.inputs]

@@ -1,0 +1,62 @@
+"""The plans of a rulebook's predicates, made when first asked for. Both engines run these."""
+
+from __future__ import annotations
+
+import itertools
+
+from . import core
+from .graphs import components
+from .plan import plan
+from .rewrites import linearise
+from .rulebook import Rulebook
+
+_idents = itertools.count()
+
+
+class Planbook:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self.predicates = dict(rulebook.predicates)
+        self.own = set(rulebook.own)
+        for name in rulebook.own:
+            if self.predicates[name].cycle:
+                for predicate in linearise(self.predicates[name]):
+                    self.predicates[predicate.name] = predicate
+                    self.own.add(predicate.name)
+        self._plans: dict[core.Node, list[core.Clause]] = {}
+        self._groups: dict[core.Node, list[core.Node]] = {}
+        self._idents: dict[core.Node, int] = {}
+
+    def ident(self, node: core.Node) -> int:
+        """A number for a node's answers in a session's memo, unique in the process."""
+        return self._idents.setdefault(node, next(_idents))
+
+    def plans(self, node: core.Node) -> list[core.Clause]:
+        if node not in self._plans:
+            name, inputs = node
+            predicate = self.predicates[name]
+            clauses = predicate.clauses
+            if predicate.external is not None:
+                args = tuple(f"${position}" for position in range(predicate.arity))
+                clauses = (
+                    core.Clause(args, (core.Lookup(name, args, predicate.span),), predicate.span),
+                )
+            self._plans[node] = [plan(c, predicate, inputs, self.predicates) for c in clauses]
+        return self._plans[node]
+
+    def group(self, node: core.Node) -> dict[core.Node, list[core.Clause]]:
+        """The plans of the calls that are mutually recursive with this one; none if it is not."""
+        if node not in self._groups:
+            for members in components([node], self._recursive_calls):
+                recursive = len(members) > 1 or members[0] in self._recursive_calls(members[0])
+                for member in members:
+                    self._groups[member] = members if recursive else []
+        return {member: self.plans(member) for member in self._groups[node]}
+
+    def _recursive_calls(self, node: core.Node) -> list[core.Node]:
+        cycle = self.predicates[node[0]].cycle
+        return [
+            (goal.name, goal.inputs)
+            for clause in self.plans(node)
+            for goal in clause.body
+            if isinstance(goal, core.Lookup) and goal.name in cycle
+        ]

@@ -1,0 +1,187 @@
+"""Datalog on its own, with no world: `Program(text).solve(facts)`."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain
+from typing import Any
+
+from ..errors import BadArgument, Diagnostic, RuleError, UnknownRelation, did_you_mean
+from ..rows import Rows
+from ..syntax.loading import Loader, read_source
+from ..text import Source, brief
+from ..values import Value, to_engine, to_python
+from . import core
+from .compiler import Compiler
+from .functions import from_python
+from .queries import Queries, as_rows, call, in_order
+from .rulebook import Rulebook
+from .session import Budget, Session
+from .table import Table, picker
+
+Facts = Mapping[str, Iterable[Any]]
+
+
+class Program:
+    """Rules, checked and ready to be solved over any facts.
+
+    `text` is rule text, or the path of a rule file as a `Path`. `functions` are Python functions
+    that the rules may call. A query that derives more than `max_rows` rows, or runs longer than
+    `max_seconds`, raises BudgetExceeded.
+    """
+
+    def __init__(
+        self,
+        text: str | os.PathLike[str],
+        *,
+        functions: Mapping[str, Callable[..., Any]] | None = None,
+        max_rows: float | None = None,
+        max_seconds: float | None = None,
+    ) -> None:
+        self._budget = Budget().adjusted(max_rows, max_seconds)
+        self._functions = from_python(functions)
+        loader = Loader()
+        loader.add(read_source(text) if isinstance(text, os.PathLike) else Source("<rules>", text))
+        self._statements = loader.statements
+        self._compilers: dict[frozenset[tuple[str, int | None]], Compiler] = {}
+        # A predicate that nothing defines may still be given as facts, so that check waits.
+        checked = Rulebook().extend(self._statements, functions=self._functions, lenient=True)
+        self.warnings: list[Diagnostic] = list(checked.warnings)
+
+    def solve(
+        self,
+        facts: Facts | None = None,
+        *,
+        max_rows: float | None = None,
+        max_seconds: float | None = None,
+    ) -> Model:
+        """The model of the rules over `facts`, a mapping from predicate names to rows."""
+        if not isinstance(facts, Mapping | None):
+            raise BadArgument('Facts are a mapping, such as {"edge": [(1, 2), (2, 3)]}.')
+        tables = {name: _table(name, rows) for name, rows in (facts or {}).items()}
+        given = {name: table.arity if table.rows else None for name, table in tables.items()}
+        key = frozenset(given.items())
+        if key not in self._compilers:
+            rulebook = Rulebook().extend(self._statements, given=given, functions=self._functions)
+            self._compilers[key] = Compiler(rulebook)
+        compiler = self._compilers[key]
+        for name, table in tables.items():
+            table.arity = compiler.predicates[name].arity
+        return Model(compiler, tables, self._budget.adjusted(max_rows, max_seconds))
+
+
+def _table(name: str, given: Iterable[Any]) -> Table:
+    if not isinstance(name, str) or not name.isidentifier():
+        raise BadArgument(f"{brief(name)} cannot name a predicate; use a word, such as `edge`.")
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise BadArgument(f"The facts of `{name}` must be rows, such as [(1, 2), (2, 3)].")
+    rows = given.tolist() if hasattr(given, "tolist") else list(given)
+    if set(map(type, rows)) != {tuple}:
+        rows = [tuple(row) if isinstance(row, tuple | list) else (row,) for row in rows]
+    if len(set(map(len, rows))) > 1:
+        odd = next(number for number, row in enumerate(rows) if len(row) != len(rows[0]))
+        raise BadArgument(
+            f"Row {odd} of `{name}` has {len(rows[odd])} values, but row 0 has {len(rows[0])}. "
+            "Give every row the same length."
+        )
+    if not set(map(type, chain.from_iterable(rows))) <= {int, str}:
+        for number, row in enumerate(rows):
+            try:
+                rows[number] = tuple(map(to_engine, row))
+            except BadArgument as error:
+                raise BadArgument(f"Row {number} of `{name}`: {error}.") from None
+    return Table(rows, len(rows[0]) if rows else 0)
+
+
+class Model(Mapping[str, "Relation"]):
+    """What follows from a program and its facts. Nothing is derived until it is asked for."""
+
+    def __init__(self, compiler: Compiler, tables: Mapping[str, Table], budget: Budget) -> None:
+        self._compiler = compiler
+        self._session = Session(tables=tables)
+        self._budget = budget
+        self._queries = Queries(compiler)
+        self._lock = threading.RLock()
+
+    def __getitem__(self, name: str) -> Relation:
+        public = self._compiler.rulebook.public
+        if name not in public:
+            hint = did_you_mean(str(name), public) or f"It has: {', '.join(public) or 'none'}."
+            raise UnknownRelation(f"The program has no predicate `{name}`. {hint}")
+        return Relation(self, self._compiler.predicates[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._compiler.rulebook.public))
+
+    def __len__(self) -> int:
+        return len(self._compiler.rulebook.public)
+
+    def __repr__(self) -> str:
+        return f"<Model of {', '.join(self)}>"
+
+    def query(
+        self, goals: str, *, max_rows: float | None = None, max_seconds: float | None = None
+    ) -> Rows:
+        """The values of the goals' named variables, in order of appearance, sorted."""
+        with self._lock:
+            query = self._queries.get(goals)
+            self._session.start(self._budget.adjusted(max_rows, max_seconds))
+            return Rows.of(query.columns, query.run(self._session, {}))
+
+    def _call(self, node: core.Node, *args: Value) -> Collection[Any]:
+        with self._lock:
+            self._session.start(self._budget)
+            return call(self._compiler, node, self._session, *args)
+
+    def _derived(self, name: str) -> bool:
+        return (self._compiler.planbook.ident((name, ())),) in self._session.memo
+
+
+class Relation(Set[tuple[Any, ...]]):
+    """A predicate's rows, as a read-only set of tuples."""
+
+    def __init__(self, model: Model, predicate: core.Predicate) -> None:
+        self._model = model
+        self._predicate = predicate
+
+    @classmethod
+    def _from_iterable(cls, rows: Iterable[Any]) -> Any:
+        return frozenset(rows)
+
+    def _whole(self) -> Collection[Any]:
+        predicate = self._predicate
+        if all("+" in mode for mode in predicate.modes):
+            message = f"`{predicate.name}` cannot be listed, because a caller must bind a column"
+            hint = "Ask for it with `query`, giving a value for each `+` column."
+            raise RuleError(Diagnostic("unsafe_variable", message, predicate.span, hint))
+        return self._model._call((predicate.name, ()))
+
+    def __len__(self) -> int:
+        return len(self._whole())
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return (tuple(map(to_python, row)) for row in as_rows(self._whole(), self._predicate.arity))
+
+    def __contains__(self, row: object) -> bool:
+        name, arity = self._predicate.name, self._predicate.arity
+        if not isinstance(row, tuple | list) or len(row) != arity:
+            return False
+        try:
+            values = tuple(map(to_engine, row))
+        except BadArgument:
+            return False
+        inputs = tuple(i for i, sign in enumerate(self._predicate.modes[0]) if sign != "-")
+        inputs = () if self._model._derived(name) else inputs
+        found = self._model._call((name, inputs), *(values[position] for position in inputs))
+        return picker(core.outputs(arity, inputs))(values) in found
+
+    def to_rows(self) -> Rows:
+        """The rows in order, under the names of the declared columns."""
+        arity = self._predicate.arity
+        columns: Sequence[str] = self._predicate.columns or [f"{n + 1}" for n in range(arity)]
+        return Rows.of(columns, in_order(as_rows(self._whole(), arity)))
+
+    def __repr__(self) -> str:
+        return f"<Relation {self._predicate.name}/{self._predicate.arity}>"

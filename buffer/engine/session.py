@@ -1,0 +1,71 @@
+"""What one evaluation remembers, and how far it may go."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from time import monotonic
+from typing import Any, NamedTuple
+
+from ..errors import BadArgument, BudgetExceeded
+from .table import Table
+
+STEPS_BETWEEN_CHECKS = 1024
+
+
+class Budget(NamedTuple):
+    rows: float = 10_000_000
+    seconds: float = 60
+
+    def adjusted(self, max_rows: float | None, max_seconds: float | None) -> Budget:
+        if max_rows is None and max_seconds is None:
+            return self
+        for name, limit in (("max_rows", max_rows), ("max_seconds", max_seconds)):
+            if limit is not None and not (isinstance(limit, int | float) and limit > 0):
+                raise BadArgument(f"{name} must be above 0 (math.inf for none); got {limit!r}.")
+        return Budget(max_rows or self.rows, max_seconds or self.seconds)
+
+
+class Session:
+    """Answers are put in `memo` only when complete, so an interrupted query leaves it sound."""
+
+    __slots__ = ("budget", "deadline", "memo", "rows", "source", "steps", "tables", "waste")
+
+    def __init__(self, source: Any = None, tables: Mapping[str, Table] | None = None) -> None:
+        self.source = source
+        self.tables = tables or {}
+        self.memo: dict[Any, Any] = {}
+        self.waste: dict[int, int] = {}
+        self.budget = Budget()
+        self.deadline = math.inf
+        self.rows = 0
+        self.steps = 0
+
+    def start(self, budget: Budget) -> None:
+        self.budget = budget
+        self.deadline = monotonic() + budget.seconds
+        self.rows = 0
+
+    def forget(self) -> None:
+        self.memo = {}
+        self.waste = {}
+
+    def check(self, unfinished_rows: int = 0) -> int:
+        """Stop a runaway. Returns 0, for the caller's count of steps since the last check."""
+        if self.rows + unfinished_rows > self.budget.rows:
+            raise BudgetExceeded(
+                f"The query derived more than {self.budget.rows:,.0f} rows. Look for a recursion "
+                "with no bound or goals with no variable in common, or raise max_rows."
+            )
+        if monotonic() > self.deadline:
+            raise BudgetExceeded(
+                f"The query ran for more than {self.budget.seconds:g} seconds. Bind more of its "
+                "arguments, or raise max_seconds."
+            )
+        return 0
+
+    def charge(self, steps: int, rows: int) -> None:
+        self.rows += rows
+        self.steps += steps
+        if self.steps > STEPS_BETWEEN_CHECKS or self.rows > self.budget.rows:
+            self.steps = self.check()

@@ -1,0 +1,48 @@
+"""A stored relation, indexed on demand."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from operator import itemgetter
+from typing import Any
+
+from ..text import Span
+from ..values import Value
+
+Row = tuple[Value, ...]
+
+# A lookup answers with the arguments that were not passed in: bare values if there is one such
+# argument, tuples otherwise. With none, it answers HOLDS or NOTHING.
+HOLDS: frozenset[Any] = frozenset({()})
+NOTHING: frozenset[Any] = frozenset()
+
+
+def picker(positions: tuple[int, ...]) -> Callable[[Row], Any]:
+    return itemgetter(*positions) if positions else lambda _: ()
+
+
+class Table:
+    def __init__(self, rows: Iterable[Row], arity: int, spans: dict[Row, Span] | None = None):
+        self.rows = rows if isinstance(rows, set) else set(rows)
+        self.arity = arity
+        self.spans = spans or {}
+        self._indexes: dict[tuple[int, ...], dict[Any, Collection[Any]]] = {}
+
+    def index(self, inputs: tuple[int, ...]) -> dict[Any, Collection[Any]]:
+        """From the values at `inputs` to the rest of each row that has them."""
+        if inputs not in self._indexes:
+            self._indexes[inputs] = self._build(inputs)
+        return self._indexes[inputs]
+
+    def _build(self, inputs: tuple[int, ...]) -> dict[Any, Collection[Any]]:
+        key = picker(inputs)
+        rest = picker(tuple(i for i in range(self.arity) if i not in inputs))
+        if len(inputs) == self.arity:
+            return dict.fromkeys(map(key, self.rows), HOLDS)
+        if not inputs:
+            return {(): set(map(rest, self.rows)) if self.arity == 1 else self.rows}
+        groups = defaultdict(list)
+        for found, others in zip(map(key, self.rows), map(rest, self.rows), strict=True):
+            groups[found].append(others)
+        return dict(groups)

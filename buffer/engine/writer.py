@@ -1,0 +1,100 @@
+"""Collects the Python source of one function.
+
+Nothing that a user wrote enters the source: values are passed in as constants, and variables
+and predicates get numbered names.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from .session import STEPS_BETWEEN_CHECKS
+from .table import HOLDS, NOTHING
+
+
+def pack(parts: Sequence[str]) -> str:
+    """Values in the shape that lookups use: one alone, any other number as a tuple."""
+    return parts[0] if len(parts) == 1 else as_tuple(parts)
+
+
+def as_tuple(parts: Sequence[str]) -> str:
+    return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
+
+
+class Writer:
+    def __init__(self, *, metered: bool) -> None:
+        self.metered = metered
+        self.lines: list[str] = []
+        self.indent = 1
+        self.loops: list[int] = []  # the indent inside each open loop
+        self.growing = "0"  # an expression for the rows collected so far
+        self.namespace: dict[str, Any] = {"HOLDS": HOLDS, "NOTHING": NOTHING}
+        self.preamble: dict[str, str] = {}
+        self._serial = itertools.count()
+        self._constants: dict[Any, str] = {}
+
+    def fresh(self, prefix: str) -> str:
+        return f"{prefix}{next(self._serial)}"
+
+    def constant(self, value: Any) -> str:
+        key = (type(value), value) if type(value) in (str, int) else id(value)
+        if key not in self._constants:
+            name = self._constants[key] = self.fresh("c")
+            self.namespace[name] = value
+        return self._constants[key]
+
+    def once(self, expression: str) -> str:
+        """A name for an expression that is evaluated at the top of the function."""
+        for name, known in self.preamble.items():
+            if known == expression:
+                return name
+        name = self.fresh("k")
+        self.preamble[name] = expression
+        return name
+
+    def line(self, *texts: str) -> None:
+        self.lines += ["    " * self.indent + text for text in texts]
+
+    def assign(self, prefix: str, expression: str) -> str:
+        name = self.fresh(prefix)
+        self.line(f"{name} = {expression}")
+        return name
+
+    def open_if(self, condition: str) -> None:
+        self.line(f"if {condition}:")
+        self.indent += 1
+
+    def open_for(self, target: str, rows: str) -> None:
+        self.line(f"for {target} in {rows}:")
+        self.indent += 1
+        self.loops.append(self.indent)
+        if self.metered:
+            self.line("n += 1", f"if n > {STEPS_BETWEEN_CHECKS}: n = s.check({self.growing})")
+
+    def close(self, indent: int, stop: str = "") -> None:
+        """Leave the blocks opened since `indent`; each loop among them ends early if `stop`."""
+        while self.loops and self.loops[-1] > indent:
+            self.indent = self.loops.pop()
+            if stop:
+                self.line(f"if {stop}: break")
+        self.indent = indent
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        indent = self.indent
+        yield
+        self.close(indent)
+
+    def finish(self, parameters: Sequence[str], opening: Sequence[str]) -> Callable[..., Any]:
+        """Compile the function. `opening` lines come before the preamble."""
+        setup = [f"{name} = {expression}" for name, expression in self.preamble.items()]
+        top = [*opening, *setup, *["n = 0"] * self.metered]
+        header = f"def rule({', '.join(['s', *parameters])}):"
+        source = "\n".join([header, *(f"    {line}" for line in top), *self.lines])
+        exec(compile(source, "<fabulog rule>", "exec"), self.namespace)
+        function: Callable[..., Any] = self.namespace["rule"]
+        function.__doc__ = source
+        return function

@@ -1,0 +1,98 @@
+"""What all results have in common: they are typed, turn into JSON, and print well."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from html import escape
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from .text import printable
+from .values import to_json
+
+T = TypeVar("T")
+Grid = tuple[Sequence[str], Sequence[Sequence[Any]]]
+
+
+def show(value: Any) -> str:
+    """A value as it should read in a sentence or a table."""
+    if isinstance(value, str | Decimal):
+        return str(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    if isinstance(value, Result):
+        return str(value)
+    if isinstance(value, list) and value and all(isinstance(v, str | Result) for v in value):
+        return ", ".join(map(show, value))
+    return "" if value is None else to_json(jsonable(value))
+
+
+def jsonable(value: Any) -> Any:
+    """A result as plain JSON data. An exact decimal becomes `{"$decimal": "…"}`."""
+    if isinstance(value, Result):
+        return {name: jsonable(getattr(value, name)) for name in type(value).model_fields}
+    if isinstance(value, dict):
+        return {name: jsonable(part) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(part) for part in value]
+    return {"$decimal": str(value)} if isinstance(value, Decimal) else value
+
+
+def text_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    cells = [[printable(show(cell)).replace("\n", "\\n") for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
+    lines = [list(columns), ["-" * width for width in widths], *cells]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+class Shown:
+    """A result that can be laid out as a table."""
+
+    __slots__ = ()
+
+    def grid(self) -> Grid:
+        """Column names, and rows."""
+        raise NotImplementedError
+
+    def to_dict(self) -> Any:
+        return jsonable(self)
+
+    def to_json(self, indent: int | None = None) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False, indent=indent)
+
+    def _repr_html_(self) -> str:
+        columns, rows = self.grid()
+        head = "".join(f"<th>{escape(column)}</th>" for column in columns)
+        body = "".join(
+            f"<tr>{''.join(f'<td>{escape(show(cell))}</td>' for cell in row)}</tr>" for row in rows
+        )
+        return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+class Result(Shown, BaseModel):
+    # Schemas are built on first use, so that importing fabulog stays quick.
+    model_config = ConfigDict(defer_build=True, frozen=True)
+
+    def grid(self) -> Grid:
+        fields = [(name, getattr(self, name)) for name in type(self).model_fields]
+        return ["field", "value"], [pair for pair in fields if pair[1] not in (None, [], {})]
+
+    def __str__(self) -> str:
+        return printable("\n".join(f"{name}: {show(value)}" for name, value in self.grid()[1]))
+
+
+class Listing(Shown, list[T]):
+    """A list of results. It compares equal to a plain list."""
+
+    def grid(self) -> Grid:
+        if self and isinstance(first := self[0], Result):
+            columns = list(type(first).model_fields)
+            return columns, [[getattr(item, name) for name in columns] for item in self]
+        return ["value"], [[item] for item in self]
+
+    def __str__(self) -> str:
+        tabular = self and isinstance(self[0], Result)
+        return text_table(*self.grid()) if tabular else repr(self)

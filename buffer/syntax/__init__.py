@@ -1,0 +1,1 @@
+"""Text to syntax trees that keep their source spans."""

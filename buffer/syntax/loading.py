@@ -1,0 +1,72 @@
+"""Reads rule files, following `.include` and `.use`."""
+
+from __future__ import annotations
+
+import os
+from importlib import resources
+from pathlib import Path
+
+from ..diskcache import bundled
+from ..errors import BadFile, Diagnostic, RuleError, did_you_mean
+from ..text import Source
+from . import tree
+from .rules import parse_program
+
+
+def read_source(path: str | os.PathLike[str]) -> Source:
+    try:
+        data = Path(path).read_bytes()
+        utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
+        return Source(os.fspath(path), data.decode("utf-16" if utf16 else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadFile(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    except (OSError, ValueError) as error:
+        raise BadFile(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+
+
+def packs() -> list[str]:
+    folder = resources.files("fabulog.rules").joinpath("packs")
+    files = folder.iterdir() if folder.is_dir() else ()
+    return sorted(file.name[:-3] for file in files if file.name.endswith(".dl"))
+
+
+class Loader:
+    """Gathers the statements of some sources. Each file and pack is loaded once."""
+
+    def __init__(self) -> None:
+        self.statements: list[tree.Statement] = []
+        self._loaded: set[str] = set()
+
+    def add(self, source: Source, *, files: bool = True) -> list[Source]:
+        """Load a source; returns it and the files that it included. `files=False` forbids any."""
+        self._loaded.add(os.path.realpath(source.name))
+        read = [source]
+        for statement in parse_program(source):
+            if isinstance(statement, tree.Directive) and statement.name == "include":
+                for name in statement.args if files else ():
+                    read += self._include(Path(source.name).parent / name, statement)
+            elif isinstance(statement, tree.Directive) and statement.name == "use":
+                for name in statement.args:
+                    self._use(name, statement)
+            else:
+                self.statements.append(statement)
+        return read
+
+    def _include(self, path: Path, directive: tree.Directive) -> list[Source]:
+        try:
+            source = read_source(path)
+        except BadFile as error:
+            hint = "The path is relative to the file that includes it."
+            raise RuleError(Diagnostic("syntax", str(error), directive.span, hint)) from None
+        return [] if os.path.realpath(path) in self._loaded else self.add(source)
+
+    def _use(self, name: str, directive: tree.Directive) -> None:
+        if name not in packs():
+            hint = did_you_mean(name, packs()) or f"Bundled packs: {', '.join(packs()) or 'none'}."
+            raise RuleError(
+                Diagnostic("syntax", f"there is no pack `{name}`", directive.span, hint)
+            )
+        if name not in self._loaded:
+            self._loaded.add(name)
+            self.add(Source(f"packs/{name}.dl", bundled("rules", f"packs/{name}.dl")))

@@ -1,0 +1,229 @@
+"""Parses rule text into syntax trees."""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from typing import Any, NoReturn
+
+from lark import Token, Tree, UnexpectedInput
+
+from ..errors import BadArgument, Diagnostic, RuleError
+from ..text import Source, Span
+from ..values import FALSE, TRUE, plain_number, read_decimal
+from . import tree
+from .grammars import parser
+from .mistakes import explain
+
+MAX_GOALS = 500
+MAX_DEPTH = 100
+MAX_SOURCE = 50_000_000
+MAX_ERRORS = 20
+
+_STATEMENT_END = re.compile(r"\.[ \t]*(?:%[^\n]*)?\r?(?:\n|\Z)")
+
+
+def parse_program(source: Source) -> list[tree.Statement]:
+    """The statements of a program. Raises one RuleError for all its syntax errors."""
+    _check_size(source)
+    statements: list[tree.Statement] = []
+    problems: list[Diagnostic] = []
+    offset = 0
+    while len(problems) < MAX_ERRORS:
+        try:
+            parsed = _parse(source.text[offset:], "program")
+        except UnexpectedInput as error:
+            problems.append(explain(error, source, offset))
+            resume = _STATEMENT_END.search(source.text, problems[-1].span.start)
+            if resume is None:
+                break
+            offset = resume.end()
+            continue
+        for node in parsed.children:
+            try:
+                statements.append(_Builder(source, offset).build(node))
+            except RuleError as error:
+                problems += error.problems
+        break
+    if problems:
+        raise RuleError(*problems[:MAX_ERRORS])
+    return statements
+
+
+def parse_query(source: Source) -> tuple[tree.Goal, ...]:
+    """Goals separated by commas; `?-` before and a full stop after are optional."""
+    _check_size(source)
+    try:
+        parsed = _parse(source.text, "query")
+    except UnexpectedInput as error:
+        raise RuleError(explain(error, source, 0)) from None
+    goals: tuple[tree.Goal, ...] = _Builder(source, 0).build(parsed.children[0])
+    return goals
+
+
+def _parse(text: str, start: str) -> Tree[Token]:
+    return parser("rules", "program", "query").parse(text, start=start)
+
+
+def _check_size(source: Source) -> None:
+    if not isinstance(source.text, str):
+        raise BadArgument(f"Rules and goals are given as text, not {type(source.text).__name__}.")
+    if len(source.text) > MAX_SOURCE:
+        message = f"the text is longer than {MAX_SOURCE:,} characters"
+        raise RuleError(Diagnostic("syntax", message, Span(source, 0, 1), "Load data as facts."))
+
+
+def is_variable(word: str) -> bool:
+    return word[0] == "_" or word[0].isupper() or word[0].istitle()
+
+
+class _Builder:
+    """Turns one statement's lark tree into ours. Each method is named for a grammar rule."""
+
+    def __init__(self, source: Source, offset: int) -> None:
+        self.source = source
+        self.offset = offset
+        self.goals = 0
+
+    def build(self, node: Any, depth: int = 0) -> Any:
+        if isinstance(node, Token):
+            return node
+        if depth > MAX_DEPTH:
+            token = next(
+                part for sub in node.iter_subtrees() for part in sub.children if type(part) is Token
+            )
+            self.fail(token, f"this is nested more than {MAX_DEPTH} deep", "Split it into rules.")
+        return getattr(self, node.data)(*[self.build(part, depth + 1) for part in node.children])
+
+    def span(self, first: Any, last: Any = None) -> Span:
+        if last is not None:
+            return self.span(first).through(self.span(last))
+        if isinstance(first, Token):
+            start = self.offset + (first.start_pos or 0)
+            return Span(self.source, start, start + len(first))
+        span: Span = first.span
+        return span
+
+    def fail(self, where: Any, message: str, hint: str = "") -> NoReturn:
+        raise RuleError(Diagnostic("syntax", message, self.span(where), hint))
+
+    def name(self, token: Token) -> str:
+        if not token.isascii():
+            for char in token:
+                if char not in "_:/" and unicodedata.category(char)[0] not in "LMN":
+                    hint = 'Put text in plain double quotes: "like this".'
+                    self.fail(token, f"`{char}` cannot be part of a name", hint)
+        return str(token)
+
+    def rule(self, head: tree.Term, *rest: Any) -> tree.Rule:
+        body = rest[0] if len(rest) == 2 else ()
+        return tree.Rule(self.atom(head), body, self.span(head, rest[-1]))
+
+    def declaration(self, keyword: Token, name: Token, *rest: Any) -> tree.Declaration:
+        columns = tuple(part for part in rest if isinstance(part, tree.Column))
+        predicate = self.atom(self.word(name)).name
+        return tree.Declaration(predicate, columns, self.span(keyword, rest[-1]))
+
+    def column(self, *parts: Token) -> tree.Column:
+        return tree.Column(self.name(parts[-1]), str(parts[0]) if len(parts) == 2 else "")
+
+    def directive(self, keyword: Token, *rest: Any) -> tree.Directive:
+        args = tuple(
+            arg.value if isinstance(arg, tree.Const) and arg.quoted else arg.span.text
+            for arg in rest[:-1]
+        )
+        return tree.Directive(keyword[1:], args, self.span(keyword, rest[-1]))
+
+    def body(self, *goals: tree.Goal) -> tuple[tree.Goal, ...]:
+        self.goals += len(goals)
+        if self.goals > MAX_GOALS:
+            self.fail(goals[-1], f"a rule may have at most {MAX_GOALS} goals", "Split it in two.")
+        return goals
+
+    def atom(self, term: tree.Term, shift: Any = None) -> tree.Atom:
+        args: tuple[tree.Term, ...] = ()
+        if isinstance(term, tree.Call) and term.name not in tree.OPERATORS:
+            name, args = term.name, term.args
+        elif (
+            isinstance(term, tree.Const) and term.value == term.span.text and ":" not in term.value
+        ):
+            name = term.value
+        elif isinstance(term, tree.Var):
+            self.fail(term, f"`{term.name}` is a variable, not a goal", _LOWER_CASE)
+        else:
+            self.fail(term, "this is a value, not a goal", "Compare it, as in `X = …` or `… > 0`.")
+        if shift is None:
+            return tree.Atom(name, args, term.span)
+        settings, closing = shift
+        return tree.Atom(name, args, self.span(term, closing), settings)
+
+    def shift(self, _opening: Token, *rest: Any) -> tuple[tuple[tree.Setting, ...], Token]:
+        *settings, closing = rest
+        for position, setting in enumerate(settings):
+            if any(setting.axis == earlier.axis for earlier in settings[:position]):
+                self.fail(setting, f"`{setting.axis}` is set twice", "Keep one of them.")
+        return tuple(settings), closing
+
+    def setting(self, axis: Token, _equals: Token, value: tree.Term) -> tree.Setting:
+        return tree.Setting(str(axis), value, self.span(axis, value))
+
+    def comparison(self, left: tree.Term, op: Token, right: tree.Term) -> tree.Compare:
+        return tree.Compare(str(op), left, right, self.span(left, right))
+
+    def negation(self, keyword: Token, inner: Any, closing: Token | None = None) -> tree.Not:
+        span = self.span(keyword, closing or inner)
+        return tree.Not(inner, span, scoped=True) if closing else tree.Not((inner,), span)
+
+    def operation(self, left: tree.Term, op: Token, right: tree.Term) -> tree.Call:
+        return tree.Call("%" if op == "mod" else str(op), (left, right), self.span(left, right))
+
+    def negative(self, sign: Token, operand: tree.Term) -> tree.Term:
+        span = self.span(sign, operand)
+        if isinstance(operand, tree.Const) and type(operand.value) in (int, float):
+            return tree.Const(-operand.value, span)
+        return tree.Call("-", (operand,), span)
+
+    def group(self, opening: Token, inner: tree.Term, closing: Token) -> tree.Term:
+        return inner._replace(span=self.span(opening, closing))
+
+    def call(self, name: Token, _opening: Token, *rest: Any) -> tree.Call:
+        if is_variable(name):
+            self.fail(name, f"`{name}` is a variable, so it cannot take arguments", _LOWER_CASE)
+        return tree.Call(self.name(name), rest[:-1], self.span(name, rest[-1]))
+
+    def aggregate(self, head: tree.Term, body: Any, closing: Token) -> tree.Aggregate:
+        named = self.atom(head)
+        return tree.Aggregate(named.name, named.args, body, self.span(head, closing))
+
+    def word(self, token: Token) -> tree.Term:
+        name = self.name(token)
+        if is_variable(name):
+            return tree.Var(name, self.span(token))
+        return tree.Const({"true": TRUE, "false": FALSE}.get(name, name), self.span(token))
+
+    def id(self, token: Token) -> tree.Const:
+        if is_variable(token):
+            self.fail(token, "an id cannot start with a capital", f"Write `{token.lower()}`.")
+        return tree.Const(self.name(token), self.span(token))
+
+    def text(self, token: Token) -> tree.Const:
+        try:
+            return tree.Const(json.loads(token, strict=False), self.span(token), quoted=True)
+        except ValueError:
+            self.fail(token, "this text has an unknown escape", "Write a backslash as `\\\\`.")
+
+    def number(self, token: Token) -> tree.Const:
+        try:
+            return tree.Const(plain_number(read_decimal(str(token))), self.span(token))
+        except BadArgument:
+            self.fail(token, "this number has too many digits")
+
+    def date(self, token: Token) -> NoReturn:
+        self.fail(token, "a date must be quoted", f'Write "{token}", or put spaces round each `-`.')
+
+    def axis(self, token: Token) -> tree.Axis:
+        return tree.Axis(token[1:], self.span(token))
+
+
+_LOWER_CASE = "A predicate's name starts with a lower-case letter."
