@@ -12,7 +12,7 @@ import enum
 import json
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any, TypeAlias
 
@@ -25,7 +25,26 @@ Number: TypeAlias = int | float | Decimal
 MAX_NESTING = 32
 MAX_DIGITS = 4000
 LARGEST_INTEGER = 10**MAX_DIGITS
-NUMBER_TYPES = frozenset({int, float, Decimal})
+
+
+def _by_spelling(compare: Callable[[Decimal, Any], bool]) -> Any:
+    return lambda left, right: compare(left, exact(right) if type(right) is float else right)
+
+
+class LongDecimal(Decimal):
+    """A decimal that no float spells. Python would compare it with a float's binary value."""
+
+    __slots__ = ()
+    __hash__ = Decimal.__hash__
+    __eq__ = _by_spelling(Decimal.__eq__)
+    __ne__ = _by_spelling(Decimal.__ne__)
+    __lt__ = _by_spelling(Decimal.__lt__)
+    __le__ = _by_spelling(Decimal.__le__)
+    __gt__ = _by_spelling(Decimal.__gt__)
+    __ge__ = _by_spelling(Decimal.__ge__)
+
+
+NUMBER_TYPES = frozenset({int, float, Decimal, LongDecimal})
 
 
 class Boolean(enum.Enum):
@@ -68,7 +87,7 @@ def plain_number(number: Decimal) -> Number:
     if number == number.to_integral_value():
         return int(number)
     nearest = float(number)
-    return nearest if Decimal(repr(nearest)) == number else number
+    return nearest if Decimal(repr(nearest)) == number else LongDecimal(number)
 
 
 def plain_float(number: float) -> Number:
@@ -140,7 +159,7 @@ def to_python(value: Value) -> Any:
     if kind is Boolean:
         return value is TRUE
     if kind is not Compound:
-        return value
+        return Decimal(value) if kind is LongDecimal else value
     if value.original is not None:
         return copy.deepcopy(value.original)
     if isinstance(value.parts, dict):

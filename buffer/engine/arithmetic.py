@@ -26,7 +26,7 @@ from ..values import (
 )
 
 _EXACT = decimal.Context(prec=3 * MAX_DIGITS)
-_QUOTIENT = decimal.Context(prec=34)
+_ROUNDED = decimal.Context(prec=34)
 Operation = Callable[[Value, Value], Number | None]
 
 
@@ -90,8 +90,8 @@ modulo = _exactly(operator.mod, _remainder)
 
 
 def negate(number: Value) -> Number | None:
-    if type(number) is Decimal:
-        return number.copy_negate()
+    if isinstance(number, Decimal):
+        return plain_number(number.copy_negate())
     return -number if type(number) in NUMBER_TYPES else None
 
 
@@ -100,13 +100,14 @@ def divide(left: Value, right: Value) -> Number | None:
         return None
     if type(left) is int and type(right) is int and left % right == 0:
         return left // right
-    try:
-        quotient = _QUOTIENT.divide(exact(left), exact(right))
-    except ArithmeticError:
-        return None
-    if _EXACT.multiply(quotient, exact(right)) == exact(left):
-        return _settle(quotient, (left, right))
-    return finite(float(quotient))
+    top, bottom = exact(left), exact(right)
+    # A quotient that ends gains fewer than four digits for each digit of the divisor.
+    digits = len(top.as_tuple().digits) + 4 * len(bottom.as_tuple().digits)
+    context = decimal.Context(prec=max(digits, _ROUNDED.prec), flags=[])
+    quotient = context.divide(top, bottom)
+    if context.flags[decimal.Inexact]:
+        return finite(float(quotient))
+    return _settle(quotient, (left, right))
 
 
 def power(base: Value, exponent: Value) -> Number | None:
@@ -118,7 +119,7 @@ def power(base: Value, exponent: Value) -> Number | None:
         return multiply(base**exponent, 1)
     try:
         if type(exponent) is int and abs(exponent) <= 64:
-            return finite(float(_QUOTIENT.power(exact(base), exponent)))
+            return finite(float(_ROUNDED.power(exact(base), exponent)))
         return finite(math.pow(base, exponent))
     except (ArithmeticError, ValueError):
         return None
@@ -127,5 +128,5 @@ def power(base: Value, exponent: Value) -> Number | None:
 def total(numbers: Collection[Number]) -> Number | None:
     """The exact sum, whatever the order."""
     if set(map(type, numbers)) <= {int}:
-        return sum(numbers)  # type: ignore[arg-type]
+        return sum(numbers)
     return _settle(reduce(_EXACT.add, map(exact, numbers)), numbers)

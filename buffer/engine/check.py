@@ -11,7 +11,7 @@ from ..syntax import tree
 from ..text import NOWHERE, Span
 from . import core
 from .aggregates import AGGREGATES
-from .functions import ANY, Function
+from .functions import ANY, BUILT_IN, Function
 from .graphs import route
 from .plan import Stuck, plan
 
@@ -82,14 +82,16 @@ def _atom(atom: tree.Atom, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
     if known is not None:
         if known.arity != len(atom.args):
             yield wrong_arity(atom.name, len(atom.args), atom.span, known)
-    elif vocabulary.lenient:
+    elif vocabulary.lenient and (atom.name in BUILT_IN or atom.name not in vocabulary.functions):
+        # Facts may yet be given under a built-in function's name, such as `floor`.
         vocabulary.predicates[atom.name] = Signature(len(atom.args), atom.span)
     elif atom.name in vocabulary.functions:
         yield from _callable("function", atom, vocabulary.functions)
     else:
         columns = ", ".join("abcdefghijklmnopqrstuvwxyz"[: len(atom.args)])
+        declaration = f".decl {atom.name}({columns})."
         hint = did_you_mean(atom.name, vocabulary.predicates) or (
-            f"Give it a fact or a rule, or if it may be empty, write `.decl {atom.name}({columns}).`"
+            f"Give it a fact or a rule, or if it may be empty, write `{declaration}`"
         )
         span = atom.span._replace(end=atom.span.start + len(atom.name))
         yield Diagnostic("unknown_predicate", f"nothing defines `{atom.name}`", span, hint)

@@ -105,7 +105,9 @@ class _Flattener:
         outer = _shared(body, scope) | {
             name for name in core.names(args) if name in scope or name[0] == "@"
         }
-        own = sorted(name for name in core.variables(body) - outer if name[0] != "$")
+        # An argument such as `each(L)` has several values for one binding, and each of them counts.
+        written = {name for name in core.variables(body) if name[0] != "$"}
+        own = sorted((written | core.names(args)) - outer)
         return core.Gather(result, term.name, args, tuple(body), outer, tuple(own), term.span)
 
 

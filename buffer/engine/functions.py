@@ -29,12 +29,16 @@ ANY = 1_000
 
 
 class Function(NamedTuple):
-    """If `many`, `call` returns any number of results rather than one."""
+    """If `many`, `call` returns any number of results rather than one.
+
+    If `grows`, it can make a longer text than it was given, which counts against the budget.
+    """
 
     call: Callable[..., Value]
     fewest: int
     most: int
     many: bool = False
+    grows: bool = False
 
 
 def _truth(holds: object) -> Value:
@@ -134,7 +138,7 @@ BUILT_IN: dict[str, Function] = {
     "round": Function(_round, 1, 2),
     "min": _extreme(min),
     "max": _extreme(max),
-    "concat": Function(_concat, 1, ANY),
+    "concat": Function(_concat, 1, ANY, grows=True),
     "lower": _textual(str.lower, 1),
     "upper": _textual(str.upper, 1),
     "starts_with": _textual(lambda text, start: _truth(text.startswith(start)), 2),
@@ -179,8 +183,8 @@ def _wrap(name: str, function: Callable[..., Any]) -> Function:
     try:
         parameters = list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):
-        return Function(call, 0, ANY)
+        return Function(call, 0, ANY, grows=True)
     positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
     open_ended = any(p.kind is p.VAR_POSITIONAL for p in parameters)
     fewest = sum(p.default is p.empty for p in positional)
-    return Function(call, fewest, ANY if open_ended else len(positional))
+    return Function(call, fewest, ANY if open_ended else len(positional), grows=True)

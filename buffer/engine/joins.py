@@ -8,6 +8,7 @@ from typing import Protocol
 from . import core
 from .aggregates import AGGREGATES, Walk
 from .functions import Function
+from .session import CHARACTERS_PER_ROW
 from .writer import Writer, as_tuple, pack
 
 Scope = dict[str, str]  # a rule's variable -> the Python name that holds its value
@@ -173,6 +174,11 @@ class Joins:
             self.each([goal.result], call, scope, needed)
             return
         name = self.out.assign("v", call)
+        if function.grows:
+            self.out.line(
+                f"if type({name}) is str and len({name}) >= {CHARACTERS_PER_ROW}:",
+                f"    s.charge(0, len({name}) // {CHARACTERS_PER_ROW})",
+            )
         if isinstance(goal.result, str) and goal.result not in scope:
             self.out.open_if(f"{name} is not None")
         self.match([goal.result], [name], scope)

@@ -75,7 +75,9 @@ class Program:
 def _table(name: str, given: Iterable[Any]) -> Table:
     if not isinstance(name, str) or not name.isidentifier():
         raise BadArgument(f"{brief(name)} cannot name a predicate; use a word, such as `edge`.")
-    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+    # Looping over a dict or a data frame would give only its keys.
+    keyed = hasattr(given, "keys") and not hasattr(given, "tolist")
+    if keyed or isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise BadArgument(f"The facts of `{name}` must be rows, such as [(1, 2), (2, 3)].")
     rows = given.tolist() if hasattr(given, "tolist") else list(given)
     if set(map(type, rows)) != {tuple}:

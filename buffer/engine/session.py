@@ -11,6 +11,7 @@ from ..errors import BadArgument, BudgetExceeded
 from .table import Table
 
 STEPS_BETWEEN_CHECKS = 1024
+CHARACTERS_PER_ROW = 100  # about the memory of a row, so the row budget bounds growing text too
 
 
 class Budget(NamedTuple):
