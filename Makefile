@@ -1,0 +1,42 @@
+# Each target installs what it needs into .venv. `make test PYTHON=python3.13` picks the Python
+# for a new .venv, and `make test ARGS="-k fold"` passes options to pytest.
+
+VENV := .venv
+BIN := $(VENV)/bin
+NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for name in python3 python python3.13 python3.12 python3.11; do \
+	$$name -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$name && break; done)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test lint clean
+.NOTPARALLEL:
+
+demo: $(VENV)/has-fabulog
+	@$(BIN)/fabulog demo
+
+test: $(VENV)/has-test-tools
+	$(BIN)/python -m pytest -n auto $(ARGS)
+
+lint: $(VENV)/has-lint-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy buffer
+	$(BIN)/lint-imports
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info .*_cache .hypothesis
+
+# A stamp file is written only after its step succeeds, so an interrupted set-up is redone.
+$(VENV)/has-pip:
+	@"$(PYTHON)" -c '$(NEW_ENOUGH)' 2>/dev/null || { \
+		echo "fabulog needs Python 3.11 or newer. Name one: make PYTHON=/path/to/python" >&2; exit 1; }
+	"$(PYTHON)" -m venv $(VENV)
+	@touch $@
+
+$(VENV)/has-fabulog: pyproject.toml constraints.txt $(VENV)/has-pip
+	$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/has-%-tools: pyproject.toml constraints.txt $(VENV)/has-pip
+	$(INSTALL) -e ".[$*]"
+	@touch $@ $(VENV)/has-fabulog
