@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from html import escape
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -34,6 +34,8 @@ def jsonable(value: Any) -> Any:
     """A result as plain JSON data. An exact decimal becomes `{"$decimal": "…"}`."""
     if isinstance(value, Result):
         return {name: jsonable(getattr(value, name)) for name in type(value).model_fields}
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return jsonable(value._asdict())
     if isinstance(value, dict):
         return {name: jsonable(part) for name, part in value.items()}
     if isinstance(value, list | tuple):
@@ -72,9 +74,26 @@ class Shown:
         return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 
 
+_set_fields, _set_given, _set_extra, _set_private = (
+    vars(BaseModel)[f"__{name}__"].__set__
+    for name in ("dict", "pydantic_fields_set", "pydantic_extra", "pydantic_private")
+)
+_NONE_GIVEN: set[str] = set()
+
+
 class Result(Shown, BaseModel):
     # Schemas are built on first use, so that importing fabulog stays quick.
     model_config = ConfigDict(defer_build=True, frozen=True)
+
+    @classmethod
+    def of_fields(cls, fields: dict[str, Any]) -> Self:
+        """Made from every field, in order, unchecked: several times quicker than pydantic's way."""
+        result = object.__new__(cls)
+        _set_fields(result, fields)
+        _set_given(result, _NONE_GIVEN)
+        _set_extra(result, None)
+        _set_private(result, None)
+        return result
 
     def grid(self) -> Grid:
         fields = [(name, getattr(self, name)) for name in type(self).model_fields]

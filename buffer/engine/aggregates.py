@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..values import NUMBER_TYPES, Compound, Value, row_key, sort_key
 from . import arithmetic
 from .functions import ANY
+from .graphs import components
 
 Results = Collection[Value]
 
@@ -68,6 +69,14 @@ def _highest(rows: list[tuple[Value, ...]]) -> Results:
     return {row[0] for row in rows if row[1] == top.get(row[2:])}
 
 
+def _looped(steps: list[tuple[Value, Value]]) -> Results:
+    after: dict[Value, list[Value]] = {}
+    for start, end in steps:
+        after.setdefault(start, []).append(end)
+    groups = components(after, lambda node: after.get(node, ()))
+    return {n for group in groups for n in group if len(group) > 1 or n in after.get(n, ())}
+
+
 class Walk:
     """A breadth-first search. Whoever iterates over it adds each node's neighbours to `found`."""
 
@@ -109,5 +118,6 @@ AGGREGATES: dict[str, Aggregator] = {
     "first": Aggregator(_by_keys(min), 2, ANY),
     "last": Aggregator(_by_keys(max), 2, ANY),
     "highest": Aggregator(_highest, 2, ANY),
+    "looped": Aggregator(_looped, 2, 2),
     "shortest": Aggregator(Walk.routes, 4, 4),
 }

@@ -109,6 +109,10 @@ def _each(whole: Value) -> Iterable[Value]:
     return whole.parts if type(whole) is Compound else ()
 
 
+def _positions(whole: Value) -> Iterable[Value]:
+    return range(len(whole.parts)) if type(whole) is Compound else ()
+
+
 def _before(text: str, mark: str) -> Value:
     return text.partition(mark)[0] if mark and mark in text else None
 
@@ -149,6 +153,7 @@ BUILT_IN: dict[str, Function] = {
     "length": Function(_length, 1, 1),
     "get": Function(_get, 2, 2),
     "each": Function(_each, 1, 1, many=True),
+    "position": Function(_positions, 1, 1, many=True),
     "is_number": Function(lambda value: TRUE if type(value) in NUMBER_TYPES else FALSE, 1, 1),
     "is_text": Function(lambda value: TRUE if type(value) is str else FALSE, 1, 1),
     "is_list": _has_parts(tuple),

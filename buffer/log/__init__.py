@@ -1,0 +1,1 @@
+"""The append-only log in SQLite, and a cache of it. It knows nothing of rules."""

@@ -1,0 +1,1 @@
+"""Joins the log to the rules: the gate, the read verbs and `ask`."""

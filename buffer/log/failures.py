@@ -1,0 +1,26 @@
+"""Turns SQLite's complaints into messages that say what to do."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from ..errors import StorageError
+
+_DAMAGED = "the file is damaged. Restore it from a backup, or import a dump into a new file"
+_ADVICE = {
+    "SQLITE_FULL": "the disk is full. Nothing was written; free some space and try again",
+    "SQLITE_READONLY": "the file or its folder is read-only. Copy the world somewhere writable",
+    "SQLITE_CANTOPEN": "check that its folder exists, and that you may read and write there",
+    "SQLITE_PERM": "you may not write there. Copy the world somewhere writable",
+    "SQLITE_CORRUPT": _DAMAGED,
+    "SQLITE_NOTADB": _DAMAGED,
+    "SQLITE_BUSY": "another program has kept it locked for too long. Try again when that is done",
+    "SQLITE_IOERR": "the disk refused, and may be full or failing. Nothing was half written",
+}
+
+
+def storage_error(name: str, error: Exception) -> StorageError:
+    if isinstance(error, sqlite3.ProgrammingError) and "closed" in str(error):
+        return StorageError(f"The world {name} is closed. Open it again with World(…).")
+    code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+    return StorageError(f"Cannot use {name} ({error}): {_ADVICE.get(code, _DAMAGED)}.")

@@ -1,0 +1,165 @@
+"""Rewrites users' rules so that merges, other spellings and shifts cannot depend on goal order.
+
+    p(X) :- state(X, location, place:hall).
+becomes
+    p(X) :- rep(place:hall, $1), key_of(in, $2), state(X, $2, $1).
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Sequence
+from datetime import UTC
+
+from ..engine.rulebook import LIBRARY
+from ..engine.table import Row
+from ..errors import BadArgument, Diagnostic, RuleError
+from ..ids import attribute_name, is_id, spelt_as_id
+from ..syntax import tree
+from ..values import Value, to_python
+from . import standard
+from .perspective import READERS
+
+# Where each standard predicate has its attribute. The entity comes before it, the value after.
+_ATTRIBUTE_AT = {
+    "state": 1, "conflicted": 1, "unresolved": 1, "changed": 1, "default": 1, "history": 1,
+    "fact": 2, "frame_diff": 2,
+}  # fmt: skip
+_AS_WRITTEN = "fact"
+Shift = tuple[tree.Setting, ...]
+
+
+def _written_id(term: tree.Term) -> str | None:
+    if not isinstance(term, tree.Const) or type(term.value) is not str:
+        return None
+    if term.quoted:
+        return term.value if is_id(term.value) else None
+    return spelt_as_id(term.value) if ":" in term.value else None
+
+
+class WorldDialect:
+    def rule(self, rule: tree.Rule) -> tree.Rule:
+        rewriter = _Rewriter()
+        body = rewriter.goals(rule.body)
+        head = rule.head._replace(args=rewriter.arguments(rule.head, (), body))
+        return rule._replace(head=head, body=(*rewriter.constants, *body))
+
+    def facts(self, reader: tree.Rule, facts: Sequence[tree.Atom]) -> tuple[tree.Rule, list[Row]]:
+        """Facts are stored as written, and the columns that hold ids are read through identity."""
+        rows = [tuple(map(_constant, _respelt(fact))) for fact in facts]
+        (table,) = reader.body
+        assert isinstance(table, tree.Atom)
+        stored, body = list(table.args), []
+        for column, arg in enumerate(table.args):
+            if column == _ATTRIBUTE_AT.get(reader.head.name):
+                stored[column] = tree.Var(f"$written{column}", arg.span)
+                body.append(_glue("key_of", stored[column], arg))
+            elif any(_written_id(fact.args[column]) for fact in facts):
+                stored[column] = tree.Var(f"$written{column}", arg.span)
+                body.append(_glue("represents", arg, stored[column]))
+        return reader._replace(body=(*body, table._replace(args=tuple(stored)))), rows
+
+
+def _constant(term: tree.Term) -> Value:
+    assert isinstance(term, tree.Const)
+    return _written_id(term) or term.value
+
+
+def _glue(name: str, *args: tree.Term, shift: Shift = ()) -> tree.Atom:
+    return tree.Atom(LIBRARY + name, args, args[0].span, shift, glue=True)
+
+
+def _respelt(atom: tree.Atom) -> list[tree.Term]:
+    """The arguments, with an attribute spelt as the gate would spell it."""
+    args, at = list(atom.args), _ATTRIBUTE_AT.get(atom.name)
+    written = args[at] if at is not None and at < len(args) else None
+    if at is not None and isinstance(written, tree.Const):
+        try:
+            attribute, swapped = standard.spelling(attribute_name(written.value))
+        except BadArgument:
+            return args
+        args[at] = written._replace(value=attribute)
+        if swapped and at + 1 < len(args):
+            args[at - 1], args[at + 1] = args[at + 1], args[at - 1]
+    return args
+
+
+class _Rewriter:
+    def __init__(self) -> None:
+        self.constants: list[tree.Goal] = []  # goals for the top of the rule
+        self._serial = itertools.count(1)
+
+    def fresh(self, term: tree.Term) -> tree.Var:
+        return tree.Var(f"$id{next(self._serial)}", term.span)
+
+    def derive(
+        self, name: str, term: tree.Term, out: list[tree.Goal], shift: Shift = ()
+    ) -> tree.Var:
+        result = self.fresh(term)
+        out.append(_glue(name, term, result, shift=shift))
+        return result
+
+    def goals(self, body: Iterable[tree.Goal]) -> list[tree.Goal]:
+        out: list[tree.Goal] = []
+        for goal in body:
+            if isinstance(goal, tree.Atom):
+                self.atom(goal, out)
+            elif isinstance(goal, tree.Compare):
+                out.append(goal._replace(left=self.term(goal.left), right=self.term(goal.right)))
+            else:
+                out.append(goal._replace(body=tuple(self.goals(goal.body))))
+        return out
+
+    def term(self, term: tree.Term, *, in_call: bool = False) -> tree.Term:
+        if isinstance(term, tree.Call):
+            return term._replace(args=tuple(self.term(arg, in_call=True) for arg in term.args))
+        if isinstance(term, tree.Aggregate):
+            args = tuple(map(self.term, term.args))
+            return term._replace(args=args, body=tuple(self.goals(term.body)))
+        written = _written_id(term)
+        if written is None or (in_call and isinstance(term, tree.Const) and term.quoted):
+            return term
+        return self.derive("rep", tree.Const(written, term.span), self.constants)
+
+    def atom(self, atom: tree.Atom, out: list[tree.Goal]) -> None:
+        shift = tuple(self.setting(setting, out) for setting in atom.shift)
+        before: list[tree.Goal] = []
+        args = self.arguments(atom, shift, before)
+        out += [*before, atom._replace(args=args, shift=shift)]
+
+    def setting(self, setting: tree.Setting, out: list[tree.Goal]) -> tree.Setting:
+        value = setting.value
+        if isinstance(value, tree.Const):
+            try:
+                READERS[setting.axis](to_python(value.value), UTC)
+            except BadArgument as error:
+                raise RuleError(Diagnostic("syntax", str(error), value.span)) from None
+        else:
+            value = self.term(value)
+        return setting._replace(value=self.derive(f"asked_{setting.axis}", value, out))
+
+    def arguments(
+        self, atom: tree.Atom, shift: Shift, out: list[tree.Goal]
+    ) -> tuple[tree.Term, ...]:
+        args = _respelt(atom)
+        for position, arg in enumerate(args):
+            written = _written_id(arg)
+            if atom.name == _AS_WRITTEN:
+                args[position] = tree.Const(written, arg.span) if written else self.term(arg)
+            elif position == _ATTRIBUTE_AT.get(atom.name) and isinstance(arg, tree.Const):
+                args[position] = self.derive("key_of", arg, out if shift else self.constants, shift)
+            elif not shift:
+                args[position] = self.term(arg)
+            elif written:
+                args[position] = self.derive("rep", tree.Const(written, arg.span), out, shift)
+            elif not isinstance(arg, tree.Const) and not (
+                isinstance(arg, tree.Var) and arg.name == "_"
+            ):
+                args[position] = self.translated(self.term(arg), shift, out)
+        return tuple(args)
+
+    def translated(self, ours: tree.Term, shift: Shift, out: list[tree.Goal]) -> tree.Var:
+        """Theirs, in the shifted goal, has a member that `ours` represents."""
+        member, theirs = self.fresh(ours), self.fresh(ours)
+        out += [_glue("represents", ours, member), _glue("together", member, theirs, shift=shift)]
+        return theirs

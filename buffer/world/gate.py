@@ -1,0 +1,274 @@
+"""Every write passes through here, in one transaction: stamp, append, judge, then keep or undo."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from ..errors import BadArgument, KeyConflict, Problem, Rejected, StorageError
+from ..ids import DECLARATION, row_id
+from ..log import record
+from ..log.record import ASSERT, RETRACT, Record, is_native
+from ..log.store import Batch
+from ..text import brief
+from ..times import ALWAYS, Time
+from ..values import to_engine, to_json, to_python
+from .items import Draft, checked_text
+from .models import Receipt
+from .perspective import OPEN
+from .reasoner import UNLIMITED, Reasoner, View
+from .source import Arrivals
+
+
+class _Undo(Exception):
+    """Leaves an inner transaction, so that its rows are taken back."""
+
+
+def withdrawal(number: int, target: Record, reason: str, told_at: Time = ALWAYS) -> Draft:
+    value = target[record.VALUE]
+    return Draft(
+        number,
+        target[record.ENTITY],
+        target[record.ATTRIBUTE],
+        value if is_native(value) else "",
+        frame=target[record.FRAME],
+        valid_from=ALWAYS,
+        told_at=told_at,
+        op=RETRACT,
+        target=target[record.SEQ],
+        details={"reason": reason} if reason else None,
+    )
+
+
+def digest(drafts: Iterable[Draft], *more: Any) -> str:
+    """The same for batches that say the same, however they are spelt."""
+    names = [field.name for field in dataclasses.fields(Draft) if field.name != "exact"]
+    parts = [[to_python(getattr(draft, name)) for name in names] for draft in drafts]
+    return hashlib.sha256(
+        to_json([parts, more], sort_keys=True).encode(errors="replace")
+    ).hexdigest()
+
+
+class Write:
+    """An open transaction. Nothing that it appends is kept unless the `with` block ends well."""
+
+    def __init__(self, reasoner: Reasoner) -> None:
+        self.reasoner = reasoner
+        self.log = reasoner.log
+        self.index = reasoner.index
+        self.start = self.index.head
+        self.now = reasoner.now()
+        self._items: dict[int, int] = {}  # seq -> the number of the item that made the row
+        self._ids: dict[int, str] = {}
+        self._arrivals = Arrivals()
+
+    def view(self, **axes: Any) -> View:
+        """The world with what has been appended so far."""
+        home = self.reasoner.default_axes()
+        view = View(self.reasoner, home._replace(**axes) if axes else home, OPEN)
+        view.session.start(UNLIMITED)
+        view.session.source.arrivals = self._arrivals
+        return view
+
+    def cursor(self, at: Time | None) -> Time:
+        if at is not None:
+            return at
+        return self.now if self.reasoner.tracking else self.log.settings()["cursor"]
+
+    def replay(self, key: str, content: str) -> Receipt | None:
+        """The first receipt for a retry key, if it has been used."""
+        try:
+            earlier = self.log.batch(checked_text(key, "key"))
+        except BadArgument as error:
+            raise BadArgument(f"{error}.") from None
+        if earlier is None:
+            return None
+        if earlier.digest != content:
+            raise KeyConflict(
+                f"The key {brief(key)} was used for a write with other content. Nothing was "
+                "written; use a new key for a new write."
+            )
+        return stored_receipt(earlier)
+
+    def remember(self, key: str, content: str, receipt: Receipt) -> None:
+        self.log.remember(Batch(key, content, json.dumps(receipt.to_dict())))
+
+    def append(self, rows: Sequence[Record]) -> None:
+        """Add finished rows, numbered from the head on, without judging them."""
+        self.log.append(rows)
+        self.reasoner.forget()
+        self.index.absorb(rows)
+
+    def admit(
+        self,
+        drafts: Sequence[Draft],
+        *,
+        at: Time | None = None,
+        problems: Sequence[Problem] = (),
+        skip: bool = False,
+        notes: Iterable[tuple[int, str]] = (),
+    ) -> Receipt:
+        """Append the drafts if the rules allow. `problems` are those that were found before."""
+        found, cursor = list(problems), self.cursor(at)
+        timeless = self._timeless_attributes(drafts)
+        while True:
+            with self._attempt() if skip else contextlib.nullcontext():
+                refused = self._place(drafts, cursor, timeless)
+                refused += [Problem(self._items[seq], *why) for seq, *why in self._judge("refused")]
+                if not (skip and refused):
+                    found += refused
+                    break
+                raise _Undo
+            # What is left is judged again, since a row that was refused may have excused another.
+            found += refused
+            out = {problem.item for problem in refused}
+            drafts = [draft for draft in drafts if draft.number not in out]
+        found = sorted(set(found))
+        if found and not skip:
+            raise Rejected(found)
+        warnings = sorted({(self._items[seq], text) for seq, text in self._judge("warning")})
+        return Receipt.of_fields(
+            {
+                "ids": [self._ids[number] for number in sorted(self._ids)],
+                "head": self.index.head,
+                "rejected": found,
+                "canonicalized": [f"item {n}: {note}" for n, note in notes if n in self._ids],
+                "warnings": [f"item {number}: {text}" for number, text in warnings],
+                "replayed": False,
+            }
+        )
+
+    @contextlib.contextmanager
+    def _attempt(self) -> Iterator[None]:
+        try:
+            with self.log.transaction():
+                yield
+        except _Undo:
+            self.reasoner.rewind()
+
+    def _judge(self, predicate: str) -> list[Any]:
+        frames = self._arrivals.by_frame
+        return [found for frame in frames for found in self.view(frame=frame).call(predicate)]
+
+    def _timeless_attributes(self, drafts: Sequence[Draft]) -> set[str]:
+        """A declaration counts for its whole batch, so any are tried out first."""
+        undated = {draft.attribute for draft in drafts if draft.valid_from is None}
+        declarations = [d for d in drafts if d.entity.startswith(DECLARATION)] if undated else []
+        with self._attempt() if declarations else contextlib.nullcontext():
+            self._add([(draft, ALWAYS) for draft in declarations])
+            view = self.view()
+            timeless = {name for name in undated if view.call("timeless_by_default", name)}
+            if declarations:
+                raise _Undo
+        return timeless
+
+    def _place(self, drafts: Sequence[Draft], cursor: Time, timeless: set[str]) -> list[Problem]:
+        """Append the drafts. Corrections go last, so that they can mend their own batch."""
+        self._items, self._ids, self._arrivals = {}, {}, Arrivals()
+        problems: list[Problem] = []
+        stamped = set()
+
+        def start(draft: Draft) -> Time:
+            if draft.valid_from is not None:
+                return draft.valid_from
+            lasting = draft.attribute in timeless and draft.timeless is None
+            if lasting and not draft.entity.startswith("event:"):
+                return ALWAYS
+            stamped.add(draft.number)
+            return cursor
+
+        problems += self._add([(draft, start(draft)) for draft in drafts if not draft.correction])
+        for draft in sorted((d for d in drafts if d.correction), key=lambda d: d.told_at):
+            problems += self._correct(draft)
+        for number in stamped & self._ids.keys():
+            seq = int(self._ids[number][2:])
+            self._arrivals.stamped.setdefault(self.index.records[seq][record.FRAME], []).append(seq)
+        return problems
+
+    def _correct(self, draft: Draft) -> list[Problem]:
+        when = {} if draft.valid_from is None else {"as_of": draft.valid_from}
+        view = self.view(frame=draft.frame, **when)
+        seqs = sorted(view.call("corrected", draft.entity, draft.attribute, draft.source))
+        if not seqs:
+            who = f"from {draft.source}" if draft.source else "without a source"
+            reason = f"no row {who} leads {draft.entity} {draft.attribute} then; write it as a fact"
+            return [Problem(draft.number, "correction", reason)]
+        wrong = [view.records[seq] for seq in seqs]
+        inherited = min(row[record.VALID_FROM] for row in wrong)
+        self._add(
+            [(withdrawal(draft.number, row, "corrected", draft.told_at), ALWAYS) for row in wrong]
+        )
+        return self._add([(draft, inherited if draft.valid_from is None else draft.valid_from)])
+
+    def _add(self, placed: Sequence[tuple[Draft, Time]]) -> list[Problem]:
+        rows: list[Record] = []
+        problems = []
+        seq, now = self.index.head, float(self.now)
+        for d, start in placed:
+            if d.valid_to <= start:
+                reason = f"{d.valid_to} must be after the fact's start, {start}"
+                problems.append(Problem(d.number, "valid_to", reason))
+                continue
+            seq += 1
+            self._items[seq], self._ids[d.number] = d.number, row_id(seq)
+            extra = to_engine(d.details) if d.details else ""
+            rows.append(
+                (seq, d.op, d.entity, d.attribute, d.value, d.value_type, d.frame, start, d.valid_to,
+                 d.told_at, d.status, d.source, d.confidence, d.caused_by, now, d.target, d.exact, extra)
+            )  # fmt: skip
+            for entity, alias in d.aliases:
+                seq += 1
+                self._items[seq] = d.number
+                since = start if entity.startswith("event:") else ALWAYS
+                rows.append(
+                    record.Row(
+                        seq, ASSERT, entity, "alias", alias, "literal", d.frame, since,
+                        told_at=d.told_at, status=d.status, source=d.source, recorded_at=now,
+                    )
+                )  # fmt: skip
+        if rows:
+            self.append(rows)
+            self._arrivals.add(rows)
+        return problems
+
+
+def stored_receipt(batch: Batch) -> Receipt:
+    fields = json.loads(batch.receipt)
+    rejected = [Problem(**problem) for problem in fields["rejected"]]
+    return Receipt.of_fields(fields | {"rejected": rejected, "replayed": True})
+
+
+class Gate:
+    """`before_commit` may raise to undo a write. `after_commit` is told the head before it."""
+
+    def __init__(self, reasoner: Reasoner) -> None:
+        self.reasoner = reasoner
+        self.before_commit: list[Callable[[Write], None]] = []
+        self.after_commit: list[Callable[[int], None]] = []
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[Write]:
+        reasoner = self.reasoner
+        with reasoner.lock:
+            if reasoner.busy:
+                raise BadArgument("A world cannot be written from inside a rule or another write.")
+            try:
+                reasoner.busy = True
+                with reasoner.log.transaction():
+                    reasoner.refresh()
+                    write = Write(reasoner)
+                    yield write
+                    for check in self.before_commit:
+                        check(write)
+            except BaseException:
+                with contextlib.suppress(StorageError):
+                    reasoner.rewind()
+                raise
+            finally:
+                reasoner.busy = False
+            for listener in list(self.after_commit) if reasoner.index.head > write.start else ():
+                listener(write.start)

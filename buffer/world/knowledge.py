@@ -1,0 +1,83 @@
+"""Who holds what, and what one frame holds that another does not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Unpack
+
+from ..errors import BadArgument
+from ..ids import frame_name
+from ..results import Listing, Result, show
+from ..text import printable
+from ..values import FALSE, TRUE, Compound, Value, sort_key
+from .base import Base, scope_argument
+from .models import Fact
+from .perspective import Perspective
+from .reasoner import View
+
+
+class Gap(Result):
+    """A value that one frame holds and another lacks, or contradicts with `b_value`."""
+
+    entity: str
+    attribute: str
+    value: Any
+    gap: Literal["absent", "divergent"]
+    b_value: Any
+    fact: Fact
+
+    def __str__(self) -> str:
+        instead = f" (not {show(self.b_value)})" * (self.gap == "divergent")
+        return printable(f"{self.entity} {self.attribute} {show(self.value)}{instead}")
+
+
+def frame_list(given: object) -> list[str]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    frames = list(map(frame_name, given if several else [given]))  # type: ignore[arg-type]
+    if not frames:
+        raise BadArgument("A list of frames needs at least one, such as knows:person:ada.")
+    return frames
+
+
+def read_gaps(
+    view: View, others: Sequence[str], scope: Value = "all", *, labels: bool = False
+) -> Listing[Gap]:
+    for frame in others:
+        view.wall.check("frame", frame)
+    found = view.call("gap", Compound(tuple(others)), scope, TRUE if labels else FALSE)
+    return Listing(
+        Gap.of_fields(
+            {
+                "entity": entity,
+                "attribute": key,
+                "value": view.value(value, seq),
+                "gap": gap,
+                "b_value": view.value(instead, theirs) if theirs else None,
+                "fact": view.fact(seq),
+            }
+        )
+        for entity, key, value, seq, gap, instead, theirs in sorted(
+            found, key=lambda row: (row[0], row[1], sort_key(row[2]))
+        )
+    )
+
+
+class KnowledgeReads(Base):
+    def frame_diff(
+        self,
+        a: str,
+        b: str | Iterable[str],
+        scope: str | Iterable[str] | None = None,
+        *,
+        labels: bool = False,
+        **perspective: Unpack[Perspective],
+    ) -> Listing[Gap]:
+        """What frame `a` holds that `b`, a frame or a list of them, does not.
+
+        `scope` limits it to some ids and all that is inside them. `labels` counts names and kinds.
+        """
+        if perspective.get("frame") is not None:
+            raise BadArgument("frame_diff names its frames itself, as `a` and `b`; drop `frame`.")
+        with self._lock:
+            view = self._view({**perspective, "frame": frame_name(a)})
+            return read_gaps(view, frame_list(b), scope_argument(scope), labels=labels)

@@ -1,0 +1,131 @@
+"""Facts, and the results of writing and of reading one key."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from ..errors import Problem
+from ..log.record import DETAILS, EXACT, Record, details, written_value
+from ..results import Grid, Listing, Result, show
+from ..text import printable
+from ..times import LIMIT, Time, show_time
+
+Status = Literal["known", "conflicted", "uncertain", "unknown", "unresolved", "unknowable"]
+
+
+class Fact(Result):
+    """A row of the log, with its ids as they were written. `details` holds its rarer fields."""
+
+    id: str
+    entity: str
+    attribute: str
+    value: Any
+    value_type: str
+    valid_from: int | float | None
+    valid_to: int | float | None
+    told_at: int | float | None
+    frame: str
+    status: str
+    source: str | None
+    source_chain: list[str]
+    confidence: float | None
+    caused_by: str | None
+    recorded_at: float
+    details: dict[str, Any]
+
+    @classmethod
+    def of(cls, record: Record, horizon: Time = LIMIT) -> Fact:
+        """An end that lies beyond the horizon is not given away."""
+        (seq, _, entity, attribute, value, value_type, frame, start, end, told_at, status, source,
+         confidence, caused_by, recorded_at, _, _, _) = record  # fmt: skip
+        extra = details(record) if record[DETAILS] else {}
+        return cls.of_fields(
+            {
+                "id": f"a:{seq}",
+                "entity": entity,
+                "attribute": attribute,
+                "value": written_value(record) if record[EXACT] else value,
+                "value_type": value_type,
+                "valid_from": start if start >= -LIMIT else None,
+                "valid_to": end if end <= LIMIT and end <= horizon else None,
+                "told_at": told_at if told_at >= -LIMIT else None,
+                "frame": frame,
+                "status": status,
+                "source": source or None,
+                "source_chain": extra.pop("source_chain", None) or ([source] if source else []),
+                "confidence": None if confidence == "" else confidence,
+                "caused_by": caused_by or None,
+                "recorded_at": recorded_at,
+                "details": extra,
+            }
+        )
+
+    @property
+    def seq(self) -> int:
+        return int(self.id[2:])
+
+    @property
+    def timeless(self) -> bool:
+        return self.valid_from is None
+
+    def __str__(self) -> str:
+        notes = [] if self.valid_from is None else [f"from {show_time(self.valid_from)}"]
+        notes += [] if self.valid_to is None else [f"until {show_time(self.valid_to)}"]
+        notes += [self.status] * (self.status != "stated")
+        notes += [f"says {self.source}"] * bool(self.source)
+        notes += [f"told at {self.told_at}"] * (self.told_at is not None)
+        notes += [f"in {self.frame}"] * (self.frame != "canon")
+        kind = f"({self.value_type}) " * (self.value_type in ("delta", "unresolved"))
+        said = f"{self.id} {self.entity} {self.attribute} {kind}{show(self.value)}"
+        return printable(f"{said} ({', '.join(notes)})" if notes else said).replace("\n", "\\n")
+
+
+class Receipt(Result):
+    """`ids` has a row's id for each accepted item, in order; `head` is the last seq written."""
+
+    ids: list[str]
+    head: int
+    rejected: list[Problem]
+    canonicalized: list[str]
+    warnings: list[str]
+    replayed: bool
+
+    def __str__(self) -> str:
+        count = len(self.ids)
+        lines = [f"{count} item{'s' * (count != 1)} written{' before' * self.replayed}"]
+        lines += [f"rejected: {problem}" for problem in self.rejected]
+        return printable("\n".join([*lines, *(f"warning: {text}" for text in self.warnings)]))
+
+
+class State(Result):
+    """What one key holds. For a set, `values` has every member and `value` is the first.
+
+    `fact` is the row behind `value`, or else the thunk that stands in its place. `facts` are all
+    the rows that the answer is made of: one for each member of a set, or each row of a total.
+    """
+
+    status: Status
+    value: Any
+    values: list[Any]
+    fact: Fact | None
+    facts: list[Fact]
+    conflicting: list[Fact]
+    corroborated_by: list[Fact]
+    outranked: list[Fact]
+
+    def __str__(self) -> str:
+        held = ", ".join(map(show, self.values))
+        headline = held if self.status == "known" else f"{self.status}: {held}".rstrip(": ")
+        return "\n".join([printable(headline), *(f"  {f}" for f in self.conflicting or self.facts)])
+
+
+class Ids(Listing[str]):
+    """Entities, with the rows that put them in the answer. It compares equal to a plain list."""
+
+    def __init__(self, ids: Iterable[str] = (), facts: Iterable[Fact] = ()) -> None:
+        super().__init__(ids)
+        self.facts = list(facts)
+
+    def grid(self) -> Grid:
+        return ["entity"], [[entity] for entity in self]

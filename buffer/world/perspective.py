@@ -1,0 +1,117 @@
+"""The keywords that every read takes, and how far a confined reader may turn them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import tzinfo
+from typing import Any, NamedTuple, TypedDict
+
+from ..errors import BadArgument, QueryError, did_you_mean
+from ..ids import CANON, frame_name, row_seq, spelt_as_id
+from ..text import brief
+from ..times import AFTER_ALL, NEVER, Time, When, read_number, read_time
+from ..values import FALSE, TRUE, Compound, Value
+
+
+class Perspective(TypedDict, total=False):
+    frame: str | None
+    as_of: When | None
+    asserted_as_of: int | str | None
+    told_as_of: float | None
+    correlated: bool | None
+    contexts: Iterable[str] | None
+
+
+class Axes(NamedTuple):
+    """A perspective as the rules see it."""
+
+    frame: str = CANON
+    as_of: Time = AFTER_ALL
+    asserted_as_of: int = NEVER
+    told_as_of: Time = NEVER
+    correlated: Value = FALSE
+    contexts: Value = ""  # or a list: this is part of every memo key, and text hashes faster
+
+
+AXES = Axes._fields
+
+
+def _seq(given: object, _: tzinfo) -> int:
+    seq = row_seq(given) or given
+    if isinstance(seq, bool) or not isinstance(seq, int) or seq < 0:
+        raise BadArgument(
+            f"{brief(given)} is not a place in the log; use a seq, such as world.head"
+        )
+    return seq
+
+
+def _flag(given: object, _: tzinfo) -> Value:
+    if not isinstance(given, bool):
+        raise BadArgument(f"{brief(given)} is neither True nor False")
+    return TRUE if given else FALSE
+
+
+def _contexts(given: Any, _: tzinfo) -> Value:
+    names = list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
+    if not all(isinstance(name, str) for name in names):
+        raise BadArgument(f"{brief(given)} is not a list of context names")
+    return Compound(tuple(sorted(set(map(spelt_as_id, names))))) if names else ""
+
+
+READERS: dict[str, Callable[[Any, tzinfo], Value]] = {
+    "frame": lambda given, _: frame_name(given),
+    "as_of": read_time,
+    "asserted_as_of": _seq,
+    "told_as_of": lambda given, _: read_number(given),
+    "correlated": _flag,
+    "contexts": _contexts,
+}
+_POSITIONS = {name: position for position, name in enumerate(AXES)}
+
+
+def turned(axes: Axes, given: Mapping[str, Any], zone: tzinfo) -> Axes:
+    """`axes` with the given keywords applied. A keyword that is None is left as it was."""
+    parts = list(axes)
+    for name, value in given.items():
+        if name not in READERS:
+            hint = did_you_mean(name, AXES)
+            raise BadArgument(
+                f"There is no keyword `{name}`. A read takes {', '.join(AXES)}. {hint}"
+            )
+        if value is not None:
+            try:
+                parts[_POSITIONS[name]] = READERS[name](value, zone)
+            except BadArgument as error:
+                raise BadArgument(f"{name}: {error}.") from None
+    return tuple.__new__(Axes, parts)
+
+
+class Wall(NamedTuple):
+    """The furthest that a confined read may see. With no frame, it may read any."""
+
+    frame: str | None = None
+    as_of: Time = NEVER
+    asserted_as_of: int = NEVER
+    told_as_of: Time = NEVER
+    contexts: Value = None
+
+    def check(self, axis: str, value: Value) -> None:
+        limit = getattr(self, axis, None)
+        if limit is None:
+            return
+        if axis == "frame" and value != limit:
+            raise QueryError(
+                f"This read is confined to the frame {limit}, and cannot look into {value}. "
+                "Ask the world itself, in canon."
+            )
+        if axis == "contexts":
+            if value and not set(value.parts) <= set(limit.parts if limit else ()):
+                raise QueryError("This reader cannot add to the contexts that it was made with.")
+        elif axis != "frame" and value > limit:
+            raise QueryError(
+                f"This reader is confined to {axis}={limit}, and cannot look beyond it. "
+                "Make a new one with world.reader(…)."
+            )
+
+
+OPEN = Wall()

@@ -1,0 +1,100 @@
+"""Asking goals, and adding rules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, Unpack
+
+from ..engine.functions import Function, from_python
+from ..errors import Diagnostic
+from ..ids import WORLD
+from ..log.record import RULES, VALUE
+from ..rows import Rows
+from ..times import ALWAYS
+from .base import Base
+from .gate import Gate
+from .items import Draft, checked_text
+from .perspective import Perspective
+from .reasoner import Reasoner, View
+from .rulesets import RuleText
+
+Functions = Mapping[str, Callable[..., Any]]
+
+
+def run_query(view: View, goals: str) -> Rows:
+    query = view.queries().get(goals)
+    return Rows.of(query.columns, query.run(view.session, view.axes._asdict()))
+
+
+class QueryReads(Base):
+    def query(
+        self,
+        goals: str,
+        *,
+        max_rows: float | None = None,
+        max_seconds: float | None = None,
+        **perspective: Unpack[Perspective],
+    ) -> Rows:
+        """The values of the goals' named variables, in order of appearance, sorted."""
+        with self._lock:
+            view = self._view(perspective)
+            view.session.start(self._reasoner.budget.adjusted(max_rows, max_seconds))
+            return run_query(view, goals)
+
+
+def _guarded(reasoner: Reasoner, function: Function) -> Function:
+    """A function may read the world, so long as that does not move it under the running rule."""
+
+    def call(*args: Any) -> Any:
+        session = reasoner.session()
+        before = reasoner.busy, session.budget, session.deadline, session.rows
+        try:
+            reasoner.busy = True
+            return function.call(*args)
+        finally:
+            reasoner.busy, session.budget, session.deadline, session.rows = before
+
+    return function._replace(call=call)
+
+
+class RuleWrites(Base):
+    _gate: Gate
+
+    def add_rules(
+        self,
+        text: str | os.PathLike[str],
+        *,
+        save: bool = False,
+        functions: Functions | None = None,
+    ) -> list[Diagnostic]:
+        """Add rules, given as text or as a file, and return any warnings about them.
+
+        They last as long as this object. `save=True` keeps them in the world as a row, which
+        `retract` withdraws. `functions` are Python functions that they may call; those are never
+        saved. Faulty rules raise RuleError, and change nothing.
+        """
+        new = RuleText.read(text)
+        rules = self._reasoner.rules
+        with self._lock:
+            given = {n: _guarded(self._reasoner, f) for n, f in from_python(functions).items()}
+            known = rules.functions | given
+            saved = self._view({}).saved_rules()
+            warnings = rules.compile(saved, [*rules.added, new], known).compiler.rulebook.warnings
+            if save:
+                self._save(new, known)
+            added = rules.added if save or new in rules.added else [*rules.added, new]
+            rules.replace(self._view({}).saved_rules(), added, known)
+        return [warning for warning in warnings if warning.span.source in new.sources]
+
+    def _save(self, new: RuleText, functions: Mapping[str, Function]) -> None:
+        with self._gate.writing() as write:
+            saved = write.view().saved_rules()
+            # Saved rules must stand without this object's own, which the next opener lacks.
+            self._reasoner.rules.compile(saved, [new], functions)
+            text = checked_text("\n".join(source.text for source in new.sources), "The rule text")
+            if all(row[VALUE] != text for row in saved):
+                called = sorted(name for name in functions if name in text)
+                draft = Draft(0, WORLD, "rules", text, "literal", valid_from=ALWAYS, op=RULES)
+                draft.details = {"functions": called} if called else None
+                write.admit([draft])

@@ -1,0 +1,88 @@
+"""The rules that users add to a world, compiled on top of the standard ones."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from ..engine.compiler import Compiler
+from ..engine.functions import ANY, Function
+from ..engine.queries import Queries
+from ..errors import BadArgument, FunctionError
+from ..log.record import SEQ, VALUE, Record, details
+from ..syntax.loading import Loader, read_source
+from ..text import Source, brief
+from .dialect import WorldDialect
+
+_DIALECT = WorldDialect()
+
+
+class RuleText(NamedTuple):
+    """A source of rules, and the files that it included when it was added."""
+
+    sources: tuple[Source, ...]
+
+    @classmethod
+    def read(cls, given: str | os.PathLike[str], name: str = "<rules>") -> RuleText:
+        """`given` is rule text, or a file: a Path, or one line that ends in `.dl`."""
+        if isinstance(given, os.PathLike) or (
+            isinstance(given, str) and given.endswith(".dl") and "\n" not in given
+        ):
+            source = read_source(given)
+        elif isinstance(given, str):
+            source = Source(name, given)
+        else:
+            raise BadArgument(f"Rules are given as text or as a Path; got {brief(given)}.")
+        return cls(tuple(Loader().add(source)))
+
+    @classmethod
+    def saved_in(cls, record: Record) -> RuleText:
+        return cls((Source(f"<rules saved as a:{record[SEQ]}>", record[VALUE]),))
+
+
+def _not_given(name: str) -> Function:
+    def call(*_: Any) -> NoReturn:
+        raise FunctionError(
+            f"Rules saved in this world call `{name}`. Python code is never saved, so pass it "
+            f'again: World(path, functions={{"{name}": …}}).'
+        )
+
+    return Function(call, 0, ANY)
+
+
+class Rulesets:
+    def __init__(self, standard: Compiler) -> None:
+        self.standard = standard
+        self.added: list[RuleText] = []
+        self.functions: dict[str, Function] = {}
+        self._compiled: dict[tuple[Any, ...], Queries] = {}
+
+    def compile(
+        self, saved: Sequence[Record], added: Iterable[RuleText], functions: Mapping[str, Function]
+    ) -> Queries:
+        loader = Loader()
+        for text in [*map(RuleText.saved_in, saved), *added]:
+            for source in text.sources:
+                loader.add(source, files=False)
+        wanted = [name for record in saved for name in details(record).get("functions", ())]
+        callable_ = {**{name: _not_given(name) for name in wanted}, **functions}
+        rulebook = self.standard.rulebook.extend(
+            loader.statements, functions=callable_, dialect=_DIALECT
+        )
+        return Queries(self.standard.above(rulebook), _DIALECT)
+
+    def queries(self, saved: Sequence[Record]) -> Queries:
+        key = tuple((record[SEQ], record[VALUE]) for record in saved)
+        if key not in self._compiled:
+            self._compiled[key] = self.compile(saved, self.added, self.functions)
+        return self._compiled[key]
+
+    def replace(
+        self, saved: Sequence[Record], added: list[RuleText], functions: dict[str, Function]
+    ) -> Queries:
+        """Put other rules in force. If they are faulty, the old ones stay."""
+        queries = self.compile(saved, added, functions)
+        self.added, self.functions = added, functions
+        self._compiled = {tuple((record[SEQ], record[VALUE]) for record in saved): queries}
+        return queries

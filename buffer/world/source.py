@@ -1,0 +1,105 @@
+"""What generated rules call to reach the log. rules/log.dl declares each of these."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from datetime import tzinfo
+from functools import partial
+
+from ..errors import BadArgument, QueryError
+from ..ids import MIND, row_seq
+from ..log.index import Index
+from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
+from ..times import AFTER_ALL, NEVER
+from ..values import Value, to_python
+from .perspective import AXES, READERS, Wall
+from .spellings import Spellings, plain_words
+
+_LOOKUPS = [
+    "stored",
+    "with_attribute",
+    "with_value",
+    "pointing",
+    "touching",
+    "retraction",
+    "beside",
+    "with_op",
+    "uses_op",
+    "attribute_of",
+    "attribute_in",
+    "subject",
+    "subject_like",
+]
+
+
+class Arrivals:
+    """The rows that the gate is judging. Those that assert nothing go under the attribute ""."""
+
+    def __init__(self) -> None:
+        self.by_frame: dict[str, dict[str, list[int]]] = {}
+        self.stamped: dict[str, list[int]] = {}
+
+    def add(self, rows: Iterable[Record]) -> None:
+        for row in rows:
+            attribute = row[ATTRIBUTE] if row[OP] == ASSERT else ""
+            self.by_frame.setdefault(row[FRAME], {}).setdefault(attribute, []).append(row[SEQ])
+
+
+class Source:
+    def __init__(
+        self, index: Index, spellings: Spellings, wall: Wall, zone: tzinfo, *, tracking: bool
+    ) -> None:
+        self.index = index
+        self.records = index.records
+        self.wall = wall
+        self.zone = zone
+        self.is_tracking = tracking
+        self.arrivals = Arrivals()
+        self.spelt_as = spellings.spelt_as
+        self.id_spelt_as = spellings.id_spelt_as
+        for name in _LOOKUPS:
+            setattr(self, name, getattr(index, name))
+        for axis in AXES:
+            setattr(self, f"asked_{axis}", partial(self._asked, axis))
+
+    def tracking(self) -> bool:
+        return self.is_tracking
+
+    def horizon(self) -> Collection[Value]:
+        return (self.wall.as_of,)
+
+    def written_frame(self) -> Collection[str]:
+        if self.wall.frame is not None:
+            raise QueryError(
+                f"This read is confined to the frame {self.wall.frame}, and cannot range over "
+                "other frames or observers. Ask the world itself, in canon."
+            )
+        return list(self.index.catalogue())
+
+    def mind_spelt_as(self, entity: str, words: str) -> Collection[str]:
+        frames = self.index.catalogue() if self.wall.frame is None else ()
+        minds = [frame for frame in frames if frame.startswith(MIND) and "/" not in frame]
+        return [m for m in minds if m == MIND + entity or plain_words(m.split(":", 2)[2]) == words]
+
+    def row_named(self, name: Value) -> Collection[int]:
+        seq = row_seq(name)
+        return (seq,) if seq and self.index.record(seq) else ()
+
+    def arriving(self, frame: str, attribute: str) -> Collection[int]:
+        return self.arrivals.by_frame.get(frame, {}).get(attribute, ())
+
+    def arriving_attribute(self, frame: str) -> Collection[str]:
+        return [name for name in self.arrivals.by_frame.get(frame, ()) if name]
+
+    def cursor_stamped(self, frame: str) -> Collection[int]:
+        return self.arrivals.stamped.get(frame, ())
+
+    def _asked(self, axis: str, given: Value) -> Collection[Value]:
+        """A value of the wrong kind matches nothing, as it would in a comparison."""
+        try:
+            unlimited = given in (AFTER_ALL, NEVER) and axis.endswith("as_of")
+            value = given if unlimited else READERS[axis](to_python(given), self.zone)
+        except BadArgument:
+            return ()
+        self.wall.check(axis, value)
+        return (value,)

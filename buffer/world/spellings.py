@@ -1,0 +1,84 @@
+"""Finds names and ids by their plain words. It only suggests: rules/reference.dl decides."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+
+from ..log.index import Index
+from ..log.schema import POINTS
+from ..values import Value
+
+_IGNORED = frozenset({"the", "a", "an", "my", "your", "his", "her", "its", "our", "their"})
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
+_ACCENTS = re.compile("[\u0300-\u036f'’]")
+_NOT_A_LETTER = re.compile(r"[\W_]")
+_STROKED = str.maketrans("øłđħı", "oldhi")
+_IDS = ""
+_MOST_LETTERS = 500
+
+
+def _gap(found: re.Match[str]) -> str:
+    return found[0] if unicodedata.category(found[0])[0] == "M" else " "
+
+
+def plain_words(text: str) -> str:
+    """Text without its case, accents, articles, possessives or punctuation."""
+    text = unicodedata.normalize("NFKD", _POSSESSIVE.sub("", text.casefold()))
+    words = _NOT_A_LETTER.sub(_gap, _ACCENTS.sub("", text).translate(_STROKED)).split()
+    return " ".join([word for word in words if word not in _IGNORED] or words) or text.strip()
+
+
+class Spellings:
+    """For each attribute asked about, and for ids: plain words -> what was written."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self.forget()
+
+    def forget(self) -> None:
+        self._tables: dict[str, dict[str, tuple[str, ...]]] = {}
+        self._heads: dict[str, int] = {}
+
+    def spelt_as(self, attribute: str, words: Value) -> Collection[str]:
+        return self._table(attribute).get(words, ())
+
+    def id_spelt_as(self, words: Value) -> Collection[str]:
+        return self._table(_IDS).get(words, ())
+
+    def near(self, words: str, attributes: Iterable[str]) -> list[str]:
+        """All plain words that are spelt like these, or hold or are held in them, best first."""
+        from rapidfuzz import fuzz, process
+
+        known = list({key for name in (*attributes, _IDS) for key in self._table(name)})
+        words, scores = words[:_MOST_LETTERS], {}
+        for scorer, cutoff, weight in ((fuzz.token_set_ratio, 85, 0.8), (fuzz.ratio, 70, 1.0)):
+            found = process.extract(words, known, scorer=scorer, score_cutoff=cutoff, limit=None)
+            for key, score, _ in found:
+                scores[key] = max(scores.get(key, 0.0), score * weight)
+        return sorted(scores, key=lambda key: (-scores[key], key))
+
+    def _table(self, attribute: str) -> dict[str, tuple[str, ...]]:
+        table = self._tables.setdefault(attribute, {})
+        head, seen = self._index.head, self._heads.get(attribute, 0)
+        if seen < head:
+            for text in self._written(attribute, seen):
+                if type(text) is str and len(text) <= _MOST_LETTERS:
+                    # An id is known by its name part, as a thing or as a kind.
+                    named = attribute == _IDS or (":" in text and " " not in text)
+                    words = plain_words(text.partition(":")[2] if named else text)
+                    if text not in table.get(words, ()):
+                        table[words] = (*table.get(words, ()), text)
+            self._heads[attribute] = head
+        return table
+
+    def _written(self, attribute: str, after: int) -> list[Value]:
+        run = self._index.log.run
+        recent = f" AND seq > {after:d}" if after else ""
+        if attribute != _IDS:
+            sql = f"SELECT DISTINCT value FROM rows WHERE {'+' * bool(after)}attribute = ?{recent}"
+            return [row[0] for row in run(sql, (attribute,))]
+        found = run(f"SELECT {'' if after else 'DISTINCT'} entity FROM rows WHERE true{recent}")
+        found += run(f"SELECT {'' if after else 'DISTINCT'} value FROM rows WHERE {POINTS}{recent}")
+        return [row[0] for row in found]

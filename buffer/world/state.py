@@ -1,0 +1,75 @@
+"""Reads of one key, and of one identity."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from typing import Any, Unpack
+
+from ..ids import attribute_name
+from ..log.record import EXACT
+from ..values import exact, sort_key
+from . import standard
+from .base import Base, entity_argument
+from .models import Ids, State
+from .perspective import Perspective
+from .reasoner import View
+
+
+def read_state(view: View, entity: str, attribute: str, *, swapped: bool = False) -> State:
+    status, held = "unknown", []
+    rows: dict[str, list[int]] = {}
+    for part, value, seq in view.call(
+        "reverse_reading" if swapped else "reading", entity, attribute
+    ):
+        if part == "status":
+            status = value
+        elif part == "held":
+            held.append((value, seq))
+        else:
+            rows.setdefault(part, []).append(seq)
+    if len(held) > 1:
+        held.sort(key=lambda pair: sort_key(pair[0]))
+    values = [view.value(value, seq) for value, seq in held]
+    facts = [view.fact(seq) for _, seq in held]
+    fields: dict[str, Any] = {
+        "status": status,
+        "value": values[0] if held else None,
+        "values": values,
+        "fact": facts[0] if held else None,
+        "facts": facts,
+        "conflicting": [],
+        "corroborated_by": [],
+        "outranked": [],
+    }
+    for part, seqs in rows.items():
+        fields[part if part in fields else "facts"] = view.facts(seqs)
+        if part == "thunk":
+            fields["fact"] = fields["facts"][0]
+        elif part == "counted" and has_decimals(view, seqs):
+            fields["value"] = values[0] = exact(held[0][0])
+    return State.of_fields(fields)
+
+
+def has_decimals(view: View, seqs: list[int]) -> bool:
+    """What is summed from exact decimals is given as one."""
+    return any(view.records[s][EXACT] and isinstance(view.fact(s).value, Decimal) for s in seqs)
+
+
+def read_identity(view: View, entity: str) -> Ids:
+    representative = view.one("rep", entity)
+    others = sorted(set(view.call("member", entity)) - {representative})
+    return Ids([representative, *others], view.facts(view.call("merging_row", entity)))
+
+
+class StateReads(Base):
+    def state(self, entity: str, attribute: str, **perspective: Unpack[Perspective]) -> State:
+        """What one key holds: the fold of its visible rows, over the entity's identity class."""
+        name, swapped = standard.spelling(attribute_name(attribute))
+        with self._lock:
+            view = self._view(perspective)
+            return read_state(view, entity_argument(entity), name, swapped=swapped)
+
+    def identity(self, entity: str, **perspective: Unpack[Perspective]) -> Ids:
+        """The ids that name this thing: its representative, then the rest, sorted."""
+        with self._lock:
+            return read_identity(self._view(perspective), entity_argument(entity))
