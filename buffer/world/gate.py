@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import hashlib
+import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -103,6 +104,14 @@ class Write:
         self.reasoner.forget()
         self.index.absorb(rows)
 
+    def refusals(self, seqs: Iterable[int]) -> list[tuple[int, str, str]]:
+        """Judge rows that were appended as one batch: the seq, field and reason of each fault."""
+        rows = [row for seq in seqs if (row := self.index.record(seq))]
+        self._arrivals = Arrivals()
+        self._arrivals.add([row for row in rows if not self.index.retraction(row[record.SEQ])])
+        self.reasoner.forget()
+        return sorted(set(self._judge("refused")))
+
     def admit(
         self,
         drafts: Sequence[Draft],
@@ -182,22 +191,27 @@ class Write:
             return cursor
 
         problems += self._add([(draft, start(draft)) for draft in drafts if not draft.correction])
-        for draft in sorted((d for d in drafts if d.correction), key=lambda d: d.told_at):
-            problems += self._correct(draft)
+        corrections = sorted((d for d in drafts if d.correction), key=lambda d: d.told_at)
+        for _, told_together in itertools.groupby(corrections, key=lambda d: d.told_at):
+            # All are aimed before any is written, so that their order does not matter.
+            for draft, wrong in [(d, self._corrected(d)) for d in told_together]:
+                problems += self._correct(draft, wrong)
         for number in stamped & self._ids.keys():
             seq = int(self._ids[number][2:])
             self._arrivals.stamped.setdefault(self.index.records[seq][record.FRAME], []).append(seq)
         return problems
 
-    def _correct(self, draft: Draft) -> list[Problem]:
+    def _corrected(self, draft: Draft) -> list[Record]:
         when = {} if draft.valid_from is None else {"as_of": draft.valid_from}
         view = self.view(frame=draft.frame, **when)
         seqs = sorted(view.call("corrected", draft.entity, draft.attribute, draft.source))
-        if not seqs:
+        return [view.records[seq] for seq in seqs]
+
+    def _correct(self, draft: Draft, wrong: Sequence[Record]) -> list[Problem]:
+        if not wrong:
             who = f"from {draft.source}" if draft.source else "without a source"
             reason = f"no row {who} leads {draft.entity} {draft.attribute} then; write it as a fact"
             return [Problem(draft.number, "correction", reason)]
-        wrong = [view.records[seq] for seq in seqs]
         inherited = min(row[record.VALID_FROM] for row in wrong)
         self._add(
             [(withdrawal(draft.number, row, "corrected", draft.told_at), ALWAYS) for row in wrong]
