@@ -162,7 +162,8 @@ class _Draft(Log):
             "UNION ALL SELECT * FROM new_rows"
         )
         self.run(
-            "CREATE TEMP VIEW batches AS SELECT * FROM main.batches UNION SELECT * FROM new_batches"
+            "CREATE TEMP VIEW batches AS SELECT * FROM new_batches UNION ALL SELECT * FROM "
+            f"main.batches WHERE json_extract(receipt, '$.head') <= {self._floor:d}"
         )
         for name, value in base.settings().items():
             self.set(name, value)
