@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+from typing import Unpack
+
 from .world.core import Core
+from .world.dump import Dumps
 from .world.reads import Reads
-from .world.writes import Writes
+from .world.perception import Perception
+from .world.perspective import Perspective
+from .world.reader import Reader
+from .world.resolver import Resolver
 
 
-class World(Core, Writes, Reads):
+class World(Core, Perception, Resolver, Dumps, Reads):
     """An append-only log of facts, and all that rules derive from it.
 
     Every read takes `frame`, `as_of`, `asserted_as_of` and `told_as_of`. One object may be shared
     between threads, and one file between processes.
     """
+
+    def reader(self, **perspective: Unpack[Perspective]) -> Reader:
+        """For a narrator or a player: reads only, never another frame, never a later time."""
+        return Reader(self._reasoner, perspective)

@@ -1,0 +1,30 @@
+"""The `fabulog` command."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+# A command's name, and the module here whose `command` function runs it.
+COMMANDS = {
+    "demo": "demo",
+    "import": "import_",
+    "export": "export",
+    "ask": "ask",
+    "repl": "repl",
+    "run": "run",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    from .app import build
+    from .terminal import guarded, prepare_streams
+
+    given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    # Only the command in hand is imported, so that no command slows another's start.
+    needed = {given[0]: COMMANDS[given[0]]} if given[0] in COMMANDS else COMMANDS
+    prepare_streams()
+    with guarded():
+        build(needed)(given, prog_name="fabulog")
+    sys.exit(0)

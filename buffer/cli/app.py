@@ -1,0 +1,67 @@
+"""Builds the typer application from the modules of its commands."""
+
+import dataclasses
+import importlib
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any
+
+import typer
+
+from .. import __version__
+from .terminal import guarded
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"fabulog {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """A Datalog reasoner for worlds: what is true, when, and according to whom.
+
+    Start with `fabulog demo`.
+    """
+
+
+def _adapted(command: Callable[..., None]) -> Callable[..., None]:
+    """A parameter whose type is a dataclass stands for all of that class's options."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for parameter in inspect.signature(command, eval_str=True).parameters.values():
+        kind = parameter.annotation
+        if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+            groups[parameter.name] = kind
+            parameters += inspect.signature(kind, eval_str=True).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    def adapted(**given: Any) -> None:
+        for name, kind in groups.items():
+            given[name] = kind(**{f.name: given.pop(f.name) for f in dataclasses.fields(kind)})
+        with guarded():  # here too, or typer would give a closed pipe the status of a finding
+            command(**given)
+
+    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
+    vars(adapted)["__signature__"] = signature
+    adapted.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    adapted.__doc__ = command.__doc__
+    return adapted
+
+
+def build(commands: Mapping[str, str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_top)
+    for name, module in commands.items():
+        app.command(name)(_adapted(importlib.import_module(f".{module}", __package__).command))
+    return app

@@ -1,0 +1,77 @@
+"""The arguments and options that commands share, and opening the world that they name."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ..api import World
+from ..formats import open_world
+from .terminal import warn_all
+
+WorldPath = Annotated[
+    str, Argument(metavar="WORLD", help="A world file, or a file of facts to load in memory.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+
+
+def text_option(metavar: str, help: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+def number_or_text(given: str | None) -> Any:
+    """The library checks it further: text may be a date or a row's id."""
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return None if given is None else kind(given)
+    return given
+
+
+@dataclass
+class Reading:
+    """A command with a parameter of this type takes all of these options."""
+
+    frame: Annotated[
+        str | None, text_option("FRAME", "Whose truth, such as knows:person:ada.", "--frame")
+    ] = None
+    as_of: Annotated[str | None, text_option("TIME", "Story time: a number or an ISO date.")] = None
+    asserted_as_of: Annotated[str | None, text_option("SEQ", "Read the log up to here.")] = None
+    told_as_of: Annotated[str | None, text_option("N", "Only what is told by here.")] = None
+    correlated: Annotated[bool, Option("--correlated", help="Treat aka as same_as.")] = False
+    rules: Annotated[list[Path] | None, text_option("FILE", "Add rules; may be repeated.")] = None
+    max_rows: Annotated[int | None, text_option("N", "The most rows a query may derive.")] = None
+    max_seconds: Annotated[float | None, text_option("N", "The longest a query may run.")] = None
+    as_json: AsJson = False
+
+    @property
+    def perspective(self) -> dict[str, Any]:
+        """The keywords for a read: only those that were given."""
+        keywords = {
+            "frame": self.frame,
+            "as_of": number_or_text(self.as_of),
+            "asserted_as_of": number_or_text(self.asserted_as_of),
+            "told_as_of": number_or_text(self.told_as_of),
+            "correlated": self.correlated or None,
+        }
+        return {name: given for name, given in keywords.items() if given is not None}
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        return {"max_rows": self.max_rows, "max_seconds": self.max_seconds}
+
+    @contextlib.contextmanager
+    def open(self, path: str | None) -> Iterator[World]:
+        """The world at `path` with the rules added; with no path, an empty one in memory."""
+        warnings: list[object] = []
+        limits = self.limits
+        world = (
+            World(**limits) if path is None else open_world(path, warn=warnings.append, **limits)
+        )
+        with world:
+            for file in self.rules or ():
+                warnings += world.add_rules(file)
+            warn_all(warnings)
+            yield world

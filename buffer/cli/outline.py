@@ -1,0 +1,47 @@
+"""What some rule files define and mention, for `run` to know what to load and to print."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import RuleError
+from ..syntax import tree
+from ..syntax.loading import Loader, read_source
+from ..syntax.rules import parse_query
+from ..text import Source
+
+
+class Outline:
+    def __init__(self, files: Iterable[Path]) -> None:
+        loader = Loader()
+        sources = {source for file in files for source in loader.add(read_source(file))}
+        statements = loader.statements
+        self.rules = [s for s in statements if isinstance(s, tree.Rule)]
+        self.own_rules = [rule for rule in self.rules if rule.span.source in sources]
+        self.declared = {s.name: s.columns for s in statements if isinstance(s, tree.Declaration)}
+
+    def mentioned(self, query: str | None) -> dict[str, list[str]]:
+        """Every predicate of the rules and the query, with its declared columns."""
+        nodes: list[tree.Node] = [node for rule in self.rules for node in (rule.head, *rule.body)]
+        with contextlib.suppress(RuleError):  # running the query reports it
+            nodes += parse_query(Source("<query>", query)) if query else ()
+        names = {node.name for node in tree.walk(nodes) if isinstance(node, tree.Atom)}
+        return {
+            name: [column.name for column in self.declared.get(name, ())]
+            for name in names | self.declared.keys()
+        }
+
+    def derived(self) -> dict[str, list[str]]:
+        """The predicates that rules derive and that can be listed, with names for their columns."""
+        found: dict[str, list[str]] = {}
+        for rule in [rule for rule in self.own_rules if rule.body] or self.own_rules:
+            declared = self.declared.get(rule.head.name, ())
+            if all(column.mode != "+" for column in declared):
+                written = [
+                    arg.name if isinstance(arg, tree.Var) else str(number)
+                    for number, arg in enumerate(rule.head.args, 1)
+                ]
+                found.setdefault(rule.head.name, [column.name for column in declared] or written)
+        return found

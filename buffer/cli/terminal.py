@@ -1,0 +1,110 @@
+"""Printing, and how a command ends."""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import io
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import typer
+
+from ..errors import FabulogError
+from ..results import jsonable
+from ..text import printable
+from ..world.dump import escaped
+
+FOUND_SOMETHING, BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED = 1, 2, 70, 130, 141
+_MOST_WARNINGS = 20
+
+
+def prepare_streams() -> None:
+    """Text that the terminal cannot show is spelt out, and a closed stream is an empty one."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            with contextlib.suppress(io.UnsupportedOperation):
+                stream.reconfigure(errors="backslashreplace")
+
+
+def say(text: object = "") -> None:
+    print(printable(str(text)))
+
+
+def complain(text: object) -> None:
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    with contextlib.suppress(OSError):
+        print(printable(str(text)), file=sys.stderr)
+
+
+def warn(text: object) -> None:
+    complain(f"warning: {text}")
+
+
+def warn_all(warnings: Sequence[object]) -> None:
+    for warning in warnings[:_MOST_WARNINGS]:
+        warn(warning)
+    if len(warnings) > _MOST_WARNINGS:
+        warn(f"and {len(warnings) - _MOST_WARNINGS:,} more")
+
+
+def show_result(result: Any, *, as_json: bool) -> None:
+    if not as_json:
+        say(result)
+        return
+    unicode = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
+    data = result.to_dict() if hasattr(result, "to_dict") else jsonable(result)
+    print(escaped(json.dumps(data, ensure_ascii=not unicode)))
+
+
+def describe_fault(error: Exception) -> str:
+    return (
+        f"fabulog has a bug ({type(error).__name__}: {error}). Please report it, with the "
+        "details that FABULOG_DEBUG=1 shows."
+    )
+
+
+def _abandon_output() -> None:
+    """Python would otherwise fail again at exit, when it flushes."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextlib.contextmanager
+def guarded() -> Iterator[None]:
+    """Turn whatever goes wrong into a message and an exit status."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+        return
+    except (typer.Exit, typer.Abort, typer.BadParameter):
+        raise
+    except KeyboardInterrupt:
+        complain("Interrupted.")
+        status = INTERRUPTED
+    except BrokenPipeError:
+        status = PIPE_CLOSED
+    except FabulogError as error:
+        complain(f"error: {error}")
+        status = BAD_INPUT
+    except OSError as error:
+        complain(f"error: {error.filename or 'Cannot go on'}: {error.strerror or error}.")
+        status = BAD_INPUT
+    except Exception as error:
+        if os.environ.get("FABULOG_DEBUG"):
+            raise
+        complain(f"error: {describe_fault(error)}")
+        status = FAULT
+    _abandon_output()
+    sys.exit(status)

@@ -1,0 +1,90 @@
+"""Worlds named by a path: opened for reading, or created by an import."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ..api import World
+from ..errors import BadFile, StorageError, did_you_mean
+from ..log.opening import is_world
+from .importing import Imported, PathLike, Paths, import_files
+from .readers import STANDARD_INPUT
+
+
+def open_world(
+    path: PathLike, *, warn: Callable[[str], object] | None = None, **options: Any
+) -> World:
+    """A world file opened read-only, or any importable file loaded in memory. No file is created.
+
+    `warn` is given each warning of the import. Other keywords are those of `World`.
+    """
+    file = Path(path).expanduser()
+    if is_world(file):
+        return World(file, read_only=True, **options)
+    if path != STANDARD_INPUT and not os.path.exists(file):
+        beside = os.listdir(file.parent) if os.path.isdir(file.parent) else []
+        hint = did_you_mean(file.name, beside) or "Make a world with `fabulog import WORLD FILE`."
+        raise BadFile(f"There is no file {path}. {hint}")
+    world = World(**options)
+    try:
+        for warning in import_files(world, path).warnings:
+            if warn:
+                warn(warning)
+    except BaseException:
+        world.close()
+        raise
+    return world
+
+
+@contextlib.contextmanager
+def scratch_beside(target: Path) -> Iterator[Path]:
+    """A name in the target's folder to build it under, which is gone afterwards."""
+    if not target.parent.is_dir():
+        raise StorageError(f"Cannot write {target}: there is no folder {target.parent}.")
+    scratch = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
+    try:
+        scratch.touch(exist_ok=False)
+        yield scratch
+    except OSError as error:
+        raise StorageError(f"Cannot write {target}: {error.strerror or error}.") from None
+    finally:
+        for ending in ("", "-wal", "-shm", "-journal"):
+            with contextlib.suppress(OSError):
+                os.unlink(f"{scratch}{ending}")
+
+
+def import_into(
+    path: PathLike,
+    files: Paths,
+    *,
+    mode: str | None = None,
+    timezone: str | None = None,
+    **options: Any,
+) -> Imported:
+    """`import_files` on the world at `path`. A new world appears only if the import succeeds."""
+    files = [files] if isinstance(files, str | os.PathLike) else list(files)
+    settings = {name: given for name, given in (("mode", mode), ("zone", timezone)) if given}
+
+    def load(file: Path) -> Imported:
+        with World(file, mode=mode, timezone=timezone) as world:
+            return import_files(world, files, settings=settings, **options)
+
+    target = Path(path).expanduser()
+    if target.exists():
+        return load(target)
+    target = target.resolve() if target.is_symlink() else target
+    with scratch_beside(target) as scratch:
+        imported = load(scratch)
+        with contextlib.suppress(OSError):
+            os.link(scratch, target)  # unlike a rename, this never replaces another's new world
+            return imported
+        if not target.exists():  # a file system without links
+            scratch.rename(target)
+            return imported
+        if not all(map(os.path.isfile, files)):  # a pipe cannot be read again
+            raise StorageError(f"Another program has just created {target}. Import again.")
+    return load(target)

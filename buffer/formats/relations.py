@@ -1,0 +1,119 @@
+"""Reads a folder of plain tables, one file a predicate, as the facts of a Datalog program."""
+
+from __future__ import annotations
+
+import csv
+import itertools
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from ..errors import BadArgument, BadFile
+from ..values import to_engine
+from . import json_items
+from .readers import Entry, FactsFile
+
+SUFFIXES = (".csv", ".tsv", ".facts", ".json", ".jsonl")
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,300})(\.[0-9]{1,300})?([eE][+-]?[0-9]{1,2})?")
+_FLAGS = {"true": True, "false": False}
+
+
+def _value(cell: str) -> Any:
+    """Only what a rule would read as a number is one, so that `007` stays text."""
+    cell = cell.strip()
+    if found := _NUMBER.fullmatch(cell):
+        return Decimal(cell) if found[2] or found[3] else int(cell)
+    return _FLAGS.get(cell, cell)
+
+
+def _cells(file: FactsFile) -> Iterator[Entry]:
+    lines = file.lines()
+    first = next(lines, "")
+    unquoted = re.sub('"[^"]*"', "", first)
+    marks = "\t;," if file.suffix == ".csv" else ""
+    delimiter = next((mark for mark in marks if mark in unquoted), marks[-1:] or "\t")
+    rows = csv.reader(
+        itertools.chain([first], lines),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_NONE if file.suffix == ".facts" else csv.QUOTE_MINIMAL,
+        strict=True,
+    )
+    try:
+        for row in rows:
+            if any(cell.strip() for cell in row):
+                yield Entry(f"{file.name}:{rows.line_num}", list(map(_value, row)))
+    except csv.Error as error:
+        raise BadFile(f"{file.name}:{rows.line_num}: {error}. Check the quotes.") from None
+
+
+def _json_rows(file: FactsFile, columns: Sequence[str]) -> Iterator[Entry]:
+    keys: list[str] = []
+    for place, item in json_items.read(file, lists_are_rows=file.suffix == ".jsonl"):
+        if isinstance(item, dict):
+            keys = keys or list(columns if set(columns) == item.keys() else item)
+            if item.keys() != set(keys):
+                raise BadFile(f"{place}: every row must have the keys {', '.join(keys)}.")
+            item = [item[key] for key in keys]
+        row = item if isinstance(item, list) else [item]
+        try:
+            if isinstance(item, Exception):
+                raise item
+            to_engine(row)
+        except (BadArgument, BadFile) as error:
+            raise BadFile(f"{place}: {error}.") from None
+        yield Entry(place, row)
+
+
+def _looks_like_header(rows: list[Entry]) -> bool:
+    """All text, above a column that has none."""
+    columns = list(zip(*(row.item for row in rows), strict=False))
+    return (
+        len(rows) > 1
+        and all(isinstance(cell, str) for cell in rows[0].item)
+        and any(not any(isinstance(cell, str) for cell in column[1:]) for column in columns)
+    )
+
+
+def _table(
+    file: FactsFile, columns: Sequence[str], header: bool | None, warn: Callable[[str], object]
+) -> list[Entry]:
+    if file.suffix.startswith(".json"):
+        return list(_json_rows(file, columns))
+    rows = list(_cells(file))
+    if not rows or header is False or file.suffix == ".facts":
+        return rows
+    names, declared = [str(cell).lower() for cell in rows[0].item], [c.lower() for c in columns]
+    if sorted(names) == sorted(declared) and all(len(row.item) == len(names) for row in rows):
+        order = [names.index(n) for n in declared] if len(set(names)) == len(names) else None
+        return [Entry(p, [r[n] for n in order] if order else r) for p, r in rows[1:]]
+    if header is None and _looks_like_header(rows):
+        warn(f"{rows[0].place}: read as a header; if it is a row, give --no-header")
+        header = True
+    return rows[1:] if header else rows
+
+
+def read_relations(
+    folder: Path,
+    wanted: Mapping[str, Sequence[str]],
+    *,
+    header: bool | None = None,
+    warn: Callable[[str], object] = lambda _: None,
+) -> dict[str, list[tuple[Any, ...]]]:
+    """The rows of NAME.csv and the like, for each name in `wanted` (with its columns)."""
+    if not folder.exists():
+        raise BadFile(f"There is no folder {folder}. Name one that holds files such as edge.csv.")
+    tables: dict[str, list[tuple[Any, ...]]] = {}
+    for path in sorted(folder.iterdir()) if folder.is_dir() else [folder]:
+        if path.stem in wanted and path.suffix.lower() in SUFFIXES:
+            table = tables.setdefault(path.stem, [])
+            for place, row in _table(FactsFile(str(path)), wanted[path.stem], header, warn):
+                if table and len(row) != len(table[0]):
+                    raise BadFile(
+                        f"{place}: this row has {len(row)} values, and the first has "
+                        f"{len(table[0])}. Give every row the same number."
+                    )
+                table.append(tuple(row))
+    return tables
