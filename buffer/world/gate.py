@@ -231,8 +231,9 @@ class Write:
             self._items[seq], self._ids[d.number] = d.number, row_id(seq)
             extra = to_engine(d.details) if d.details else ""
             rows.append(
-                (seq, d.op, d.entity, d.attribute, d.value, d.value_type, d.frame, start, d.valid_to,
-                 d.told_at, d.status, d.source, d.confidence, d.caused_by, now, d.target, d.exact, extra)
+                (seq, d.op, d.entity, d.attribute, d.value, d.value_type, d.frame, start,
+                 d.valid_to, d.told_at, d.status, d.source, d.confidence, d.caused_by, now,
+                 d.target, d.exact, extra)
             )  # fmt: skip
             for entity, alias in d.aliases:
                 seq += 1

@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from fabulog import BadArgument, RuleError, StorageError, World
 
+from fabulog import BadArgument, RuleError, StorageError, World
 from support.shorthand import at, fact
 
 

@@ -1,7 +1,6 @@
 """Seeded small worlds. Each write goes to a real world, and to a plain log for the oracle."""
 
 from fabulog import Rejected
-
 from support.oracle import Row
 
 IDS = ["x:a", "x:b", "x:c", "x:d", "x:e"]

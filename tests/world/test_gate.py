@@ -3,8 +3,8 @@
 from itertools import permutations
 
 import pytest
-from fabulog import Rejected, World
 
+from fabulog import Rejected, World
 from support.shorthand import at, fact
 
 
@@ -149,7 +149,7 @@ BATCHES = {
     "a mistaken belief": ([fact(APART)], [fact("x:a same_as x:b", frame=MIND)], []),
     "a passage to a duplicate": ([fact("x:a same_as x:b")], [fact("x:a leads_to x:b")], [0]),
     "a delta declared in its batch": (
-        [], [fact("x:a gold 0", value=1, value_type="delta"), fact("attr:gold fold_policy accrue")], [],
+        [], [fact("x:a n 0", value=1, value_type="delta"), fact("attr:n fold_policy accrue")], [],
     ),
     "text for a declared container": ([], [fact("x:a aboard ship"), ABOARD], [0]),
     "a contradiction": ([at(1, AB)], [at(1, "x:a in x:c")], []),
@@ -193,6 +193,7 @@ def test_a_withdrawn_or_ended_row_is_no_obstacle():
         (fact(AB), fact("x:a held_by x:c"), "at="),
         (fact(APART, frame=MIND), fact("x:a same_as x:b"), "aka"),
         (MOOD, MOOD, None),
+        (at(-1, "p:ada mood sad", source="doc:diary"), MOOD, None),
         (MOOD, at(0, "p:ada mood sad"), None),
         (MOOD, fact("p:ada mood sad", frame=MIND), None),
         (fact("x:a agent x:b"), fact("x:a agent x:c"), None),

@@ -7,9 +7,9 @@ from itertools import product
 from math import inf
 
 import pytest
+
 from fabulog import World
 from fabulog.log import index
-
 from support.oracle import Oracle, is_number, token
 from support.random_worlds import FRAMES, IDS, TIMES, Story
 

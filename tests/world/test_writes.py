@@ -5,8 +5,8 @@ from decimal import Decimal
 from itertools import permutations
 
 import pytest
-from fabulog import BadArgument, KeyConflict, Rejected, World
 
+from fabulog import BadArgument, KeyConflict, Rejected, World
 from support.shorthand import at, fact
 
 CALM, SAD = "p:ada mood calm", "p:ada mood sad"
