@@ -6,10 +6,10 @@ from typing import Unpack
 
 from .world.core import Core
 from .world.dump import Dumps
-from .world.reads import Reads
 from .world.perception import Perception
 from .world.perspective import Perspective
 from .world.reader import Reader
+from .world.reads import Reads
 from .world.resolver import Resolver
 
 

@@ -11,7 +11,6 @@ CASES = Path(__file__).parent.parent.parent / "shared" / "cases"
 
 def all_cases():
     paths = sorted(CASES.glob("*.jsonl"))
-    paths = [path for path in paths if path.name != "verbs.jsonl"]  # its verbs are not built yet
     for path in paths:
         with path.open(encoding="utf-8") as lines:
             for case in map(json.loads, filter(str.strip, lines)):

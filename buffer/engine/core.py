@@ -109,6 +109,7 @@ class Predicate:
     inline: bool = False
     hint: bool = False
     extensible: bool = False
+    yielding: bool = False  # a user who defines this name gets their own predicate instead
     cycle: frozenset[str] = frozenset()  # the predicates it is mutually recursive with
 
     @property

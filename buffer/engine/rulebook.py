@@ -20,7 +20,7 @@ from .table import Row, Table
 
 LIBRARY = "std."  # no user can type a name with this prefix
 QUERY = "?"
-_MARKS = ("export", "extensible", "inline", "hint")
+_MARKS = ("export", "offer", "extensible", "inline", "hint")
 
 
 class Dialect(Protocol):
@@ -61,7 +61,10 @@ class Rulebook:
     def extend_library(
         self, statements: Iterable[tree.Statement], externals: Iterable[core.Predicate] = ()
     ) -> Rulebook:
-        """Add library rules: they see each other, and users see only what they `.export`."""
+        """Add library rules: they see each other, and users see only what they `.export`.
+
+        `.offer` exports a name too, but gives it up to a user who defines it.
+        """
         layer = _Layer(self, LIBRARY, self.functions, None)
         for predicate in externals:
             name = LIBRARY + predicate.name
@@ -122,7 +125,7 @@ class _Layer:
         if self.problems:
             raise RuleError(*sorted(self.problems, key=_position))
         public = dict(self.parent.public)
-        for name in self.marks["export"] if self.prefix else fresh:
+        for name in self.marks["export"] | self.marks["offer"] if self.prefix else fresh:
             public[name] = self.full_names[name]
         warnings = tuple(found for rule in written for found in check.singletons(rule))
         own = _with_dependants(self.new, known) if self.extends_a_hook() else frozenset(self.new)
@@ -158,7 +161,9 @@ class _Layer:
 
     def may_define(self, name: str, signature: Signature, *, extending: bool) -> bool:
         inherited = self.parent.predicates.get(self.full_names.get(name, ""))
-        if inherited and not (inherited.extensible and extending):
+        if inherited and inherited.yielding and not self.prefix:
+            del self.full_names[name], self.signatures[name]
+        elif inherited and not (inherited.extensible and extending):
             message = f"`{name}` is a standard predicate, and cannot be redefined"
             hint = f"Give yours another name, such as `my_{name}`."
             self.problems.append(Diagnostic("redefinition", message, signature.span, hint))
@@ -202,6 +207,7 @@ class _Layer:
             trusted=bool(self.prefix),
             inline=name in self.marks["inline"],
             hint=name in self.marks["hint"],
+            yielding=name in self.marks["offer"],
             extensible=name in self.marks["extensible"] or full_name in self.parent.predicates,
         )
         facts = [rule for rule in self.rules.get(name, ()) if _is_fact(rule)]

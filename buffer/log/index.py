@@ -127,7 +127,7 @@ class Index:
     def _group(self, frame: str, entity: Value) -> Group:
         group = self._groups.get((frame, entity))
         if group is None:
-            if frame in self._whole_frames or not _is_name(entity):
+            if frame in self._whole_frames or not _is_name(entity) or type(frame) is not str:
                 return _NO_ROWS
             group = {}
             for row in self._load("entity = ? AND frame = ?", entity, frame):
@@ -258,6 +258,11 @@ class Index:
             self._groups.update(groups)
             self._whole_frames.add(frame)
         return [entity for within, entity in self._groups if within == frame]
+
+    def is_written(self, entity: str) -> bool:
+        """Whether any row of any frame has this id."""
+        sql = f"SELECT 1 FROM rows WHERE entity = ?1 UNION ALL SELECT 1 FROM rows WHERE value = ?1 AND {POINTS} LIMIT 1"
+        return bool(self.log.run(sql, (entity,)))
 
     def subject_like(self, frame: str, prefix: str) -> Collection[str]:
         sql = "SELECT DISTINCT entity FROM rows WHERE entity >= ? AND entity < ? AND +frame = ?"

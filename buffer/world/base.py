@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import BadArgument
 from ..ids import attribute_name, entity_id
 from ..text import brief
+from ..times import Time, When, read_time
 from ..values import Compound, Value, to_engine
 from . import standard
 from .reasoner import Reasoner, View
@@ -22,6 +23,12 @@ class Base:
         """Hold `_lock` from before this call until the view is no longer used."""
         return self._reasoner.view(perspective)
 
+    def _time(self, name: str, given: When | None) -> Time | None:
+        try:
+            return None if given is None else read_time(given, self._reasoner.zone)
+        except BadArgument as error:
+            raise BadArgument(f"{name}: {error}.") from None
+
 
 def entity_argument(given: object) -> str:
     try:
@@ -30,10 +37,14 @@ def entity_argument(given: object) -> str:
         raise BadArgument(f"{error}. To find a thing by its name, use refer(…).") from None
 
 
+def one_or_several(given: object) -> list[Any]:
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    return list(given) if several else [given]  # type: ignore[call-overload]
+
+
 def entity_list(given: object) -> list[str]:
     """One id, or several."""
-    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    return list(map(entity_argument, given if several else [given]))  # type: ignore[arg-type]
+    return list(map(entity_argument, one_or_several(given)))
 
 
 def scope_argument(given: object) -> Value:

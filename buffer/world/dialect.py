@@ -22,7 +22,7 @@ from .perspective import READERS
 
 # Where each standard predicate has its attribute. The entity comes before it, the value after.
 _ATTRIBUTE_AT = {
-    "state": 1, "conflicted": 1, "unresolved": 1, "changed": 1, "default": 1, "history": 1,
+    "state": 1, "conflicted": 1, "unresolved": 1, "changed": 1, "default": 1,
     "fact": 2, "frame_diff": 2,
 }  # fmt: skip
 _AS_WRITTEN = "fact"

@@ -10,7 +10,7 @@ from ..ids import frame_name
 from ..results import Listing, Result, show
 from ..text import printable
 from ..values import FALSE, TRUE, Compound, Value, sort_key
-from .base import Base, scope_argument
+from .base import Base, one_or_several, scope_argument
 from .models import Fact
 from .perspective import Perspective
 from .reasoner import View
@@ -32,8 +32,7 @@ class Gap(Result):
 
 
 def frame_list(given: object) -> list[str]:
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    frames = list(map(frame_name, given if several else [given]))  # type: ignore[arg-type]
+    frames = list(map(frame_name, one_or_several(given)))
     if not frames:
         raise BadArgument("A list of frames needs at least one, such as knows:person:ada.")
     return frames

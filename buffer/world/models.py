@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ..errors import Problem
 from ..log.record import DETAILS, EXACT, Record, details, written_value
-from ..results import Grid, Listing, Result, show
+from ..results import Grid, Listing, Result, jsonable, show
 from ..text import printable
 from ..times import LIMIT, Time, show_time
 
@@ -129,3 +129,6 @@ class Ids(Listing[str]):
 
     def grid(self) -> Grid:
         return ["entity"], [[entity] for entity in self]
+
+    def to_dict(self) -> Any:
+        return jsonable({"values": self, **vars(self)})

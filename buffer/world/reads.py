@@ -2,12 +2,32 @@
 
 from __future__ import annotations
 
+from .ask import Asking
 from .knowledge import KnowledgeReads
+from .neighborhood import NeighborhoodReads
+from .numbers import NumberReads
 from .reference import ReferenceReads
 from .rule_verbs import QueryReads
+from .scores import ScoreReads
+from .snapshot import SnapshotReads
 from .space import SpaceReads
 from .state import StateReads
+from .timeline import TimeReads
+from .truth import TruthReads
 
 
-class Reads(StateReads, SpaceReads, KnowledgeReads, ReferenceReads, QueryReads):
+class Reads(
+    StateReads,
+    SpaceReads,
+    TimeReads,
+    KnowledgeReads,
+    TruthReads,
+    ReferenceReads,
+    NumberReads,
+    ScoreReads,
+    SnapshotReads,
+    NeighborhoodReads,
+    QueryReads,
+    Asking,
+):
     pass

@@ -16,9 +16,9 @@ from ..engine.session import Budget, Session
 from ..errors import BadArgument
 from ..ids import CANON
 from ..log.index import Index
-from ..log.record import EXACT, RULES, VALUE, Record, written_value
+from ..log.record import EXACT, RULES, VALID_FROM, VALUE, Record, written_value
 from ..log.store import Log
-from ..times import AFTER_ALL, Time, read_time, read_zone
+from ..times import Time, read_time, read_zone
 from ..values import Value, to_python
 from .models import Fact
 from .perspective import AXES, OPEN, Axes, Wall, turned
@@ -187,7 +187,6 @@ class View:
             written_value(record) if record[EXACT] and record[VALUE] == value else to_python(value)
         )
 
-    @property
-    def is_timed(self) -> bool:
-        """Whether the view stands at a real time, rather than after everything."""
-        return self.axes.as_of < AFTER_ALL
+    def start_of(self, seq: int) -> Time:
+        start: Time = self.records[seq][VALID_FROM]
+        return start

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import Unpack
+from typing import Any, NamedTuple, Unpack
 
-from ..values import FALSE, TRUE
+from ..results import show
+from ..text import printable
+from ..values import FALSE, TRUE, sort_key, to_python
 from .base import Base, entity_argument
 from .models import Fact, Ids
 from .perspective import Perspective
@@ -26,6 +28,30 @@ class Contents(Ids):
     """`unresolved` if what the container holds has been left open by a thunk."""
 
     unresolved: bool
+
+
+class Obstacle(NamedTuple):
+    node: str
+    reason: Any
+
+
+class Route(Ids):
+    """Places from start to goal. If every way is blocked, this is the shortest, and `blocked`
+    says where and why."""
+
+    blocked: list[Obstacle]
+
+    @property
+    def status(self) -> str:
+        return "blocked" if self.blocked else "clear"
+
+    @property
+    def reasons(self) -> list[Any]:
+        return [obstacle.reason for obstacle in self.blocked]
+
+    def __str__(self) -> str:
+        reasons = (f"; blocked at {node}: {show(reason)}" for node, reason in self.blocked)
+        return printable(" -> ".join(self) + "".join(reasons))
 
 
 def read_location(view: View, entity: str) -> Location:
@@ -63,6 +89,20 @@ def read_path(view: View, start: str, goal: str) -> Ids | None:
     return None if route is None else with_passages(view, route.parts)
 
 
+def read_route(view: View, start: str, goal: str) -> Route | None:
+    shortest = view.one("path", start, goal)
+    if shortest is None:
+        return None
+    taken = next(iter(view.call_hooked("clear_route", start, goal)), shortest)
+    places = with_passages(view, taken.parts)
+    route = Route(places, places.facts)
+    obstacles = sorted(
+        view.call_hooked("obstacle", taken), key=lambda o: (places.index(o[0]), sort_key(o[1]))
+    )
+    route.blocked = [Obstacle(node, to_python(reason)) for node, reason in obstacles]
+    return route
+
+
 class SpaceReads(Base):
     def locate(self, entity: str, **perspective: Unpack[Perspective]) -> Location:
         """The containers that hold a thing, nearest first."""
@@ -81,3 +121,8 @@ class SpaceReads(Base):
         """The shortest route over visible passages, with both its ends, or None."""
         with self._lock:
             return read_path(self._view(perspective), entity_argument(a), entity_argument(b))
+
+    def route(self, a: str, b: str, **perspective: Unpack[Perspective]) -> Route | None:
+        """As `path`, but round the places for which your `blocked` rules hold. Check `.blocked`."""
+        with self._lock:
+            return read_route(self._view(perspective), entity_argument(a), entity_argument(b))

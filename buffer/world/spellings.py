@@ -52,7 +52,8 @@ class Spellings:
         from rapidfuzz import fuzz, process
 
         known = list({key for name in (*attributes, _IDS) for key in self._table(name)})
-        words, scores = words[:_MOST_LETTERS], {}
+        words = words[:_MOST_LETTERS]
+        scores: dict[str, float] = {}
         for scorer, cutoff, weight in ((fuzz.token_set_ratio, 85, 0.8), (fuzz.ratio, 70, 1.0)):
             found = process.extract(words, known, scorer=scorer, score_cutoff=cutoff, limit=None)
             for key, score, _ in found:

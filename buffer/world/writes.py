@@ -9,7 +9,7 @@ from ..errors import BadArgument, Problem, Rejected, choose
 from ..ids import DECLARATION, attribute_name, row_seq
 from ..log import record
 from ..text import brief
-from ..times import ALWAYS, Time, When, read_number, read_time
+from ..times import ALWAYS, When, read_number
 from . import standard
 from .base import Base
 from .gate import Gate, digest, withdrawal
@@ -25,12 +25,6 @@ class Writes(Base):
     def _item_reader(self, **defaults: Any) -> ItemReader:
         reasoner = self._reasoner
         return ItemReader(reasoner.settings["world_id"], reasoner.zone, defaults)
-
-    def _time(self, name: str, given: When | None) -> Time | None:
-        try:
-            return None if given is None else read_time(given, self._reasoner.zone)
-        except BadArgument as error:
-            raise BadArgument(f"{name}: {error}.") from None
 
     def ingest_structured(
         self,

@@ -145,7 +145,6 @@ def test_who_is_left_at_baker_street(world):
     assert present.rows == [("person:holmes",), ("person:watson",)]
 
 
-@pytest.mark.skipif(not hasattr(World, "ask"), reason="World has no ask()")
 def test_the_demo_questions(world):
     answers = [world.ask(line["ask"]) for line in read_lines("questions.jsonl")]
     gem, belief, charge, clash, unawares, alias, deductions, walk, police = answers

@@ -1,0 +1,41 @@
+"""`ask()`: questions in a small, fixed English, answered by rules alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Unpack
+
+from ..base import Base
+from ..perspective import Perspective
+from . import minds, places, things
+from .answer import Answer
+from .context import Context, Unnamed
+from .parsing import Question, parse
+
+# Each form in grammar/ask.lark is answered by the function of its name.
+_ANSWERS: dict[str, Callable[..., Answer]] = {
+    answer.__name__: answer
+    for answer in (
+        places.where, places.before, places.contents, places.has, places.is_in, places.path,
+        places.reach, things.value, things.identity, things.happened, things.history, things.about,
+        things.total, things.which, things.goals, minds.who_knows, minds.ignorance, minds.advantage,
+        minds.mistakes,
+    )
+}  # fmt: skip
+
+
+class Asking(Base):
+    def ask(self, question: str, **perspective: Unpack[Perspective]) -> Answer:
+        """Answer a question such as "where was the gem at 4 according to ryder".
+
+        Asked in a frame other than canon, it cannot read outside that frame.
+        """
+        return self._answer(parse(question), perspective)
+
+    def _answer(self, question: Question, perspective: Perspective) -> Answer:
+        with self._lock:
+            try:
+                context = Context(self._view(perspective), question.endings)
+                return _ANSWERS[question.form](context, *question.parts)
+            except Unnamed as unnamed:
+                return unnamed.answer

@@ -1,0 +1,58 @@
+"""What a question gets back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from ...results import Grid, Result
+from ...text import printable
+from ..models import Fact
+
+_FACTS_SHOWN = 12
+
+
+class Answer(Result):
+    """`text` says it in words, and `facts` are the rows behind it.
+
+    If a name fits several things, they are the `candidates`; if none, `suggestions` are spelt like
+    it. `columns` name the parts of each row of a `?-` goal. `translation` is the question as a
+    model rewrote it, if one had to.
+    """
+
+    status: Literal[
+        "answered", "conflicted", "uncertain", "unknown", "unresolved", "unknowable", "underdetermined"
+    ]  # fmt: skip
+    values: list[Any]
+    facts: list[Fact]
+    candidates: list[str]
+    suggestions: list[str]
+    columns: list[str]
+    translation: str | None
+    text: str
+
+    @classmethod
+    def of(
+        cls,
+        status: str,
+        text: str,
+        values: Iterable[Any] = (),
+        facts: Iterable[Fact] = (),
+        **more: Any,
+    ) -> Answer:
+        rows = list({fact.id: fact for fact in facts}.values())
+        fields = {"status": status, "values": list(values), "facts": rows}
+        blank = {"candidates": [], "suggestions": [], "columns": [], "translation": None}
+        return cls.of_fields(fields | blank | more | {"text": printable(text)})
+
+    def grid(self) -> Grid:
+        if self.columns:
+            return self.columns, self.values
+        return [self.status], [[line] for line in [*self.text.splitlines(), *self.facts]]
+
+    def __str__(self) -> str:
+        lines = [printable(f"Read as: {self.translation}")] * bool(self.translation)
+        lines += [self.text, *(f"  {fact}" for fact in self.facts[:_FACTS_SHOWN])]
+        if len(self.facts) > _FACTS_SHOWN:
+            lines.append(f"  and {len(self.facts) - _FACTS_SHOWN} more rows")
+        return "\n".join(lines)

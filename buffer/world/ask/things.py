@@ -1,0 +1,147 @@
+"""Questions about things, their values and their past."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...errors import BadArgument, QueryError
+from ...ids import spelt_as_id
+from ...results import show
+from ...times import show_time
+from ...values import Value, read_decimal, to_engine
+from ..models import State
+from ..neighborhood import read_neighborhood
+from ..numbers import read_aggregate, read_matches
+from ..reference import read_reference
+from ..rule_verbs import run_query
+from ..state import read_identity, read_state
+from ..timeline import read_events, read_history
+from .answer import Answer
+from .context import Context
+from .parsing import Key, Words
+
+
+def nothing_held(state: State, subject: str) -> Answer:
+    return Answer.of(state.status, f"{subject} is {state.status}.", (), state.facts)
+
+
+def _spaced(attribute: str) -> str:
+    return "location" if attribute == "in" else attribute.replace("_", " ")
+
+
+def value(c: Context, key: Key) -> Answer:
+    thing, (attribute, swapped) = c.key(key)
+    state = read_state(c.view, thing, attribute, swapped=swapped)
+    subject = f"The {_spaced(attribute)} of {c.say(thing)}"
+    if not state.values:
+        return nothing_held(state, subject)
+    if state.status == "known":
+        return Answer.of(
+            "answered", f"{subject} is {c.listed(state.values)}.", state.values, state.facts
+        )
+    facts = state.conflicting or state.facts
+    text = f"{subject} is {state.status}: {c.listed((fact.value for fact in facts), 'or')}."
+    return Answer.of(state.status, text, state.values, facts)
+
+
+def identity(c: Context, name: Words) -> Answer:
+    thing = c.thing(name)
+    merged = read_identity(c.view, thing)
+    others = sorted({row for row in c.view.call("also_known_as", thing) if isinstance(row[0], str)})
+    akas = list(dict.fromkeys(other for other, _ in others if other not in merged))
+    named = c.say(thing)
+    text = named + f" ({', '.join(merged)})" * (named != thing or len(merged) > 1)
+    text += f" is also known as {c.listed(akas)}." if akas else "."
+    facts = [*merged.facts, *c.view.facts({seq for _, seq in others})]
+    return Answer.of("answered", text, [*merged, *akas], facts)
+
+
+def happened(c: Context, *parts: Any) -> Answer:
+    involved = [c.thing(part) for part in parts if isinstance(part, Words)]
+    limits = {part[0]: c.time(part[1]) for part in parts if not isinstance(part, Words)}
+    events = read_events(c.view, involved, "", limits.get("since"), limits.get("until"))
+    if not events:
+        return Answer.of("unknown", "No such event is known.")
+    lines = []
+    for event in events:
+        line = "" if event.t is None else f"At {show_time(event.t, c.view.reasoner.zone)}: "
+        line += c.say(event.id) + f" ({show(event.kind)})" * (event.kind is not None)
+        for word, who in (("by", event.agents), ("to", event.patients)):
+            line += f" {word} {c.listed(who)}" if who else ""
+        lines.append(line)
+    return Answer.of("answered", "\n".join(lines), events, (f for e in events for f in e.facts))
+
+
+def history(c: Context, key: Key) -> Answer:
+    thing, (attribute, _) = c.key(key)
+    intervals = read_history(c.view, thing, attribute)
+    if not intervals:
+        return Answer.of("unknown", f"The {_spaced(attribute)} of {c.say(thing)} is never known.")
+    said = (i.model_copy(update={"values": list(map(c.say, i.values))}) for i in intervals)
+    facts = (fact for interval in intervals for fact in interval.facts)
+    return Answer.of("answered", "\n".join(map(str, said)), intervals, facts)
+
+
+def about(c: Context, name: Words) -> Answer:
+    found = read_neighborhood(c.view, c.thing(name))
+    if not (found.state or found.neighbors or found.unresolved):
+        return Answer.of("unknown", f"Nothing is known of {c.say(found.entity)}.")
+    lines = [c.say(found.entity)]
+    for attribute in dict.fromkeys(fact.attribute for fact in found.state):
+        held = c.listed(fact.value for fact in found.state if fact.attribute == attribute)
+        disputed = (found.entity, attribute) in found.conflicted
+        lines.append(f"  {_spaced(attribute)}: {held}{' (conflicted)' * disputed}")
+    lines += [f"  {_spaced(key.attribute)}: unresolved" for key in found.unresolved]
+    if found.neighbors:
+        more = f", and {found.truncated} more" * bool(found.truncated)
+        lines.append(f"  near: {', '.join(c.say(near.entity) for near in found.neighbors)}{more}")
+    return Answer.of("answered", "\n".join(lines), [found], found.state)
+
+
+def total(c: Context, what: Words, name: Words) -> Answer:
+    container, attribute = c.thing(name), c.attribute(what.text).attribute
+    found = read_aggregate(c.view, container, attribute, "sum", recursive=False)
+    subject = f"The total {_spaced(attribute)} in {c.say(container)}"
+    if not found.members:
+        status = "unresolved" if found.unresolved else "unknown"
+        return Answer.of(status, f"{subject} is {status}.")
+    text = f"{subject} is {show(found.value)}."
+    text += f" That leaves out {c.listed(found.missing)}, with none known." if found.missing else ""
+    text += f" The rows conflict about {c.listed(found.conflicted)}." if found.conflicted else ""
+    text += " There may be more inside." * bool(found.unresolved)
+    return Answer.of(
+        "conflicted" if found.conflicted else "answered", text, [found.value], found.facts
+    )
+
+
+def _meanings(c: Context, words: Words) -> list[Value]:
+    """What typed words could stand for as a value, likeliest first."""
+    text = words.text
+    if not words.quoted:
+        if text.lower() in ("true", "false"):
+            return [to_engine(text.lower() == "true")]
+        try:
+            return [to_engine(read_decimal(text))]
+        except BadArgument:
+            pass
+    named = read_reference(c.home, text).entity_id
+    return [spelt_as_id(text), text.lower(), *[named] * bool(named)]
+
+
+def which(c: Context, what: Words, op: str, words: Words) -> Answer:
+    attribute, meanings = c.attribute(what.text).attribute, _meanings(c, words)
+    meant = next((m for m in meanings if c.view.call("matching", attribute, "==", m)), meanings[0])
+    try:
+        found = read_matches(c.view, attribute, op, meant)
+    except BadArgument as error:
+        raise QueryError(str(error)) from None
+    if not found:
+        return Answer.of("unknown", f"Nothing is known to have {attribute} {op} {words.text}.")
+    text = f"{c.listed(found)}."
+    text += f" The rows conflict about {c.listed(found.conflicted)}." if found.conflicted else ""
+    return Answer.of("conflicted" if found.conflicted else "answered", text, found, found.facts)
+
+
+def goals(c: Context, text: str) -> Answer:
+    rows = run_query(c.view, text)
+    return Answer.of("answered" if rows else "unknown", str(rows), rows.rows, columns=rows.columns)

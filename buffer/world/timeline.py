@@ -1,0 +1,157 @@
+"""Time and cause: a key's history, events, and what led to them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, Unpack
+
+from ..ids import spelt_as_id
+from ..results import Listing, Result, show
+from ..text import printable
+from ..times import ALWAYS, NEVER, Time, When, real, show_time
+from ..values import Compound, Value, sort_key, to_engine, to_python
+from .base import Base, attribute_argument, entity_argument, entity_list, value_argument
+from .models import Fact, Ids, Status
+from .perspective import Perspective
+from .reasoner import View
+from .state import read_state
+
+
+class Interval(Result):
+    """A stretch of time over which a key holds one thing. A missing limit is open."""
+
+    valid_from: int | float | None
+    valid_to: int | float | None
+    status: Status
+    value: Any
+    values: list[Any]
+    facts: list[Fact]
+
+    def __str__(self) -> str:
+        start = "always" if self.valid_from is None else f"from {show_time(self.valid_from)}"
+        end = "" if self.valid_to is None else f" until {show_time(self.valid_to)}"
+        status = f" ({self.status})" * (self.status != "known")
+        return printable(f"{start}{end}: {', '.join(map(show, self.values))}{status}")
+
+
+class Event(Result):
+    id: str
+    kind: Any
+    t: int | float | None
+    agents: list[Any]
+    patients: list[Any]
+    caused_by: list[Any]
+    place: str | None
+    facts: list[Fact]
+
+    def __str__(self) -> str:
+        parts = [f"at {show_time(self.t)}:"] if self.t is not None else []
+        parts += [self.id, *[f"({show(self.kind)})"] * (self.kind is not None)]
+        for word, value in (("by", self.agents), ("to", self.patients), ("in", self.place)):
+            parts += [word, show(value)] if value else []
+        return printable(" ".join(parts))
+
+
+def read_history(view: View, entity: str, attribute: str) -> Listing[Interval]:
+    intervals: list[dict[str, Any]] = []
+    previous = None
+    for time in sorted(view.call("turning", entity, view.one("key_of", attribute))):
+        view.session.check()
+        state = read_state(view.at(as_of=time), entity, attribute)
+        now = state.status, to_engine(state.values)
+        if now != previous:
+            previous = now
+            if intervals:
+                intervals[-1]["valid_to"] = time
+            fields = {"status": state.status, "value": state.value, "values": state.values}
+            intervals.append({"valid_from": real(time), "valid_to": None, **fields, "facts": {}})
+        intervals[-1]["facts"].update((fact.id, fact) for fact in state.conflicting or state.facts)
+    return Listing(
+        Interval.of_fields(fields | {"facts": list(fields["facts"].values())})
+        for fields in intervals
+        if fields["status"] != "unknown"
+    )
+
+
+def read_event(view: View, event: str) -> Event:
+    parts: dict[str, list[Value]] = defaultdict(list)
+    for part, value in view.call("event_part", event):
+        parts[part].append(value)
+
+    def listed(part: str) -> list[Any]:
+        return list(map(to_python, sorted(parts[part], key=sort_key)))
+
+    return Event.of_fields(
+        {
+            "id": event,
+            "kind": next(iter(listed("kind")), None),
+            "t": next(iter(parts["t"]), None),
+            "agents": listed("agent"),
+            "patients": listed("patient"),
+            "caused_by": listed("caused_by"),
+            "place": next(iter(parts["place"]), None),
+            "facts": view.facts(parts["row"]),
+        }
+    )
+
+
+def in_time_order(view: View, ids: Iterable[str]) -> Listing[Event]:
+    events = [read_event(view, event) for event in ids]
+    return Listing(sorted(events, key=lambda e: (ALWAYS if e.t is None else e.t, e.id)))
+
+
+def read_events(
+    view: View, participants: Sequence[str], kind: Value, since: Time | None, until: Time | None
+) -> Listing[Event]:
+    limits = ALWAYS if since is None else since, NEVER if until is None else until
+    return in_time_order(
+        view, view.call("sought_event", Compound(tuple(participants)), kind, *limits)
+    )
+
+
+def read_causes(view: View, effect: str) -> Ids:
+    start = view.one("rep", effect)
+    steps = defaultdict(list)
+    for later, cause, seq in view.call("causal_step", start):
+        steps[later].append((cause, seq))
+    order, seen, rows = [start], {start}, []
+    for later in order:
+        for cause, seq in sorted(steps[later], key=lambda step: (sort_key(step[0]), step[1])):
+            if cause not in seen:
+                seen.add(cause)
+                order.append(cause)
+                rows.append(view.fact(seq))
+    return Ids(map(to_python, order[1:]), rows)
+
+
+class TimeReads(Base):
+    def history(
+        self, entity: str, attribute: str, **perspective: Unpack[Perspective]
+    ) -> Listing[Interval]:
+        """What a key held over time, up to `as_of`. Stretches that are unknown are left out."""
+        with self._lock:
+            view = self._view(perspective)
+            return read_history(view, entity_argument(entity), attribute_argument(attribute))
+
+    def events(
+        self,
+        participants: str | Iterable[str] | None = None,
+        kind: str | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        **perspective: Unpack[Perspective],
+    ) -> Listing[Event]:
+        """Events in order of time, limits included, in which all the participants take part."""
+        involved = [] if participants is None else entity_list(participants)
+        wanted = spelt_as_id(kind) if isinstance(kind, str) else value_argument(kind or "")
+        with self._lock:
+            view = self._view(perspective)
+            limits = self._time("since", since), self._time("until", until)
+            return read_events(view, involved, wanted, *limits)
+
+    def causes(self, x: str | Fact, **perspective: Unpack[Perspective]) -> Ids:
+        """The events that led to an event or to a row, nearest first."""
+        with self._lock:
+            effect = x.id if isinstance(x, Fact) else entity_argument(x)
+            return read_causes(self._view(perspective), effect)

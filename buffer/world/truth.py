@@ -1,0 +1,74 @@
+"""Three-valued questions, and who holds a value."""
+
+from __future__ import annotations
+
+import enum
+from typing import Any, Unpack
+
+from ..ids import attribute_name
+from ..values import FALSE, TRUE, Compound, Value
+from . import standard
+from .base import Base, attribute_argument, entity_argument, value_argument
+from .models import Ids
+from .perspective import Perspective
+from .reasoner import View
+
+
+class Truth(enum.StrEnum):
+    """Kleene's logic, by `&`, `|` and `~`. Only TRUE passes an `if`."""
+
+    FALSE = "false"
+    INDETERMINATE = "indeterminate"
+    TRUE = "true"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Truth | None:
+        return (cls.TRUE if value else cls.FALSE) if isinstance(value, bool) else None
+
+    def __bool__(self) -> bool:
+        return self is Truth.TRUE
+
+    def __and__(self, other: Truth | bool) -> Truth:
+        return min(self, Truth(other))  # type: ignore[arg-type]  # the names sort as the values do
+
+    def __or__(self, other: Truth | bool) -> Truth:
+        return max(self, Truth(other))  # type: ignore[arg-type]
+
+    __rand__ = __and__
+    __ror__ = __or__
+
+    def __invert__(self) -> Truth:
+        return {Truth.TRUE: Truth.FALSE, Truth.FALSE: Truth.TRUE}.get(self, self)
+
+
+def read_knowers(
+    view: View, entity: str, attribute: str, values: tuple[Value, ...] = (), outer: str = ""
+) -> Ids:
+    found = view.call("knower", outer, entity, attribute, Compound(values))
+    return Ids(sorted({who for who, _ in found}), view.facts({seq for _, seq in found}))
+
+
+class TruthReads(Base):
+    def holds(
+        self, entity: str, attribute: str, value: Any, **perspective: Unpack[Perspective]
+    ) -> Truth:
+        """TRUE if the key is known to hold the value, FALSE if it is known to hold another that
+        excludes it, and otherwise INDETERMINATE."""
+        name, swapped = standard.spelling(attribute_name(attribute))
+        subject, held = entity_argument(entity), value_argument(value)
+        if swapped:
+            subject, held = entity_argument(value), subject
+        with self._lock:
+            answer = self._view(perspective).one("truth", subject, name, held)
+        return {TRUE: Truth.TRUE, FALSE: Truth.FALSE}.get(answer, Truth.INDETERMINATE)
+
+    def who_knows(
+        self, entity: str, attribute: str, value: Any = None, **perspective: Unpack[Perspective]
+    ) -> Ids:
+        """Those whose `knows:` frame holds the value; by default, what this frame holds."""
+        values = () if value is None else (value_argument(value),)
+        with self._lock:
+            view = self._view(perspective)
+            return read_knowers(
+                view, entity_argument(entity), attribute_argument(attribute), values
+            )
