@@ -1,0 +1,1 @@
+"""Each workload beside its peers. `make bench` runs them all."""
