@@ -14,6 +14,7 @@ from .terminal import show_result
 
 _INDENT = "    "
 _WIDEST = 100
+_MOST_ROWS = 5
 
 
 def command(as_json: AsJson = False) -> None:
@@ -44,13 +45,16 @@ def command(as_json: AsJson = False) -> None:
 
 def _answer(answer: Any) -> None:
     headline = printable(answer.text).splitlines()
-    for number, line in enumerate(str(answer).splitlines()):
-        if number >= len(headline):
-            _line(_INDENT + line, dim=True)
-        elif len(headline) > 1:  # a table
-            _line(_INDENT + line, fg="green")
-        else:
-            _prose(line, _INDENT, fg="yellow" if answer.status == "conflicted" else "green")
+    colour = "yellow" if answer.status == "conflicted" else "green"
+    if len(headline) > 1:  # a table
+        _line(textwrap.indent(answer.text, _INDENT), fg=colour)
+    else:
+        _prose(answer.text, _INDENT, fg=colour)
+    rows = str(answer).splitlines()[len(headline) :]
+    if len(rows) > _MOST_ROWS:
+        rows = [*rows[:2], f"  and {len(rows) - 2} more rows"]
+    for row in rows:
+        _line(_INDENT + row, dim=True)
 
 
 def _prose(text: str, lead: str = "", **style: Any) -> None:

@@ -78,6 +78,9 @@ class PbufferImport:
             with contextlib.suppress(BadArgument):
                 self.write.log.set("world_id", checked_text(self.origin))
                 self.write.reasoner.read_settings()
+        timed = any(row.attribute == "learned_at_wallclock" for row in self.rows.values())
+        if timed and not self.write.reasoner.tracking:
+            self._warn(0, "this world tracked real things; a new one can take --mode tracking")
         head = self.write.index.head
         self.write.remember(prefix + _mark(marks), marks, receipt_for(seqs, head))
         return receipt_for(self.rows, head, rejected=self.problems, warnings=self.warnings)
@@ -179,6 +182,8 @@ class PbufferImport:
             self._refuse(number, "entity", f"the dump has no row {item['entity']} before this one")
             return self._set_aside(seq)
         note = self._note(seq, row_id(target), attribute, item.get("value"))._replace(target=target)
+        if attribute == "resolved_by" and self._stored(target).attribute == "contents":
+            return self._answer(self._stored(target), note, item.get("value"))
         if attribute != "retracts":
             return note
         if self._stored(target).op == RETRACT:
@@ -186,6 +191,15 @@ class PbufferImport:
             return note
         reason = {"reason": note.value} if item.get("value") else {}
         return with_details(self._aimed(note._replace(op=RETRACT, value_type="")), **reason)
+
+    def _answer(self, thunk: Row, note: Row, made: Any) -> Row:
+        """Here a thunk is answered by a row on its own key, or it would be invented again."""
+        ids = made if isinstance(made, list) else []
+        rows = [self._stored(self.seqs[id]) for id in map(str, ids) if id in self.seqs]
+        value, exact = stored_value(sorted({row.entity for row in rows}))
+        answer = thunk._replace(seq=note.seq, value=value, exact=exact, details="")
+        usable = thunk.value_type == "unresolved"
+        return answer._replace(value_type="literal", status="generated") if usable else note
 
     def _stored(self, seq: int) -> Row:
         return self.rows.get(seq) or Row(*self.write.index.record(seq) or ())

@@ -17,6 +17,8 @@ from .readers import Entry, FactsFile
 
 SUFFIXES = (".csv", ".tsv", ".facts", ".json", ".jsonl")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,300})(\.[0-9]{1,300})?([eE][+-]?[0-9]{1,2})?")
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
+_MOST_TITLE_LINES = 10
 _FLAGS = {"true": True, "false": False}
 
 
@@ -28,14 +30,15 @@ def _value(cell: str) -> Any:
     return _FLAGS.get(cell, cell)
 
 
-def _cells(file: FactsFile) -> Iterator[Entry]:
+def _cells(file: FactsFile, warn: Callable[[str], object]) -> Iterator[Entry]:
     lines = file.lines()
-    first = next(lines, "")
-    unquoted = re.sub('"[^"]*"', "", first)
-    marks = "\t;," if file.suffix == ".csv" else ""
-    delimiter = next((mark for mark in marks if mark in unquoted), marks[-1:] or "\t")
+    opening = list(itertools.islice(lines, _MOST_TITLE_LINES))
+    unquoted = re.sub('"[^"]*"', "", "".join(opening)).split("\n")
+    marks = ",\t;" if file.suffix == ".csv" else "\t"
+    delimiter = max(marks, key=lambda mark: sum(mark in line for line in unquoted))
+    warned = False
     rows = csv.reader(
-        itertools.chain([first], lines),
+        itertools.chain(opening, lines),
         delimiter=delimiter,
         skipinitialspace=True,
         quoting=csv.QUOTE_NONE if file.suffix == ".facts" else csv.QUOTE_MINIMAL,
@@ -43,6 +46,8 @@ def _cells(file: FactsFile) -> Iterator[Entry]:
     )
     try:
         for row in rows:
+            if not warned and (warned := any(map(_DECIMAL_COMMA.fullmatch, row))):
+                warn(f"{file.name}:{rows.line_num}: a number with a comma is read as text; use 1.5")
             if any(cell.strip() for cell in row):
                 yield Entry(f"{file.name}:{rows.line_num}", list(map(_value, row)))
     except csv.Error as error:
@@ -77,18 +82,28 @@ def _looks_like_header(rows: list[Entry]) -> bool:
     )
 
 
+def _picked(rows: list[Entry], positions: list[int], width: int) -> list[Entry]:
+    for place, row in rows:
+        if len(row) <= max(positions) or any(cell != "" for cell in row[width:]):
+            raise BadFile(f"{place}: this row has {len(row)} values, and the header has {width}.")
+    return [Entry(place, [row[n] for n in positions]) for place, row in rows]
+
+
 def _table(
     file: FactsFile, columns: Sequence[str], header: bool | None, warn: Callable[[str], object]
 ) -> list[Entry]:
     if file.suffix.startswith(".json"):
         return list(_json_rows(file, columns))
-    rows = list(_cells(file))
+    rows = list(_cells(file, warn))
     if not rows or header is False or file.suffix == ".facts":
         return rows
-    names, declared = [str(cell).lower() for cell in rows[0].item], [c.lower() for c in columns]
-    if sorted(names) == sorted(declared) and all(len(row.item) == len(names) for row in rows):
-        order = [names.index(n) for n in declared] if len(set(names)) == len(names) else None
-        return [Entry(p, [r[n] for n in order] if order else r) for p, r in rows[1:]]
+    declared = [column.lower() for column in columns]
+    for number, row in enumerate(rows[:_MOST_TITLE_LINES] if declared else ()):
+        names = [str(cell).lower() for cell in row.item]
+        if len(set(declared)) == len(declared) and set(declared) <= set(names):
+            if number:
+                warn(f"{row.place}: read as the header; the lines above it are left out")
+            return _picked(rows[number + 1 :], [names.index(n) for n in declared], len(names))
     if header is None and _looks_like_header(rows):
         warn(f"{rows[0].place}: read as a header; if it is a row, give --no-header")
         header = True
