@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -25,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # Only the command in hand is imported, so that no command slows another's start.
     needed = {given[0]: COMMANDS[given[0]]} if given[0] in COMMANDS else COMMANDS
     prepare_streams()
+    atexit.register(gc.freeze)  # spares Python a last search of every object for garbage
     with guarded():
         build(needed)(given, prog_name="fabulog")
     sys.exit(0)
