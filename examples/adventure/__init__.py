@@ -1,0 +1,1 @@
+"""A small text adventure: `python -m fabulog.examples.adventure [SAVE.world]`."""

@@ -1,0 +1,1 @@
+"""A household tracker: `python -m fabulog.examples.household`."""
