@@ -49,11 +49,8 @@ class Game:
             r"(?:look at|examine|x) (.+)": lambda words: self.narrator.describe(know(words)),
             r"where is (.+)": lambda words: self._recall(know(words)),
             r"go (?:to )?(.+)": lambda words: self._go(know(words)),
-            r"(?:take|get) (.+)": lambda words: self._take(know(words)),
-            r"drop (.+)": lambda words: self._drop(know(words)),
             r"open (.+)": lambda words: self._open(know(words)),
-            r"unlock (.+?)(?: with .+)?": lambda words: self._unlock(know(words)),
-            r"light (.+?)(?: with .+)?": lambda words: self._light(know(words)),
+            r"(take|drop|unlock|light) (.+?)(?: with .+)?": self._change,
             r"ask (.+?) about (.+)": lambda who, words: self._ask(know(who), words),
             r"tell (.+?) about (.+)": lambda who, words: self._tell(know(who), know(words)),
         }
@@ -102,31 +99,23 @@ class Game:
             self._happen("go", (PLAYER, "in", step))
         return self.narrator.scene()
 
-    def _take(self, thing: str) -> str:
-        self._allow("take", thing)
-        self._happen("take", (thing, "carried_by", PLAYER))
-        return "Taken."
-
-    def _drop(self, thing: str) -> str:
-        self._allow("drop", thing)
-        self._happen("drop", (thing, "in", self.world.locate(PLAYER)[0]))
-        return "Dropped."
+    def _change(self, verb: str, words: str) -> str:
+        thing = self.narrator.identify(words)
+        self._allow(verb, thing)
+        key, value, reply = {
+            "take": ("carried_by", PLAYER, "Taken."),
+            "drop": ("in", self.world.locate(PLAYER)[0], "Dropped."),
+            "unlock": ("locked", False, "The key turns."),
+            "light": ("lit", True, "The beam sweeps the sea."),
+        }[verb]
+        self._happen(verb, (thing, key, value))
+        return reply + f" You have won, in {self.world.cursor} turns." * self.won
 
     def _open(self, thing: str) -> str:
         self._allow("open", thing)
         self.world.resolve(thing, "contents")  # first: if the model fails, it stays sealed
         self._happen("open", (thing, "sealed", False))
         return f"You prise it open: {self.narrator.mention(thing)}."
-
-    def _unlock(self, thing: str) -> str:
-        self._allow("unlock", thing)
-        self._happen("unlock", (thing, "locked", False))
-        return "The key turns."
-
-    def _light(self, thing: str) -> str:
-        self._allow("light", thing)
-        self._happen("light", (thing, "lit", True))
-        return f"The beam sweeps the sea. You have won, in {self.world.cursor} turns."
 
     def _ask(self, who: str, words: str) -> str:
         """A character speaks through a reader too, and so says what they believe."""

@@ -23,6 +23,10 @@ class Narrator:
             return found.entity_id
         if found.candidates:
             raise Refusal(f"Which: {' or '.join(map(self.name, found.candidates))}?")
+        # `refer` matches whole names. That "oil" means the can of oil is this host's own guess.
+        meant = [thing for thing in found.suggestions if words in self.name(thing).split()]
+        if len(meant) == 1:
+            return meant[0]
         hints = " or ".join(map(self.name, found.suggestions))
         raise Refusal("You know of no such thing." + f" Did you mean {hints}?" * bool(hints))
 

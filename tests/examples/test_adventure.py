@@ -86,6 +86,11 @@ def test_the_narrator_cannot_tell_a_secret_from_nonsense(game):
         assert game.play(f"where is {words}") == "You know of no such thing."
 
 
+def test_one_word_of_a_known_name_is_enough(game):
+    assert play(game, "go boathouse", "take brass") == "Taken."
+    assert game.world.contents("person:you") == ["obj:key"]
+
+
 def test_a_false_belief_spreads_until_someone_looks(game):
     assert "in the stone jar, in the kitchen" in game.play("ask the cook about the key")
     assert game.play("where is the key?") == "As far as you know, in the stone jar."
