@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 
 from ..errors import StorageError
+from ..text import printable
 
 _DAMAGED = "the file is damaged. Restore it from a backup, or import a dump into a new file"
 _ADVICE = {
@@ -15,6 +16,7 @@ _ADVICE = {
     "SQLITE_CORRUPT": _DAMAGED,
     "SQLITE_NOTADB": _DAMAGED,
     "SQLITE_BUSY": "another program has kept it locked for too long. Try again when that is done",
+    "SQLITE_TOOBIG": "something in this write is too large for SQLite. Nothing was written",
     "SQLITE_IOERR": "the disk refused, and may be full or failing. Nothing was half written",
 }
 
@@ -23,4 +25,5 @@ def storage_error(name: str, error: Exception) -> StorageError:
     if isinstance(error, sqlite3.ProgrammingError) and "closed" in str(error):
         return StorageError(f"The world {name} is closed. Open it again with World(…).")
     code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-    return StorageError(f"Cannot use {name} ({error}): {_ADVICE.get(code, _DAMAGED)}.")
+    advice = _ADVICE.get("SQLITE_CANTOPEN" if isinstance(error, OSError) else code, _DAMAGED)
+    return StorageError(printable(f"Cannot use {name} ({str(error)[:200]}): {advice}."))

@@ -5,7 +5,7 @@ A look-up answers with the `seq` of each row, and leaves the rows themselves in 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from ..ids import LONGEST_ID
@@ -107,9 +107,9 @@ class Index:
             if seqs is not None:
                 seqs.append(seq)
 
-    def _keep(self, rows: Iterable[Record]) -> None:
+    def _keep(self, rows: Sequence[Record]) -> None:
         records = self.records
-        for row in rows:
+        for row in reversed(rows):  # retractions first, in case Ctrl-C stops this halfway
             if row[TARGET] and row[OP] == RETRACT:
                 known = self._retractions.setdefault(row[TARGET], [])
                 if row[SEQ] not in known:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,32 @@ from ..errors import StorageError
 from .schema import APPLICATION_ID, FORMAT_VERSION, TABLES
 
 WAIT_SECONDS = 120.0
+_LOOKS = 20
+_DEAF_SECONDS = 0.02  # SQLite hears no Ctrl-C while it waits, so it waits in short turns
 
 
 def connect(target: str) -> sqlite3.Connection:
     return sqlite3.connect(
-        target, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        target, timeout=_DEAF_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
+
+
+def is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL"))
+
+
+def patiently(
+    connection: sqlite3.Connection, sql: str, parameters: Sequence[Any] = ()
+) -> list[Any]:
+    """Run a statement, waiting for any lock that it needs."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while True:
+        try:
+            return connection.execute(sql, parameters).fetchall()
+        except sqlite3.OperationalError as error:
+            if not is_busy(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.001)  # for some locks SQLite does not wait at all
 
 
 def in_memory(settings: Mapping[str, Any]) -> sqlite3.Connection:
@@ -27,8 +47,8 @@ def in_memory(settings: Mapping[str, Any]) -> sqlite3.Connection:
     return connection
 
 
-def _identity(path: Path) -> tuple[int, int, bool] | None:
-    """A database's application id, version and whether it is empty; None if it is not one.
+def _identity(path: Path) -> tuple[int, int] | None:
+    """A database's application id and version; None if it is not one.
 
     SQLite reads the header, since closing a file of our own would drop this process's locks on
     it; `immutable` keeps it from writing anything beside a file that turns out not to be ours.
@@ -36,17 +56,17 @@ def _identity(path: Path) -> tuple[int, int, bool] | None:
     connection = connect(f"{path.absolute().as_uri()}?immutable=1")
     try:
         connection.execute("PRAGMA writable_schema = ON")  # tolerate a file caught mid-checkpoint
-        application, version, pages = (
+        application, version = (
             connection.execute(f"PRAGMA {name}").fetchone()[0]
-            for name in ("application_id", "user_version", "page_count")
+            for name in ("application_id", "user_version")
         )
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname == "SQLITE_NOTADB":
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
             return None
         raise
     finally:
         connection.close()
-    return application, version, pages == 0
+    return application, version
 
 
 def is_world(path: str | os.PathLike[str]) -> bool:
@@ -61,14 +81,28 @@ def is_world(path: str | os.PathLike[str]) -> bool:
 def _refuse_strangers(path: Path) -> None:
     if not path.is_file():
         raise StorageError(f"{path} is a folder or a device. Name a file, such as story.world.")
-    found = _identity(path)
-    if path.stat().st_size and (found is None or found[0] != APPLICATION_ID):
-        raise StorageError(
-            f"{path} is not a fabulog world, and was left as it is. To load facts from it, "
-            f"run `fabulog import NEW.world {path}`."
-        )
-    if found is not None:
-        _refuse_newer(path, found[1])
+    for _ in range(_LOOKS):
+        before, found = _stamp(path), _identity(path)
+        if found is not None and found[0] == APPLICATION_ID:
+            return _refuse_newer(path, found[1])
+        if not path.stat().st_size:
+            return None
+        if _stamp(path) == before and not os.path.exists(f"{path}-journal"):
+            break
+        time.sleep(0.002)  # another process may be creating it
+    raise StorageError(
+        f"{path} is not a fabulog world, and was left as it is. To load facts from it, "
+        f"run `fabulog import NEW.world {path}`."
+    )
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _no_world(path: Path) -> StorageError:
+    return StorageError(f"There is no world at {path}. Make one with `fabulog import`.")
 
 
 def _refuse_newer(path: Path, version: int) -> None:
@@ -83,19 +117,21 @@ def on_disk(path: Path, settings: Mapping[str, Any], *, read_only: bool) -> sqli
     if path.exists():
         _refuse_strangers(path)
     elif read_only:
-        raise StorageError(f"There is no world at {path}. Make one with `fabulog import`.")
+        raise _no_world(path)
     connection = connect(path.absolute().as_uri() + _access(path, read_only=read_only))
     try:
-        if read_only:
-            connection.execute("PRAGMA query_only = ON")
-        elif not connection.execute("PRAGMA user_version").fetchone()[0]:
+        patiently(connection, "PRAGMA synchronous = FULL")
+        if not _version(connection):
+            if read_only:
+                raise _no_world(path)
             _create(connection, settings)
-        _refuse_newer(path, connection.execute("PRAGMA user_version").fetchone()[0])
-        if not read_only and _is_writable(path):
-            _use_wal(connection)
-        connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("PRAGMA trusted_schema = OFF")
-        connection.execute("PRAGMA cache_size = -65536")
+        _refuse_newer(path, _version(connection))
+        if read_only:
+            patiently(connection, "PRAGMA query_only = ON")
+        elif _is_writable(path):
+            patiently(connection, "PRAGMA journal_mode = WAL")
+        patiently(connection, "PRAGMA trusted_schema = OFF")
+        patiently(connection, "PRAGMA cache_size = -65536")
     except BaseException:
         connection.close()
         raise
@@ -113,25 +149,21 @@ def _access(path: Path, *, read_only: bool) -> str:
     return "?mode=ro" if os.path.exists(f"{path}-wal") else "?immutable=1"
 
 
-def _use_wal(connection: sqlite3.Connection) -> None:
-    # SQLite does not wait for this lock by itself.
-    deadline = time.monotonic() + WAIT_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
-                raise
-            time.sleep(0.005)
+def unwritable_state(path: Path) -> object:
+    """None if the file may be written. Else something that changes when it should be reopened."""
+    return None if _is_writable(path) else (_stamp(path), os.path.exists(f"{path}-wal"))
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(patiently(connection, "PRAGMA user_version")[0][0])
 
 
 def _create(connection: sqlite3.Connection, settings: Mapping[str, Any]) -> None:
-    connection.execute("BEGIN IMMEDIATE")
-    if not connection.execute("PRAGMA user_version").fetchone()[0]:  # else another process won
+    patiently(connection, "BEGIN IMMEDIATE")
+    if not _version(connection):  # else another process won
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         for statement in TABLES:
             connection.execute(statement)
         connection.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
-    connection.execute("COMMIT")
+    patiently(connection, "COMMIT")

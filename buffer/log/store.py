@@ -5,17 +5,20 @@ from __future__ import annotations
 import contextlib
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..errors import BadArgument, StorageError
-from . import opening
+from ..interrupts import Block, uninterrupted
+from ..text import brief
+from . import opening, soundness
 from .failures import storage_error
-from .record import DETAILS, EXACT, Record, Row, decode, encode
+from .record import DETAILS, EXACT, Record, Row, encode
 from .schema import TABLES
 
 _PAGE = 5000
+T = TypeVar("T")
 
 
 class Batch(NamedTuple):
@@ -34,6 +37,8 @@ class Log:
         self.read_only = False
         self._cursor = connection.cursor()
         self._rows, self._batches = "rows", "batches"  # the tables that take new entries
+        self._file = None if path is None else path.stat()
+        self._unwritable = None if path is None else opening.unwritable_state(path)
 
     @classmethod
     def open(
@@ -41,80 +46,155 @@ class Log:
     ) -> Log:
         """`settings` are those of the world to create, if there is none yet."""
         if not isinstance(path, str | os.PathLike | None) or path == "":
-            raise BadArgument(f"A world's path is a file name, or None for memory; got {path!r}.")
+            raise BadArgument(
+                f"A world's path is a file name, or None for memory; got {brief(path)}."
+            )
         try:
             if path is None or path == ":memory:":
                 log = cls(opening.in_memory(settings), None)
             else:
                 file = Path(path).expanduser()
                 log = cls(opening.on_disk(file, settings, read_only=read_only), file.absolute())
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             raise storage_error(str(path), error) from error
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise StorageError(f"Cannot open {path}: {error}. Check the path.") from error
         log.read_only = read_only
         return log
 
     def close(self) -> None:
+        self._unwritable = None
         self.connection.close()
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         try:
-            return self._cursor.execute(sql, parameters).fetchall()
-        except sqlite3.Error as error:
-            raise storage_error(self.name, error) from error
+            try:
+                return self._cursor.execute(sql, parameters).fetchall()
+            except sqlite3.OperationalError as error:
+                if not opening.is_busy(error):
+                    raise
+            return opening.patiently(self.connection, sql, parameters)
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            raise self._failure(error) from error
         except UnicodeEncodeError:
             return []  # no row holds text that SQLite cannot
 
+    def _failure(self, error: Exception) -> StorageError:
+        with contextlib.suppress(sqlite3.Error, UnicodeDecodeError):
+            self._cursor.execute("PRAGMA shrink_memory")  # so that a mended page is read anew
+        return storage_error(self.name, error)
+
+    def _checked(self, check: Callable[[Any], T], stored: Any) -> T:
+        try:
+            return check(stored)
+        except ValueError as error:
+            raise self._failure(error) from error
+
     def head(self) -> int:
+        if self._unwritable:
+            self._follow_file()
         return self.run("SELECT max(seq) FROM rows")[0][0] or 0
+
+    def _follow_file(self) -> None:
+        """A file that we may not write is read without locks, so it is reopened when it changes."""
+        assert self.path is not None
+        try:
+            state = opening.unwritable_state(self.path)
+            if state != self._unwritable and not self.connection.in_transaction:
+                old, new = self.connection, opening.on_disk(self.path, {}, read_only=self.read_only)
+                self.connection, self._cursor, self._unwritable = new, new.cursor(), state
+                old.close()
+        except (sqlite3.Error, OSError) as error:
+            raise self._failure(error) from error
 
     def select(self, condition: str, parameters: Sequence[Any]) -> list[Record]:
         found = self.run(f"SELECT * FROM rows WHERE {condition}", parameters)
-        try:
-            return [decode(row) if row[EXACT] or row[DETAILS] else row for row in found]
-        except (ValueError, TypeError, IndexError) as error:
-            raise storage_error(self.name, error) from error
+        return self._checked(soundness.sound_rows, found) if found else found
 
     def scan(self, after: int, until: int) -> Iterator[Record]:
         for start in range(after, until, _PAGE):
-            yield from self.select("seq > ? AND seq <= ?", (start, min(start + _PAGE, until)))
+            end = min(start + _PAGE, until)
+            page = self.select("seq > ? AND seq <= ?", (start, end))
+            if len(page) != end - start:
+                raise self._failure(
+                    ValueError(f"rows from a:{start + 1} to a:{end} are not all there")
+                )
+            yield from page
 
     def settings(self) -> dict[str, Any]:
-        return dict(self.run("SELECT name, value FROM settings"))
+        settings = dict(self.run("SELECT name, value FROM settings"))
+        self._checked(soundness.check_settings, settings)
+        return settings
 
     def batch(self, key: str) -> Batch | None:
-        found = self.run("SELECT * FROM batches WHERE key = ?", (key,))
-        return Batch(*found[0]) if found else None
+        return next(iter(self._stored_batches("WHERE key = ?", key)), None)
 
     def batches(self) -> list[Batch]:
-        return [Batch(*row) for row in self.run("SELECT * FROM batches ORDER BY key")]
+        return self._stored_batches("ORDER BY key")
 
-    @contextlib.contextmanager
-    def transaction(self) -> Iterator[None]:
+    def _stored_batches(self, clause: str, *parameters: str) -> list[Batch]:
+        found = self.run(f"SELECT * FROM batches {clause}", parameters)
+        for row in found:
+            self._checked(soundness.check_batch, row)
+        return [Batch(*row) for row in found]
+
+    def transaction(self) -> Block[None]:
         """All or nothing, and the only writer meanwhile. One may be opened inside another."""
         if self.read_only:
             raise StorageError(f"{self.name} was opened read-only. Open it without read_only.")
+        return self._outermost(self._begin) if self._is_idle() else self._inner()
+
+    def snapshot(self) -> Block[None]:
+        """Reads inside it see one state of the file, whatever other processes write."""
+        return self._outermost(lambda: self.run("BEGIN")) if self._is_idle() else self._inner()
+
+    def _is_idle(self) -> bool:
+        if self._unwritable:
+            self._follow_file()
         try:
-            nested = self.connection.in_transaction
+            return not self.connection.in_transaction
         except sqlite3.Error as error:
-            raise storage_error(self.name, error) from error
-        if nested:
-            self.run("SAVEPOINT inner")
+            raise self._failure(error) from error
+
+    @uninterrupted
+    def _outermost(self, begin: Callable[[], object]) -> Generator[None, None, None]:
         try:
-            if not nested:
-                self._begin()
+            begin()
             yield
-            self.run("RELEASE inner" if nested else "COMMIT")
+            self.run("COMMIT")
         except BaseException:
+            # No Python function is called before the rollback, so Ctrl-C cannot come in between.
+            try:  # noqa: SIM105
+                self.connection.rollback()
+            except sqlite3.Error:
+                pass
+            raise
+
+    @uninterrupted
+    def _inner(self) -> Generator[None, None, None]:
+        self.run("SAVEPOINT inner")
+        try:
+            yield
+            self.run("RELEASE inner")
+        except Exception:  # anything graver ends the outermost transaction too
             with contextlib.suppress(StorageError):  # SQLite may have rolled back already
-                self.run("ROLLBACK TO inner" if nested else "ROLLBACK")
-                if nested:
-                    self.run("RELEASE inner")
+                self.run("ROLLBACK TO inner")
+                self.run("RELEASE inner")
             raise
 
     def _begin(self) -> None:
         self.run("BEGIN IMMEDIATE")
+        if not self._is_in_place():
+            raise StorageError(
+                f"{self.name} was moved, replaced or deleted while it was open, so a write would "
+                "be lost. Put it back, or save this world with dump()."
+            )
+
+    def _is_in_place(self) -> bool:
+        try:
+            return not (self.path and self._file) or os.path.samestat(self._file, self.path.stat())
+        except OSError:
+            return False
 
     def append(self, rows: Sequence[Record]) -> None:
         stored = [encode(row) if row[EXACT] or row[DETAILS] else row for row in rows]
@@ -122,7 +202,7 @@ class Log:
         try:
             self._cursor.executemany(f"INSERT INTO {self._rows} VALUES ({marks})", stored)
         except sqlite3.Error as error:
-            raise storage_error(self.name, error) from error
+            raise self._failure(error) from error
 
     def set(self, name: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
@@ -137,8 +217,8 @@ class Log:
                 return _Draft(self)
             copy = opening.connect(":memory:")
             self.connection.backup(copy)
-        except sqlite3.Error as error:
-            raise storage_error(self.name, error) from error
+        except (sqlite3.Error, OSError) as error:
+            raise self._failure(error) from error
         return Log(copy, None)
 
 
@@ -149,6 +229,7 @@ class _Draft(Log):
         assert base.path is not None
         super().__init__(opening.on_disk(base.path, {}, read_only=True), base.path)
         self._rows, self._batches = "new_rows", "new_batches"
+        self._unwritable = None  # reopening would lose the temporary tables
         self._floor: int = base._floor if isinstance(base, _Draft) else base.head()
         self.run("PRAGMA query_only = OFF")
         self.run("PRAGMA temp_store = MEMORY")

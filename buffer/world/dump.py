@@ -5,11 +5,12 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 from ..errors import BadArgument, StorageError
 from ..ids import row_id
+from ..interrupts import uninterrupted
 from ..values import from_json, to_json
 from .base import Base
 from .dump_rows import fields_of
@@ -36,12 +37,8 @@ class Dumps(Base):
     def dump(self) -> Iterator[str]:
         """The world as it is now, a line of JSON at a time: `file.writelines(world.dump())`."""
         log = self._reasoner.log
-        with self._lock:
-            log.run("SAVEPOINT dump")  # one snapshot, whatever other processes write
-            try:
-                head, settings, batches = log.head(), log.settings(), log.batches()
-            finally:
-                log.run("RELEASE dump")
+        with self._lock, log.snapshot():
+            head, settings, batches = log.head(), log.settings(), log.batches()
 
         def texts() -> Iterator[str]:
             yield to_json({MARK: DUMP_VERSION, "settings": settings})
@@ -71,8 +68,8 @@ class Dumps(Base):
             added = Restoration(write, "<dump>").run(_entries(lines))
             return receipt_for(added, write.index.head)
 
-    @contextlib.contextmanager
-    def _loading(self) -> Iterator[Write]:
+    @uninterrupted
+    def _loading(self) -> Generator[Write, None, None]:
         """A write that may change the world's settings."""
         with self._lock:
             try:

@@ -7,11 +7,12 @@ import dataclasses
 import hashlib
 import itertools
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any
 
-from ..errors import BadArgument, KeyConflict, Problem, Rejected, StorageError
+from ..errors import BadArgument, KeyConflict, Problem, Rejected
 from ..ids import DECLARATION, row_id
+from ..interrupts import uninterrupted
 from ..log import record
 from ..log.record import ASSERT, RETRACT, Record, is_native
 from ..log.store import Batch
@@ -265,8 +266,8 @@ class Gate:
         self.before_commit: list[Callable[[Write], None]] = []
         self.after_commit: list[Callable[[int], None]] = []
 
-    @contextlib.contextmanager
-    def writing(self) -> Iterator[Write]:
+    @uninterrupted
+    def writing(self) -> Generator[Write, None, None]:
         reasoner = self.reasoner
         with reasoner.lock:
             if reasoner.busy:
@@ -280,8 +281,7 @@ class Gate:
                     for check in self.before_commit:
                         check(write)
             except BaseException:
-                with contextlib.suppress(StorageError):
-                    reasoner.rewind()
+                reasoner.stale = True
                 raise
             finally:
                 reasoner.busy = False

@@ -47,6 +47,7 @@ class Reasoner:
         self.clock = clock
         self.budget = budget
         self.busy = False  # a write, or a function called from a rule, is under way
+        self.stale = False  # a write or a refresh was cut short, so no cache can be trusted
         self.entries: dict[str, Entry] = {}
         self.read_settings()
 
@@ -66,16 +67,19 @@ class Reasoner:
 
     def refresh(self) -> None:
         """Catch up with every writer."""
-        was_empty = not self.index.head
         try:
-            changed = self.index.refresh()
-        except BaseException:
-            self.forget()
-            raise
-        if changed:
-            self.forget()
-            if was_empty:  # a dump restored into an empty world brings its settings
+            if self.stale:
+                self.rewind()
                 self.read_settings()
+                self.stale = False
+            was_empty = not self.index.head
+            if self.index.refresh():
+                self.forget()
+                if was_empty:  # a dump restored into an empty world brings its settings
+                    self.read_settings()
+        except BaseException:
+            self.stale = True
+            raise
 
     def forget(self) -> None:
         for session in self._sessions.values():

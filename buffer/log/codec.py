@@ -1,0 +1,84 @@
+"""Between records and the columns of a world file.
+
+Every column costs time to read, so the fields that most rows share are kept together as one JSON
+object, `more`, which is decoded once for all the rows that have it.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from ..times import ALWAYS, NEVER
+from ..values import from_json, to_engine, to_json, to_python
+from .record import Record, is_native
+
+COLUMNS = "seq, op, value, valid_from, recorded_at, more, entity, attribute, frame"
+KEY_COLUMNS = "seq, op, value, valid_from, recorded_at, more"  # where the key is known already
+
+# The fields of `more`, and the values that go without saying.
+_USUAL: dict[str, Any] = {
+    "value_type": "literal",
+    "valid_to": NEVER,
+    "told_at": ALWAYS,
+    "status": "stated",
+    "source": "",
+    "confidence": "",
+    "caused_by": "",
+    "target": 0,
+    "exact": "",
+    "details": "",
+}
+_LONGEST_REMEMBERED = 200
+
+
+def _pack(*fields: Any) -> str:
+    given = zip(_USUAL.items(), fields, strict=True)
+    unusual = {name: to_python(field) for (name, usual), field in given if field != usual}
+    return to_json(unusual) if unusual else ""
+
+
+def _unpack(more: str) -> tuple[Any, ...]:
+    """The fields of `more`, then the value that `exact` spells, if any."""
+    fields = _USUAL | json.loads(more or "{}")
+    if fields["details"]:
+        fields["details"] = to_engine(fields["details"])
+    value = to_engine(from_json(fields["exact"])) if fields["exact"] else None
+    return *(fields[name] for name in _USUAL), value
+
+
+_pack_common = lru_cache(maxsize=4096)(_pack)
+_unpack_common = lru_cache(maxsize=4096)(_unpack)
+
+
+def encode(records: Iterable[Record]) -> list[tuple[Any, ...]]:
+    """Rows in the order of COLUMNS."""
+    return [
+        (
+            seq, op, value if not exact or is_native(value) else "", start, recorded_at,
+            (_pack if exact or details else _pack_common)(
+                kind, end, told_at, status, source, confidence, cause, target, exact, details
+            ),
+            entity, attribute, frame,
+        )
+        for (
+            seq, op, entity, attribute, value, kind, frame, start, end, told_at, status, source,
+            confidence, cause, recorded_at, target, exact, details,
+        ) in records
+    ]  # fmt: skip
+
+
+def decode(rows: Iterable[tuple[Any, ...]], key: tuple[str, ...] = ()) -> list[Record]:
+    """Records from COLUMNS, or from KEY_COLUMNS and the entity, attribute and frame."""
+    records = []
+    for row in rows:
+        seq, op, value, start, recorded_at, more, entity, attribute, frame = row + key
+        unpack = _unpack_common if len(more) < _LONGEST_REMEMBERED else _unpack
+        kind, end, told, status, source, sure, cause, target, exact, details, spelt = unpack(more)
+        records.append(
+            (seq, op, entity, attribute, spelt if exact else value, kind, frame, start, end, told,
+             status, source, sure, cause, recorded_at, target, exact, details)
+        )  # fmt: skip
+    return records
