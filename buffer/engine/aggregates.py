@@ -23,6 +23,7 @@ class Aggregator(NamedTuple):
     fewest: int
     most: int
     counts: bool = False
+    quick: str = "{slow}"  # Python source that spares the call where the list `{0}` is tiny
 
 
 def _numbers(values: Iterable[Value]) -> list[Value]:
@@ -61,12 +62,19 @@ def _by_keys(pick: Callable[..., Any]) -> Callable[[list[tuple[Value, ...]]], Re
 def _highest(rows: list[tuple[Value, ...]]) -> Results:
     if len(rows) < 2:
         return rows[0][:1] if rows and type(rows[0][1]) in NUMBER_TYPES else ()
-    top: dict[tuple[Value, ...], Value] = {}
+    top: dict[tuple[Value, ...], list[Value]] = {}  # a group's best score, then its items
     for row in rows:
         score, group = row[1], row[2:]
-        if type(score) in NUMBER_TYPES and score >= top.get(group, score):
-            top[group] = score
-    return {row[0] for row in rows if row[1] == top.get(row[2:])}
+        if type(score) in NUMBER_TYPES:
+            best = top.get(group)
+            if best is None or score > best[0]:
+                top[group] = [score, row[0]]
+            elif score == best[0]:
+                best.append(row[0])
+    found: set[Value] = set()
+    for best in top.values():
+        found.update(best[1:])
+    return found
 
 
 def _looped(steps: list[tuple[Value, Value]]) -> Results:
@@ -108,6 +116,8 @@ class Walk:
         return (Compound(tuple(reversed(route))),)
 
 
+_SOLE = "{0} and ({0}[0][:1] if len({0}) == 1 else {slow})"
+
 AGGREGATES: dict[str, Aggregator] = {
     "count": Aggregator(lambda rows: (len(rows),), 0, 0, counts=True),
     "sum": Aggregator(lambda values: _one(arithmetic.total(_numbers(values))), 1, 1, counts=True),
@@ -115,9 +125,9 @@ AGGREGATES: dict[str, Aggregator] = {
     "min": Aggregator(_extreme(min), 1, 1),
     "max": Aggregator(_extreme(max), 1, 1),
     "list": Aggregator(lambda values: (Compound(tuple(sorted(set(values), key=sort_key))),), 1, 1),
-    "first": Aggregator(_by_keys(min), 2, ANY),
-    "last": Aggregator(_by_keys(max), 2, ANY),
-    "highest": Aggregator(_highest, 2, ANY),
+    "first": Aggregator(_by_keys(min), 2, ANY, quick=_SOLE),
+    "last": Aggregator(_by_keys(max), 2, ANY, quick=_SOLE),
+    "highest": Aggregator(_highest, 2, ANY, quick="{0} and {slow}"),
     "looped": Aggregator(_looped, 2, 2),
     "shortest": Aggregator(Walk.routes, 4, 4),
 }

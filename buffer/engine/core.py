@@ -107,6 +107,8 @@ class Predicate:
     span: Span = NOWHERE
     trusted: bool = False  # from a library, whose goals are written in the order to run them
     inline: bool = False
+    unfolded: bool = False  # its rules are written out at each call, and nothing is remembered
+    lasting: bool = False  # its answers outlive writes, until the host says otherwise
     hint: bool = False
     extensible: bool = False
     yielding: bool = False  # a user who defines this name gets their own predicate instead
@@ -164,3 +166,9 @@ def outputs(arity: int, inputs: Positions) -> Positions:
 def shown_name(name: str) -> str:
     """A predicate's name without its library's prefix or a rewrite's suffix."""
     return name.rpartition(".")[2].partition("$")[0]
+
+
+def split_head(clause: Clause, inputs: Positions) -> tuple[list[Arg], list[Arg]]:
+    """The head's arguments that are passed in, and those that are answered."""
+    answered = [arg for position, arg in enumerate(clause.head) if position not in inputs]
+    return [clause.head[position] for position in inputs], answered

@@ -32,6 +32,8 @@ class Function(NamedTuple):
     """If `many`, `call` returns any number of results rather than one.
 
     If `grows`, it can make a longer text than it was given, which counts against the budget.
+    `quick` and `test` are Python source that spares the call: for its value, where `{slow}` is the
+    call itself, and for whether it is true.
     """
 
     call: Callable[..., Value]
@@ -39,6 +41,8 @@ class Function(NamedTuple):
     most: int
     many: bool = False
     grows: bool = False
+    quick: str = ""
+    test: str = ""
 
 
 def _truth(holds: object) -> Value:
@@ -122,13 +126,21 @@ def _after(text: str, mark: str) -> Value:
 
 
 def _has_parts(kind: type) -> Function:
-    return Function(lambda v: _truth(type(v) is Compound and type(v.parts) is kind), 1, 1)
+    test = f"type({{0}}) is Compound and type({{0}}.parts) is {kind.__name__}"
+    return Function(
+        lambda v: _truth(type(v) is Compound and type(v.parts) is kind), 1, 1, test=test
+    )
+
+
+def _on_small_integers(call: Callable[..., Value], op: str, fewest: int = 2) -> Function:
+    small = "type({0}) is int is type({1}) and -9e18 < {0} < 9e18 > {1} > -9e18"
+    return Function(call, fewest, 2, quick=f"{{0}} {op} {{1}} if {small} else {{slow}}")
 
 
 BUILT_IN: dict[str, Function] = {
-    "+": Function(arithmetic.add, 2, 2),
-    "-": Function(_minus, 1, 2),
-    "*": Function(arithmetic.multiply, 2, 2),
+    "+": _on_small_integers(arithmetic.add, "+"),
+    "-": _on_small_integers(_minus, "-", fewest=1),
+    "*": _on_small_integers(arithmetic.multiply, "*"),
     "/": Function(arithmetic.divide, 2, 2),
     "//": Function(arithmetic.floor_divide, 2, 2),
     "%": Function(arithmetic.modulo, 2, 2),
@@ -145,7 +157,9 @@ BUILT_IN: dict[str, Function] = {
     "concat": Function(_concat, 1, ANY, grows=True),
     "lower": _textual(str.lower, 1),
     "upper": _textual(str.upper, 1),
-    "starts_with": _textual(lambda text, start: _truth(text.startswith(start)), 2),
+    "starts_with": _textual(lambda text, start: _truth(text.startswith(start)), 2)._replace(
+        test="type({0}) is str is type({1}) and {0}.startswith({1})"
+    ),
     "ends_with": _textual(lambda text, end: _truth(text.endswith(end)), 2),
     "has_text": _textual(lambda text, part: _truth(part in text), 2),
     "text_before": _textual(_before, 2),

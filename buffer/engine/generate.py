@@ -15,19 +15,11 @@ from .writer import Writer, as_tuple, pack
 Compiled = Callable[..., Any]
 
 
-def split_head(
-    clause: core.Clause, inputs: core.Positions
-) -> tuple[list[core.Arg], list[core.Arg]]:
-    """The head's arguments that are passed in, and those that are answered."""
-    answered = [arg for position, arg in enumerate(clause.head) if position not in inputs]
-    return [clause.head[position] for position in inputs], answered
-
-
-def recall(ident: int, parameters: Sequence[str]) -> list[str]:
+def recall(ident: int, parameters: Sequence[str], memo: str = "s.memo") -> list[str]:
     """The lines with which a function returns an answer that it gave before."""
     return [
         f"key = {as_tuple([str(ident), *parameters])}",
-        "out = s.memo.get(key)",
+        f"out = {memo}.get(key)",
         "if out is not None: return out",
     ]
 
@@ -49,18 +41,19 @@ def plain(node: core.Node, plans: Sequence[core.Clause], ident: int, linker: Lin
     parameters = [f"a{position}" for position in inputs]
     joins.fixed.update(parameters)
     remembered = not predicate.trusted or not all(_is_test(plan, linker) for plan in plans)
+    memo = "s.lasting" if predicate.lasting else "s.memo"
     yes_or_no = len(inputs) == len(predicate.modes[0])
 
     def leave(result: str) -> None:
         if out.metered:
             out.line(f"s.charge(n, len({result}))")
-        out.line(*[f"s.memo[key] = {result}"] * remembered, f"return {result}")
+        out.line(*[f"{memo}[key] = {result}"] * remembered, f"return {result}")
 
     if not yes_or_no:
         out.line("out = set()")
         out.growing = "len(out)"
     for plan in plans:
-        passed, answered = split_head(plan, inputs)
+        passed, answered = core.split_head(plan, inputs)
 
         def solved(scope: Scope, answered: list[core.Arg] = answered) -> None:
             if yes_or_no:
@@ -73,4 +66,4 @@ def plain(node: core.Node, plans: Sequence[core.Clause], ident: int, linker: Lin
             joins.match(passed, parameters, scope)
             joins.body(plan.body, scope, core.names(answered), solved)
     leave("NOTHING" if yes_or_no else "out")
-    return out.finish(parameters, recall(ident, parameters) if remembered else [])
+    return out.finish(parameters, recall(ident, parameters, memo) if remembered else [])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
+from ..values import TRUE
 from . import core
 from .aggregates import AGGREGATES, Walk
 from .functions import Function
@@ -24,6 +25,8 @@ class Linker(Protocol):
 
     @property
     def functions(self) -> Mapping[str, Function]: ...
+
+    def plans(self, node: core.Node) -> list[core.Clause]: ...
 
     def link(self, writer: Writer, node: core.Node) -> str:
         """The name by which generated code can call a predicate."""
@@ -138,6 +141,9 @@ class Joins:
             else:
                 index = out.constant(external.table.index(call.inputs))
             return f"{index}.get({pack(given)}, ())"
+        has_room = len(out.loops) < _MAX_LOOPS - 2 and out.indent < _MAX_INDENT - 20
+        if self.linker.predicates[call.name].unfolded and has_room:
+            return self.unfold(call, given)
         if isinstance(external, core.Provided):
             expression = f"s.source.{external.methods[call.inputs]}({', '.join(given)})"
         else:
@@ -152,6 +158,22 @@ class Joins:
         name = self._shared[expression]
         out.line(f"if {name} is None: {name} = {expression}")
         return name
+
+    def unfold(self, call: core.Lookup, given: Sequence[str]) -> str:
+        """Write a small predicate's rules in place of a call; returns the name of their rows."""
+        out = self.out
+        rows = out.assign("rows", "[]")
+        for plan in self.linker.plans((call.name, call.inputs)):
+            passed, answered = core.split_head(plan, call.inputs)
+
+            def solved(scope: Scope, answered: list[core.Arg] = answered) -> None:
+                out.line(f"{rows}.append({pack(self.values(answered, scope))})")
+
+            with out.block():
+                scope: Scope = {}
+                self.match(passed, given, scope)
+                self.body(plan.body, scope, core.names(answered), solved)
+        return rows
 
     def test(self, goal: core.Test, scope: Scope) -> None:
         left, right = goal.args
@@ -170,6 +192,11 @@ class Joins:
     def apply(self, goal: core.Apply, scope: Scope, needed: set[str]) -> None:
         function, args = self.linker.functions[goal.name], self.values(goal.args, scope)
         call = f"{self.out.constant(function.call)}({', '.join(args)})"
+        if function.test and goal.result == core.Constant(TRUE):
+            self.out.open_if(function.test.format(*args))
+            return
+        if function.quick and len(args) == function.most:
+            call = function.quick.format(*args, slow=call)
         if function.many:
             self.each([goal.result], call, scope, needed)
             return
@@ -230,7 +257,9 @@ class Joins:
         else:
             self.collect(goal, scope, wanted, f"{rows}.append({{}})", goal.args)
         out.growing = growing
-        return f"{fold}({rows}.values())" if aggregator.counts else f"{fold}({rows})"
+        if aggregator.counts:
+            return f"{fold}({rows}.values())"
+        return aggregator.quick.format(rows, slow=f"{fold}({rows})")
 
     def collect(
         self,

@@ -11,7 +11,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from . import core
-from .generate import Compiled, recall, split_head
+from .core import split_head
+from .generate import Compiled, recall
 from .joins import Joins, Linker, Scope
 from .writer import Writer, as_tuple, pack
 
@@ -44,13 +45,15 @@ class _Loop:
         self.plans = plans
         self.numbers = {node: number for number, node in enumerate(plans)}
         self.out = Writer(metered=True)
-        trusted = linker.predicates[entry[0]].trusted
+        self.trusted = trusted = linker.predicates[entry[0]].trusted
         self.joins = Joins(self.out, linker, remember_aggregates=not trusted)
         self.parameters = [f"a{position}" for position in entry[1]]
 
     def begin_rounds(self, queues: Sequence[str]) -> None:
         self.out.line(f"while {' or '.join(queues)}:")
         self.out.indent += 1
+        if not self.trusted:
+            self.out.line("s.rounds += 1")
 
     def drain(self, queue: str, target: str) -> None:
         self.out.open_if(queue)

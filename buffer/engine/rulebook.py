@@ -20,7 +20,7 @@ from .table import Row, Table
 
 LIBRARY = "std."  # no user can type a name with this prefix
 QUERY = "?"
-_MARKS = ("export", "offer", "extensible", "inline", "hint")
+_MARKS = ("export", "offer", "extensible", "inline", "unfold", "lasting", "hint")
 
 
 class Dialect(Protocol):
@@ -206,6 +206,8 @@ class _Layer:
             span=signature.span,
             trusted=bool(self.prefix),
             inline=name in self.marks["inline"],
+            unfolded=name in self.marks["unfold"],
+            lasting=name in self.marks["lasting"],
             hint=name in self.marks["hint"],
             yielding=name in self.marks["offer"],
             extensible=name in self.marks["extensible"] or full_name in self.parent.predicates,

@@ -30,17 +30,30 @@ class Budget(NamedTuple):
 class Session:
     """Answers are put in `memo` only when complete, so an interrupted query leaves it sound."""
 
-    __slots__ = ("budget", "deadline", "memo", "rows", "source", "steps", "tables", "waste")
+    __slots__ = (
+        "budget",
+        "deadline",
+        "lasting",
+        "memo",
+        "rounds",
+        "rows",
+        "source",
+        "steps",
+        "tables",
+        "waste",
+    )
 
     def __init__(self, source: Any = None, tables: Mapping[str, Table] | None = None) -> None:
         self.source = source
         self.tables = tables or {}
         self.memo: dict[Any, Any] = {}
+        self.lasting: dict[Any, Any] = {}  # the memo of `.lasting` predicates; the host empties it
         self.waste: dict[int, int] = {}
         self.budget = Budget()
         self.deadline = math.inf
         self.rows = 0
         self.steps = 0
+        self.rounds = 0
 
     def start(self, budget: Budget) -> None:
         self.budget = budget

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from ..values import Compound
 from .session import STEPS_BETWEEN_CHECKS
 from .table import HOLDS, NOTHING
 
@@ -31,7 +32,7 @@ class Writer:
         self.indent = 1
         self.loops: list[int] = []  # the indent inside each open loop
         self.growing = "0"  # an expression for the rows collected so far
-        self.namespace: dict[str, Any] = {"HOLDS": HOLDS, "NOTHING": NOTHING}
+        self.namespace: dict[str, Any] = {"HOLDS": HOLDS, "NOTHING": NOTHING, "Compound": Compound}
         self.preamble: dict[str, str] = {}
         self._serial = itertools.count()
         self._constants: dict[Any, str] = {}

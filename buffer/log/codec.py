@@ -31,6 +31,9 @@ _USUAL: dict[str, Any] = {
     "exact": "",
     "details": "",
 }
+_ALSO = {"valid_to": [float], "told_at": [float], "confidence": [int, float], "details": [dict]}
+_NUMBERS = (int, float)
+_VALUES = (str, int, float)
 _LONGEST_REMEMBERED = 200
 
 
@@ -43,6 +46,9 @@ def _pack(*fields: Any) -> str:
 def _unpack(more: str) -> tuple[Any, ...]:
     """The fields of `more`, then the value that `exact` spells, if any."""
     fields = _USUAL | json.loads(more or "{}")
+    for name, usual in _USUAL.items():
+        if type(fields[name]) is not type(usual) and type(fields[name]) not in _ALSO.get(name, ()):
+            raise ValueError(f"its {name} is of the wrong type")
     if fields["details"]:
         fields["details"] = to_engine(fields["details"])
     value = to_engine(from_json(fields["exact"])) if fields["exact"] else None
@@ -71,12 +77,25 @@ def encode(records: Iterable[Record]) -> list[tuple[Any, ...]]:
 
 
 def decode(rows: Iterable[tuple[Any, ...]], key: tuple[str, ...] = ()) -> list[Record]:
-    """Records from COLUMNS, or from KEY_COLUMNS and the entity, attribute and frame."""
+    """Records from COLUMNS, or from KEY_COLUMNS and the entity, attribute and frame.
+
+    Raises ValueError for a row that is damaged.
+    """
     records = []
     for row in rows:
         seq, op, value, start, recorded_at, more, entity, attribute, frame = row + key
-        unpack = _unpack_common if len(more) < _LONGEST_REMEMBERED else _unpack
-        kind, end, told, status, source, sure, cause, target, exact, details, spelt = unpack(more)
+        try:
+            if not (
+                type(op) is type(more) is type(entity) is type(attribute) is type(frame) is str
+                and type(value) in _VALUES
+                and type(start) in _NUMBERS
+                and type(recorded_at) in _NUMBERS
+            ):
+                raise ValueError("a field is missing or of the wrong type")
+            shared = _unpack_common(more) if len(more) < _LONGEST_REMEMBERED else _unpack(more)
+        except (ValueError, TypeError, RecursionError) as error:
+            raise ValueError(f"row a:{seq}: {error}") from error
+        kind, end, told, status, source, sure, cause, target, exact, details, spelt = shared
         records.append(
             (seq, op, entity, attribute, spelt if exact else value, kind, frame, start, end, told,
              status, source, sure, cause, recorded_at, target, exact, details)

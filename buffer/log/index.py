@@ -5,10 +5,11 @@ A look-up answers with the `seq` of each row, and leaves the rows themselves in 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
+from itertools import chain
 from typing import Any
 
-from ..ids import LONGEST_ID
+from ..ids import DECLARATION, LONGEST_ID, WORLD
 from ..values import Value
 from .record import (
     ASSERT,
@@ -30,9 +31,14 @@ MOST_KEPT = 120_000  # rows and look-ups together
 SMALL = 2_000  # an attribute with no more rows than this is read whole
 
 Seqs = Sequence[int]
-Group = dict[str, list[int]]  # by attribute; rows that assert nothing are under _BESIDE
-_BESIDE = ""
-_NO_ROWS: Group = {}
+_BESIDE = ""  # rows that assert nothing are kept under this attribute
+_DECLARED = (DECLARATION, WORLD)
+_MOST_ENDS = 50_000
+
+
+class _Everything:
+    def __contains__(self, _: object) -> bool:
+        return True
 
 
 def _points(value: Value) -> bool:
@@ -44,12 +50,17 @@ class Index:
         self.log = log
         self.head = 0
         self.records: dict[int, Record] = {}
+        # What callers derive from declarations and from which attributes are in use. It is
+        # emptied when either changes.
+        self.settled: dict[Any, Any] = {}
         self.clear()
 
     def clear(self) -> None:
         self.records.clear()
+        self.settled.clear()
         self._retractions: dict[int, list[int]] = {}
-        self._groups: dict[tuple[str, str], Group] = {}
+        self._keys: dict[tuple[str, str, str], list[int]] = {}
+        self._whole_entities: dict[tuple[str, str], list[str]] = {}  # and their attributes
         self._whole_frames: set[str] = set()
         self._inbound: dict[tuple[str, str], list[int]] = {}
         self._columns: dict[tuple[str, str], list[int]] = {}
@@ -57,12 +68,16 @@ class Index:
         self._small: dict[str, dict[str, list[int]] | None] = {}
         self._ops: dict[tuple[str, str], list[int]] = {}
         self._used_ops: dict[tuple[str, str], bool] = {}
+        self._used_attributes: dict[tuple[str, str], bool] = {}
+        self._ends: dict[frozenset[str], Container[Value]] = {}
         self._catalogue: dict[str, set[str]] | None = None
 
     def refresh(self) -> bool:
         """Catch up with every writer. Returns whether anything read before may be out of date."""
         head = self.log.head()
-        lookups = len(self._groups) + len(self._inbound) + len(self._valued)
+        lookups = (
+            len(self._keys) + len(self._whole_entities) + len(self._inbound) + len(self._valued)
+        )
         if len(self.records) + lookups > MOST_KEPT or not 0 <= head - self.head <= len(
             self.records
         ):
@@ -87,13 +102,15 @@ class Index:
 
     def _file(self, row: Record) -> None:
         seq, op, entity, attribute, value, _, frame = row[: FRAME + 1]
-        if self._catalogue is not None:
-            self._catalogue.setdefault(frame, set()).add(attribute)
+        if not self._used_attributes.get((frame, attribute)) or entity.startswith(_DECLARED):
+            self._used_attributes[frame, attribute] = True
+            self.settled.clear()
+            if self._catalogue is not None:
+                self._catalogue.setdefault(frame, set()).add(attribute)
         if frame in self._whole_frames:
-            self._groups.setdefault((frame, entity), {})
-        group = self._groups.get((frame, entity))
-        if group is not None and op != RETRACT:
-            group.setdefault(attribute if op == ASSERT else _BESIDE, []).append(seq)
+            self._whole_entities.setdefault((frame, entity), [])
+        if op != RETRACT:
+            self._file_under_key(seq, frame, entity, attribute if op == ASSERT else _BESIDE)
         if op != ASSERT:
             self._used_ops[op, frame] = True
             found = [self._ops.get((op, frame))]
@@ -103,9 +120,21 @@ class Index:
                 found.append(self._valued.get((frame, attribute, value)))
             if (ends := self._small.get(attribute)) is not None:
                 found += [ends.setdefault(end, []) for end in {entity, value}]
+            for attributes, known in self._ends.items():
+                if attribute in attributes and isinstance(known, set):
+                    known.update((entity, value))
         for seqs in found:
             if seqs is not None:
                 seqs.append(seq)
+
+    def _file_under_key(self, seq: int, frame: str, entity: str, name: str) -> None:
+        names = self._whole_entities.get((frame, entity))
+        if names is not None:
+            self._keys.setdefault((frame, entity, name), []).append(seq)
+            if name and name not in names:
+                names.append(name)
+        elif (seqs := self._keys.get((frame, entity, name))) is not None:
+            seqs.append(seq)
 
     def _keep(self, rows: Sequence[Record]) -> None:
         records = self.records
@@ -124,18 +153,18 @@ class Index:
     def _asserted(self, condition: str, *parameters: Any) -> list[int]:
         return [row[SEQ] for row in self._load(condition, *parameters) if row[OP] == ASSERT]
 
-    def _group(self, frame: str, entity: Value) -> Group:
-        group = self._groups.get((frame, entity))
-        if group is None:
-            if frame in self._whole_frames or not _is_name(entity) or type(frame) is not str:
-                return _NO_ROWS
-            group = {}
-            for row in self._load("entity = ? AND frame = ?", entity, frame):
-                if row[OP] != RETRACT:
-                    name = row[ATTRIBUTE] if row[OP] == ASSERT else _BESIDE
-                    group.setdefault(name, []).append(row[SEQ])
-            self._groups[frame, entity] = group
-        return group
+    def _file_whole(self, frame: str, rows: Sequence[Record]) -> None:
+        """File all the rows that some entities have in a frame."""
+        keys: dict[tuple[str, str, str], list[int]] = {}
+        for row in rows:
+            if row[OP] != RETRACT:
+                name = row[ATTRIBUTE] if row[OP] == ASSERT else _BESIDE
+                keys.setdefault((frame, row[ENTITY], name), []).append(row[SEQ])
+        entities: dict[tuple[str, str], list[str]] = {}
+        for _, entity, name in keys:
+            entities.setdefault((frame, entity), []).extend([name] * bool(name))
+        self._keys.update(keys)
+        self._whole_entities.update(entities)
 
     def record(self, seq: int) -> Record | None:
         """Any row, by its place in the log. Its retractions are loaded with it."""
@@ -147,16 +176,52 @@ class Index:
         return self.records.get(seq)
 
     def stored(self, frame: str, entity: Value, attribute: Value) -> Seqs:
-        group = self._groups.get((frame, entity))
-        if group is None:
-            group = self._group(frame, entity)
-        return group.get(attribute, ()) if attribute else ()
+        found = self._keys.get((frame, entity, attribute))
+        if found is None:
+            if frame in self._whole_frames or (frame, entity) in self._whole_entities:
+                return ()
+            if not (_is_name(entity) and type(frame) is type(attribute) is str and attribute):
+                return ()
+            rows = self.log.select_key(entity, attribute, frame, self.head)
+            self._keep(rows)
+            found = [row[SEQ] for row in rows if row[OP] == ASSERT]
+            self._keys[frame, entity, attribute] = found
+        return found if attribute else ()
 
     def attribute_of(self, frame: str, entity: Value) -> Collection[str]:
-        return [name for name in self._group(frame, entity) if name]
+        names = self._whole_entities.get((frame, entity))
+        if names is None:
+            if frame in self._whole_frames or not _is_name(entity) or type(frame) is not str:
+                return ()
+            self._file_whole(frame, self._load("entity = ? AND frame = ?", entity, frame))
+            names = self._whole_entities.setdefault((frame, entity), [])
+        return names
 
     def beside(self, frame: str, entity: Value) -> Seqs:
-        return self._group(frame, entity).get(_BESIDE, ())
+        self.attribute_of(frame, entity)
+        return self._keys.get((frame, entity, _BESIDE), ())
+
+    def uses_attribute(self, frame: str, attribute: Value) -> bool:
+        found = self._used_attributes.get((frame, attribute))
+        if found is None:
+            sql = "SELECT 1 FROM rows WHERE attribute = ? AND frame = ? LIMIT 1"
+            are_names = type(frame) is type(attribute) is str
+            found = are_names and bool(self.log.run(sql, (attribute, frame)))
+            # A yes may come from beyond the head, so only a row that is filed may record one.
+            if not found:
+                self._used_attributes[frame, attribute] = False
+        return found
+
+    def ends_of(self, attributes: frozenset[str]) -> Container[Value]:
+        """At least every entity and value that these attributes have, in any frame."""
+        found = self._ends.get(attributes)
+        if found is None:
+            sql = f"SELECT entity, value FROM rows WHERE attribute = ? LIMIT {_MOST_ENDS}"
+            pairs = [pair for attribute in attributes for pair in self.log.run(sql, (attribute,))]
+            few = len(pairs) < _MOST_ENDS
+            found = {end for pair in pairs for end in pair} if few else _Everything()
+            self._ends[attributes] = found
+        return found
 
     def retraction(self, seq: int) -> Seqs:
         return self._retractions.get(seq, ())
@@ -248,21 +313,17 @@ class Index:
     def subject(self, frame: str) -> Collection[str]:
         """Every entity with a row in the frame. This reads the whole frame."""
         if frame not in self._whole_frames:
-            groups: dict[tuple[str, str], Group] = {}
-            for attribute in self.attribute_in(frame):
-                for row in self._load("attribute = ? AND frame = ?", attribute, frame):
-                    if row[OP] != RETRACT:
-                        group = groups.setdefault((frame, row[ENTITY]), {})
-                        name = attribute if row[OP] == ASSERT else _BESIDE
-                        group.setdefault(name, []).append(row[SEQ])
-            self._groups.update(groups)
+            condition = "attribute = ? AND frame = ?"
+            columns = [self._load(condition, name, frame) for name in self.attribute_in(frame)]
+            self._file_whole(frame, list(chain.from_iterable(columns)))
             self._whole_frames.add(frame)
-        return [entity for within, entity in self._groups if within == frame]
+        return [entity for within, entity in self._whole_entities if within == frame]
 
     def is_written(self, entity: str) -> bool:
         """Whether any row of any frame has this id."""
-        sql = f"SELECT 1 FROM rows WHERE entity = ?1 UNION ALL SELECT 1 FROM rows WHERE value = ?1 AND {POINTS} LIMIT 1"
-        return bool(self.log.run(sql, (entity,)))
+        sql = "SELECT 1 FROM rows WHERE {} LIMIT 1"
+        conditions = "entity = ?", f"value = ? AND {POINTS}"
+        return any(self.log.run(sql.format(condition), (entity,)) for condition in conditions)
 
     def subject_like(self, frame: str, prefix: str) -> Collection[str]:
         sql = "SELECT DISTINCT entity FROM rows WHERE entity >= ? AND entity < ? AND +frame = ?"

@@ -42,7 +42,7 @@ class Row(NamedTuple):
     details: Value = ""  # an object of rarer fields
 
 
-# A Row, or a plain tuple in the same order: SQLite's are used as they come.
+# A Row, or a plain tuple in the same order, which is quicker to make.
 Record: TypeAlias = tuple[Any, ...]
 
 SEQ, OP, ENTITY, ATTRIBUTE, VALUE, VALUE_TYPE, FRAME, VALID_FROM, VALID_TO, TOLD_AT = range(10)
@@ -79,16 +79,3 @@ def details(record: Record) -> dict[str, Any]:
 
 def with_details(row: Row, **more: Any) -> Row:
     return row._replace(details=to_engine(details(row) | more)) if more else row
-
-
-def encode(row: Record) -> Record:
-    """The form that SQLite holds. Only needed if the row has `exact` or `details`."""
-    value = row[VALUE] if is_native(row[VALUE]) else ""
-    extra = to_json(details(row)) if row[DETAILS] else ""
-    return (*row[:VALUE], value, *row[VALUE + 1 : DETAILS], extra)
-
-
-def decode(row: Record) -> Record:
-    value = to_engine(from_json(row[EXACT])) if row[EXACT] else row[VALUE]
-    extra = to_engine(from_json(row[DETAILS])) if row[DETAILS] else ""
-    return (*row[:VALUE], value, *row[VALUE + 1 : DETAILS], extra)

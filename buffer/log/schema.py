@@ -14,10 +14,9 @@ UNUSUAL = "op != 'assert'"
 TABLES = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
     """CREATE TABLE rows (
-        seq INTEGER PRIMARY KEY, op TEXT, entity TEXT, attribute TEXT, value, value_type TEXT,
-        frame TEXT, valid_from, valid_to, told_at, status TEXT, source TEXT, confidence,
-        caused_by TEXT, recorded_at REAL, target INTEGER, exact TEXT, details TEXT)""",
-    "CREATE INDEX by_entity ON rows (entity, frame)",
+        seq INTEGER PRIMARY KEY, op TEXT, value, valid_from, recorded_at REAL, more TEXT,
+        entity TEXT, attribute TEXT, frame TEXT)""",
+    "CREATE INDEX by_entity ON rows (entity, frame, attribute)",
     "CREATE INDEX by_attribute ON rows (attribute, frame)",
     f"CREATE INDEX by_value ON rows (value, frame) WHERE {POINTS}",
     f"CREATE INDEX by_op ON rows (op, frame) WHERE {UNUSUAL}",

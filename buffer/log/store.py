@@ -13,11 +13,15 @@ from ..errors import BadArgument, StorageError
 from ..interrupts import Block, uninterrupted
 from ..text import brief
 from . import opening, soundness
+from .codec import COLUMNS, KEY_COLUMNS, decode, encode
 from .failures import storage_error
-from .record import DETAILS, EXACT, Record, Row, encode
+from .record import Record
 from .schema import TABLES
 
 _PAGE = 5000
+_SELECT_KEY = (
+    f"SELECT {KEY_COLUMNS} FROM rows WHERE entity = ? AND attribute = ? AND frame = ? AND +seq <= ?"
+)
 T = TypeVar("T")
 
 
@@ -84,9 +88,9 @@ class Log:
             self._cursor.execute("PRAGMA shrink_memory")  # so that a mended page is read anew
         return storage_error(self.name, error)
 
-    def _checked(self, check: Callable[[Any], T], stored: Any) -> T:
+    def _checked(self, check: Callable[..., T], *stored: Any) -> T:
         try:
-            return check(stored)
+            return check(*stored)
         except ValueError as error:
             raise self._failure(error) from error
 
@@ -108,8 +112,12 @@ class Log:
             raise self._failure(error) from error
 
     def select(self, condition: str, parameters: Sequence[Any]) -> list[Record]:
-        found = self.run(f"SELECT * FROM rows WHERE {condition}", parameters)
-        return self._checked(soundness.sound_rows, found) if found else found
+        found = self.run(f"SELECT {COLUMNS} FROM rows WHERE {condition}", parameters)
+        return self._checked(decode, found) if found else found
+
+    def select_key(self, entity: str, attribute: str, frame: str, until: int) -> list[Record]:
+        found = self.run(_SELECT_KEY, (entity, attribute, frame, until))
+        return self._checked(decode, found, (entity, attribute, frame)) if found else found
 
     def scan(self, after: int, until: int) -> Iterator[Record]:
         for start in range(after, until, _PAGE):
@@ -197,8 +205,7 @@ class Log:
             return False
 
     def append(self, rows: Sequence[Record]) -> None:
-        stored = [encode(row) if row[EXACT] or row[DETAILS] else row for row in rows]
-        marks = ", ".join("?" * len(Row._fields))
+        stored, marks = encode(rows), ", ".join("?" for _ in COLUMNS.split(","))
         try:
             self._cursor.executemany(f"INSERT INTO {self._rows} VALUES ({marks})", stored)
         except sqlite3.Error as error:

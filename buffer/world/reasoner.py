@@ -99,6 +99,7 @@ class Reasoner:
                 self._sessions = {OPEN: self.session()} if wall != OPEN else {}
             source = Source(self.index, self.spellings, wall, self.zone, tracking=self.tracking)
             session = self._sessions[wall] = Session(source)
+            session.lasting = self.index.settled
         elif len(session.memo) > MOST_REMEMBERED and not self.busy:
             session.forget()
         return session

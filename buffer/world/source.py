@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from datetime import tzinfo
-from functools import partial
+from functools import cache, partial
 
 from ..errors import BadArgument, QueryError
 from ..ids import MIND, row_seq
@@ -12,6 +12,7 @@ from ..log.index import Index
 from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
 from ..times import AFTER_ALL, NEVER
 from ..values import Value, to_python
+from . import standard
 from .perspective import AXES, READERS, Wall
 from .spellings import Spellings, plain_words
 
@@ -27,9 +28,15 @@ _LOOKUPS = [
     "uses_op",
     "attribute_of",
     "attribute_in",
+    "uses_attribute",
     "subject",
     "subject_like",
 ]
+
+
+@cache
+def _merging() -> frozenset[str]:
+    return frozenset(name for (name,) in standard.table("merging"))
 
 
 class Arrivals:
@@ -57,6 +64,7 @@ class Source:
         self.arrivals = Arrivals()
         self.spelt_as = spellings.spelt_as
         self.id_spelt_as = spellings.id_spelt_as
+        self.merge_candidate = partial(index.ends_of, _merging())
         for name in _LOOKUPS:
             setattr(self, name, getattr(index, name))
         for axis in AXES:
