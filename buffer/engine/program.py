@@ -14,11 +14,12 @@ from ..syntax.loading import Loader, read_source
 from ..text import Source, brief
 from ..values import Value, to_engine, to_python
 from . import core
+from .bulk.choice import BulkCompiler, BulkSession
 from .compiler import Compiler
 from .functions import from_python
 from .queries import Queries, as_rows, call, in_order
 from .rulebook import Rulebook
-from .session import Budget, Session
+from .session import Budget
 from .table import Table, picker
 
 Facts = Mapping[str, Iterable[Any]]
@@ -61,11 +62,11 @@ class Program:
         if not isinstance(facts, Mapping | None):
             raise BadArgument('Facts are a mapping, such as {"edge": [(1, 2), (2, 3)]}.')
         tables = {name: _table(name, rows) for name, rows in (facts or {}).items()}
-        given = {name: table.arity if table.rows else None for name, table in tables.items()}
+        given = {name: table.arity if table.listed else None for name, table in tables.items()}
         key = frozenset(given.items())
         if key not in self._compilers:
             rulebook = Rulebook().extend(self._statements, given=given, functions=self._functions)
-            self._compilers[key] = Compiler(rulebook)
+            self._compilers[key] = BulkCompiler(rulebook)
         compiler = self._compilers[key]
         for name, table in tables.items():
             table.arity = compiler.predicates[name].arity
@@ -102,7 +103,7 @@ class Model(Mapping[str, "Relation"]):
 
     def __init__(self, compiler: Compiler, tables: Mapping[str, Table], budget: Budget) -> None:
         self._compiler = compiler
-        self._session = Session(tables=tables)
+        self._session = BulkSession(tables)
         self._budget = budget
         self._queries = Queries(compiler)
         self._lock = threading.RLock()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
+from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -23,11 +24,15 @@ def picker(positions: tuple[int, ...]) -> Callable[[Row], Any]:
 
 
 class Table:
-    def __init__(self, rows: Iterable[Row], arity: int, spans: dict[Row, Span] | None = None):
-        self.rows = rows if isinstance(rows, set) else set(rows)
+    def __init__(self, rows: Collection[Row], arity: int, spans: dict[Row, Span] | None = None):
+        self.listed = rows  # may repeat a row
         self.arity = arity
         self.spans = spans or {}
         self._indexes: dict[tuple[int, ...], dict[Any, Collection[Any]]] = {}
+
+    @cached_property
+    def rows(self) -> set[Row]:
+        return set(self.listed)
 
     def index(self, inputs: tuple[int, ...]) -> dict[Any, Collection[Any]]:
         """From the values at `inputs` to the rest of each row that has them."""

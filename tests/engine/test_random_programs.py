@@ -8,6 +8,7 @@ import os
 import pytest
 
 from support.differential import check_engine, clingo_model, expected_model
+from support.paths import PATHS, forced
 from support.printers import to_clingo
 from support.random_programs import INTEGERS, MIXED, random_case
 
@@ -21,6 +22,16 @@ OPTIONS = [pytest.param({}, id="default")]
 def test_engine_agrees_with_naive_evaluator(seed, values, options):
     case = random_case(seed, values)
     check_engine(case, expected_model(case), seed, **options)
+
+
+@pytest.mark.parametrize("values", [INTEGERS, MIXED], ids=["integers", "mixed"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_columns_agree_with_naive_evaluator(seed, values):
+    """These programs are small, so the test above runs them as generated Python."""
+    paths = [path for path in PATHS if path.startswith("columns")]
+    case = random_case(seed, values)
+    with forced(paths[seed % len(paths)]):
+        check_engine(case, expected_model(case), seed)
 
 
 def test_naive_evaluator_agrees_with_clingo():

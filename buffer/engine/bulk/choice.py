@@ -1,0 +1,95 @@
+"""Chooses between generated Python and columns, for each predicate that is wanted whole.
+
+Rules that scan a large table start in columns. Others start in Python, and start again in columns
+if they prove large. A recursion with few rows in a round stays in Python, or goes back to it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from .. import core
+from ..compiler import Compiler
+from ..generate import Compiled
+from ..session import STEPS_BETWEEN_CHECKS, Budget, Session
+from ..table import Table
+from . import tuning
+from .survey import Unsuited, scanned, scans_or_joins, supported, table_of
+
+if TYPE_CHECKING:
+    from .numbering import Numbering
+
+_OPERATIONS_PER_ROUND = 6
+
+
+class BulkSession(Session):
+    """Holds the columns, and stops generated Python that is on trial once it proves large."""
+
+    __slots__ = ("numbering", "trial")
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        super().__init__(tables=tables)
+        self.numbering: Numbering | None = None
+        self.trial: tuple[int, int] | None = None  # steps taken, and the round they started in
+
+    def start(self, budget: Budget) -> None:
+        super().start(budget)
+        self.trial = None
+
+    def check(self, unfinished_rows: int = 0) -> int:
+        if self.trial is not None:
+            steps, first_round = self.trial
+            self.trial = steps + STEPS_BETWEEN_CHECKS, first_round
+            if steps > tuning.LARGE:
+                operations = (self.rounds - first_round) * _OPERATIONS_PER_ROUND
+                if steps > operations * tuning.STEPS_PER_OPERATION:
+                    raise Unsuited
+                self.trial = 0, self.rounds
+        return super().check(unfinished_rows)
+
+
+class BulkCompiler(Compiler):
+    """A compiler whose functions must be given a BulkSession."""
+
+    def build(self, node: core.Node) -> Compiled:
+        name, inputs = node
+        if inputs:
+            return super().build(node)
+        plans = self.planbook.group(node) or {node: self.planbook.plans(node)}
+        clauses = [clause for clauses in plans.values() for clause in clauses]
+        if not supported(plans, self) or not any(map(scans_or_joins, clauses)):
+            return super().build(node)
+        build = super().build
+        in_python = cache(lambda: build(node))
+        key, opening = (self.planbook.ident(node),), scanned(name, self)
+
+        def in_columns(session: BulkSession) -> Any:
+            from .fixpoint import derive  # imports NumPy
+
+            session.trial = None
+            for member, answers in derive(plans, self, session).items():
+                session.memo[self.planbook.ident(member),] = answers
+            return session.memo[key]
+
+        def whole(session: BulkSession) -> Any:
+            if (known := session.memo.get(key)) is not None:
+                return known
+            tables = filter(None, (table_of(predicate, session) for predicate in opening))
+            outer_trial, rows = session.trial, session.rows
+            try:
+                if sum(len(table.listed) for table in tables) < tuning.LARGE:
+                    with suppress(Unsuited):
+                        session.trial = 0, session.rounds
+                        return in_python()(session)
+                with suppress(Unsuited):
+                    session.rows = rows
+                    return in_columns(session)
+                session.rows = rows
+                return in_python()(session)
+            finally:
+                session.trial = outer_trial
+
+        return whole

@@ -1,0 +1,110 @@
+"""The semi-naive loop over columns: each round joins only the rows that the last one added."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import core
+from ..plan import plan
+from . import tuning
+from .blocks import Block, Growing
+from .joins import Bindings, Body, Joins
+from .numbering import Answers
+from .sources import Sources
+from .survey import Plans, Unsuited, calls_users_code
+
+if TYPE_CHECKING:
+    from ..compiler import Compiler
+    from .choice import BulkSession
+
+
+class _Rule(NamedTuple):
+    """A clause, to be run whenever `trigger` has new rows; or once, if it has no trigger."""
+
+    target: Growing
+    head: tuple[core.Arg, ...]
+    body: Body
+    trigger: Growing | None
+
+
+def derive(plans: Plans, compiler: Compiler, session: BulkSession) -> dict[core.Node, Answers]:
+    """Every row of a group of predicates. Raises Unsuited if its rounds are too thin to pay."""
+    joins = Joins(Sources(compiler, session))
+    numbering = joins.numbering
+    group = {name: Growing(compiler.predicates[name].arity) for name, _ in plans}
+    rules = [
+        rule
+        for (name, _), clauses in plans.items()
+        for clause in clauses
+        for rule in _variants(name, clause, group, compiler)
+    ]
+
+    def run_round(due: list[_Rule]) -> None:
+        for rule in due:
+            for found in joins.solve(rule.body, Bindings({}, 1)):
+                head = joins.columns(rule.head, found)
+                session.rows += rule.target.add(head, found.size, numbering.bits)
+        for growing in group.values():
+            growing.end_round()
+
+    run_round([rule for rule in rules if rule.trigger is None])
+    joins.operations = joins.rows = 0
+    while due := [rule for rule in rules if rule.trigger and rule.trigger.latest.size]:
+        run_round(due)
+        if joins.operations * tuning.STEPS_PER_OPERATION > joins.rows + tuning.LARGE:
+            raise Unsuited
+    blocks = {name: growing.whole() for name, growing in group.items()}
+    numbering.blocks.update(blocks)
+    return {(name, ()): Answers(block, numbering) for name, block in blocks.items()}
+
+
+def _variants(
+    name: str, clause: core.Clause, group: Mapping[str, Growing], compiler: Compiler
+) -> Iterator[_Rule]:
+    """A rule for each recursive goal, in which that goal reads only the latest rows.
+
+    The recursive goals before it read only earlier rows, so that no solution is found twice.
+    """
+    wanted = core.names(clause.head)
+    recursive = _recursive(clause.body, group)
+    if not recursive:
+        yield _Rule(group[name], clause.head, Body(clause.body, wanted, {}), None)
+    for position, trigger in recursive.items():
+        goals, start = clause.body, position
+        if position and not calls_users_code([clause], compiler):
+            goals, start = _starting_at(position, clause, name, compiler), 0
+        later = {(call.name, call.args) for at, call in recursive.items() if at > position}
+        reads = {
+            at: _reader(
+                group[call.name],
+                earlier=at != start,
+                latest=at == start or (call.name, call.args) in later,
+            )
+            for at, call in _recursive(goals, group).items()
+        }
+        yield _Rule(group[name], clause.head, Body(goals, wanted, reads), group[trigger.name])
+
+
+def _recursive(goals: Sequence[core.Goal], group: Mapping[str, Growing]) -> dict[int, core.Lookup]:
+    return {
+        position: goal
+        for position, goal in enumerate(goals)
+        if isinstance(goal, core.Lookup) and goal.name in group
+    }
+
+
+def _starting_at(
+    position: int, clause: core.Clause, name: str, compiler: Compiler
+) -> tuple[core.Goal, ...]:
+    """The body with one goal first, and the rest planned for what that goal binds."""
+    first, known = clause.body[position], compiler.predicates
+    assert isinstance(first, core.Lookup)
+    rest = core.Clause(
+        first.args, clause.body[:position] + clause.body[position + 1 :], clause.span
+    )
+    return first, *plan(rest, known[name], tuple(range(len(first.args))), known).body
+
+
+def _reader(growing: Growing, *, earlier: bool, latest: bool) -> Callable[[], list[Block]]:
+    return lambda: (growing.earlier() if earlier else []) + [growing.latest] * latest

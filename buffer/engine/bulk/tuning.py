@@ -1,0 +1,25 @@
+"""The sizes at which the engine changes method. None of them changes an answer.
+
+They are read at each use, so that tests can force any method on a small program.
+"""
+
+# Rows to scan, or steps taken by generated Python, from which columns repay their set-up.
+LARGE: float = 30_000
+
+# One operation on columns, however short, takes as long as this many steps of generated Python.
+STEPS_PER_OPERATION = 80
+
+# The most rows that a join holds at once. It bounds memory, and fits the processor's cache.
+CHUNK = 1 << 16
+
+# Rows of up to this many bits are marked in a table with a byte for every possible row.
+DENSE_BITS = 26
+
+# Rows of up to this many bits are packed into integers, and wider ones into bytes.
+INTEGER_BITS = 63
+
+# A predicate that is asked about this many keys may be quicker to derive whole.
+MANY_KEYS: float = 64
+
+# Columns keep every value that they compute, even one that the next goal rejects.
+MOST_COMPUTED_VALUES = 2_000_000

@@ -1,0 +1,23 @@
+"""Forces the engine's choice between generated Python and NumPy columns."""
+
+import math
+from contextlib import contextmanager
+from unittest import mock
+
+from fabulog.engine.bulk import tuning
+
+_COLUMNS = {"LARGE": 0, "STEPS_PER_OPERATION": 0}
+PATHS = {
+    "automatic": {"LARGE": tuning.LARGE},
+    "python": {"LARGE": math.inf},
+    "columns": {**_COLUMNS, "MANY_KEYS": 0},
+    "columns, sorted": {**_COLUMNS, "DENSE_BITS": 0, "CHUNK": 7, "MANY_KEYS": math.inf},
+    "columns, wide": {**_COLUMNS, "INTEGER_BITS": 3},
+    "columns, abandoned": {"LARGE": 0},
+}
+
+
+@contextmanager
+def forced(path):
+    with mock.patch.multiple(tuning, **PATHS[path]):
+        yield
