@@ -16,7 +16,8 @@ from . import standard
 if TYPE_CHECKING:
     from .snapshot import Snapshot
 
-_BARE = re.compile(r"[\w:.'-]+( [\w:.'-]+)*")
+_BARE = re.compile(r"(?!CONFLICTED|UNRESOLVED|UNKNOW)(?!.* or )[\w:.'-]+( [\w:.'-]+)*")
+_LINE_BREAKS = {0x2028: "\\u2028", 0x2029: "\\u2029"}
 
 
 class _Phrase(NamedTuple):
@@ -28,9 +29,8 @@ class _Phrase(NamedTuple):
 
 def _word(value: Any) -> str:
     """Text that could be mistaken for the layout is quoted, so that it stays a value."""
-    if isinstance(value, str) and not _BARE.fullmatch(value):
-        return printable(to_json(value)).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-    return printable(show(value) if not isinstance(value, list) else to_json(value))
+    quoted = isinstance(value, list) or (isinstance(value, str) and not _BARE.fullmatch(value))
+    return printable(to_json(value) if quoted else show(value)).translate(_LINE_BREAKS)
 
 
 def _phrases(snapshot: Snapshot) -> list[_Phrase]:

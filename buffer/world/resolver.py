@@ -70,6 +70,8 @@ def _request(view: View, thunk: Fact) -> tuple[str, dict[str, Any]]:
         value: dict[str, Any] = {"type": "array", "items": _object(name=_TEXT, kind=_TEXT)}
     elif view.call("needs_id", thunk.attribute):
         wanted, value = f"the `{thunk.attribute}` of {thunk.entity}: an id, like place:hall", _TEXT
+    elif view.one("class", thunk.attribute) == "accrue":
+        wanted, value = f"the `{thunk.attribute}` of {thunk.entity}: a number", {"type": "number"}
     else:
         wanted = f"the `{thunk.attribute}` of {thunk.entity}: one short value"
         value = {"anyOf": [_TEXT, {"type": "number"}, {"type": "boolean"}]}
@@ -93,9 +95,10 @@ def _consult(model: Model | None, prompt: str, schema: dict[str, Any]) -> Any:
         raise ModelError(
             f"The model failed ({error!r}). Nothing was written; try again."
         ) from error
-    if not isinstance(answer, Mapping) or answer.get("value") in (None, ""):
+    value = answer.get("value") if isinstance(answer, Mapping) else None
+    if value is None or (isinstance(value, str) and not value.strip()):
         raise _malformed(answer, 'an object with a "value"')
-    return answer["value"]
+    return value
 
 
 def _malformed(answer: Any, wanted: str) -> ModelError:
@@ -128,9 +131,20 @@ def _contents(write: Write, container: str, things: Any) -> list[dict[str, Any]]
 class Resolver(Writes):
     model: Model | None
 
-    def resolve(self, entity: str, aspect: str, **perspective: Unpack[Perspective]) -> Resolved:
-        """Force a thunk by its policy. An invented answer is written once, as `generated`."""
+    def resolve(
+        self,
+        entity: str,
+        aspect: str,
+        *,
+        told_at: float | None = None,
+        **perspective: Unpack[Perspective],
+    ) -> Resolved:
+        """Force a thunk by its policy. An invented answer is written once, as `generated`.
+
+        It is told where the thunk is, unless `told_at` is given.
+        """
         about = entity_argument(entity), attribute_argument(aspect)
+        self._item_reader(told_at=told_at)  # a bad argument should not cost a call to the model
         # Whether it is settled is a question about the whole log and the whole telling.
         timing = {
             name: given for name, given in perspective.items() if not name.endswith("d_as_of")
@@ -147,7 +161,9 @@ class Resolver(Writes):
             with self._gate.writing() as write:
                 still_open = _outcome(self._view(timing), *about)
                 if isinstance(still_open, Fact) and still_open.id == thunk.id:
-                    self._write_answer(write, thunk, answer)
+                    self._write_answer(write, thunk, answer, told_at)
+                    if _outcome(self._view(timing), *about) == still_open:
+                        raise _malformed(answer, f"a value that `{about[1]}` can hold")
 
     def _as_seen(self, about: tuple[str, str], perspective: Perspective) -> Resolved:
         outcome = _outcome(self._view(perspective), *about)
@@ -158,16 +174,18 @@ class Resolver(Writes):
             {"status": "unknown", "value": None, "reason": reason, "facts": []}
         )
 
-    def _write_answer(self, write: Write, thunk: Fact, answer: Any) -> None:
+    def _write_answer(self, write: Write, thunk: Fact, answer: Any, told_at: float | None) -> None:
         if thunk.attribute == CONTENTS:
             items = _contents(write, thunk.entity, answer)
         else:
             items = [{"entity": thunk.entity, "attribute": thunk.attribute, "value": answer}]
         items[-1]["valid_to"] = None if thunk.timeless else thunk.valid_to
         reader = self._item_reader(
-            frame=thunk.frame, told_at=thunk.told_at, valid_from=thunk.valid_from,
+            frame=thunk.frame,
+            told_at=thunk.told_at if told_at is None else told_at,
+            valid_from=thunk.valid_from,
             timeless=thunk.timeless or None,
-        )  # fmt: skip
+        )
         drafts = [draft for n, item in enumerate(items) if (draft := reader.read(n, item))]
         for draft in drafts:
             draft.status = "generated"

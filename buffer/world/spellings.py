@@ -25,9 +25,13 @@ def _gap(found: re.Match[str]) -> str:
 
 def plain_words(text: str) -> str:
     """Text without its case, accents, articles, possessives or punctuation."""
+    if len(text) > 10 * _MOST_LETTERS:  # no name is so long, and normalising can be quadratic
+        return text
     text = unicodedata.normalize("NFKD", _POSSESSIVE.sub("", text.casefold()))
     words = _NOT_A_LETTER.sub(_gap, _ACCENTS.sub("", text).translate(_STROKED)).split()
-    return " ".join([word for word in words if word not in _IGNORED] or words) or text.strip()
+    # The last word is never an article: "Plan A" is not "the plan".
+    kept = [word for word in words[:-1] if word not in _IGNORED] + words[-1:]
+    return " ".join(kept) or text.strip()
 
 
 class Spellings:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ...results import Grid, Result
 from ...text import printable
-from ..models import Fact
+from ..models import Fact, State
 
 _FACTS_SHOWN = 12
 
@@ -56,3 +56,7 @@ class Answer(Result):
         if len(self.facts) > _FACTS_SHOWN:
             lines.append(f"  and {len(self.facts) - _FACTS_SHOWN} more rows")
         return "\n".join(lines)
+
+
+def nothing_held(state: State, subject: str) -> Answer:
+    return Answer.of(state.status, f"{subject} is {state.status}.", (), state.facts)

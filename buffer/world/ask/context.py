@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from ...errors import BadArgument, QueryError
 from ...ids import CANON, MIND, attribute_name, is_id
 from ...results import show
+from ...text import printable
 from ...times import Time, read_time
 from .. import standard
 from ..perspective import OPEN, Wall, turned
 from ..reasoner import View
 from ..reference import read_reference
 from .answer import Answer
-from .parsing import Key, Words
+from .parsing import QUOTES, Key, Words
 
+_ARTICLE = re.compile(r"^\s*(the|an?)\s+(?=\S)", re.IGNORECASE)
 _KEYWORDS = {"at": "as_of", "as_told_by": "told_as_of", "as_recorded_at": "asserted_as_of"}
 
 
@@ -54,7 +57,7 @@ class Context:
         self.minds: list[str] = []
         for name, part in endings:
             if name == "according_to":
-                self.minds.append(self.thing(part))
+                self.minds.append(self.thinker(part))
                 self.view = self.view.at(frame=self.mind(self.minds[-1]))
                 self.outer = f"{self.view.axes.frame}/"
 
@@ -74,6 +77,14 @@ class Context:
             else frames[0]
         )
 
+    def thinker(self, words: Words) -> str:
+        """Someone whose mind is to be read. From a confined frame, a stranger's is out of bounds."""
+        try:
+            return self.thing(words)
+        except Unnamed:
+            self.home.wall.check("frame", f'the mind of "{printable(words.text)}"')
+            raise
+
     def thing(self, words: Words) -> str:
         found = read_reference(self.home, words.text, rule="questioned")
         if found.status == "underdetermined" and self.home.axes.as_of < self.called.axes.as_of:
@@ -90,21 +101,27 @@ class Context:
         more = {"candidates": found.candidates, "suggestions": found.suggestions}
         raise Unnamed(Answer.of("underdetermined", text, **more))
 
-    def attribute(self, text: str) -> standard.Spelling:
-        first, _, rest = text.strip().partition(" ")
+    def spelling(self, text: str) -> standard.Spelling:
         try:
-            return standard.spelling(
-                attribute_name(rest if first.lower() == "the" and rest else text)
-            )
+            return standard.spelling(attribute_name(_ARTICLE.sub("", text).strip(QUOTES)))
         except BadArgument as error:
             raise QueryError(f"{error}.") from None
 
-    def key(self, key: Key) -> tuple[str, standard.Spelling]:
-        """A thing and an attribute: the first reading whose thing can be named."""
+    def attribute(self, text: str) -> str:
+        attribute, swapped = self.spelling(text)
+        if swapped:
+            raise QueryError(
+                f"That is stored the other way round, as `{attribute}` on the thing held. Ask "
+                "about that thing's location, or `what does SOMEONE have`."
+            )
+        return attribute
+
+    def key(self, key: Key) -> tuple[str, str]:
+        """A thing and the words for its attribute: the first reading whose thing can be named."""
         failures = []
         for attribute, words in key.readings:
             try:
-                return self.thing(words), self.attribute(attribute)
+                return self.thing(words), attribute
             except Unnamed as failure:
                 if failure.answer.candidates:
                     raise

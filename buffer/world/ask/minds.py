@@ -13,8 +13,8 @@ from .parsing import Key, Words
 
 
 def who_knows(c: Context, key: Key) -> Answer:
-    thing, (attribute, _) = c.key(key)
-    knowers = read_knowers(c.view, thing, attribute, outer=c.outer)
+    thing, attribute = c.key(key)
+    knowers = read_knowers(c.view, thing, c.attribute(attribute), outer=c.outer)
     if not knowers:
         return Answer.of("unknown", "Nobody is known to know that.")
     text = f"{c.listed(knowers)} know{'s' * (len(knowers) == 1)} that."
@@ -32,18 +32,18 @@ def _report(c: Context, gaps: Sequence[Gap], believer: str, none: str) -> Answer
 
 
 def ignorance(c: Context, name: Words, about: Words | None = None) -> Answer:
-    who = c.thing(name)
+    who = c.thinker(name)
     gaps = read_gaps(c.view, [c.mind(who)], "all" if about is None else Compound((c.thing(about),)))
     return _report(c, gaps, who, f"There is nothing here that {c.say(who)} does not know.")
 
 
 def advantage(c: Context, first: Words, second: Words) -> Answer:
-    who, other = c.thing(first), c.thing(second)
+    who, other = c.thinker(first), c.thinker(second)
     gaps = read_gaps(c.view.at(frame=c.mind(who)), [c.mind(other)])
     return _report(c, gaps, other, f"{c.say(who)} knows nothing that {c.say(other)} does not.")
 
 
 def mistakes(c: Context, name: Words) -> Answer:
-    who = c.thing(name)
+    who = c.thinker(name)
     gaps = [gap for gap in read_gaps(c.view, [c.mind(who)]) if gap.gap == "divergent"]
     return _report(c, gaps, who, f"{c.say(who)} is not known to be wrong about anything.")

@@ -12,6 +12,8 @@ from ...text import Source, Span, brief, printable
 
 MAX_QUESTION = 100_000
 MOST_WORDS = 200
+MOST_JOINTS = 200
+QUOTES = "\"'“”‘’"
 
 FORMS = (
     "where is THING",
@@ -75,6 +77,8 @@ def parse(question: str) -> Question:
         children = parser("ask", "start").parse(text).children
     except UnexpectedInput as error:
         raise _explain(error, text) from None
+    if sum(len(_tokens(child)) for child in children if isinstance(child, Tree)) > MOST_WORDS:
+        raise Unparsed(f"A question may name things in at most {MOST_WORDS} words. Use their ids.")
     why = " ".join(str(children.pop(0)).lower().split()) if isinstance(children[0], Token) else ""
     form, *endings = (child for child in children if isinstance(child, Tree))
     return Question(
@@ -101,20 +105,23 @@ def _words(text: str, first: Tree[Token], last: Tree[Token] | None = None) -> Wo
 
 def _part(node: Any, text: str) -> Any:
     if isinstance(node, Token):
-        return node.strip("\"'") if node.type == "TIME" else str(node)
+        return node.rstrip(",?").strip(QUOTES) if node.type == "TIME" else str(node)
     if node.data in ("since", "until"):
         return str(node.data), _part(node.children[0], text)
-    pieces = node.children
-    if node.data == "key_owned":
-        return Key([(_words(text, pieces[-1]).text, _words(text, pieces[0], pieces[-2]))])
-    if node.data == "key_of":
-        return Key(
-            [
-                (_words(text, pieces[0], pieces[n - 1]).text, _words(text, pieces[n], pieces[-1]))
-                for n in range(1, min(len(pieces), MOST_WORDS))
-            ]
-        )
-    return _words(text, node)
+    return _key(text, node.children) if node.data == "key" else _words(text, node)
+
+
+def _key(text: str, pieces: list[Any]) -> Key:
+    """Words alternate with joints. An attribute may hold an `of`, but never a possessive."""
+    joints = range(1, len(pieces), 2)
+    owned = [n for n in joints if pieces[n].type == "POSSESSIVE"]
+
+    def sides(n: int) -> tuple[Words, Words]:
+        return _words(text, pieces[0], pieces[n - 1]), _words(text, pieces[n + 1], pieces[-1])
+
+    splits = [sides(n) for n in joints[:MOST_JOINTS] if not owned or n < owned[0]]
+    splits += [sides(n)[::-1] for n in owned[-1:]]
+    return Key([(attribute.text, thing) for attribute, thing in splits])
 
 
 def nearest_forms(text: str) -> list[str]:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from ...values import FALSE, TRUE
 from ..models import Fact
 from ..space import read_contents, read_location, read_path, read_route
 from ..state import read_state
-from .answer import Answer
+from .answer import Answer, nothing_held
 from .context import Context
 from .parsing import Words
-from .things import nothing_held
 
 
 def _step(c: Context, container: str, fact: Fact) -> str:
@@ -25,16 +26,17 @@ def where(c: Context, name: Words) -> Answer:
     text = f"{c.say(thing)} is {steps}."
     if not location.conflicted:
         return Answer.of("answered", text, location, location.facts)
-    disputed = dict.fromkeys(fact.entity for fact in location.conflicting)
-    for entity in disputed:
-        rivals = (fact.value for fact in location.conflicting if fact.entity == entity)
+    disputes = defaultdict(list)
+    for fact in location.conflicting:
+        disputes[c.view.one("rep", fact.entity)].append(fact.value)
+    for entity, rivals in disputes.items():
         text += f" But the rows conflict: {c.say(entity)} is in {c.listed(rivals, 'or')}."
     return Answer.of("conflicted", text, location, [*location.conflicting, *location.facts])
 
 
 def before(c: Context, name: Words, later: Words) -> Answer:
     thing, container = c.thing(name), c.thing(later)
-    for previous, seq in c.view.call("came_from", thing, container):
+    for previous, seq in c.view.call("came_from", thing, c.view.one("rep", container)):
         fact = c.view.fact(seq)
         text = f"Before {c.say(container)}, {c.say(thing)} was {_step(c, previous, fact)}."
         then = read_state(c.view.at(as_of=c.view.start_of(seq)), thing, "in")
@@ -43,8 +45,15 @@ def before(c: Context, name: Words, later: Words) -> Answer:
     return Answer.of("unknown", f"Where {c.say(thing)} was before {c.say(container)} is unknown.")
 
 
-def contents(c: Context, name: Words, verb: str = "holds") -> Answer:
-    container = c.thing(name)
+def contents(c: Context, name: Words) -> Answer:
+    return contents_of(c, c.thing(name))
+
+
+def holds_anything(c: Context, container: str) -> bool:
+    return bool(read_contents(c.view, container, recursive=False))
+
+
+def contents_of(c: Context, container: str, verb: str = "holds") -> Answer:
     found = read_contents(c.view, container, recursive=False)
     held = {t: f for t, f in zip(found, found.facts, strict=True) if not c.view.call("happened", t)}
     thunk = read_state(c.view, container, "contents") if found.unresolved else None
@@ -65,7 +74,7 @@ def contents(c: Context, name: Words, verb: str = "holds") -> Answer:
 
 
 def has(c: Context, name: Words) -> Answer:
-    return contents(c, name, "has")
+    return contents_of(c, c.thing(name), "has")
 
 
 def is_in(c: Context, name: Words, around: Words) -> Answer:
@@ -75,8 +84,7 @@ def is_in(c: Context, name: Words, around: Words) -> Answer:
     if presence in (TRUE, FALSE):
         text = f"{'Yes' if presence is TRUE else 'No'}. {located.text}"
         return Answer.of("answered", text, [presence is TRUE], located.facts)
-    status = "unknown" if located.status == "answered" else located.status
-    return Answer.of(status, f"That is {status}. {located.text}", (), located.facts)
+    return Answer.of("unknown", f"That is unknown. {located.text}", (), located.facts)
 
 
 def path(c: Context, start: Words, goal: Words) -> Answer:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from ...errors import BadArgument, QueryError
@@ -9,20 +11,17 @@ from ...ids import spelt_as_id
 from ...results import show
 from ...times import show_time
 from ...values import Value, read_decimal, to_engine
-from ..models import State
 from ..neighborhood import read_neighborhood
 from ..numbers import read_aggregate, read_matches
 from ..reference import read_reference
 from ..rule_verbs import run_query
+from ..spellings import plain_words
 from ..state import read_identity, read_state
 from ..timeline import read_events, read_history
-from .answer import Answer
+from . import places
+from .answer import Answer, nothing_held
 from .context import Context
 from .parsing import Key, Words
-
-
-def nothing_held(state: State, subject: str) -> Answer:
-    return Answer.of(state.status, f"{subject} is {state.status}.", (), state.facts)
 
 
 def _spaced(attribute: str) -> str:
@@ -30,8 +29,11 @@ def _spaced(attribute: str) -> str:
 
 
 def value(c: Context, key: Key) -> Answer:
-    thing, (attribute, swapped) = c.key(key)
-    state = read_state(c.view, thing, attribute, swapped=swapped)
+    thing, words = c.key(key)
+    attribute, swapped = c.spelling(words)
+    state = read_state(c.view, thing, attribute)
+    if swapped or (attribute == "contents" and places.holds_anything(c, thing)):
+        return places.contents_of(c, thing)
     subject = f"The {_spaced(attribute)} of {c.say(thing)}"
     if not state.values:
         return nothing_held(state, subject)
@@ -73,7 +75,8 @@ def happened(c: Context, *parts: Any) -> Answer:
 
 
 def history(c: Context, key: Key) -> Answer:
-    thing, (attribute, _) = c.key(key)
+    thing, words = c.key(key)
+    attribute = c.attribute(words)
     intervals = read_history(c.view, thing, attribute)
     if not intervals:
         return Answer.of("unknown", f"The {_spaced(attribute)} of {c.say(thing)} is never known.")
@@ -99,7 +102,7 @@ def about(c: Context, name: Words) -> Answer:
 
 
 def total(c: Context, what: Words, name: Words) -> Answer:
-    container, attribute = c.thing(name), c.attribute(what.text).attribute
+    container, attribute = c.thing(name), c.attribute(what.text)
     found = read_aggregate(c.view, container, attribute, "sum", recursive=False)
     subject = f"The total {_spaced(attribute)} in {c.say(container)}"
     if not found.members:
@@ -114,23 +117,26 @@ def total(c: Context, what: Words, name: Words) -> Answer:
     )
 
 
-def _meanings(c: Context, words: Words) -> list[Value]:
-    """What typed words could stand for as a value, likeliest first."""
+def _meaning(c: Context, attribute: str, words: Words) -> Value:
+    """The value that typed words stand for: the likeliest that anything holds."""
     text = words.text
     if not words.quoted:
         if text.lower() in ("true", "false"):
-            return [to_engine(text.lower() == "true")]
-        try:
-            return [to_engine(read_decimal(text))]
-        except BadArgument:
-            pass
-    named = read_reference(c.home, text).entity_id
-    return [spelt_as_id(text), text.lower(), *[named] * bool(named)]
+            return to_engine(text.lower() == "true")
+        with suppress(BadArgument):
+            return to_engine(read_decimal(text))
+
+    def meanings() -> Iterator[str | None]:
+        yield spelt_as_id(text)
+        yield read_reference(c.home, text).entity_id
+        yield from sorted(c.view.reasoner.spellings.spelt_as(attribute, plain_words(text)))
+
+    return next((m for m in meanings() if m and c.view.call("matching", attribute, "==", m)), text)
 
 
 def which(c: Context, what: Words, op: str, words: Words) -> Answer:
-    attribute, meanings = c.attribute(what.text).attribute, _meanings(c, words)
-    meant = next((m for m in meanings if c.view.call("matching", attribute, "==", m)), meanings[0])
+    attribute = c.attribute(what.text)
+    meant = _meaning(c, attribute, words)
     try:
         found = read_matches(c.view, attribute, op, meant)
     except BadArgument as error:
