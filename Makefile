@@ -8,7 +8,7 @@ PYTHON ?= $(shell for name in python3 python python3.13 python3.12 python3.11; d
 	$$name -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$name && break; done)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint clean
+.PHONY: demo test bench lint clean
 .NOTPARALLEL:
 
 demo: $(VENV)/has-fabulog
@@ -16,6 +16,9 @@ demo: $(VENV)/has-fabulog
 
 test: $(VENV)/has-test-tools
 	$(BIN)/python -m pytest -n auto $(ARGS)
+
+bench: $(VENV)/has-bench-tools
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(VENV)/has-lint-tools
 	$(BIN)/ruff check .

@@ -77,6 +77,19 @@ def _highest(rows: list[tuple[Value, ...]]) -> Results:
     return found
 
 
+def _winner(rows: list[tuple[Value, Value]]) -> Results:
+    best: Any = None
+    items: set[Value] = set()
+    for item, score in rows:
+        if type(score) not in NUMBER_TYPES:
+            continue
+        if best is None or score > best:
+            best, items = score, {item}
+        elif score == best:
+            items.add(item)
+    return items if len(items) == 1 else ()
+
+
 def _looped(steps: list[tuple[Value, Value]]) -> Results:
     after: dict[Value, list[Value]] = {}
     for start, end in steps:
@@ -128,6 +141,7 @@ AGGREGATES: dict[str, Aggregator] = {
     "first": Aggregator(_by_keys(min), 2, ANY, quick=_SOLE),
     "last": Aggregator(_by_keys(max), 2, ANY, quick=_SOLE),
     "highest": Aggregator(_highest, 2, ANY, quick="{0} and {slow}"),
+    "winner": Aggregator(_winner, 2, 2, quick="{0} and {slow}"),
     "looped": Aggregator(_looped, 2, 2),
     "shortest": Aggregator(Walk.routes, 4, 4),
 }

@@ -1,4 +1,4 @@
-"""Notices damage that SQLite cannot: a setting or a receipt that is gone. Each raises ValueError."""
+"""Notices damage that SQLite cannot: a broken setting or receipt. Each check raises ValueError."""
 
 from __future__ import annotations
 
@@ -10,6 +10,11 @@ from ..times import read_zone
 
 _NUMBER = (int, float)
 _SETTING_TYPES = {"world_id": (str,), "mode": (str,), "zone": (str,), "cursor": _NUMBER}
+
+
+def check_names(found: Sequence[Sequence[Any]]) -> None:
+    if any(type(name) is not str for row in found for name in row):
+        raise ValueError("an entity, attribute or frame is not text")
 
 
 def check_settings(settings: Mapping[str, Any]) -> None:
