@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from .text import Span, printable
+from .text import Span, brief, clipped, printable
 
 
 class FabulogError(Exception):
@@ -42,9 +42,12 @@ class Diagnostic(NamedTuple):
     hint: str = ""
 
     def __str__(self) -> str:
-        lines = [f"{self.span.place}: {self.kind}: {self.message}", self.span.excerpt()]
+        lines = [
+            f"{self.span.place}: {self.kind}: {clipped(self.message, 1000)}",
+            self.span.excerpt(),
+        ]
         if self.hint:
-            lines.append(f"  {self.hint}")
+            lines.append(f"  {clipped(self.hint, 1000)}")
         return printable("\n".join(lines))
 
 
@@ -87,7 +90,7 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         where = self.place or f"item {self.item}"
-        return printable(f"{where}, {self.field}: {self.reason}")
+        return printable(f"{where}, {clipped(self.field)}: {self.reason}")
 
 
 class Rejected(FabulogError):
@@ -124,7 +127,7 @@ def nearest(word: str, choices: Iterable[str], limit: int = 3, cutoff: int = 70)
     from rapidfuzz import fuzz, process
 
     found = process.extract(
-        word, sorted(set(choices)), scorer=fuzz.ratio, limit=limit, score_cutoff=cutoff
+        word[:500], sorted(set(choices)), scorer=fuzz.ratio, limit=limit, score_cutoff=cutoff
     )
     return [choice for choice, _, _ in found]
 
@@ -139,4 +142,4 @@ def choose(argument: str, given: object, choices: Iterable[str]) -> str:
     valid = list(choices)
     if isinstance(given, str) and given in valid:
         return given
-    raise BadArgument(f"{argument} must be one of {', '.join(valid)}; got {given!r}.")
+    raise BadArgument(f"{argument} must be one of {', '.join(valid)}; got {brief(given)}.")

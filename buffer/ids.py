@@ -20,7 +20,10 @@ _ROW_ID = re.compile(r"a:([1-9][0-9]{0,17})")
 
 
 def _lowered(text: str) -> str:
-    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.lower())
+    # Normalising a long run of marks takes quadratic time, and such text is no name anyway.
+    if text.isascii() or len(text) > 10 * LONGEST_ID:
+        return text.lower()
+    return unicodedata.normalize("NFC", text.lower())
 
 
 def _is_word(part: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import unicodedata
 from typing import NamedTuple
@@ -16,13 +17,33 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def count_parts(value: object, depth: int = 40, known: dict[int, int] | None = None) -> int:
+    """How many parts a value has when written out; each 100 characters of text count as one.
+
+    Lists that share their parts can be vast and take no memory, so each is visited only once.
+    """
+    if isinstance(value, str):
+        return 1 + len(value) // 100
+    if not depth or not isinstance(value, dict | list | tuple):
+        return 1
+    known = {} if known is None else known
+    if id(value) not in known:
+        known[id(value)] = 1
+        parts = value.values() if isinstance(value, dict) else value
+        known[id(value)] += sum(count_parts(part, depth - 1, known) for part in parts)
+    return known[id(value)]
+
+
+def clipped(text: str, width: int = 300) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
 def brief(value: object, width: int = 60) -> str:
     """A value's repr, cut short enough to quote in a message."""
-    try:
-        shown = repr(value)
-    except (ValueError, RecursionError):
-        shown = f"a very large {type(value).__name__}"
-    return shown if len(shown) <= width else shown[: width - 1] + "…"
+    with contextlib.suppress(ValueError, RecursionError):
+        if count_parts(value) < 100_000:
+            return clipped(repr(value), width)
+    return f"a very large {type(value).__name__}"
 
 
 def _columns(text: str) -> int:

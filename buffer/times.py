@@ -30,7 +30,7 @@ def read_number(given: object) -> Time:
     """A number that can be a time or a place in the telling."""
     if isinstance(given, bool) or not isinstance(given, numbers.Real | Decimal):
         raise BadArgument(f"{brief(given)} is not a number")
-    if given != given or not -LIMIT <= given <= LIMIT:  # type: ignore[operator]
+    if (isinstance(given, Decimal) and given.is_nan()) or not -LIMIT <= given <= LIMIT:  # type: ignore[operator]
         raise BadArgument(f"{brief(given)} is out of range; use a number from -1e18 to 1e18")
     return int(given) if isinstance(given, numbers.Integral) else plain_float(float(given))  # type: ignore[return-value]
 

@@ -17,12 +17,13 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, TypeAlias
 
 from .errors import BadArgument
-from .text import brief
+from .text import brief, count_parts
 
 Value: TypeAlias = Any
 Number: TypeAlias = int | float | Decimal
 
 MAX_NESTING = 32
+MAX_PARTS = 1_000_000
 MAX_DIGITS = 4000
 LARGEST_INTEGER = 10**MAX_DIGITS
 
@@ -99,6 +100,8 @@ def read_decimal(spelling: object) -> Decimal:
     try:
         if isinstance(spelling, bool) or not isinstance(spelling, str | int | Decimal):
             raise InvalidOperation
+        if isinstance(spelling, int):
+            to_engine(spelling)  # converting a huge one takes quadratic time
         number = Decimal(spelling)
     except InvalidOperation:
         raise BadArgument(
@@ -143,6 +146,8 @@ def to_engine(value: Any, depth: int = 0) -> Value:
 def _compound(value: Mapping[Any, Any] | list[Any] | tuple[Any, ...], depth: int) -> Value:
     if depth >= MAX_NESTING:
         raise BadArgument(f"a value may be nested at most {MAX_NESTING} deep")
+    if not depth and count_parts(value) > MAX_PARTS:
+        raise BadArgument(f"a list or an object may have at most {MAX_PARTS:,} parts")
     if not isinstance(value, Mapping):
         parts: Any = tuple(to_engine(part, depth + 1) for part in value)
     elif len(value) == 1 and "$decimal" in value:

@@ -25,7 +25,7 @@ has(P, X) :- inside(X, P).          a rule or a fact, kept until you leave; it e
 :help  :quit"""
 
 _KEYWORDS = ("frame", "as_of", "asserted_as_of", "told_as_of", "correlated")
-_TEXT_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|%[^\n]*')
+_TEXT_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*("?)|%[^\n]*')
 _GOAL = re.compile(r"(not\s+)?\w+\(|\w+\s*(=|!=|<|>)")
 
 
@@ -38,7 +38,8 @@ class Reply(NamedTuple):
 
 def _code(text: str) -> str:
     """The text without its comments, and with its strings emptied."""
-    return _TEXT_OR_COMMENT.sub(lambda found: '""' * (found[0][0] == '"'), text).strip()
+    left = {'"': '""', None: ""}  # by the closing quote; a string that has none stays as it is
+    return _TEXT_OR_COMMENT.sub(lambda found: left.get(found[1], found[0]), text).strip()
 
 
 def _is_rule(code: str) -> bool:

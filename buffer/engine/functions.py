@@ -177,6 +177,8 @@ BUILT_IN: dict[str, Function] = {
 
 def from_python(functions: Mapping[str, Callable[..., Any]] | None) -> dict[str, Function]:
     """The caller's own functions, wrapped to take and give Python values."""
+    if not isinstance(functions, Mapping | None):
+        raise BadArgument(f'functions is a mapping, such as {{"name": f}}; got {brief(functions)}.')
     return {name: _wrap(name, function) for name, function in (functions or {}).items()}
 
 
@@ -184,7 +186,7 @@ def _wrap(name: str, function: Callable[..., Any]) -> Function:
     import inspect
 
     if not (isinstance(name, str) and name.isidentifier() and name[0].islower()):
-        raise BadArgument(f"A function's name must be a lower-case word; got {name!r}.")
+        raise BadArgument(f"A function's name must be a lower-case word; got {brief(name)}.")
     if not callable(function):
         raise BadArgument(f"The function `{name}` must be callable; got {brief(function)}.")
 

@@ -114,6 +114,8 @@ class _Layer:
         vocabulary = check.Vocabulary(self.signatures, self.functions, self.parent.axes, lenient)
         for rule in written:
             self.problems += check.names_in(rule, vocabulary)
+            if len(self.problems) > 100:  # each costs a search for near names
+                raise RuleError(*sorted(self.problems, key=_position))
         if self.problems:
             self.stand_in_for_unknown_names(written)
         defined = {*self.rules, *self.declarations, *given}

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from ..errors import BadArgument, BudgetExceeded
+from ..text import brief
 from .table import Table
 
 STEPS_BETWEEN_CHECKS = 1024
@@ -23,8 +24,9 @@ class Budget(NamedTuple):
             return self
         for name, limit in (("max_rows", max_rows), ("max_seconds", max_seconds)):
             if limit is not None and not (isinstance(limit, int | float) and limit > 0):
-                raise BadArgument(f"{name} must be above 0 (math.inf for none); got {limit!r}.")
-        return Budget(max_rows or self.rows, max_seconds or self.seconds)
+                raise BadArgument(f"{name} must be above 0, or math.inf; got {brief(limit)}.")
+        given = max_rows or self.rows, max_seconds or self.seconds
+        return Budget(*(limit if limit < 1e300 else math.inf for limit in given))
 
 
 class Session:

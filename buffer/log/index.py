@@ -169,7 +169,7 @@ class Index:
     def record(self, seq: int) -> Record | None:
         """Any row, by its place in the log. Its retractions are loaded with it."""
         if seq not in self.records and 0 < seq <= self.head:
-            for entity, frame in self.log.run(
+            for entity, frame in self.log.names(
                 "SELECT entity, frame FROM rows WHERE seq = ?", [seq]
             ):
                 self._load("entity = ? AND frame = ?", entity, frame)
@@ -336,9 +336,9 @@ class Index:
             attribute = ""
             first = "SELECT attribute FROM rows WHERE attribute > ? ORDER BY 1 LIMIT 1"
             then = "SELECT frame FROM rows WHERE attribute = ? AND frame > ? ORDER BY 1 LIMIT 1"
-            while attributes := self.log.run(first, (attribute,)):
+            while attributes := self.log.names(first, (attribute,)):
                 attribute, frame = attributes[0][0], ""
-                while frames := self.log.run(then, (attribute, frame)):
+                while frames := self.log.names(then, (attribute, frame)):
                     frame = frames[0][0]
                     found.setdefault(frame, set()).add(attribute)
             self._catalogue = found

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..errors import BadArgument, StorageError
 from ..interrupts import Block, uninterrupted
-from ..text import brief
+from ..text import brief, clipped, printable
 from . import opening, soundness
 from .codec import COLUMNS, KEY_COLUMNS, decode, encode
 from .failures import storage_error
@@ -62,7 +62,8 @@ class Log:
         except (sqlite3.Error, UnicodeDecodeError) as error:
             raise storage_error(str(path), error) from error
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            raise StorageError(f"Cannot open {path}: {error}. Check the path.") from error
+            reason = f"{clipped(str(path))}: {getattr(error, 'strerror', error)}"
+            raise StorageError(printable(f"Cannot open {reason}. Check the path.")) from error
         log.read_only = read_only
         return log
 
@@ -118,6 +119,12 @@ class Log:
     def select_key(self, entity: str, attribute: str, frame: str, until: int) -> list[Record]:
         found = self.run(_SELECT_KEY, (entity, attribute, frame, until))
         return self._checked(decode, found, (entity, attribute, frame)) if found else found
+
+    def names(self, sql: str, parameters: Sequence[Any]) -> list[Any]:
+        """`run`, for a statement that selects entities, attributes or frames."""
+        found = self.run(sql, parameters)
+        self._checked(soundness.check_names, found)
+        return found
 
     def scan(self, after: int, until: int) -> Iterator[Record]:
         for start in range(after, until, _PAGE):

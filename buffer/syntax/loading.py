@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..diskcache import bundled
 from ..errors import BadFile, Diagnostic, RuleError, did_you_mean
-from ..text import Source
+from ..text import Source, clipped
 from . import tree
 from .rules import parse_program
 
@@ -22,7 +22,9 @@ def read_source(path: str | os.PathLike[str]) -> Source:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadFile(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
     except (OSError, ValueError) as error:
-        raise BadFile(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+        raise BadFile(
+            f"Cannot read {clipped(str(path))}: {getattr(error, 'strerror', error)}."
+        ) from None
 
 
 def packs() -> list[str]:

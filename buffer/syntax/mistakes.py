@@ -54,7 +54,8 @@ def explain(error: UnexpectedInput, source: Source, offset: int) -> Diagnostic:
 def _end_of_last_token(text: str, position: int) -> int:
     """Step back over blanks and comments."""
     while True:
-        position = len(text[:position].rstrip())
+        while position and text[position - 1].isspace():
+            position -= 1
         line_start = text.rfind("\n", 0, position) + 1
         code = re.match(r'(?:[^"%]|"(?:[^"\\]|\\.)*")*+(?=%)', text[line_start:position])
         if code is None:

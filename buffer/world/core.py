@@ -14,6 +14,7 @@ from ..log.store import Log
 from ..text import brief
 from ..times import Time, read_zone
 from . import standard
+from .base import one_or_several
 from .gate import Gate
 from .items import checked_text
 from .reasoner import Reasoner
@@ -57,7 +58,7 @@ class Core(RuleWrites):
             _check_settings(log.name, asked, self._reasoner.settings)
             if functions:
                 self.add_rules("", functions=functions)
-            for text in [rules] if isinstance(rules, str | os.PathLike) else rules or ():
+            for text in () if rules is None else one_or_several(rules):
                 self.add_rules(text)
         except BaseException:
             log.close()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from ..errors import BadArgument, QueryError, did_you_mean
 from ..ids import CANON, frame_name, row_seq, spelt_as_id
-from ..text import brief
+from ..text import brief, clipped
 from ..times import AFTER_ALL, NEVER, Time, When, read_number, read_time
 from ..values import FALSE, TRUE, Compound, Value
 
@@ -76,7 +76,7 @@ def turned(axes: Axes, given: Mapping[str, Any], zone: tzinfo) -> Axes:
         if name not in READERS:
             hint = did_you_mean(name, AXES)
             raise BadArgument(
-                f"There is no keyword `{name}`. A read takes {', '.join(AXES)}. {hint}"
+                f"There is no keyword `{clipped(name)}`. A read takes {', '.join(AXES)}. {hint}"
             )
         if value is not None:
             try:

@@ -60,7 +60,7 @@ class Reasoner:
     def now(self) -> Time:
         try:
             return read_time(self.clock(), self.zone)
-        except BadArgument as error:
+        except (BadArgument, TypeError) as error:
             raise BadArgument(
                 f"The world's clock must give seconds or a datetime: {error}."
             ) from None
