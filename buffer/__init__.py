@@ -1,80 +1,105 @@
-"""fabulog: a Datalog reasoner for worlds."""
+"""fabulog: a Datalog reasoner for worlds.
 
-from .api import World
-from .engine.program import Model, Program, Relation
-from .errors import (
-    BadArgument,
-    BadFile,
-    BadGoal,
-    BudgetExceeded,
-    Diagnostic,
-    FabulogError,
-    FunctionError,
-    KeyConflict,
-    ModelError,
-    Problem,
-    QueryError,
-    Rejected,
-    RuleError,
-    StorageError,
-    UnknownRelation,
-)
-from .rows import Rows
-from .world.ask.answer import Answer
-from .world.items import Item
-from .world.knowledge import Gap
-from .world.models import Fact, Receipt, State
-from .world.neighborhood import Neighbor, Neighborhood
-from .world.numbers import Aggregate
-from .world.reader import Reader
-from .world.reference import Resolution
-from .world.resolver import Resolved
-from .world.scores import Confidence
-from .world.snapshot import Snapshot
-from .world.space import Contents, Location, Route
-from .world.timeline import Event, Interval
-from .world.truth import Truth
+Each name is imported on first use. To export one, add a line to `_HOMES` and an import below it.
+"""
+
+from importlib import import_module
 
 __version__ = "0.1.0"
-__all__ = [
-    "Aggregate",
-    "Answer",
-    "BadArgument",
-    "BadFile",
-    "BadGoal",
-    "BudgetExceeded",
-    "Confidence",
-    "Contents",
-    "Diagnostic",
-    "Event",
-    "FabulogError",
-    "Fact",
-    "FunctionError",
-    "Gap",
-    "Interval",
-    "Item",
-    "KeyConflict",
-    "Location",
-    "Model",
-    "ModelError",
-    "Neighbor",
-    "Neighborhood",
-    "Problem",
-    "Program",
-    "QueryError",
-    "Reader",
-    "Receipt",
-    "Rejected",
-    "Relation",
-    "Resolution",
-    "Resolved",
-    "Route",
-    "Rows",
-    "RuleError",
-    "Snapshot",
-    "State",
-    "StorageError",
-    "Truth",
-    "UnknownRelation",
-    "World",
-]
+
+_HOMES = {
+    "Aggregate": "world.numbers",
+    "Answer": "world.ask.answer",
+    "BadArgument": "errors",
+    "BadFile": "errors",
+    "BadGoal": "errors",
+    "BudgetExceeded": "errors",
+    "Confidence": "world.scores",
+    "Contents": "world.space",
+    "Diagnostic": "errors",
+    "Event": "world.timeline",
+    "FabulogError": "errors",
+    "Fact": "world.models",
+    "FunctionError": "errors",
+    "Gap": "world.knowledge",
+    "Interval": "world.timeline",
+    "Item": "world.items",
+    "KeyConflict": "errors",
+    "Location": "world.space",
+    "Model": "engine.program",
+    "ModelError": "errors",
+    "Neighbor": "world.neighborhood",
+    "Neighborhood": "world.neighborhood",
+    "Problem": "errors",
+    "Program": "engine.program",
+    "QueryError": "errors",
+    "Reader": "world.reader",
+    "Receipt": "world.models",
+    "Rejected": "errors",
+    "Relation": "engine.program",
+    "Resolution": "world.reference",
+    "Resolved": "world.resolver",
+    "Route": "world.space",
+    "Rows": "rows",
+    "RuleError": "errors",
+    "Snapshot": "world.snapshot",
+    "State": "world.models",
+    "StorageError": "errors",
+    "Truth": "world.truth",
+    "UnknownRelation": "errors",
+    "World": "api",
+}
+
+TYPE_CHECKING = False  # type checkers take it as true; importing `typing` would slow every start
+if TYPE_CHECKING:
+    from .api import World as World
+    from .engine.program import Model as Model
+    from .engine.program import Program as Program
+    from .engine.program import Relation as Relation
+    from .errors import BadArgument as BadArgument
+    from .errors import BadFile as BadFile
+    from .errors import BadGoal as BadGoal
+    from .errors import BudgetExceeded as BudgetExceeded
+    from .errors import Diagnostic as Diagnostic
+    from .errors import FabulogError as FabulogError
+    from .errors import FunctionError as FunctionError
+    from .errors import KeyConflict as KeyConflict
+    from .errors import ModelError as ModelError
+    from .errors import Problem as Problem
+    from .errors import QueryError as QueryError
+    from .errors import Rejected as Rejected
+    from .errors import RuleError as RuleError
+    from .errors import StorageError as StorageError
+    from .errors import UnknownRelation as UnknownRelation
+    from .rows import Rows as Rows
+    from .world.ask.answer import Answer as Answer
+    from .world.items import Item as Item
+    from .world.knowledge import Gap as Gap
+    from .world.models import Fact as Fact
+    from .world.models import Receipt as Receipt
+    from .world.models import State as State
+    from .world.neighborhood import Neighbor as Neighbor
+    from .world.neighborhood import Neighborhood as Neighborhood
+    from .world.numbers import Aggregate as Aggregate
+    from .world.reader import Reader as Reader
+    from .world.reference import Resolution as Resolution
+    from .world.resolver import Resolved as Resolved
+    from .world.scores import Confidence as Confidence
+    from .world.snapshot import Snapshot as Snapshot
+    from .world.space import Contents as Contents
+    from .world.space import Location as Location
+    from .world.space import Route as Route
+    from .world.timeline import Event as Event
+    from .world.timeline import Interval as Interval
+    from .world.truth import Truth as Truth
+else:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        found = globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        return found
+
+    def __dir__():
+        return sorted({*globals(), *_HOMES})

@@ -5,8 +5,11 @@ from __future__ import annotations
 import atexit
 import gc
 import sys
-from collections.abc import Sequence
-from typing import NoReturn
+
+TYPE_CHECKING = False  # nothing slow is imported until `main` can catch Ctrl-C
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import NoReturn
 
 # A command's name, and the module here whose `command` function runs it.
 COMMANDS = {
@@ -20,6 +23,14 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    try:
+        _run(arguments)
+    except KeyboardInterrupt:  # before `guarded` could be imported
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+
+
+def _run(arguments: Sequence[str] | None) -> NoReturn:
     from .app import build
     from .terminal import guarded, prepare_streams
 
