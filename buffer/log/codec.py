@@ -31,7 +31,12 @@ _USUAL: dict[str, Any] = {
     "exact": "",
     "details": "",
 }
-_ALSO = {"valid_to": [float], "told_at": [float], "confidence": [int, float], "details": [dict]}
+_ALSO: dict[str, list[type]] = {
+    "valid_to": [float],
+    "told_at": [float],
+    "confidence": [int, float],
+    "details": [dict],
+}
 _NUMBERS = (int, float)
 _VALUES = (str, int, float)
 _LONGEST_REMEMBERED = 200
@@ -49,6 +54,8 @@ def _unpack(more: str) -> tuple[Any, ...]:
     for name, usual in _USUAL.items():
         if type(fields[name]) is not type(usual) and type(fields[name]) not in _ALSO.get(name, ()):
             raise ValueError(f"its {name} is of the wrong type")
+    if any(fields[name] and type(fields[name]) is str for name in ("confidence", "details")):
+        raise ValueError("its confidence or details are text")
     if fields["details"]:
         fields["details"] = to_engine(fields["details"])
     value = to_engine(from_json(fields["exact"])) if fields["exact"] else None
