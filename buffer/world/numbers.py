@@ -8,11 +8,12 @@ from ..errors import BadArgument, choose
 from ..results import Result, show
 from ..text import brief, printable
 from ..values import FALSE, NUMBER_TYPES, TRUE, Value, exact, to_python
-from .base import Base, attribute_argument, entity_argument, value_argument
+from .base import Base, attribute_argument, entity_argument
 from .models import Fact, Ids
 from .perspective import Perspective
 from .reasoner import View
 from .state import has_decimals
+from .truth import sought_value
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 ROLLUPS = ("sum", "count", "min", "max", "avg")
@@ -78,8 +79,8 @@ class NumberReads(Base):
     ) -> Matches:
         """The things whose held value matches, sorted. A set matches if any member does."""
         with self._lock:
-            view = self._view(perspective)
-            return read_matches(view, attribute_argument(attribute), op, value_argument(value))
+            view, name = self._view(perspective), attribute_argument(attribute)
+            return read_matches(view, name, op, sought_value(view, name, value))
 
     def aggregate(
         self,

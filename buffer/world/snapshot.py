@@ -60,7 +60,8 @@ class Snapshot(Result):
         rows = [(*entry, "conflicted" * (entry[:2] in self.conflicted)) for entry in held]
         rows += [(*entry, "total") for entry in self.quantities]
         rows += [(*entry, "default") for entry in self.defaults]
-        rows += [(*key, None, "unresolved") for key in self.unresolved]
+        for key in self.unresolved:
+            rows.append((*key, None, "unknowable" if key in self.unknowable else "unresolved"))
         return ["entity", "attribute", "value", "note"], sorted(rows, key=lambda row: row[:2])
 
     def __str__(self) -> str:
@@ -68,6 +69,8 @@ class Snapshot(Result):
 
 
 def folded(view: View, entity: str, key: str, value: Value, seq: int) -> Fact:
+    if key == "same_as":  # by representative, it would say that a thing is itself
+        return view.fact(seq)
     fields = vars(view.fact(seq))
     if fields["attribute"] != key:
         fields["details"]["written_as"] = fields["attribute"]

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, tzinfo
 from typing import Any, Unpack
 
+from ..errors import BadArgument
 from ..ids import spelt_as_id
-from ..results import Listing, Result, show
-from ..text import printable
+from ..results import Listing, Result, T, show
+from ..text import brief, printable
 from ..times import ALWAYS, NEVER, Time, When, real, show_time
 from ..values import Compound, Value, sort_key, to_engine, to_python
-from .base import Base, attribute_argument, entity_argument, entity_list, value_argument
+from .base import Base, attribute_argument, entity_argument, entity_list
 from .models import Fact, Ids, Status
 from .perspective import Perspective
 from .reasoner import View
@@ -28,11 +30,15 @@ class Interval(Result):
     values: list[Any]
     facts: list[Fact]
 
-    def __str__(self) -> str:
-        start = "always" if self.valid_from is None else f"from {show_time(self.valid_from)}"
-        end = "" if self.valid_to is None else f" until {show_time(self.valid_to)}"
+    def sentence(self, zone: tzinfo = UTC, say: Callable[[Any], str] = show) -> str:
+        start = "always" if self.valid_from is None else f"from {show_time(self.valid_from, zone)}"
+        end = "" if self.valid_to is None else f" until {show_time(self.valid_to, zone)}"
         status = f" ({self.status})" * (self.status != "known")
-        return printable(f"{start}{end}: {', '.join(map(show, self.values))}{status}")
+        held = ", ".join(map(say, self.values)) + status if self.values else self.status
+        return printable(f"{start}{end}: {held}")
+
+    def __str__(self) -> str:
+        return self.sentence()
 
 
 class Event(Result):
@@ -53,6 +59,13 @@ class Event(Result):
         return printable(" ".join(parts))
 
 
+class Timeline(Listing[T]):
+    """Intervals or events, printed one to a line."""
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self)) or "nothing known"
+
+
 def read_history(view: View, entity: str, attribute: str) -> Listing[Interval]:
     intervals: list[dict[str, Any]] = []
     previous = None
@@ -67,7 +80,7 @@ def read_history(view: View, entity: str, attribute: str) -> Listing[Interval]:
             fields = {"status": state.status, "value": state.value, "values": state.values}
             intervals.append({"valid_from": real(time), "valid_to": None, **fields, "facts": {}})
         intervals[-1]["facts"].update((fact.id, fact) for fact in state.conflicting or state.facts)
-    return Listing(
+    return Timeline(
         Interval.of_fields(fields | {"facts": list(fields["facts"].values())})
         for fields in intervals
         if fields["status"] != "unknown"
@@ -98,7 +111,7 @@ def read_event(view: View, event: str) -> Event:
 
 def in_time_order(view: View, ids: Iterable[str]) -> Listing[Event]:
     events = [read_event(view, event) for event in ids]
-    return Listing(sorted(events, key=lambda e: (ALWAYS if e.t is None else e.t, e.id)))
+    return Timeline(sorted(events, key=lambda e: (ALWAYS if e.t is None else e.t, e.id)))
 
 
 def read_events(
@@ -144,7 +157,9 @@ class TimeReads(Base):
     ) -> Listing[Event]:
         """Events in order of time, limits included, in which all the participants take part."""
         involved = [] if participants is None else entity_list(participants)
-        wanted = spelt_as_id(kind) if isinstance(kind, str) else value_argument(kind or "")
+        if not isinstance(kind, str | None):
+            raise BadArgument(f'kind is one text, such as "theft"; got {brief(kind)}.')
+        wanted = spelt_as_id(kind or "")
         with self._lock:
             view = self._view(perspective)
             limits = self._time("since", since), self._time("until", until)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from typing import Any, Unpack
 
-from ..ids import attribute_name
+from ..ids import attribute_name, spelt_as_id
 from ..values import FALSE, TRUE, Compound, Value
 from . import standard
 from .base import Base, attribute_argument, entity_argument, value_argument
@@ -41,6 +41,12 @@ class Truth(enum.StrEnum):
         return {Truth.TRUE: Truth.FALSE, Truth.FALSE: Truth.TRUE}.get(self, self)
 
 
+def sought_value(view: View, attribute: str, given: Any) -> Value:
+    """Where only an id can be held, it is spelt as the gate would spell it."""
+    is_id = isinstance(given, str) and view.call("needs_id", attribute)
+    return value_argument(spelt_as_id(given) if is_id else given)
+
+
 def read_knowers(
     view: View, entity: str, attribute: str, values: tuple[Value, ...] = (), outer: str = ""
 ) -> Ids:
@@ -55,20 +61,20 @@ class TruthReads(Base):
         """TRUE if the key is known to hold the value, FALSE if it is known to hold another that
         excludes it, and otherwise INDETERMINATE."""
         name, swapped = standard.spelling(attribute_name(attribute))
-        subject, held = entity_argument(entity), value_argument(value)
+        subject, held = entity_argument(entity), value
         if swapped:
             subject, held = entity_argument(value), subject
         with self._lock:
-            answer = self._view(perspective).one("truth", subject, name, held)
+            view = self._view(perspective)
+            answer = view.one("truth", subject, name, sought_value(view, name, held))
         return {TRUE: Truth.TRUE, FALSE: Truth.FALSE}.get(answer, Truth.INDETERMINATE)
 
     def who_knows(
         self, entity: str, attribute: str, value: Any = None, **perspective: Unpack[Perspective]
     ) -> Ids:
         """Those whose `knows:` frame holds the value; by default, what this frame holds."""
-        values = () if value is None else (value_argument(value),)
+        subject, name = entity_argument(entity), attribute_argument(attribute)
         with self._lock:
             view = self._view(perspective)
-            return read_knowers(
-                view, entity_argument(entity), attribute_argument(attribute), values
-            )
+            values = () if value is None else (sought_value(view, name, value),)
+            return read_knowers(view, subject, name, values)

@@ -21,7 +21,8 @@ class Answer(Result):
     """
 
     status: Literal[
-        "answered", "conflicted", "uncertain", "unknown", "unresolved", "unknowable", "underdetermined"
+        "answered", "conflicted", "uncertain", "unknown", "unresolved", "unknowable",
+        "underdetermined",
     ]  # fmt: skip
     values: list[Any]
     facts: list[Fact]
@@ -42,8 +43,8 @@ class Answer(Result):
     ) -> Answer:
         rows = list({fact.id: fact for fact in facts}.values())
         fields = {"status": status, "values": list(values), "facts": rows}
-        blank = {"candidates": [], "suggestions": [], "columns": [], "translation": None}
-        return cls.of_fields(fields | blank | more | {"text": printable(text)})
+        blank: dict[str, Any] = {"candidates": [], "suggestions": [], "columns": []}
+        return cls.of_fields(fields | blank | {"translation": None, "text": printable(text)} | more)
 
     def grid(self) -> Grid:
         if self.columns:

@@ -78,7 +78,7 @@ class Context:
         )
 
     def thinker(self, words: Words) -> str:
-        """Someone whose mind is to be read. From a confined frame, a stranger's is out of bounds."""
+        """Someone whose mind is to be read. In a confined read, a stranger's is refused."""
         try:
             return self.thing(words)
         except Unnamed:
@@ -98,7 +98,7 @@ class Context:
         else:
             hint = f" Did you mean {' or '.join(found.suggestions)}?" * bool(found.suggestions)
             text = f'Nothing is known by the name "{words.text}".{hint}'
-        more = {"candidates": found.candidates, "suggestions": found.suggestions}
+        more: dict[str, Any] = {"candidates": found.candidates, "suggestions": found.suggestions}
         raise Unnamed(Answer.of("underdetermined", text, **more))
 
     def spelling(self, text: str) -> standard.Spelling:

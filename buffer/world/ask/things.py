@@ -61,6 +61,8 @@ def identity(c: Context, name: Words) -> Answer:
 def happened(c: Context, *parts: Any) -> Answer:
     involved = [c.thing(part) for part in parts if isinstance(part, Words)]
     limits = {part[0]: c.time(part[1]) for part in parts if not isinstance(part, Words)}
+    if len(involved) + len(limits) < len(parts):
+        raise QueryError("`since` and `until` may each be given once.")
     events = read_events(c.view, involved, "", limits.get("since"), limits.get("until"))
     if not events:
         return Answer.of("unknown", "No such event is known.")
@@ -80,9 +82,9 @@ def history(c: Context, key: Key) -> Answer:
     intervals = read_history(c.view, thing, attribute)
     if not intervals:
         return Answer.of("unknown", f"The {_spaced(attribute)} of {c.say(thing)} is never known.")
-    said = (i.model_copy(update={"values": list(map(c.say, i.values))}) for i in intervals)
+    said = (interval.sentence(c.view.reasoner.zone, c.say) for interval in intervals)
     facts = (fact for interval in intervals for fact in interval.facts)
-    return Answer.of("answered", "\n".join(map(str, said)), intervals, facts)
+    return Answer.of("answered", "\n".join(said), intervals, facts)
 
 
 def about(c: Context, name: Words) -> Answer:
@@ -92,6 +94,8 @@ def about(c: Context, name: Words) -> Answer:
     lines = [c.say(found.entity)]
     for attribute in dict.fromkeys(fact.attribute for fact in found.state):
         held = c.listed(fact.value for fact in found.state if fact.attribute == attribute)
+        if attribute == "same_as":
+            held = ", ".join(read_identity(c.view, found.entity)[1:])
         disputed = (found.entity, attribute) in found.conflicted
         lines.append(f"  {_spaced(attribute)}: {held}{' (conflicted)' * disputed}")
     lines += [f"  {_spaced(key.attribute)}: unresolved" for key in found.unresolved]

@@ -1,0 +1,103 @@
+"""A spread of calls to every read, for properties that must hold of them all."""
+
+from fabulog import FabulogError, Reader
+from fabulog.results import jsonable
+from support.random_worlds import FRAMES, IDS, VALUES
+
+NAMES = ["Ann", "Anne", "the bell", "Belle"]
+ATTRIBUTES = VALUES | {"name": NAMES, "alias": NAMES, "agent": IDS, "patient": IDS}
+EVENTS = ["event:one", "event:two"]
+ATTRIBUTES["caused_by"] = EVENTS
+LENSES = ["current_state", "character_sheet", "establishing_set", "what_happened", "situation"]
+RULES = """
+blocked(Place, Why) :- state(Place, mood, Why).
+blocked(Place, busy) :- changed(Place, in, _).
+default(E, score, N) :- same(E, E), N = count { changed(E, _, _) }.
+violation(odd, E, T, "odd") :- changed(E, K, T), conflicted(E, K) @(as_of=T).
+was(E, K, V, T) :- moment(T), state(E, K, V) @(as_of=T).
+"""
+GOALS = [
+    "state(E, K, V)", "conflicted(E, K)", "unresolved(E, K)", "fact(Id, E, A, V)", "same(X, Y)",
+    "inside(X, Y)", "passage(X, Y)", "reachable(X, Y)", "moment(T)", "changed(E, K, T)",
+    "frame(F)", "observer(Who, F)", "frame_diff(B, E, K, V, Gap)", "event(Ev, Kind, T)",
+    "participant(Ev, Role, Who)", "causes(A, B)", "caused_by(Id, Ev)", "status(Id, S)",
+    "source(Id, S)", "valid_from(Id, T)", "valid_to(Id, T)", "told_at(Id, N)", "blocked(X, Why)",
+    "default(E, K, V)", "violation(C, E, T, M)", "was(E, K, V, T)",
+    'frame_diff("canon", E, K, V, Gap)', "state(E, K, V) @(frame=canon)",
+    "state(E, K, V) @(frame=knows:x:b)", "state(E, K, V) @(as_of=4)",
+    "state(E, K, V) @(told_as_of=3)", "state(E, K, V) @(correlated=true)",
+    "moment(T), state(E, K, V) @(as_of=T + 1)", "moment(T), state(E, K, V) @(told_as_of=T)",
+    'state(E, _, _), state(X, K, V) @(frame=concat("knows:", E))',
+    "N = count { fact(_, _, _, _) @(as_of=0) }", "not state(x:a, _, _) @(frame=public)",
+]  # fmt: skip
+BY_ROW = ["status({}, S)", "fact({}, E, A, V)", "source({}, S)", "valid_from({}, T)"]
+QUESTIONS = [
+    "where is {x}", "where was {x} before {y}", "what is in {x}", "what does {x} have",
+    "what is the {k} of {x}", "who is {x}", "is {x} in {y}", "path from {x} to {y}",
+    "can {x} reach {y}", "who knows the {k} of {x}", "what does {x} not know",
+    "what does {x} know that {y} does not", "what is {x} wrong about", "what happened to {x}",
+    "what happened", "history of {x}'s {k}", "tell me about {x}", "total {k} in {x}",
+    "which things have {k} > 1", "which things have {k} != {y}", "where is {x} at 1",
+    "where is {x} according to {y}", "where is {x} as told by 1",
+]  # fmt: skip
+
+
+def public_reads():
+    return {name for name in dir(Reader) if name[0] != "_" and callable(getattr(Reader, name))}
+
+
+def calls(rng, attributes, head):
+    """(verb, arguments) pairs."""
+    pick = rng.choice
+    for x in [*IDS, *EVENTS]:
+        y, k = pick(IDS), pick(attributes)
+        for verb in ("identity", "locate", "salience", "causes", "events"):
+            yield verb, [x]
+        for verb in ("state", "history", "confidence", "who_knows"):
+            yield from ((verb, [x, key]) for key in attributes)
+        yield from [("path", [x, y]), ("route", [x, y]), ("contents", [x, True])]
+        yield "holds", [x, k, pick(ATTRIBUTES[k])]
+        yield "where", [k, pick(["==", "!="]), pick(ATTRIBUTES[k])]
+        yield "aggregate", [x, k, pick(["sum", "count", "max"]), True]
+        yield from (("snapshot", [[x, y], lens]) for lens in LENSES)
+        yield "materialize", [[x, y], "current_state", 2]
+        yield "neighborhood", [x, 2, None, 2, 3]
+        yield "frame_diff", [pick(FRAMES), pick(FRAMES)]
+    words = [*IDS, *NAMES, "b", "c", "cat", "dogs", "bel", "one", "x:dd"]
+    for text in words:
+        yield from [("refer", [text]), ("refer", [text, pick(IDS)])]
+    for question in QUESTIONS * 2:
+        x, y = pick([*words, *IDS, *IDS]), pick(IDS)
+        yield "ask", [question.format(x=x, y=y, k=pick(attributes))]
+    for goals in GOALS:
+        yield from [("query", [goals]), ("ask", [f"?- {goals}."])]
+    for seq in range(1, head + 1):
+        yield from [("query", [pick(BY_ROW).format(f"a:{seq}")]), ("causes", [f"a:{seq}"])]
+
+
+def outcome(reads, verb, arguments, **perspective):
+    """All that a caller can see of a result, or of an error."""
+    if verb == "frame_diff":
+        perspective.pop("frame", None)
+    try:
+        result = getattr(reads, verb)(*arguments, **perspective)
+    except FabulogError as error:
+        return type(error).__name__, str(error)
+    return result.to_dict() if hasattr(result, "to_dict") else jsonable(result), str(result)
+
+
+def random_item(rng, attributes, **fixed):
+    attribute = fixed.pop("attribute", None) or rng.choice(attributes)
+    eventful = attribute in ("agent", "patient", "caused_by") or rng.random() < 0.1
+    entity = rng.choice(EVENTS if eventful else IDS[: rng.choice([2, 5])])
+    value = rng.choice([value for value in ATTRIBUTES[attribute] if value != entity])
+    item = {"entity": entity, "attribute": attribute, "value": value}
+    extras = {"source": IDS[2:], "status": ["inferred", "assumed"], "caused_by": EVENTS}
+    item |= {name: rng.choice(among) for name, among in extras.items() if rng.random() < 0.2}
+    if attribute == "gold" and rng.random() < 0.6:
+        item["value_type"] = "delta"
+    return item | fixed
+
+
+def some_attributes(rng):
+    return [*rng.sample(sorted(ATTRIBUTES), 3), "in", rng.choice(["same_as", "name", "agent"])]

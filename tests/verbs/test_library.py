@@ -1,0 +1,69 @@
+"""Habits that the standard rules must keep."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import fabulog
+from fabulog.engine import core
+from fabulog.engine.rulebook import LIBRARY
+from fabulog.world import standard
+
+PREDICATES = standard.rulebook().predicates
+HINTS = {name for name, predicate in PREDICATES.items() if predicate.hint}
+CONTRACT = {
+    "fact", "status", "source", "valid_from", "told_at", "state", "conflicted", "unresolved",
+    "same", "inside", "passage", "reachable", "frame_diff", "frame", "observer", "moment",
+    "changed", "event", "participant", "causes", "violation", "blocked", "default",
+}  # fmt: skip
+
+
+def variables(goal):
+    if isinstance(goal, core.Absent):
+        return set()
+    return core.names([*goal.args, getattr(goal, "result", None)])
+
+
+def relied_on(body):
+    """Hints with a variable that no real goal beside them checks: dropping one changes answers."""
+    hints = [goal for goal in body if isinstance(goal, core.Lookup) and goal.name in HINTS]
+    checked = {name for goal in body if goal not in hints for name in variables(goal)}
+    for hint in hints:
+        if any(name[0] != "@" for name in variables(hint) - checked):
+            yield hint.name
+    for goal in body:
+        yield from relied_on(getattr(goal, "body", ()))
+
+
+def test_no_rule_relies_on_a_hint():
+    faults = [
+        f"{clause.span.place}: {hint}"
+        for predicate in PREDICATES.values()
+        for clause in predicate.clauses
+        for hint in relied_on(clause.body)
+    ]
+    assert faults == []
+
+
+def test_a_hint_used_as_a_goal_is_caught():
+    span = PREDICATES[LIBRARY + "any_entity"].span
+    goal = core.Lookup(LIBRARY + "any_entity", ("E",), span)
+    assert list(relied_on([core.Absent((goal,), frozenset("E"), span)])) == [goal.name]
+
+
+def test_python_calls_no_hint():
+    source = "".join(p.read_text("utf-8") for p in Path(fabulog.__file__).parent.rglob("*.py"))
+    called = set(re.findall(r'\.(?:call|call_hooked|one)\(\s*"(\w+)"', source))
+    assert len(called) > 20
+    assert {LIBRARY + name for name in called} & HINTS == set()
+
+
+def test_only_the_documented_names_are_closed_to_users():
+    text = "".join(file.text for file in standard.rule_files())
+    assert set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^\.export ([^.]*)", text)))) == CONTRACT
+
+
+@pytest.mark.parametrize("file", standard.rule_files(), ids=lambda file: file.name)
+def test_lines_fit(file):
+    assert [line for line in file.text.splitlines() if len(line) > 100] == []
