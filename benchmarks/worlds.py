@@ -6,6 +6,7 @@ serves, and is taken in turn with its peer's. Both worlds are opened afresh for 
 
 from __future__ import annotations
 
+import itertools
 import random
 import statistics
 import tempfile
@@ -22,6 +23,7 @@ from .towns import CHAPTERS, MINDS, PEOPLE, ROOMS, THINGS, person, room, thing
 BATCH = 1_000
 MOST_MB = 300
 LABELS = ("kind", "name")
+_ticks = itertools.count()
 
 
 class Read(NamedTuple):
@@ -81,7 +83,7 @@ READS = {
 def open_peer(path: Path) -> Any:
     from patternbuffer import World as Peer
 
-    return Peer(path, world_id="w:bench").porcelain
+    return Peer(path, world_id="w:b").porcelain
 
 
 def build_peer(path: Path) -> float:
@@ -106,14 +108,13 @@ def build(path: Path, town_count: int, mixed: bool = False) -> list[float]:
         ]
 
 
+def _tick() -> list[towns.Item]:
+    number = next(_ticks)
+    return [{"entity": "obj:clock", "attribute": "tick", "value": number, "valid_from": number}]
+
+
 def _read_after_write(world: World, verb: str, arguments: tuple[Any, ...], as_of: int) -> Any:
-    tick = {
-        "entity": "obj:clock",
-        "attribute": "tick",
-        "value": world.head,
-        "valid_from": world.head,
-    }
-    world.ingest_structured([tick])
+    world.ingest_structured(_tick())
     return timed(lambda: getattr(world, verb)(*arguments, as_of=as_of))
 
 
@@ -125,6 +126,7 @@ def beside_peer(ours: Path, theirs: Path, verb: str) -> Measurement:
             arguments, as_of = read.arguments(chance, 0), chance.randrange(CHAPTERS)
             answer, seconds = _read_after_write(world, verb, arguments, as_of)
             our_times.append(seconds)
+            peer.ingest_structured(_tick(), classify="rules")
             expected, seconds = timed(lambda: getattr(peer, verb)(*arguments, as_of=as_of))  # noqa: B023
             their_times.append(seconds)
             agree(f"{verb}{arguments} at {as_of}", read.ours(answer), read.theirs(expected))

@@ -47,6 +47,9 @@ def plain(node: core.Node, plans: Sequence[core.Clause], ident: int, linker: Lin
     def leave(result: str) -> None:
         if out.metered:
             out.line(f"s.charge(n, len({result}))")
+        if predicate.trusted and result == "out":
+            # Most answers are tiny, and the garbage collector need not follow a tuple of values.
+            out.line("if len(out) < 2: out = (*out,)")
         out.line(*[f"{memo}[key] = {result}"] * remembered, f"return {result}")
 
     if not yes_or_no:
