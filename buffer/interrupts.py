@@ -37,6 +37,8 @@ class Block(Generic[T]):
 
 def _leave(ref: Callable[[], Any], _: object, error: BaseException | None, __: object) -> None:
     steps = ref()
+    if steps is None:  # the garbage collector is closing it
+        return
     try:
         if error is None:
             next(steps, None)
