@@ -6,6 +6,7 @@ if they prove large. A recursion with few rows in a round stays in Python, or go
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -17,12 +18,17 @@ from ..generate import Compiled
 from ..session import STEPS_BETWEEN_CHECKS, Budget, Session
 from ..table import Table
 from . import tuning
-from .survey import Unsuited, scanned, scans_or_joins, supported, table_of
+from .survey import Unsuited, may_gain, scanned, supported, table_of
 
 if TYPE_CHECKING:
     from .numbering import Numbering
 
 _OPERATIONS_PER_ROUND = 6
+
+
+def _large() -> float:
+    """Most of the set-up is importing NumPy."""
+    return tuning.LARGE / 4 if "numpy" in sys.modules else tuning.LARGE
 
 
 class BulkSession(Session):
@@ -43,7 +49,7 @@ class BulkSession(Session):
         if self.trial is not None:
             steps, first_round = self.trial
             self.trial = steps + STEPS_BETWEEN_CHECKS, first_round
-            if steps > tuning.LARGE:
+            if steps > _large():
                 operations = (self.rounds - first_round) * _OPERATIONS_PER_ROUND
                 if steps > operations * tuning.STEPS_PER_OPERATION:
                     raise Unsuited
@@ -56,15 +62,18 @@ class BulkCompiler(Compiler):
 
     def build(self, node: core.Node) -> Compiled:
         name, inputs = node
-        if inputs:
+        predicate = self.predicates[name]
+        # Python answers a question of yes or no at its first solution.
+        if inputs or not (predicate.arity or predicate.cycle):
             return super().build(node)
         plans = self.planbook.group(node) or {node: self.planbook.plans(node)}
         clauses = [clause for clauses in plans.values() for clause in clauses]
-        if not supported(plans, self) or not any(map(scans_or_joins, clauses)):
+        if not supported(plans, self) or not any(map(may_gain, clauses)):
             return super().build(node)
         build = super().build
         in_python = cache(lambda: build(node))
         key, opening = (self.planbook.ident(node),), scanned(name, self)
+        below = [p.name for p in opening if p.external is None and (p.name, ()) not in plans]
 
         def in_columns(session: BulkSession) -> Any:
             from .fixpoint import derive  # imports NumPy
@@ -77,10 +86,13 @@ class BulkCompiler(Compiler):
         def whole(session: BulkSession) -> Any:
             if (known := session.memo.get(key)) is not None:
                 return known
+            # They are needed in any case. Taken from the bottom up, they nest no Python calls.
+            for lower in below:
+                self.function((lower, ()))(session)
             tables = filter(None, (table_of(predicate, session) for predicate in opening))
             outer_trial, rows = session.trial, session.rows
             try:
-                if sum(len(table.listed) for table in tables) < tuning.LARGE:
+                if sum(len(table.listed) for table in tables) < _large():
                     with suppress(Unsuited):
                         session.trial = 0, session.rounds
                         return in_python()(session)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from .. import core
 from ..plan import plan
@@ -18,14 +19,38 @@ if TYPE_CHECKING:
     from ..compiler import Compiler
     from .choice import BulkSession
 
+_WASTE_TO_IGNORE = 3
 
-class _Rule(NamedTuple):
-    """A clause, to be run whenever `trigger` has new rows; or once, if it has no trigger."""
+
+@dataclass
+class _Rule:
+    """A clause, to be run whenever `trigger` has new rows; or once, if it has no trigger.
+
+    `body` starts from the new rows. If that finds many rows only to reject them, the order that
+    was `planned` is tried too, and each round takes the one that has been wasting less.
+    """
 
     target: Growing
     head: tuple[core.Arg, ...]
     body: Body
-    trigger: Growing | None
+    trigger: Growing | None = None
+    planned: Body | None = None
+    waste_per_new_row: float = 0
+    waste_as_planned: float = 0
+
+    def run(self, joins: Joins) -> None:
+        new_rows = self.trigger.latest.size if self.trigger else 1
+        expected = (self.waste_per_new_row - _WASTE_TO_IGNORE) * new_rows
+        body = self.planned if self.planned and expected > self.waste_as_planned else self.body
+        useful = joins.rows
+        for found in joins.solve(body, Bindings({}, 1)):
+            useful += found.size
+            head = joins.columns(self.head, found)
+            joins.sources.session.rows += self.target.add(head, found.size, joins.numbering.bits)
+        if body is self.body:
+            self.waste_per_new_row = (joins.rows - useful) / new_rows
+        else:
+            self.waste_as_planned = joins.rows - useful
 
 
 def derive(plans: Plans, compiler: Compiler, session: BulkSession) -> dict[core.Node, Answers]:
@@ -42,9 +67,7 @@ def derive(plans: Plans, compiler: Compiler, session: BulkSession) -> dict[core.
 
     def run_round(due: list[_Rule]) -> None:
         for rule in due:
-            for found in joins.solve(rule.body, Bindings({}, 1)):
-                head = joins.columns(rule.head, found)
-                session.rows += rule.target.add(head, found.size, numbering.bits)
+            rule.run(joins)
         for growing in group.values():
             growing.end_round()
 
@@ -68,13 +91,8 @@ def _variants(
     """
     wanted = core.names(clause.head)
     recursive = _recursive(clause.body, group)
-    if not recursive:
-        yield _Rule(group[name], clause.head, Body(clause.body, wanted, {}), None)
-    for position, trigger in recursive.items():
-        goals, start = clause.body, position
-        if position and not calls_users_code([clause], compiler):
-            goals, start = _starting_at(position, clause, name, compiler), 0
-        later = {(call.name, call.args) for at, call in recursive.items() if at > position}
+
+    def body(goals: Sequence[core.Goal], start: int, later: set[Any]) -> Body:
         reads = {
             at: _reader(
                 group[call.name],
@@ -83,7 +101,16 @@ def _variants(
             )
             for at, call in _recursive(goals, group).items()
         }
-        yield _Rule(group[name], clause.head, Body(goals, wanted, reads), group[trigger.name])
+        return Body(goals, wanted, reads)
+
+    if not recursive:
+        yield _Rule(group[name], clause.head, Body(clause.body, wanted, {}))
+    for position, trigger in recursive.items():
+        later = {(call.name, call.args) for at, call in recursive.items() if at > position}
+        first, planned = body(clause.body, position, later), None
+        if position and not calls_users_code([clause], compiler):
+            first, planned = body(_starting_at(position, clause, name, compiler), 0, later), first
+        yield _Rule(group[name], clause.head, first, group[trigger.name], planned)
 
 
 def _recursive(goals: Sequence[core.Goal], group: Mapping[str, Growing]) -> dict[int, core.Lookup]:

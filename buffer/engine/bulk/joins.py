@@ -9,11 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import core
+from . import tuning
 from .blocks import Block, Shape, pairs
 from .keys import Array, distinct, pack, unpack
 from .sources import Sources
+from .survey import Unsuited
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+# Python leaves a negation at its first solution, and so wins if there are many more than this.
+_SOLUTIONS_PER_ROW = 64
 
 # For the recursive goals of a body, by position: the rows that each is to read.
 Reads = Mapping[int, Callable[[], Sequence[Block]]]
@@ -147,8 +152,12 @@ class Joins:
         numbered = {name: bindings.columns[name] for name in goal.outer}
         numbered[row] = np.arange(bindings.size, dtype=np.int32)
         holds = np.ones(bindings.size, bool)
+        allowed = _SOLUTIONS_PER_ROW * bindings.size + tuning.CHUNK + tuning.LARGE
         for found in self.solve(Body(goal.body, {row}, {}), Bindings(numbered, bindings.size)):
             holds[found.columns[row]] = False
             if not holds.any():
                 break
+            allowed -= found.size
+            if allowed < 0:
+                raise Unsuited
         return bindings.where(holds, needed)

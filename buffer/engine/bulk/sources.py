@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain, compress, islice, starmap
 from time import monotonic
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ...errors import BudgetExceeded
+from ...values import Value
 from .. import core
 from ..session import CHARACTERS_PER_ROW, STEPS_BETWEEN_CHECKS
 from ..table import Row
@@ -73,7 +77,7 @@ class Sources:
         try:
             session.deadline = monotonic() + seconds
             self.compiler.function((name, ()))(session)
-        except BudgetExceeded:
+        except (BudgetExceeded, RecursionError):
             return False
         finally:
             session.deadline, session.rows = deadline, rows
@@ -91,19 +95,21 @@ class Sources:
 
     def results(self, name: str, args: Sequence[Array], size: int) -> Block:
         """A function's distinct arguments, each with its result if it has one."""
-        function, rows = self.compiler.functions[name], []
-        for key in self._each(self._distinct(args, size)):
-            result = function.call(*key)
-            if function.grows and type(result) is str:
-                self.session.charge(0, len(result) // CHARACTERS_PER_ROW)
-            if result is not None:
-                rows.append((*key, result))
-        before = len(self.numbering.numbers)
-        block = self.numbering.block(rows, len(args) + 1)
+        function, keys = self.compiler.functions[name], self._distinct(args, size)
+        found = starmap(function.call, self._each(keys))
+        results = list(map(self._charged, found) if function.grows else found)
+        matched = np.array([result is not None for result in results])
+        count, before = int(matched.sum()), len(self.numbering.numbers)
+        column = self.numbering.column(compress(results, matched.tolist()), count)
         self._computed += len(self.numbering.numbers) - before
         if self._computed > tuning.MOST_COMPUTED_VALUES:
             raise Unsuited
-        return block
+        return Block([*(known[matched] for known in keys.columns), column], count)
+
+    def _charged(self, result: Value) -> Value:
+        if type(result) is str:
+            self.session.charge(0, len(result) // CHARACTERS_PER_ROW)
+        return result
 
     def _distinct(self, columns: Sequence[Array], size: int) -> Block:
         bits = self.numbering.bits
@@ -112,7 +118,10 @@ class Sources:
 
     def _each(self, keys: Block) -> Iterator[Row]:
         columns = [self.numbering.values(column) for column in keys.columns]
-        for number, key in enumerate(zip(*columns, strict=True) if columns else [()]):
-            if not number % STEPS_BETWEEN_CHECKS:
-                self.session.check()
-            yield key
+        rows = zip(*columns, strict=True) if columns else iter([()])
+
+        def stretch(_: int) -> Iterator[Row]:
+            self.session.check()
+            return islice(rows, STEPS_BETWEEN_CHECKS)
+
+        return chain.from_iterable(map(stretch, range(0, keys.size, STEPS_BETWEEN_CHECKS)))

@@ -48,14 +48,15 @@ def supported(plans: Plans, compiler: Compiler) -> bool:
     return True
 
 
-def scans_or_joins(clause: core.Clause) -> bool:
-    """If not, the rule only hands on the answer to one bound call."""
+def may_gain(clause: core.Clause) -> bool:
+    """A rule with no join does not, if it hands on a bound call or calls a function on each row."""
     calls = [call for call, _ in core.lookups(clause.body)]
-    return len(calls) > 1 or any(not call.inputs for call in calls)
+    computes = any(isinstance(goal, core.Apply) for goal in clause.body)
+    return len(calls) > 1 or (not computes and any(not call.inputs for call in calls))
 
 
 def scanned(name: str, compiler: Compiler) -> list[core.Predicate]:
-    """The predicates whose every row is read first, when this one is derived whole."""
+    """The predicates whose every row is read first when this one is derived, lowest first."""
 
     def openers(caller: str) -> list[str]:
         plans = compiler.owner(caller).planbook.plans((caller, ()))
