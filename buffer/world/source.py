@@ -109,5 +109,7 @@ class Source:
             value = given if unlimited else READERS[axis](to_python(given), self.zone)
         except BadArgument:
             return ()
-        self.wall.check(axis, value)
+        # Which of several frames a rule tries first may hang on hidden rows, so none is named.
+        outside = axis == "frame" and value != self.wall.frame
+        self.wall.check(axis, "another" if outside else value)
         return (value,)
