@@ -91,6 +91,9 @@ def _winner(rows: list[tuple[Value, Value]]) -> Results:
 
 
 def _looped(steps: list[tuple[Value, Value]]) -> Results:
+    for _ in range(3):  # a shallow graph is gone once its loose ends have been trimmed
+        starts, ends = {start for start, _ in steps}, {end for _, end in steps}
+        steps = [step for step in steps if step[0] in ends and step[1] in starts]
     after: dict[Value, list[Value]] = {}
     for start, end in steps:
         after.setdefault(start, []).append(end)

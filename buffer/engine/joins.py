@@ -9,7 +9,7 @@ from ..values import TRUE
 from . import core
 from .aggregates import AGGREGATES, Walk
 from .functions import Function
-from .session import CHARACTERS_PER_ROW
+from .session import CHARACTERS_PER_ROW, STEPS_BETWEEN_CHECKS
 from .writer import Writer, as_tuple, pack
 
 Scope = dict[str, str]  # a rule's variable -> the Python name that holds its value
@@ -141,6 +141,9 @@ class Joins:
             else:
                 index = out.constant(external.table.index(call.inputs))
             return f"{index}.get({pack(given)}, ())"
+        if out.metered and call.shift and not call.glue:
+            # In a new perspective nothing is remembered, so one call can be a great deal of work.
+            out.line(f"n += {STEPS_BETWEEN_CHECKS // 16}")
         has_room = len(out.loops) < _MAX_LOOPS - 2 and out.indent < _MAX_INDENT - 20
         if self.linker.predicates[call.name].unfolded and has_room:
             return self.unfold(call, given)

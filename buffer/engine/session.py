@@ -12,6 +12,7 @@ from ..text import brief
 from .table import Table
 
 STEPS_BETWEEN_CHECKS = 1024
+MOST_ANSWERS = 1_500_000
 CHARACTERS_PER_ROW = 100  # about the memory of a row, so the row budget bounds growing text too
 
 
@@ -68,6 +69,8 @@ class Session:
 
     def check(self, unfinished_rows: int = 0) -> int:
         """Stop a runaway. Returns 0, for the caller's count of steps since the last check."""
+        if self.source is not None and len(self.memo) > MOST_ANSWERS:
+            self.memo.clear()  # a host's answers can be found again; a program's are its model
         if self.rows + unfinished_rows > self.budget.rows:
             raise BudgetExceeded(
                 f"The query derived more than {self.budget.rows:,.0f} rows. Look for a recursion "

@@ -235,6 +235,10 @@ class Index:
             self._inbound[frame, value] = found
         return found
 
+    def pointed_at(self, frame: str, value: Value) -> bool:
+        sql = f"SELECT 1 FROM rows WHERE value = ? AND frame = ? AND {POINTS} LIMIT 1"
+        return _points(value) and bool(self.log.run(sql, (value, frame)))
+
     def with_attribute(self, frame: str, attribute: Value) -> Seqs:
         found = self._columns.get((frame, attribute))
         if found is None:
