@@ -21,6 +21,7 @@ from ..world.gate import Write
 from ..world.models import Receipt
 from ..world.restore import MARK, Restoration
 from . import pbuffer
+from .packs import save_packs
 from .readers import Entry, FactsFile, read_entries
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -119,6 +120,7 @@ def import_files(
                 if (found := write.log.settings()[name]) != wanted:
                     raise BadArgument(f"{file.name} has the {name} {found}, and not {wanted}.")
         job.add_items(batches, defaults, at, again=again)
+        job.warnings += save_packs(world, write, (file.name for file in batches))
         return job.result()
 
 

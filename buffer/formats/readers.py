@@ -24,6 +24,7 @@ from ..world.restore import Entry
 __all__ = ["READERS", "Entry", "FactsFile", "read_entries"]
 
 READERS = {".json": "json_items", ".jsonl": "json_items", ".ndjson": "json_items"}
+READERS |= {".xml": "tei", ".tei": "tei", ".entities": "booknlp", ".quotes": "booknlp"}
 _OTHERWISE = "json_items"
 STANDARD_INPUT = "-"
 _UNDECODED = re.compile("[\x00\udc80-\udcff]")
