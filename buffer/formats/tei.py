@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
@@ -21,6 +22,9 @@ _ENTERS = re.compile(
 )
 _LEAVES = re.compile(
     r"\b(exits?|exeunt|ab(?=\W*$)|sort(ent)?(?=\W*$)|vase|vanse|esce|escono|уход[ия]т)\b", re.I
+)
+_SPEAKER_LEAVES = re.compile(
+    r"\W*((s?he|er|sie|il|elle) )?(exits?|(geht )?ab|sort|vase|esce|уходит)\W*", re.I
 )
 _ALL_BUT = re.compile(r"\b(but|except|mane[n]?t|außer|bis auf|sauf|кроме)\b", re.I)
 
@@ -82,7 +86,7 @@ def _scenes(division: Element, path: tuple[tuple[str, str], ...]) -> Iterator[_S
 class _Play:
     def __init__(self, name: str, cast: Cast) -> None:
         self.name, self.cast = name, cast
-        self.speeches = 0
+        self.counts: Counter[str] = Counter()
         self.places: set[str] = set()
         self.last_speakers: list[str] = []
 
@@ -120,9 +124,10 @@ class _Play:
             yield stay.line, item | {"status": "stated" if stay.stated else "inferred"}
         for t, cue in enumerate(cues, opening + 1):
             if cue.kind == "speech":
-                self.speeches += 1
-                event = f"event:{self.name}_{self.speeches:04}"
-                yield cue.line, _literal(event, "kind", "speech", valid_from=t)
+                kind = "speech" if cue.who else "voice"  # such as a cry from within
+                self.counts[kind] += 1
+                event = f"event:{self.name}_{kind}_{self.counts[kind]:04}"
+                yield cue.line, _literal(event, "kind", kind, valid_from=t)
                 yield cue.line, _link(event, "in", place, valid_from=t)
                 for who in cue.who:
                     yield cue.line, _link(event, "agent", who, valid_from=t)
@@ -180,11 +185,6 @@ class _Play:
                 who = self.last_speakers
             if who:
                 yield Cue("entrance" if enters else "exit", who, line, stated=False)
-
-
-_SPEAKER_LEAVES = re.compile(
-    r"\W*((s?he|er|sie|il|elle) )?(exits?|(geht )?ab|sort|vase|esce|уходит)\W*", re.I
-)
 
 
 def _literal(entity: str, attribute: str, value: object, **more: object) -> dict[str, Any]:
