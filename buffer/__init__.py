@@ -13,25 +13,34 @@ _HOMES = {
     "BadArgument": "errors",
     "BadFile": "errors",
     "BadGoal": "errors",
+    "Beat": "analysis.measures",
+    "Binding": "world.binding",
     "BudgetExceeded": "errors",
+    "Change": "world.watching",
+    "Company": "analysis.measures",
     "Confidence": "world.scores",
     "Contents": "world.space",
     "Diagnostic": "errors",
     "Event": "world.timeline",
     "FabulogError": "errors",
     "Fact": "world.models",
+    "Findings": "analysis.continuity",
     "FunctionError": "errors",
     "Gap": "world.knowledge",
+    "Hint": "analysis.continuity",
     "Interval": "world.timeline",
+    "IronyPoint": "analysis.measures",
     "Item": "world.items",
     "KeyConflict": "errors",
     "Location": "world.space",
     "Model": "engine.program",
     "ModelError": "errors",
+    "NearMiss": "engine.proofs.models",
     "Neighbor": "world.neighborhood",
     "Neighborhood": "world.neighborhood",
     "Problem": "errors",
     "Program": "engine.program",
+    "Proof": "engine.proofs.models",
     "QueryError": "errors",
     "Reader": "world.reader",
     "Receipt": "world.models",
@@ -42,20 +51,34 @@ _HOMES = {
     "Route": "world.space",
     "Rows": "rows",
     "RuleError": "errors",
+    "Secret": "analysis.measures",
     "Snapshot": "world.snapshot",
     "State": "world.models",
     "StorageError": "errors",
     "Truth": "world.truth",
     "UnknownRelation": "errors",
+    "Violation": "analysis.continuity",
+    "Watch": "world.watching",
+    "WhyNot": "engine.proofs.models",
     "World": "api",
 }
 
 TYPE_CHECKING = False  # type checkers take it as true; importing `typing` would slow every start
 if TYPE_CHECKING:
     from .api import World as World
+    from .analysis.measures import Secret as Secret
+    from .analysis.measures import IronyPoint as IronyPoint
+    from .analysis.measures import Company as Company
+    from .analysis.measures import Beat as Beat
+    from .analysis.continuity import Hint as Hint
+    from .analysis.continuity import Violation as Violation
+    from .analysis.continuity import Findings as Findings
     from .engine.program import Model as Model
     from .engine.program import Program as Program
     from .engine.program import Relation as Relation
+    from .engine.proofs.models import NearMiss as NearMiss
+    from .engine.proofs.models import Proof as Proof
+    from .engine.proofs.models import WhyNot as WhyNot
     from .errors import BadArgument as BadArgument
     from .errors import BadFile as BadFile
     from .errors import BadGoal as BadGoal
@@ -73,6 +96,7 @@ if TYPE_CHECKING:
     from .errors import UnknownRelation as UnknownRelation
     from .rows import Rows as Rows
     from .world.ask.answer import Answer as Answer
+    from .world.binding import Binding as Binding
     from .world.items import Item as Item
     from .world.knowledge import Gap as Gap
     from .world.models import Fact as Fact
@@ -92,6 +116,8 @@ if TYPE_CHECKING:
     from .world.timeline import Event as Event
     from .world.timeline import Interval as Interval
     from .world.truth import Truth as Truth
+    from .world.watching import Change as Change
+    from .world.watching import Watch as Watch
 else:
     __all__ = sorted(_HOMES)
 

@@ -33,7 +33,7 @@ def show(value: Any) -> str:
 def jsonable(value: Any) -> Any:
     """A result as plain JSON data. An exact decimal becomes `{"$decimal": "…"}`."""
     if isinstance(value, Result):
-        return {name: jsonable(getattr(value, name)) for name in type(value).model_fields}
+        return value.as_data()
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         return jsonable(value._asdict())
     if isinstance(value, dict):
@@ -94,6 +94,9 @@ class Result(Shown, BaseModel):
         _set_extra(result, None)
         _set_private(result, None)
         return result
+
+    def as_data(self) -> dict[str, Any]:
+        return {name: jsonable(getattr(self, name)) for name in type(self).model_fields}
 
     def grid(self) -> Grid:
         fields = [(name, getattr(self, name)) for name in type(self).model_fields]

@@ -6,21 +6,26 @@ import os
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import BadArgument, Diagnostic, RuleError, UnknownRelation, did_you_mean
-from ..rows import Rows
-from ..syntax.loading import Loader, read_source
+from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
 from ..values import Value, to_engine, to_python
 from . import core
 from .bulk.choice import BulkCompiler, BulkSession
 from .compiler import Compiler
+from .engines import DEFAULT, engine_named
 from .functions import from_python
 from .queries import Queries, as_rows, call, in_order
 from .rulebook import Rulebook
 from .session import Budget
 from .table import Table, picker
+
+if TYPE_CHECKING:
+    from ..rows import Rows
+    from .proofs.models import Proof, WhyNot
+    from .proofs.prover import Prover
 
 Facts = Mapping[str, Iterable[Any]]
 
@@ -30,21 +35,26 @@ class Program:
 
     `text` is rule text, or the path of a rule file as a `Path`. `functions` are Python functions
     that the rules may call. A query that derives more than `max_rows` rows, or runs longer than
-    `max_seconds`, raises BudgetExceeded.
+    `max_seconds`, raises BudgetExceeded. `syntax` is "datalog" or "pydatalog", and `engine` is
+    "compiled" or "pydatalog".
     """
 
     def __init__(
         self,
-        text: str | os.PathLike[str],
+        text: str | os.PathLike[str] | Source,
         *,
+        syntax: str | None = None,
+        engine: str = DEFAULT,
         functions: Mapping[str, Callable[..., Any]] | None = None,
         max_rows: float | None = None,
         max_seconds: float | None = None,
     ) -> None:
         self._budget = Budget().adjusted(max_rows, max_seconds)
+        self._engine = engine_named(engine, BulkCompiler)
         self._functions = from_python(functions)
         loader = Loader()
-        loader.add(read_source(text) if isinstance(text, os.PathLike) else Source("<rules>", text))
+        text = read_source(text, syntax) if isinstance(text, os.PathLike) else text
+        loader.add(text if isinstance(text, Source) else text_source("<rules>", text, syntax))
         self._statements = loader.statements
         self._compilers: dict[frozenset[tuple[str, int | None]], Compiler] = {}
         # A predicate that nothing defines may still be given as facts, so that check waits.
@@ -66,7 +76,7 @@ class Program:
         key = frozenset(given.items())
         if key not in self._compilers:
             rulebook = Rulebook().extend(self._statements, given=given, functions=self._functions)
-            self._compilers[key] = BulkCompiler(rulebook)
+            self._compilers[key] = self._engine(rulebook)
         compiler = self._compilers[key]
         for name, table in tables.items():
             table.arity = compiler.predicates[name].arity
@@ -96,6 +106,12 @@ def _table(name: str, given: Iterable[Any]) -> Table:
             except BadArgument as error:
                 raise BadArgument(f"Row {number} of `{name}`: {error}.") from None
     return Table(rows, len(rows[0]) if rows else 0)
+
+
+def _rows(columns: Sequence[str], rows: Iterable[tuple[Value, ...]]) -> Rows:
+    from ..rows import Rows  # pydantic is slow to import, and `model["p"]` does without it
+
+    return Rows.of(columns, rows)
 
 
 class Model(Mapping[str, "Relation"]):
@@ -131,7 +147,25 @@ class Model(Mapping[str, "Relation"]):
         with self._lock:
             query = self._queries.get(goals)
             self._session.start(self._budget.adjusted(max_rows, max_seconds))
-            return Rows.of(query.columns, query.run(self._session, {}))
+            return _rows(query.columns, query.run(self._session, {}))
+
+    def why(self, goal: str) -> Proof | None:
+        """A proof of the goal's first answer, or None if it has none."""
+        with self._lock:
+            return self._prover(goal).why()
+
+    def why_not(self, goal: str) -> WhyNot:
+        """For each rule that could derive the goal, the first of its goals that fails."""
+        from .proofs.failures import Failures
+
+        with self._lock:
+            return Failures(self._prover(goal)).why_not()
+
+    def _prover(self, goal: str) -> Prover:
+        from .proofs.prover import Prover
+
+        self._session.start(self._budget)
+        return Prover(self._queries.get(goal), self._session, {})
 
     def _call(self, node: core.Node, *args: Value) -> Collection[Any]:
         with self._lock:
@@ -184,7 +218,7 @@ class Relation(Set[tuple[Any, ...]]):
         """The rows in order, under the names of the declared columns."""
         arity = self._predicate.arity
         columns: Sequence[str] = self._predicate.columns or [f"{n + 1}" for n in range(arity)]
-        return Rows.of(columns, in_order(as_rows(self._whole(), arity)))
+        return _rows(columns, in_order(as_rows(self._whole(), arity)))
 
     def __repr__(self) -> str:
         return f"<Relation {self._predicate.name}/{self._predicate.arity}>"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .ask import Asking
+from .binding import PyDatalogReads
 from .knowledge import KnowledgeReads
 from .neighborhood import NeighborhoodReads
 from .numbers import NumberReads
@@ -14,6 +15,7 @@ from .space import SpaceReads
 from .state import StateReads
 from .timeline import TimeReads
 from .truth import TruthReads
+from .why import WhyReads
 
 
 class Reads(
@@ -28,6 +30,8 @@ class Reads(
     SnapshotReads,
     NeighborhoodReads,
     QueryReads,
+    WhyReads,
     Asking,
+    PyDatalogReads,
 ):
     pass

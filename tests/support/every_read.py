@@ -1,5 +1,7 @@
 """A spread of calls to every read, for properties that must hold of them all."""
 
+import json
+
 from fabulog import FabulogError, Reader
 from fabulog.results import jsonable
 from support.random_worlds import FRAMES, IDS, VALUES
@@ -31,6 +33,11 @@ GOALS = [
     "N = count { fact(_, _, _, _) @(as_of=0) }", "not state(x:a, _, _) @(frame=public)",
 ]  # fmt: skip
 BY_ROW = ["status({}, S)", "fact({}, E, A, V)", "source({}, S)", "valid_from({}, T)"]
+MISSES = [
+    "state({x}, {k}, {v})", "state({y}, {k}, V)", "state(E, {k}, {v})", "inside({x}, {y})",
+    "fact(Id, {x}, {k}, {v})", "reachable({x}, {y})", "was({x}, {k}, {v}, T)", "blocked({y}, Why)",
+    "state({x}, {k}, V) @(as_of=0)", "state({x}, {k}, {v}) @(told_as_of=1)", "same({x}, {y})",
+]  # fmt: skip
 QUESTIONS = [
     "where is {x}", "where was {x} before {y}", "what is in {x}", "what does {x} have",
     "what is the {k} of {x}", "who is {x}", "is {x} in {y}", "path from {x} to {y}",
@@ -40,6 +47,10 @@ QUESTIONS = [
     "which things have {k} > 1", "which things have {k} != {y}", "where is {x} at 1",
     "where is {x} according to {y}", "where is {x} as told by 1",
 ]  # fmt: skip
+
+
+def literal(value):
+    return json.dumps(value) if isinstance(value, str | int | float) else "0"
 
 
 def public_reads():
@@ -68,9 +79,14 @@ def calls(rng, attributes, head):
         yield from [("refer", [text]), ("refer", [text, pick(IDS)])]
     for question in QUESTIONS * 2:
         x, y = pick([*words, *IDS, *IDS]), pick(IDS)
-        yield "ask", [question.format(x=x, y=y, k=pick(attributes))]
+        asked = question.format(x=x, y=y, k=pick(attributes))
+        yield from [("ask", [asked]), ("ask", [f"why {asked}"])]
     for goals in GOALS:
-        yield from [("query", [goals]), ("ask", [f"?- {goals}."])]
+        yield from [("query", [goals]), ("ask", [f"?- {goals}."]), ("why", [goals])]
+    for goals in MISSES * 2:
+        k = pick(attributes)
+        goal = goals.format(x=pick(IDS[:2]), y=pick(IDS), k=k, v=literal(pick(ATTRIBUTES[k])))
+        yield from [("why_not", [goal]), ("ask", [f"why {goal}"])]
     for seq in range(1, head + 1):
         yield from [("query", [pick(BY_ROW).format(f"a:{seq}")]), ("causes", [f"a:{seq}"])]
 

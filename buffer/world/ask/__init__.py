@@ -7,7 +7,7 @@ from typing import Unpack
 
 from ..base import Base
 from ..perspective import Perspective
-from . import minds, places, things
+from . import minds, places, reasons, things
 from .answer import Answer
 from .context import Context, Unnamed
 from .parsing import Question, parse
@@ -36,6 +36,9 @@ class Asking(Base):
         with self._lock:
             try:
                 context = Context(self._view(perspective), question.endings)
-                return _ANSWERS[question.form](context, *question.parts)
+                if question.why and question.form == "goals":
+                    return reasons.why_goal(context, question)
+                answer = _ANSWERS[question.form](context, *question.parts)
+                return reasons.why_answer(context, question, answer) if question.why else answer
             except Unnamed as unnamed:
                 return unnamed.answer

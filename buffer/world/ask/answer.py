@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from ...engine.proofs.trees import Tree
 from ...results import Grid, Result
 from ...text import printable
 from ..models import Fact, State
@@ -53,6 +54,8 @@ class Answer(Result):
 
     def __str__(self) -> str:
         lines = [printable(f"Read as: {self.translation}")] * bool(self.translation)
+        if self.values and isinstance(self.values[0], Tree):  # it cites its own rows
+            return "\n".join([*lines, self.text])
         lines += [self.text, *(f"  {fact}" for fact in self.facts[:_FACTS_SHOWN])]
         if len(self.facts) > _FACTS_SHOWN:
             lines.append(f"  and {len(self.facts) - _FACTS_SHOWN} more rows")

@@ -65,6 +65,7 @@ class Question(NamedTuple):
     parts: list[Any]
     endings: list[tuple[str, Any]]
     why: str  # "", "why" or "why not"
+    text: str
 
 
 def parse(question: str) -> Question:
@@ -86,6 +87,7 @@ def parse(question: str) -> Question:
         [_part(child, text) for child in form.children],
         [(str(ending.data), _part(ending.children[0], text)) for ending in endings],
         why,
+        text,
     )
 
 

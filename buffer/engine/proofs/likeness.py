@@ -1,0 +1,44 @@
+"""Looks for rows that a failing goal would match, but for one value that is spelt differently."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...values import Value, spell
+from .walk import Atom, Walker
+
+_LEAST_LIKENESS = 75
+_MOST_SIMILAR = 2
+
+
+def _name(value: Value) -> str:
+    """Ids are compared by their last part, which a shared namespace would drown."""
+    return spell(value).rpartition(":")[2].casefold()[:200]
+
+
+def _likeness(wanted: Value, found: Value) -> float:
+    from rapidfuzz import fuzz
+    from rapidfuzz.distance import OSA
+
+    ours, theirs = _name(wanted), _name(found)
+    if ours == theirs:
+        return 100
+    # Numbered names, such as n17 and n18, are alike by design.
+    if ours.rstrip("0123456789.-") == theirs.rstrip("0123456789.-") or type(wanted) is not str:
+        return 0
+    shorter, longer = sorted((ours, theirs), key=len)
+    slip = len(shorter) > 2 and (OSA.distance(ours, theirs) == 1 or shorter in longer.split("_"))
+    return max(fuzz.ratio(ours, theirs), _LEAST_LIKENESS * slip)
+
+
+def similar(walker: Walker, pattern: Atom) -> Iterator[tuple[int, Atom]]:
+    """Each such row, after the number of the column that differs."""
+    skip = len(walker.predicate(pattern.name).axes)
+    for position in pattern.bound[skip:]:
+        rows = {}
+        for row in walker.matches(pattern.with_value(position, None)):
+            rows.setdefault(row[position], row)
+        scores = {found: _likeness(pattern.row[position], found) for found in rows}
+        for found in sorted(rows, key=lambda found: -scores[found])[:_MOST_SIMILAR]:
+            if scores[found] >= _LEAST_LIKENESS:
+                yield position - skip, Atom(pattern.name, rows[found])
