@@ -65,14 +65,14 @@ _HOMES = {
 
 TYPE_CHECKING = False  # type checkers take it as true; importing `typing` would slow every start
 if TYPE_CHECKING:
-    from .api import World as World
-    from .analysis.measures import Secret as Secret
-    from .analysis.measures import IronyPoint as IronyPoint
-    from .analysis.measures import Company as Company
-    from .analysis.measures import Beat as Beat
+    from .analysis.continuity import Findings as Findings
     from .analysis.continuity import Hint as Hint
     from .analysis.continuity import Violation as Violation
-    from .analysis.continuity import Findings as Findings
+    from .analysis.measures import Beat as Beat
+    from .analysis.measures import Company as Company
+    from .analysis.measures import IronyPoint as IronyPoint
+    from .analysis.measures import Secret as Secret
+    from .api import World as World
     from .engine.program import Model as Model
     from .engine.program import Program as Program
     from .engine.program import Relation as Relation

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from typing import Unpack
 
-from .world.core import Core
+from .analysis.continuity import Continuity
+from .analysis.measures import Measures
 from .world.dump import Dumps
+from .world.graphs import Graphs
 from .world.perception import Perception
 from .world.perspective import Perspective
 from .world.reader import Reader
 from .world.reads import Reads
 from .world.resolver import Resolver
+from .world.whatif import WhatIf
 
 
-class World(Core, Perception, Resolver, Dumps, Reads):
+class World(WhatIf, Continuity, Measures, Perception, Resolver, Dumps, Graphs, Reads):
     """An append-only log of facts, and all that rules derive from it.
 
     Every read takes `frame`, `as_of`, `asserted_as_of` and `told_as_of`. One object may be shared

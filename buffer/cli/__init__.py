@@ -19,6 +19,8 @@ COMMANDS = {
     "ask": "ask",
     "repl": "repl",
     "run": "run",
+    "check": "check",
+    "test": "test",
 }
 
 

@@ -9,6 +9,7 @@ from ..values import NUMBER_TYPES, Compound, Value, row_key, sort_key
 from . import arithmetic
 from .functions import ANY
 from .graphs import components
+from .keyed import FOLDS
 
 Results = Collection[Value]
 
@@ -101,6 +102,17 @@ def _looped(steps: list[tuple[Value, Value]]) -> Results:
     return {n for group in groups for n in group if len(group) > 1 or n in after.get(n, ())}
 
 
+def _components(steps: list[tuple[Value, Value]]) -> Results:
+    after: dict[str, list[str]] = {}
+    for start, end in steps:
+        if type(start) is type(end) is str:
+            after.setdefault(start, []).append(end)
+    named: dict[str, Value] = {}
+    for group in components(after, lambda node: after.get(node, ())):
+        named.update(dict.fromkeys(group, min(group)))
+    return (Compound(named),)
+
+
 class Walk:
     """A breadth-first search. Whoever iterates over it adds each node's neighbours to `found`."""
 
@@ -145,6 +157,8 @@ AGGREGATES: dict[str, Aggregator] = {
     "last": Aggregator(_by_keys(max), 2, ANY, quick=_SOLE),
     "highest": Aggregator(_highest, 2, ANY, quick="{0} and {slow}"),
     "winner": Aggregator(_winner, 2, 2, quick="{0} and {slow}"),
+    "components": Aggregator(_components, 2, 2),
     "looped": Aggregator(_looped, 2, 2),
     "shortest": Aggregator(Walk.routes, 4, 4),
+    **{name: Aggregator(fold, 2, ANY) for name, fold in FOLDS.items()},
 }

@@ -12,6 +12,7 @@ from ..text import brief
 from ..values import (
     FALSE,
     MAX_DIGITS,
+    MAX_PARTS,
     NUMBER_TYPES,
     TRUE,
     Compound,
@@ -95,6 +96,12 @@ def _concat(*parts: Value) -> Value:
     return text
 
 
+def _join(items: Value, between: Value) -> Value:
+    if type(items) is not Compound or type(between) is not str:
+        return None
+    return _concat(*[piece for item in items.parts for piece in (between, item)][1:])
+
+
 def _length(value: Value) -> Value:
     if type(value) is Compound:
         return len(value.parts)
@@ -123,6 +130,29 @@ def _before(text: str, mark: str) -> Value:
 
 def _after(text: str, mark: str) -> Value:
     return text.partition(mark)[2] if mark and mark in text else None
+
+
+def _tuple(*parts: Value) -> Value:
+    return Compound(parts, tuple(map(to_python, parts)))
+
+
+def _plus(left: Value, right: Value) -> Value:
+    if type(left) is str is type(right):
+        return _concat(left, right)
+    return arithmetic.add(left, right)
+
+
+def _item(whole: Value, key: Value) -> Value:
+    size = _length(whole)
+    if type(key) is int and size and -size <= key < size:
+        return whole[key] if type(whole) is str else _get(whole, key % size)
+    return _get(whole, key)
+
+
+def _range(size: Value) -> Value:
+    if type(size) is int and size > MAX_PARTS:
+        raise BudgetExceeded(f"A range may have at most {MAX_PARTS:,} members. Bound the rule.")
+    return _tuple(*range(size)) if type(size) is int else None
 
 
 def _has_parts(kind: type) -> Function:
@@ -155,6 +185,7 @@ BUILT_IN: dict[str, Function] = {
     "min": _extreme(min),
     "max": _extreme(max),
     "concat": Function(_concat, 1, ANY, grows=True),
+    "join": Function(_join, 2, 2, grows=True),
     "lower": _textual(str.lower, 1),
     "upper": _textual(str.upper, 1),
     "starts_with": _textual(lambda text, start: _truth(text.startswith(start)), 2)._replace(
@@ -172,6 +203,11 @@ BUILT_IN: dict[str, Function] = {
     "is_text": Function(lambda value: TRUE if type(value) is str else FALSE, 1, 1),
     "is_list": _has_parts(tuple),
     "is_object": _has_parts(dict),
+    # Python's own operations, which only rules in pyDatalog's syntax can reach.
+    "$plus": _on_small_integers(_plus, "+")._replace(grows=True),
+    "$item": Function(_item, 2, 2),
+    "$range": Function(_range, 1, 1),
+    "$tuple": Function(_tuple, 0, MAX_PARTS),
 }
 
 

@@ -121,7 +121,18 @@ class Joins:
     def lookup(self, call: core.Lookup, scope: Scope, needed: set[str]) -> None:
         external = self.linker.predicates[call.name].external
         if not isinstance(external, core.Field):
-            self.each(_results(call), self.rows(call, scope), scope, needed)
+            args, rows = _results(call), self.rows(call, scope)
+            known = [i for i, arg in enumerate(args) if not isinstance(arg, str) or arg in scope]
+            if external is None and 0 < len(known) < len(args):
+                # Some of what is bound could not be passed in, so a large answer is indexed by it.
+                key, rows = (
+                    pack(self.values((args[i] for i in known), scope)),
+                    self.out.assign("rows", rows),
+                )
+                rows = (
+                    f"({rows} if len({rows}) < 16 else s.matching({rows}, {tuple(known)}, {key}))"
+                )
+            self.each(args, rows, scope, needed)
             return
         key, arg = self.value(call.args[0], scope), call.args[1]
         if f" {key}" not in scope:

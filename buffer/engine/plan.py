@@ -149,6 +149,8 @@ class _Planner:
         if call.name in self.owner.cycle:
             # A recursion that is wanted whole joins with itself; demand would only repeat work.
             given -= {i for i in given if self.whole or call.args[i] in bindings.computed}
+        if not callee.cycle and not callee.trusted:
+            given -= _computed_columns(callee)
         return tuple(
             i for i, sign in enumerate(mode) if sign == "+" or (sign == "?" and i in given)
         )
@@ -161,3 +163,15 @@ class _Planner:
             key=lambda pair: (pair[0][0] == "$", pair[0] in results),
         )
         return Stuck([blamed[0]], blamed[1])
+
+
+def _computed_columns(predicate: core.Predicate) -> set[int]:
+    """Columns that every rule computes. Passing one in would narrow nothing, and repeat the work."""
+    columns = set(range(len(predicate.modes[0]))) if predicate.clauses else set()
+    for clause in predicate.clauses:
+        results = core.names(
+            g.result for g in clause.body if isinstance(g, core.Apply | core.Gather)
+        )
+        looked_up = core.variables(g for g in clause.body if isinstance(g, core.Lookup))
+        columns = {i for i in columns if clause.head[i] in results - looked_up}
+    return columns

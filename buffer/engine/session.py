@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..errors import BadArgument, BudgetExceeded
 from ..text import brief
-from .table import Table
+from .table import Table, picker
 
 STEPS_BETWEEN_CHECKS = 1024
 MOST_ANSWERS = 1_500_000
@@ -66,6 +66,16 @@ class Session:
     def forget(self) -> None:
         self.memo = {}
         self.waste = {}
+
+    def matching(self, rows: Any, positions: tuple[int, ...], key: Any) -> Any:
+        """The rows of an answer that have `key` at `positions`, by an index made on first use."""
+        entry = self.memo.get((id(rows), positions))
+        if entry is None:
+            index: dict[Any, list[Any]] = {}
+            for found, row in zip(map(picker(positions), rows), rows, strict=True):
+                index.setdefault(found, []).append(row)
+            entry = self.memo[id(rows), positions] = index, rows  # keeps `rows`, and so its id
+        return entry[0].get(key, ())
 
     def check(self, unfinished_rows: int = 0) -> int:
         """Stop a runaway. Returns 0, for the caller's count of steps since the last check."""

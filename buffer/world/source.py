@@ -14,7 +14,7 @@ from ..times import AFTER_ALL, NEVER
 from ..values import Value, to_python
 from . import standard
 from .perspective import AXES, READERS, Wall
-from .spellings import Spellings, plain_words
+from .spellings import Spellings, blurred, plain_words
 
 _LOOKUPS = [
     "stored",
@@ -64,6 +64,7 @@ class Source:
         self.is_tracking = tracking
         self.arrivals = Arrivals()
         self.spelt_as = spellings.spelt_as
+        self.blurred = blurred
         self.id_spelt_as = spellings.id_spelt_as
         self.merge_candidate = partial(index.ends_of, _merging())
         for name in _LOOKUPS:

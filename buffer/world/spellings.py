@@ -15,6 +15,7 @@ _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
 _NOT_A_LETTER = re.compile(r"[\W_]")
 _STROKED = str.maketrans("øłđħı", "oldhi")
+_LONG_WORD = re.compile(r"[^\W\d]{5,}")
 _IDS = ""
 _MOST_LETTERS = 500
 
@@ -32,6 +33,15 @@ def plain_words(text: str) -> str:
     # The last word is never an article: "Plan A" is not "the plan".
     kept = [word for word in words[:-1] if word not in _IGNORED] + words[-1:]
     return " ".join(kept) or text.strip()
+
+
+def blurred(text: Value) -> Collection[str]:
+    """Two texts share one of these if they differ by no more than a letter of a long word."""
+    if type(text) is not str or len(text) > _MOST_LETTERS:
+        return ()
+    words = plain_words(text)
+    inner = (n for word in _LONG_WORD.finditer(words) for n in range(word.start() + 1, word.end()))
+    return {words, *(words[:n] + words[n + 1 :] for n in inner)}
 
 
 class Spellings:

@@ -1,0 +1,1 @@
+"""Continuity checks and measures of a narrative. Their meaning is in `rules/`."""

@@ -1,0 +1,123 @@
+"""Finds plot holes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Unpack
+
+from ..errors import BadArgument
+from ..ids import WORLD
+from ..results import Grid, Listing, Result, jsonable, show
+from ..text import brief, printable
+from ..times import AFTER_ALL, ALWAYS, is_real, show_time
+from ..values import NUMBER_TYPES, Value, row_key, to_python
+from ..world.models import Fact, Receipt
+from ..world.perspective import Perspective
+from ..world.reasoner import View
+from ..world.why.folding import WorldProver
+from ..world.writes import Writes
+
+_TIMELESS = "always"
+Key = tuple[Value, Value, Value, Value]  # check, subject, time and message
+
+
+class Violation(Result):
+    """`t` is when the fault starts, or None if it always holds. `facts` are the rows at fault."""
+
+    check: Any
+    subject: Any
+    t: Any
+    message: str
+    facts: list[Fact]
+
+    def __str__(self) -> str:
+        time = show_time(self.t) if isinstance(self.t, int | float) else show(self.t)
+        headline = f"{show(self.check)}{f' at {time}' * bool(time)}: {self.message}"
+        return "\n".join([printable(headline), *(f"  {fact}" for fact in self.facts)])
+
+
+class Hint(Result):
+    """Two ids, or two attributes, that may be one."""
+
+    check: str
+    subjects: list[str]
+    message: str
+
+    def __str__(self) -> str:
+        return printable(f"hint: {self.message}")
+
+
+class Findings(Listing[Violation]):
+    """Violations in order of time. Those marked `deliberate`, and `hints`, are kept apart."""
+
+    deliberate: list[Violation]
+    hints: list[Hint]
+
+    def grid(self) -> Grid:
+        rows = [[v.check, v.subject, v.t, v.message, [fact.id for fact in v.facts]] for v in self]
+        return list(Violation.model_fields), rows
+
+    def to_dict(self) -> Any:
+        return jsonable({"violations": self, "deliberate": self.deliberate, "hints": self.hints})
+
+    def __str__(self) -> str:
+        counts = f"{len(self) or 'No'} violation{'s' * (len(self) != 1)}"
+        counts += f", and {len(self.deliberate)} marked as deliberate" * bool(self.deliberate)
+        return "\n".join([*map(str, [*self, *self.hints]), f"{counts}."])
+
+
+def _in_time_order(row: Key) -> Any:
+    return row[2] if type(row[2]) in NUMBER_TYPES else ALWAYS, row_key(row)
+
+
+def _rows_behind(view: View, found: list[Key]) -> Iterator[tuple[Key, set[int]]]:
+    """A user's rule names no rows, so they are taken from its proof."""
+    prover = WorldProver(view, "violation(Check, Subject, T, Message)")
+    for key in found:
+        (proof,) = prover.finished([prover.proof(prover.asked(key))])
+        yield key, {fact.seq for fact in proof.facts if isinstance(fact, Fact)}
+
+
+def read_findings(view: View, timeline: View) -> Findings:
+    """The standard checks run over `timeline`, and users' own rules from `view`."""
+    rows: dict[Key, set[int]] = {}
+    for check, subject, time, message, seqs in timeline.call("fault"):
+        key = check, subject, time if is_real(time) else _TIMELESS, message
+        rows.setdefault(key, set()).update(seqs.parts)
+    theirs = [key for key in view.call_hooked("violation") if key not in rows]
+    rows.update(_rows_behind(view, theirs) if theirs else ())
+    findings = Findings()
+    findings.deliberate = []
+    for key in sorted(rows, key=_in_time_order):
+        check, subject, time, message = map(to_python, key)
+        fields = {"check": check, "subject": subject, "t": None if time == _TIMELESS else time}
+        found = Violation.of_fields(
+            fields | {"message": show(message), "facts": view.facts(rows[key])}
+        )
+        (findings.deliberate if view.call("excused", *key[:3]) else findings).append(found)
+    findings.hints = [
+        Hint.of_fields({"check": kind, "subjects": subjects, "message": message})
+        for kind, *subjects, message in sorted(timeline.call("likely_duplicate"))
+    ]
+    return findings
+
+
+class Continuity(Writes):
+    def check(self, **perspective: Unpack[Perspective]) -> Findings:
+        """Run the continuity checks, and your own `violation` rules, over the whole timeline, or
+        up to `as_of`."""
+        with self._lock:
+            view = self._view(perspective)
+            whole = perspective.get("as_of") is None
+            return read_findings(view, view.at(as_of=AFTER_ALL) if whole else view)
+
+    def mark_deliberate(
+        self, violation: Violation, reason: str = "", *, frame: str | None = None
+    ) -> Receipt:
+        """Record that a finding is meant, so that `check` sets it aside. `retract` undoes this."""
+        if not isinstance(violation, Violation):
+            raise BadArgument(f"Give one of the findings of check(); got {brief(violation)}.")
+        time = _TIMELESS if violation.t is None else violation.t
+        mark = {"check": violation.check, "subject": violation.subject, "t": time, "reason": reason}
+        item = {"entity": WORLD, "attribute": "deliberate", "value": mark, "timeless": True}
+        return self.ingest_structured([item], frame=frame)

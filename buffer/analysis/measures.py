@@ -1,0 +1,157 @@
+"""Measures of a narrative."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Unpack
+
+from ..engine.arithmetic import subtract
+from ..results import Grid, Listing, Result
+from ..times import Time, real
+from ..world.base import Base, entity_argument, one_or_several
+from ..world.knowledge import Gap, read_gaps
+from ..world.models import Fact
+from ..world.perspective import Perspective, turned
+from ..world.reasoner import View
+
+
+class IronyPoint(Result):
+    """What the reader knows by one point of the telling, and a character lacks or has wrong."""
+
+    told_at: int | float | None
+    absent: int
+    divergent: int
+    gaps: list[Gap]
+
+
+class Irony(Listing[IronyPoint]):
+    def grid(self) -> Grid:
+        return ["told_at", "absent", "divergent"], [
+            [p.told_at, p.absent, p.divergent] for p in self
+        ]
+
+
+class Secret(Result):
+    """A fact that was kept from someone, from `since` until they `learned` it or it lapsed.
+
+    `until` is None if it is kept still. `duration` is in story time. `told_at` is where the reader
+    learns it, `learned_at` where the character is shown to, and `told_duration` lies between.
+    """
+
+    entity: str
+    attribute: str
+    value: Any
+    kept_from: str
+    since: int | float | None
+    until: int | float | None
+    duration: int | float | None
+    learned: bool
+    told_at: int | float | None
+    learned_at: int | float | None
+    told_duration: int | float | None
+    fact: Fact
+
+
+class Beat(Result):
+    """A story time, told at one place. `reach` is how far it lies before what was already told."""
+
+    told_at: int | float
+    t: int | float
+    flashback: bool
+    reach: int | float
+    events: list[str]
+    rows: list[str]
+
+
+class Company(Result):
+    """How often two people come to share a place, and how many events they share."""
+
+    a: str
+    b: str
+    meetings: int
+    events: int
+    weight: int
+
+
+def _between(start: Time | None, end: Time | None) -> Any:
+    return None if start is None or end is None else subtract(end, start)
+
+
+def _secret(view: View, seq: int, who: str, until: Time, learned: int) -> Secret:
+    fact = view.fact(seq)
+    learned_at = view.fact(learned).told_at if learned else None
+    return Secret.of_fields(
+        {
+            "entity": view.one("rep", fact.entity),
+            "attribute": view.one("key_of", fact.attribute),
+            "value": view.value(view.one("value_of", seq), seq),
+            "kept_from": who,
+            "since": fact.valid_from,
+            "until": real(until),
+            "duration": _between(fact.valid_from, real(until)),
+            "learned": bool(learned),
+            "told_at": fact.told_at,
+            "learned_at": learned_at,
+            "told_duration": _between(fact.told_at, learned_at),
+            "fact": fact,
+        }
+    )
+
+
+def _beat(view: View, told_at: Time, time: Time, reach: Time, seqs: Iterable[int]) -> Beat:
+    facts = view.facts(seqs)
+    events = sorted({fact.entity for fact in facts if view.call("happened", fact.entity)})
+    fields = {"told_at": told_at, "t": time, "flashback": reach > 0, "reach": reach}
+    return Beat.of_fields(fields | {"events": events, "rows": [fact.id for fact in facts]})
+
+
+class Measures(Base):
+    def irony(
+        self,
+        observer: str,
+        points: Iterable[float] | None = None,
+        **perspective: Unpack[Perspective],
+    ) -> Irony:
+        """For each point of the telling, or each of `points`: what the reader knows that a
+        character lacks or has wrong."""
+        who = entity_argument(observer)
+        with self._lock:
+            view, zone = self._view(perspective), self._reasoner.zone
+            places = sorted(view.call("telling_point")) or [view.axes.told_as_of]
+            if points is not None:
+                chosen = (
+                    turned(view.axes, {"told_as_of": n}, zone) for n in one_or_several(points)
+                )
+                places = sorted({axes.told_as_of for axes in chosen})
+            curve = Irony()
+            for place in places:
+                view.session.check()
+                then = view.at(told_as_of=place)
+                gaps = list(read_gaps(then, then.one("minds", who).parts))
+                wrong = sum(gap.gap == "divergent" for gap in gaps)
+                fields = {"told_at": real(place), "absent": len(gaps) - wrong, "divergent": wrong}
+                curve.append(IronyPoint.of_fields(fields | {"gaps": gaps}))
+            return curve
+
+    def secrets(self, **perspective: Unpack[Perspective]) -> Listing[Secret]:
+        """How long each secret is kept, and from whom, in order of when each became true."""
+        with self._lock:
+            view = self._view(perspective)
+            found = sorted(view.call("secret"), key=lambda row: (view.start_of(row[0]), row))
+            return Listing(_secret(view, *row) for row in found)
+
+    def telling_order(self, **perspective: Unpack[Perspective]) -> Listing[Beat]:
+        """Story order against telling order: each story time, at the place where it is told."""
+        with self._lock:
+            view = self._view(perspective)
+            beats = sorted(view.call("beat"), key=lambda row: row[:2])
+            return Listing(_beat(view, *row[:3], row[3].parts) for row in beats)
+
+    def company(self, **perspective: Unpack[Perspective]) -> Listing[Company]:
+        """Who is with whom, closest first."""
+        with self._lock:
+            pairs = [(*row, row[2] + row[3]) for row in self._view(perspective).call("company")]
+        pairs.sort(key=lambda row: (-row[4], row))
+        return Listing(
+            Company.of_fields(dict(zip(Company.model_fields, row, strict=True))) for row in pairs
+        )
