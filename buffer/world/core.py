@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import TracebackType
 from typing import Any, Self, TypeAlias
 
+from ..engine.engines import DEFAULT, ENGINES
 from ..engine.session import Budget
 from ..errors import BadArgument, choose
 from ..log.store import Log
@@ -18,7 +19,7 @@ from .base import one_or_several
 from .gate import Gate
 from .items import checked_text
 from .reasoner import Reasoner
-from .rule_verbs import Functions, RuleWrites
+from .rule_verbs import Functions, RuleWrites, guarded
 
 Model: TypeAlias = Callable[[str, dict[str, Any]], Mapping[str, Any]]
 Rules: TypeAlias = str | os.PathLike[str]
@@ -34,6 +35,7 @@ class Core(RuleWrites):
         clock: Callable[[], Any] | None = None,
         rules: Rules | Iterable[Rules] | None = None,
         functions: Functions | None = None,
+        engine: str = DEFAULT,
         world_id: str | None = None,
         timezone: str | None = None,
         read_only: bool = False,
@@ -44,17 +46,19 @@ class Core(RuleWrites):
 
         `mode` ("fiction" or "tracking"), `world_id` and `timezone` are fixed when it is created.
         `model(prompt, schema)` proposes facts, and `clock()` gives the wall clock in seconds.
+        `engine` is "compiled" or "pydatalog".
         `rules` and `functions` are passed to `add_rules`. The last two limit every query.
         """
         for name, given in (("model", model), ("clock", clock)):
             if given is not None and not callable(given):
                 raise BadArgument(f"{name} must be a function; got {brief(given)}.")
         budget = Budget().adjusted(max_rows, max_seconds)
+        compiler = standard.compiler(choose("engine", engine, ENGINES))
         asked = _asked_settings(mode, world_id, timezone)
         fresh = {"world_id": f"w:{os.urandom(6).hex()}", "mode": "fiction", "zone": "UTC"}
         log = Log.open(path, {**fresh, "cursor": 0, **asked}, read_only=read_only)
         try:
-            self._start(Reasoner(log, standard.compiler(), clock or time.time, budget), model)
+            self._start(Reasoner(log, compiler, clock or time.time, budget), model)
             _check_settings(log.name, asked, self._reasoner.settings)
             if functions:
                 self.add_rules("", functions=functions)
@@ -75,7 +79,8 @@ class Core(RuleWrites):
         with self._lock:
             ours = self._reasoner
             theirs = Reasoner(ours.log.fork(), ours.rules.standard, ours.clock, ours.budget)
-            theirs.rules.added, theirs.rules.functions = ours.rules.added, ours.rules.functions
+            theirs.rules.added = ours.rules.added
+            theirs.rules.functions = guarded(theirs, ours.rules.functions)
         other = object.__new__(type(self))
         other._start(theirs, self.model)
         return other

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Unpack
 
 from ..engine.functions import Function, from_python
@@ -43,18 +44,26 @@ class QueryReads(Base):
             return run_query(view, goals)
 
 
+def guarded(reasoner: Reasoner, functions: Mapping[str, Function]) -> dict[str, Function]:
+    """The functions, for use in this world, whichever they were used in before."""
+    return {name: _guarded(reasoner, function) for name, function in functions.items()}
+
+
 def _guarded(reasoner: Reasoner, function: Function) -> Function:
     """A function may read the world, so long as that does not move it under the running rule."""
+
+    unguarded = getattr(function.call, "unguarded", function.call)
 
     def call(*args: Any) -> Any:
         session = reasoner.session()
         before = reasoner.busy, session.budget, session.deadline, session.rows
         try:
             reasoner.busy = True
-            return function.call(*args)
+            return unguarded(*args)
         finally:
             reasoner.busy, session.budget, session.deadline, session.rows = before
 
+    vars(call)["unguarded"] = unguarded
     return function._replace(call=call)
 
 
@@ -65,6 +74,7 @@ class RuleWrites(Base):
         self,
         text: str | os.PathLike[str],
         *,
+        syntax: str | None = None,
         save: bool = False,
         functions: Functions | None = None,
     ) -> list[Diagnostic]:
@@ -72,12 +82,13 @@ class RuleWrites(Base):
 
         They last as long as this object. `save=True` keeps them in the world as a row, which
         `retract` withdraws. `functions` are Python functions that they may call; those are never
-        saved. Faulty rules raise RuleError, and change nothing.
+        saved. Faulty rules raise RuleError, and change nothing. `syntax="pydatalog"` reads rules
+        in pyDatalog's Python syntax, without executing them.
         """
-        new = RuleText.read(text)
+        new = RuleText.read(text, syntax=syntax)
         rules = self._reasoner.rules
-        with self._lock:
-            given = {n: _guarded(self._reasoner, f) for n, f in from_python(functions).items()}
+        with self._lock, self._changing_rules():
+            given = guarded(self._reasoner, from_python(functions))
             known = rules.functions | given
             saved = self._view({}).saved_rules()
             warnings = rules.compile(saved, [*rules.added, new], known).compiler.rulebook.warnings
@@ -86,6 +97,9 @@ class RuleWrites(Base):
             added = rules.added if save or new in rules.added else [*rules.added, new]
             rules.replace(self._view({}).saved_rules(), added, known)
         return [warning for warning in warnings if warning.span.source in new.sources]
+
+    def _changing_rules(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def _save(self, new: RuleText, functions: Mapping[str, Function]) -> None:
         with self._gate.writing() as write:
@@ -96,5 +110,8 @@ class RuleWrites(Base):
             if all(row[VALUE] != text for row in saved):
                 called = sorted(name for name in functions if name in text)
                 draft = Draft(0, WORLD, "rules", text, "literal", valid_from=ALWAYS, op=RULES)
-                draft.details = {"functions": called} if called else None
+                more: dict[str, Any] = {"functions": called} if called else {}
+                if new.sources[0].syntax != "datalog":
+                    more["syntax"] = new.sources[0].syntax
+                draft.details = more or None
                 write.admit([draft])
