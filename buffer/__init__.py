@@ -33,6 +33,7 @@ _HOMES = {
     "Item": "world.items",
     "KeyConflict": "errors",
     "Location": "world.space",
+    "MissingExtra": "extras",
     "Model": "engine.program",
     "ModelError": "errors",
     "NearMiss": "engine.proofs.models",
@@ -44,6 +45,7 @@ _HOMES = {
     "QueryError": "errors",
     "Reader": "world.reader",
     "Receipt": "world.models",
+    "Report": "report",
     "Rejected": "errors",
     "Relation": "engine.program",
     "Resolution": "world.reference",
@@ -94,6 +96,8 @@ if TYPE_CHECKING:
     from .errors import RuleError as RuleError
     from .errors import StorageError as StorageError
     from .errors import UnknownRelation as UnknownRelation
+    from .extras import MissingExtra as MissingExtra
+    from .report import Report as Report
     from .rows import Rows as Rows
     from .world.ask.answer import Answer as Answer
     from .world.binding import Binding as Binding

@@ -56,6 +56,7 @@ def _columns(text: str) -> int:
 class Source(NamedTuple):
     name: str
     text: str
+    syntax: str = "datalog"
 
 
 class Span(NamedTuple):

@@ -1,10 +1,14 @@
-"""Every case in the shared folder's case files, run by that folder's own runner."""
+"""Every case in the shared folder's case files, run by that folder's own runner on both engines."""
 
 import json
 import runpy
+from functools import partial
 from pathlib import Path
 
 import pytest
+
+import fabulog
+from fabulog.engine.engines import ENGINES
 
 CASES = Path(__file__).parent.parent.parent / "shared" / "cases"
 
@@ -22,6 +26,12 @@ def runner(shared):
     return runpy.run_path(str(shared / "cases" / "run.py"))
 
 
+@pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("case", list(all_cases()))
-def test_case(runner, case):
-    runner["run_world" if "steps" in case else "run_rules"](case)
+def test_case(runner, case, engine, monkeypatch):
+    if "steps" in case:
+        # The runner reopens a world with no options, so the engine is set on the class's name.
+        monkeypatch.setattr(fabulog, "World", partial(fabulog.World, engine=engine))
+        runner["run_world"](case)
+    else:
+        runner["run_rules"](case, engine=engine)

@@ -14,9 +14,9 @@ from ..text import Source
 
 
 class Outline:
-    def __init__(self, files: Iterable[Path]) -> None:
+    def __init__(self, files: Iterable[Path], syntax: str | None = None) -> None:
         loader = Loader()
-        sources = {source for file in files for source in loader.add(read_source(file))}
+        sources = {source for file in files for source in loader.add(read_source(file, syntax))}
         statements = loader.statements
         self.rules = [s for s in statements if isinstance(s, tree.Rule)]
         self.own_rules = [rule for rule in self.rules if rule.span.source in sources]
@@ -40,7 +40,7 @@ class Outline:
             declared = self.declared.get(rule.head.name, ())
             if all(column.mode != "+" for column in declared):
                 written = [
-                    arg.name if isinstance(arg, tree.Var) else str(number)
+                    arg.name if isinstance(arg, tree.Var) and "$" not in arg.name else str(number)
                     for number, arg in enumerate(rule.head.args, 1)
                 ]
                 found.setdefault(rule.head.name, [column.name for column in declared] or written)

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,9 @@ from ..engine.program import Program
 from ..errors import BadArgument
 from ..formats.relations import read_relations
 from ..rows import Rows
-from .options import Reading, text_option
+from ..workbench.functions import load_functions
+from ..workbench.hints import outside_a_world
+from .options import AsCsv, Reading, text_option
 from .outline import Outline
 from .terminal import say, show_result, warn, warn_all
 
@@ -27,37 +30,49 @@ def command(
         bool | None,
         Option("--header/--no-header", help="Whether CSV and TSV files start with column names."),
     ] = None,
+    syntax: Annotated[
+        str | None, text_option("NAME", "datalog, or pydatalog: the default for FILE.py.")
+    ] = None,
+    as_csv: AsCsv = False,
 ) -> None:
     """Run a Datalog program, on its own or against a world."""
-    outline = Outline([file])
+    outline = Outline([file], syntax)
     if world is not None:
         if facts is not None:
             raise BadArgument("Give --facts or --world, not both. Import the facts to join them.")
         with reading.open(world) as opened:
-            warn_all(opened.add_rules(file))
-            _print(lambda goal: opened.query(goal, **reading.perspective), outline, query, reading)
+            warn_all(opened.add_rules(file, syntax=syntax))
+            solve = partial(opened.query, **reading.perspective)
+            _print(solve, outline, query, reading, as_csv)
         return
     for name in [*reading.perspective, *["rules"] * bool(reading.rules)]:
         raise BadArgument(f"--{name.replace('_', '-')} needs a world; add --world WORLD.")
-    program = Program(file, **reading.limits)
+    with outside_a_world("add `--world WORLD`."):
+        program = Program(file, syntax=syntax, functions=load_functions(reading.functions or ()), **reading.limits)
     warn_all(program.warnings)
     wanted = outline.mentioned(query)
     tables = read_relations(facts, wanted, header=header, warn=warn) if facts else {}
-    _print(program.solve(tables).query, outline, query, reading)
+    with outside_a_world("add `--world WORLD`."):
+        _print(program.solve(tables).query, outline, query, reading, as_csv)
 
 
 def _print(
-    solve: Callable[[str], Rows], outline: Outline, query: str | None, reading: Reading
+    solve: Callable[[str], Rows], outline: Outline, query: str | None, reading: Reading, as_csv: bool
 ) -> None:
     if query is not None:
-        show_result(solve(query), as_json=reading.as_json)
+        show_result(solve(query), as_json=reading.as_json, as_csv=as_csv)
         return
     results = {}
     for name, columns in outline.derived().items():
         variables = ", ".join(f"X{number}" for number in range(len(columns)))
         rows = solve(f"{name}({variables})").rows
         results[name] = Rows.of_fields({"columns": columns, "rows": rows})
-    if reading.as_json:
+    if as_csv:
+        if len(results) != 1:
+            names = ", ".join(results) or "none"
+            raise BadArgument(f"A CSV holds one table. Choose with --query; there are: {names}.")
+        show_result(*results.values(), as_json=reading.as_json, as_csv=True)
+    elif reading.as_json:
         show_result(results, as_json=True)
     elif results:
         say("\n\n".join(f"{name}:\n{rows}" for name, rows in results.items()))

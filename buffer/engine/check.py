@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from ..errors import Diagnostic, did_you_mean
+from ..errors import Diagnostic, did_you_mean, nearest
 from ..syntax import tree
-from ..text import NOWHERE, Span
+from ..text import NOWHERE, Span, clipped
 from . import core
 from .aggregates import AGGREGATES
 from .functions import ANY, BUILT_IN, Function
@@ -93,6 +95,9 @@ def _atom(atom: tree.Atom, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
         hint = did_you_mean(atom.name, vocabulary.predicates) or (
             f"Give it a fact or a rule, or if it may be empty, write `{declaration}`"
         )
+        if vocabulary.axes and len(atom.args) == 2 and not hint.startswith("Did"):
+            entity, value = (clipped(arg.span.text, 40) for arg in atom.args)
+            hint = f"For an attribute, write `state({entity}, {atom.name}, {value})`. {hint}"
         span = atom.span._replace(end=atom.span.start + len(atom.name))
         yield Diagnostic("unknown_predicate", f"nothing defines `{atom.name}`", span, hint)
 
@@ -101,8 +106,10 @@ def _callable(
     what: str, node: tree.Atom | tree.Call | tree.Aggregate, known: Mapping[str, tuple[object, ...]]
 ) -> Iterator[Diagnostic]:
     if node.name not in known:
-        words = sorted(name for name in known if name not in tree.OPERATORS)
+        words = sorted(name for name in known if name.isidentifier())
         hint = did_you_mean(node.name, words) or f"The {what}s are {', '.join(words)}."
+        if what == "function" and node.name in AGGREGATES:
+            hint = f"It is an aggregate, which ranges over goals: {_aggregate_example(node.name)}."
         yield Diagnostic("unknown_predicate", f"there is no {what} `{node.name}`", node.span, hint)
         return
     fewest, most = known[node.name][1:3]
@@ -110,7 +117,15 @@ def _callable(
     if not fewest <= len(node.args) <= most:
         takes = _count(most) if fewest == most else f"{fewest} to {_count(most)}"
         takes = f"at least {_count(fewest)}" if most == ANY else takes
-        yield Diagnostic("arity", f"`{node.name}` takes {takes}, not {len(node.args)}", node.span)
+        hint = ""
+        if node.name in ("count", "sum", "avg", "min", "max", "list"):
+            hint = f"To range over goals, write {_aggregate_example(node.name)}."
+        message = f"`{node.name}` takes {takes}, not {len(node.args)}"
+        yield Diagnostic("arity", message, node.span, hint)
+
+
+def _aggregate_example(name: str) -> str:
+    return f"`N = {name}{'(X)' * (name != 'count')} {{ thing(X) }}`"
 
 
 def _axis(name: str, span: Span, axes: Collection[str]) -> Iterator[Diagnostic]:
@@ -132,14 +147,29 @@ def stratification(group: Sequence[core.Predicate], known: core.Predicates) -> I
                 back = route(call.name, predicate.name, lambda name: core.callees(known[name]))
                 through = within.name if isinstance(within, core.Gather) else "not"
                 name, *rest = map(core.shown_name, [predicate.name, *back])
+                steps = [_step(known[caller], callee) for caller, callee in pairwise(back)]
                 what = "a negation" if through == "not" else "an aggregate"
                 message = f"`{name}` depends on itself through {what}: "
-                message += f"{name} -> {through} {' -> '.join(rest)}"
+                message += f"{name} -> {through} {' -> '.join([rest[0], *(s for s, _ in steps)])}"
                 hint = (
                     f"`{rest[0]}` must be complete before `{through}` can use it. Break the cycle."
                 )
-                yield Diagnostic("cyclic_negation", message, within.span, hint)
+                notes = tuple(
+                    f"{span.place}: `{caller}` uses `{step}`"
+                    for caller, (step, span) in zip(rest, steps, strict=False)
+                )
+                yield Diagnostic("cyclic_negation", message, within.span, hint, notes)
                 return
+
+
+def _step(caller: core.Predicate, callee: str) -> tuple[str, Span]:
+    """How one predicate of a cycle uses the next, and where."""
+    uses = (use for clause in caller.clauses for use in core.lookups(clause.body))
+    call, within = next(use for use in uses if use[0].name == callee)
+    through = (
+        "" if within is None else f"{within.name} " if isinstance(within, core.Gather) else "not "
+    )
+    return through + core.shown_name(callee), call.span
 
 
 def safety(
@@ -175,19 +205,16 @@ def _unsafe(rule: tree.Rule, stuck: Stuck) -> Diagnostic:
             hint = f'A capital starts a variable. For text, write {name.lower()} or "{name}".'
     else:
         message = f"`{name}` is compared or computed with, but no goal gives it a value"
+    if not rule.body and re.search(r"\.\s*\n[ \t]+\Z", _text_before(rule.span)):
+        hint += " If this goal belongs to the rule above, end that line with `,`."
     if name == "_":
         hint = "Each `_` is a new variable. Give it a name, and use that in a goal."
+    counts = Counter(var.name for var in tree.variables([rule.head, *rule.body]))
+    loners = [other for other in counts if counts[other] == 1 and other != name and other[0] != "_"]
+    if near := nearest(name, loners, limit=1, cutoff=75):
+        hint = f"Are `{name}` and `{near[0]}` meant to be one variable?"
     return Diagnostic("unsafe_variable", message, span, hint)
 
 
-def singletons(rule: tree.Rule) -> Iterator[Diagnostic]:
-    """A variable that is used once is often a misspelling."""
-    used = tree.variables([rule.head, *rule.body])
-    counts = Counter(var.name for var in used)
-    for var in used:
-        if counts[var.name] == 1 and var.name[0] != "_":
-            others = [name for name in counts if name not in (var.name, "_")]
-            hint = (
-                did_you_mean(var.name, others) or f"If that is meant, write `_` or `_{var.name}`."
-            )
-            yield Diagnostic("warning", f"`{var.name}` is used only once", var.span, hint)
+def _text_before(span: Span) -> str:
+    return span.source.text[max(0, span.start - 80) : span.start]

@@ -133,12 +133,17 @@ def _after(text: str, mark: str) -> Value:
 
 
 def _tuple(*parts: Value) -> Value:
-    return Compound(parts, tuple(map(to_python, parts)))
+    try:
+        return to_engine(tuple(map(to_python, parts)))
+    except BadArgument as error:
+        raise BudgetExceeded(f"A tuple grew too large: {error}. Bound the rule.") from None
 
 
 def _plus(left: Value, right: Value) -> Value:
     if type(left) is str is type(right):
         return _concat(left, right)
+    if all(type(side) is Compound and type(side.parts) is tuple for side in (left, right)):
+        return _tuple(*left.parts, *right.parts)
     return arithmetic.add(left, right)
 
 

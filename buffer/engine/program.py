@@ -220,5 +220,17 @@ class Relation(Set[tuple[Any, ...]]):
         columns: Sequence[str] = self._predicate.columns or [f"{n + 1}" for n in range(arity)]
         return _rows(columns, in_order(as_rows(self._whole(), arity)))
 
+    def to_pandas(self) -> Any:
+        return self.to_rows().to_pandas()
+
+    def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
+        return self.to_rows().to_csv(path)
+
+    def to_networkx(self, *, directed: bool = True) -> Any:
+        return self.to_rows().to_networkx(directed=directed)
+
+    def _repr_html_(self) -> str:
+        return self.to_rows()._repr_html_()
+
     def __repr__(self) -> str:
         return f"<Relation {self._predicate.name}/{self._predicate.arity}>"

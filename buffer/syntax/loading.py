@@ -7,17 +7,37 @@ from importlib import resources
 from pathlib import Path
 
 from ..diskcache import bundled
-from ..errors import BadFile, Diagnostic, RuleError, did_you_mean
+from ..errors import BadFile, Diagnostic, RuleError, choose, did_you_mean
 from ..text import Source, clipped
 from . import tree
 from .rules import parse_program
 
+SYNTAXES = ("datalog", "pydatalog")
 
-def read_source(path: str | os.PathLike[str]) -> Source:
+
+def text_source(name: str, text: str, syntax: object = None) -> Source:
+    """Unless `syntax` says otherwise, a `.py` file is in pyDatalog's, and all else in Datalog."""
+    usual = "pydatalog" if name.endswith(".py") else "datalog"
+    return Source(name, text, usual if syntax is None else choose("syntax", syntax, SYNTAXES))
+
+
+def parse_source(source: Source) -> list[tree.Statement]:
+    if source.syntax == "datalog":
+        return parse_program(source)
+    from .pydatalog import parse_pydatalog
+
+    return parse_pydatalog(source)
+
+
+def read_source(path: str | os.PathLike[str], syntax: str | None = None) -> Source:
+    return text_source(os.fspath(path), _read_text(path), syntax)
+
+
+def _read_text(path: str | os.PathLike[str]) -> str:
     try:
         data = Path(path).read_bytes()
         utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-        return Source(os.fspath(path), data.decode("utf-16" if utf16 else "utf-8-sig"))
+        return data.decode("utf-16" if utf16 else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadFile(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
@@ -44,7 +64,7 @@ class Loader:
         """Load a source; returns it and the files that it included. `files=False` forbids any."""
         self._loaded.add(os.path.realpath(source.name))
         read = [source]
-        for statement in parse_program(source):
+        for statement in parse_source(source):
             if isinstance(statement, tree.Directive) and statement.name == "include":
                 for name in statement.args if files else ():
                     read += self._include(Path(source.name).parent / name, statement)
@@ -57,7 +77,7 @@ class Loader:
 
     def _include(self, path: Path, directive: tree.Directive) -> list[Source]:
         try:
-            source = read_source(path)
+            source = read_source(path, "datalog")
         except BadFile as error:
             hint = "The path is relative to the file that includes it."
             raise RuleError(Diagnostic("syntax", str(error), directive.span, hint)) from None

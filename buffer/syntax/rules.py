@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 import unicodedata
@@ -14,7 +15,7 @@ from ..text import Source, Span
 from ..values import FALSE, TRUE, plain_number, read_decimal
 from . import tree
 from .grammars import parser
-from .mistakes import explain
+from .mistakes import MISSING_FULL_STOP, explain
 
 MAX_GOALS = 500
 MAX_DEPTH = 100
@@ -22,11 +23,12 @@ MAX_SOURCE = 50_000_000
 MAX_ERRORS = 20
 
 _STATEMENT_END = re.compile(r"\.[ \t]*(?:%[^\n]*)?\r?(?:\n|\Z)")
+_NEXT_STATEMENT = re.compile(r"(?:[ \t]*(?:%[^\n]*)?\r?\n)+(?=[\w.])")
 
 
 def parse_program(source: Source) -> list[tree.Statement]:
     """The statements of a program. Raises one RuleError for all its syntax errors."""
-    _check_size(source)
+    check_size(source)
     statements: list[tree.Statement] = []
     problems: list[Diagnostic] = []
     offset = 0
@@ -34,8 +36,12 @@ def parse_program(source: Source) -> list[tree.Statement]:
         try:
             parsed = _parse(source.text[offset:], "program")
         except UnexpectedInput as error:
-            problems.append(explain(error, source, offset))
-            resume = _STATEMENT_END.search(source.text, problems[-1].span.start)
+            problem = explain(error, source, offset)
+            problems += [*_problems_before(problem.span, offset), problem]
+            # A statement that lacks only its end is over where the next one starts a line.
+            cut_short = problem.message in (MISSING_FULL_STOP, "a `)` is missing")
+            resume = _NEXT_STATEMENT.match(source.text, problem.span.start) if cut_short else None
+            resume = resume or _STATEMENT_END.search(source.text, problem.span.start)
             if resume is None:
                 break
             offset = resume.end()
@@ -51,13 +57,27 @@ def parse_program(source: Source) -> list[tree.Statement]:
     return statements
 
 
+def _problems_before(error: Span, offset: int) -> list[Diagnostic]:
+    """What is wrong with the whole statements that the parser passed on its way to an error."""
+    source = error.source
+    ends = [end.end() for end in _STATEMENT_END.finditer(source.text, offset, error.start)]
+    problems: list[Diagnostic] = []
+    with contextlib.suppress(UnexpectedInput):
+        for node in _parse(source.text[offset : max(ends, default=offset)], "program").children:
+            try:
+                _Builder(source, offset).build(node)
+            except RuleError as fault:
+                problems += fault.problems
+    return problems
+
+
 def parse_query(source: Source) -> tuple[tree.Goal, ...]:
     """Goals separated by commas; `?-` before and a full stop after are optional."""
-    _check_size(source)
+    check_size(source)
     try:
         parsed = _parse(source.text, "query")
     except UnexpectedInput as error:
-        raise RuleError(explain(error, source, 0)) from None
+        raise RuleError(explain(error, source, 0, query=True)) from None
     goals: tuple[tree.Goal, ...] = _Builder(source, 0).build(parsed.children[0])
     return goals
 
@@ -66,7 +86,7 @@ def _parse(text: str, start: str) -> Tree[Token]:
     return parser("rules", "program", "query").parse(text, start=start)
 
 
-def _check_size(source: Source) -> None:
+def check_size(source: Source) -> None:
     if not isinstance(source.text, str):
         raise BadArgument(f"Rules and goals are given as text, not {type(source.text).__name__}.")
     if len(source.text) > MAX_SOURCE:

@@ -25,7 +25,7 @@ _ATTRIBUTE_AT = {
     "state": 1, "conflicted": 1, "unresolved": 1, "changed": 1, "default": 1,
     "fact": 2, "frame_diff": 2,
 }  # fmt: skip
-_AS_WRITTEN = "fact"
+AS_WRITTEN = "fact"
 Shift = tuple[tree.Setting, ...]
 
 
@@ -144,7 +144,7 @@ class _Rewriter:
         args = _respelt(atom)
         for position, arg in enumerate(args):
             written = _written_id(arg)
-            if atom.name == _AS_WRITTEN:
+            if atom.name == AS_WRITTEN:
                 args[position] = tree.Const(written, arg.span) if written else self.term(arg)
             elif position == _ATTRIBUTE_AT.get(atom.name) and isinstance(arg, tree.Const):
                 args[position] = self.derive("key_of", arg, out if shift else self.constants, shift)

@@ -11,7 +11,7 @@ from ..engine.functions import ANY, Function
 from ..engine.queries import Queries
 from ..errors import BadArgument, FunctionError
 from ..log.record import SEQ, VALUE, Record, details
-from ..syntax.loading import Loader, read_source
+from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
 from .dialect import WorldDialect
 
@@ -24,28 +24,31 @@ class RuleText(NamedTuple):
     sources: tuple[Source, ...]
 
     @classmethod
-    def read(cls, given: str | os.PathLike[str], name: str = "<rules>") -> RuleText:
-        """`given` is rule text, or a file: a Path, or one line that ends in `.dl`."""
+    def read(
+        cls, given: str | os.PathLike[str], name: str = "<rules>", syntax: str | None = None
+    ) -> RuleText:
+        """`given` is rule text, or a file: a Path, or one line that ends in `.dl` or `.py`."""
         if isinstance(given, os.PathLike) or (
-            isinstance(given, str) and given.endswith(".dl") and "\n" not in given
+            isinstance(given, str) and given.endswith((".dl", ".py")) and "\n" not in given
         ):
-            source = read_source(given)
+            source = read_source(given, syntax)
         elif isinstance(given, str):
-            source = Source(name, given)
+            source = text_source(name, given, syntax)
         else:
             raise BadArgument(f"Rules are given as text or as a Path; got {brief(given)}.")
         return cls(tuple(Loader().add(source)))
 
     @classmethod
     def saved_in(cls, record: Record) -> RuleText:
-        return cls((Source(f"<rules saved as a:{record[SEQ]}>", record[VALUE]),))
+        name = f"<rules saved as a:{record[SEQ]}>"
+        return cls((text_source(name, record[VALUE], details(record).get("syntax")),))
 
 
 def _not_given(name: str) -> Function:
     def call(*_: Any) -> NoReturn:
         raise FunctionError(
             f"Rules saved in this world call `{name}`. Python code is never saved, so pass it "
-            f'again: World(path, functions={{"{name}": …}}).'
+            f'again: World(path, functions={{"{name}": …}}), or --functions FILE.py.'
         )
 
     return Function(call, 0, ANY)

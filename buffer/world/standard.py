@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..diskcache import bundled, cached
 from ..engine import core
 from ..engine.compiler import Compiler
+from ..engine.engines import DEFAULT, engine_named
 from ..engine.functions import BUILT_IN
 from ..engine.rulebook import LIBRARY, Rulebook
 from ..log.record import Row
@@ -64,8 +65,8 @@ def rulebook() -> Rulebook:
 
 
 @cache
-def compiler() -> Compiler:
-    return Compiler(rulebook())
+def compiler(engine: str = DEFAULT) -> Compiler:
+    return engine_named(engine)(rulebook())
 
 
 def table(name: str) -> Collection[tuple[Any, ...]]:

@@ -34,6 +34,13 @@ def test_columns_agree_with_naive_evaluator(seed, values):
         check_engine(case, expected_model(case), seed)
 
 
+@pytest.mark.parametrize("values", [INTEGERS, MIXED], ids=["integers", "mixed"])
+@pytest.mark.parametrize("seed", SEEDS[::5])
+def test_pydatalog_agrees_with_naive_evaluator(seed, values):
+    case = random_case(seed, values)
+    check_engine(case, expected_model(case), seed, engine="pydatalog")
+
+
 def test_naive_evaluator_agrees_with_clingo():
     pytest.importorskip("clingo")
     compared = 0

@@ -3,6 +3,7 @@
 import os
 import random
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from math import inf
 
@@ -257,4 +258,10 @@ def test_reads_agree_with_the_oracle(seed, tmp_path, monkeypatch):
         monkeypatch.setattr(index, "MOST_KEPT", 8)
     if seed % 2 == 0:
         monkeypatch.setattr(index, "SMALL", 1)
+    play(seed, tmp_path)
+
+
+@pytest.mark.parametrize("seed", SEEDS[1::12])
+def test_reads_on_pydatalog_agree_with_the_oracle(seed, tmp_path, monkeypatch):
+    monkeypatch.setitem(globals(), "World", partial(World, engine="pydatalog"))
     play(seed, tmp_path)

@@ -1,0 +1,1 @@
+"""The second engine: pyDatalog does the joins and the negation."""

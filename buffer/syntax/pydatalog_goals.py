@@ -1,0 +1,251 @@
+"""Translates the goals and expressions of one pyDatalog statement.
+
+Functions and aggregates whose names start with `$` are pyDatalog's own. Nobody can type them.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ..errors import BadArgument, Diagnostic, RuleError
+from ..ids import is_id
+from ..text import Span
+from ..values import FALSE, NUMBER_TYPES, TRUE, Compound, to_engine, to_python
+from . import tree
+from .rules import MAX_DEPTH, MAX_GOALS, is_variable
+
+_OPERATORS: dict[type, str] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Pow: "**",
+    ast.Mod: "%",
+}  # fmt: skip
+_COMPARISONS: dict[type, str] = {
+    ast.Eq: "=", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+}  # fmt: skip
+_MEMBERSHIP = {"in_": True, "_in": True, "not_in_": False, "_not_in": False}
+_FUNCTIONS = {"len_": "length", "len": "length", "range_": "$range", "str": "concat"}
+_KEYWORDS = {
+    "len": (), "sum": ("for_each",), "mean": ("for_each",), "min": ("order_by",),
+    "max": ("order_by",), "tuple": ("order_by",), "concat": ("order_by", "sep"),
+}  # fmt: skip
+_UNSUPPORTED = {"rank_", "rank", "running_sum_", "running_sum", "linear_regression_", "format_"}
+AGGREGATES = {f"{name}_" for name in _KEYWORDS} | {
+    spelling for name in ("len", "sum", "min", "max") for spelling in (name, f"_{name}")
+} | {"concat"}  # fmt: skip
+Goals = list[tree.Goal]
+Placed = ast.expr | ast.stmt | ast.keyword
+
+
+def called(node: ast.expr) -> str:
+    """The name of the function or method that a node calls, if it is a call."""
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
+            return name
+    return ""
+
+
+class Translator:
+    def __init__(self, span: Callable[[Placed], Span]) -> None:
+        self.span = span
+        self.shared: set[str] | None = None  # if set, all other variables are renamed apart
+        self._count = 0
+
+    def fail(self, node: Placed, message: str, hint: str = "") -> NoReturn:
+        raise RuleError(Diagnostic("syntax", message, self.span(node), hint))
+
+    def unbracketed(self, node: Placed) -> NoReturn:
+        hint = "Write `p(X) <= q(X) & (X > 1) & (X < 9)`: Python binds `&` more tightly than `>`."
+        self.fail(node, "each comparison needs brackets of its own", hint)
+
+    def check_depth(self, statement: ast.stmt) -> None:
+        pending: list[tuple[ast.AST, int]] = [(statement, 0)]
+        goals = 1
+        while pending:
+            node, depth = pending.pop()
+            joins = isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd)
+            goals += joins
+            if depth > MAX_DEPTH or goals > MAX_GOALS:
+                message = f"a rule may have {MAX_GOALS} goals, and be nested {MAX_DEPTH} deep"
+                self.fail(statement, message, "Split it into rules.")
+            pending += [(child, depth + (not joins)) for child in ast.iter_child_nodes(node)]
+
+    def fresh(self, node: ast.expr) -> tree.Var:
+        self._count += 1
+        return tree.Var(f"_$v#{self._count}", self.span(node))
+
+    def goals(self, body: ast.expr | None) -> Goals:
+        out: Goals = []
+        pending = [] if body is None else [body]
+        while pending:
+            match pending.pop():
+                case ast.BinOp(left, ast.BitAnd(), right):
+                    pending += [right, left]
+                case node:
+                    out.append(self.goal(node, out))
+        return out
+
+    def goal(self, node: ast.expr, out: Goals) -> tree.Goal:
+        """Whatever must be looked up for the goal's arguments is added to `out`."""
+        match node:
+            case ast.UnaryOp(ast.Invert(), inner):
+                return tree.Not(tuple(self.goals(inner)), self.span(node), scoped=True)
+            case ast.Call(ast.Attribute(item, name), [among], []) if name in _MEMBERSHIP:
+                return self.member(node, item, among, _MEMBERSHIP[name], out)
+            case ast.Compare(item, [ast.In() | ast.NotIn() as op], [among]):
+                return self.member(node, item, among, isinstance(op, ast.In), out)
+            case ast.Compare(left, [op], [right]) if type(op) in _COMPARISONS:
+                for function, value in ((left, right), (right, left)):
+                    if isinstance(op, ast.Eq) and _is_entry(function):
+                        assert isinstance(function, ast.Subscript)
+                        atom = self.entry(function, self.term(value, out), out)
+                        return atom._replace(span=self.span(node))
+                sides = self.term(left, out), self.term(right, out)
+                return tree.Compare(_COMPARISONS[type(op)], *sides, self.span(node))
+            case ast.Compare(_, [_, _, *_]):
+                self.unbracketed(node)
+            case ast.Call(ast.Name()):
+                return self.atom(node, out)
+            case ast.BinOp(_, ast.BitOr()) | ast.BoolOp(ast.Or()):
+                self.fail(node, "a body cannot hold alternatives", "Write a rule for each.")
+        self.fail(node, "this is not a goal", "Join goals with `&`, and negate one with `~`.")
+
+    def member(
+        self, node: ast.expr, item: ast.expr, among: ast.expr, wanted: bool, out: Goals
+    ) -> tree.Goal:
+        span = self.span(node)
+        each = tree.Call("each", (self.term(among, out),), span)
+        goal = tree.Compare("=", self.term(item, out), each, span)
+        return goal if wanted else tree.Not((goal,), span)
+
+    def predicate(self, node: ast.expr) -> str:
+        if not isinstance(node, ast.Name) or is_variable(node.id):
+            hint = "A predicate's name starts with a lower-case letter, and has no dot."
+            self.fail(node, f"`{self.span(node).text}` cannot name a predicate", hint)
+        return node.id
+
+    def atom(self, call: ast.Call, out: Goals) -> tree.Atom:
+        """Keywords shift the perspective: `state(X, 'in', P, frame=F)`."""
+        args = tuple(self.term(arg, out) for arg in call.args)
+        shift = []
+        for keyword in call.keywords:
+            if keyword.arg is None or [k.arg for k in call.keywords].count(keyword.arg) > 1:
+                self.fail(keyword, "each keyword must be written out, once")
+            shift.append(
+                tree.Setting(keyword.arg, self.term(keyword.value, out), self.span(keyword))
+            )
+        return tree.Atom(self.predicate(call.func), args, self.span(call), tuple(shift))
+
+    def entry(self, function: ast.Subscript, value: tree.Term, out: Goals) -> tree.Atom:
+        """`f[X, Y] == Z` is `f(X, Y, Z)`."""
+        keys = [self.term(key, out) for key in _several(function.slice)]
+        return tree.Atom(self.predicate(function.value), (*keys, value), self.span(function))
+
+    def term(self, node: ast.expr, out: Goals) -> tree.Term:
+        span = self.span(node)
+        match node:
+            case ast.Name(name) if is_variable(name):
+                kept = self.shared is None or name in self.shared or name == "_"
+                return tree.Var(name if kept else f"_${name}", span)
+            case ast.Name(value) | ast.Constant(value):
+                return self.constant(node, value)
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.term(operand, out)
+            case ast.UnaryOp(ast.USub(), operand):
+                inner = self.term(operand, out)
+                if isinstance(inner, tree.Const) and type(inner.value) in NUMBER_TYPES:
+                    return tree.Const(-inner.value, span)
+                return tree.Call("-", (inner,), span)
+            case ast.BinOp(ast.Constant(str()), ast.Mod()):
+                self.fail(node, "text cannot be formatted", "Join it: `'room ' + str(N)`.")
+            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+                name, sides = _OPERATORS[type(op)], (self.term(left, out), self.term(right, out))
+                may_join = name == "+" and not any(map(_is_number, sides))
+                return tree.Call("$plus" if may_join else name, sides, span)
+            case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts):
+                return self.listed(node, [self.term(part, out) for part in parts])
+            case ast.Subscript() if _is_entry(node):
+                result = self.fresh(node)
+                out.append(self.entry(node, result, out))
+                return result
+            case ast.Subscript(whole, key) if not isinstance(key, ast.Slice):
+                return tree.Call("$item", (self.term(whole, out), self.term(key, out)), span)
+            case ast.Call(ast.Name(name)) if name in _UNSUPPORTED:
+                hint = f"The aggregates are {', '.join(f'{name}_' for name in _KEYWORDS)}."
+                self.fail(node, f"`{name}` is not supported", "" if name == "format_" else hint)
+            case ast.Call(ast.Name(name), _, [_, *_]) if name in AGGREGATES:
+                hint = "Write `(total[X] == sum_(N, for_each=Y)) <= p(X, Y, N)`."
+                self.fail(node, "an aggregate belongs in the head of a rule", hint)
+            case ast.Call(ast.Name(name), args, []):
+                terms = tuple(self.term(arg, out) for arg in args)
+                return tree.Call(_FUNCTIONS.get(name, name), terms, span)
+        hint = 'The text is never executed. Pass Python code as functions={"f": …}, and call f(X).'
+        self.fail(node, "this Python cannot be part of a rule", hint)
+
+    def constant(self, node: ast.expr, value: Any) -> tree.Const:
+        try:
+            return tree.Const(to_engine(value), self.span(node), quoted=isinstance(value, str))
+        except BadArgument as error:
+            self.fail(node, str(error))
+
+    def listed(self, node: ast.expr, parts: list[tree.Term]) -> tree.Term:
+        # Unquoted, an id stands for its representative in a world, as it does outside a list.
+        ids = [isinstance(p, tree.Const) and type(p.value) is str and is_id(p.value) for p in parts]
+        marked = [
+            part._replace(quoted=False) if is_one and isinstance(part, tree.Const) else part
+            for part, is_one in zip(parts, ids, strict=True)
+        ]
+        if not any(ids) and all(isinstance(part, tree.Const) for part in parts):
+            return self.constant(node, tuple(_plain(part) for part in parts))
+        return tree.Call("$tuple", tuple(marked), self.span(node))
+
+    def aggregated(self, call: ast.Call) -> tuple[str, tuple[tree.Term, ...]]:
+        """The aggregate, and its arguments: the item, the options, and then the keys."""
+        name = called(call).strip("_")
+        wanted = _KEYWORDS[name]
+        given = {wanted[0] if k.arg == "key" and wanted else k.arg: k.value for k in call.keywords}
+        if len(call.args) != 1 or given.keys() != set(wanted):
+            usage = ", ".join(["Y", *("sep=', '" if k == "sep" else f"{k}=Z" for k in wanted)])
+            self.fail(
+                call, f"`{called(call)}` has the wrong arguments", f"Write `{name}_({usage})`."
+            )
+        separator = given.get("sep", ast.Constant(""))
+        if not (isinstance(separator, ast.Constant) and isinstance(separator.value, str)):
+            self.fail(separator, "`sep` must be text in quotes")
+        variables, descending = [call.args[0]], []
+        for key in _several(given[wanted[0]]) if wanted else ():
+            match key:
+                case ast.UnaryOp(ast.USub(), variable):
+                    descending.append(TRUE)
+                case variable:
+                    descending.append(FALSE)
+            variables.append(variable)
+        for variable in variables:
+            if not (isinstance(variable, ast.Name) and is_variable(variable.id)):
+                hint = "Name it in the body, as in `… & (Z == X * 2)`."
+                self.fail(variable, "an aggregate takes only variables", hint)
+        item, *keys = (self.term(variable, []) for variable in variables)
+        options = tree.Const(Compound((separator.value, *descending)), self.span(call))
+        return f"${name}", (item, options, *keys)
+
+
+def _several(node: ast.expr) -> list[ast.expr]:
+    return node.elts if isinstance(node, ast.Tuple | ast.List) else [node]
+
+
+def _is_entry(node: ast.expr) -> bool:
+    match node:
+        case ast.Subscript(ast.Name(name)):
+            return not is_variable(name)
+    return False
+
+
+def _is_number(term: tree.Term) -> bool:
+    if isinstance(term, tree.Const):
+        return type(term.value) in NUMBER_TYPES
+    return isinstance(term, tree.Call) and term.name in tree.OPERATORS
+
+
+def _plain(term: tree.Term) -> Any:
+    assert isinstance(term, tree.Const)
+    return to_python(term.value)
