@@ -22,12 +22,15 @@ _HOMES = {
     "Contents": "world.space",
     "Diagnostic": "errors",
     "Event": "world.timeline",
+    "Evidence": "world.evidence",
+    "EvidenceId": "world.evidence",
     "FabulogError": "errors",
     "Fact": "world.models",
     "Findings": "analysis.continuity",
     "FunctionError": "errors",
     "Gap": "world.knowledge",
     "Hint": "analysis.continuity",
+    "Hit": "world.evidence",
     "Interval": "world.timeline",
     "IronyPoint": "analysis.measures",
     "Item": "world.items",
@@ -45,9 +48,9 @@ _HOMES = {
     "QueryError": "errors",
     "Reader": "world.reader",
     "Receipt": "world.models",
-    "Report": "report",
     "Rejected": "errors",
     "Relation": "engine.program",
+    "Report": "report",
     "Resolution": "world.reference",
     "Resolved": "world.resolver",
     "Route": "world.space",
@@ -101,6 +104,9 @@ if TYPE_CHECKING:
     from .rows import Rows as Rows
     from .world.ask.answer import Answer as Answer
     from .world.binding import Binding as Binding
+    from .world.evidence import Evidence as Evidence
+    from .world.evidence import EvidenceId as EvidenceId
+    from .world.evidence import Hit as Hit
     from .world.items import Item as Item
     from .world.knowledge import Gap as Gap
     from .world.models import Fact as Fact

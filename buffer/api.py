@@ -8,6 +8,7 @@ from .analysis.continuity import Continuity
 from .analysis.measures import Measures
 from .report import Reporting
 from .world.dump import Dumps
+from .world.evidence import EvidenceVerbs
 from .world.graphs import Graphs
 from .world.perception import Perception
 from .world.perspective import Perspective
@@ -17,7 +18,18 @@ from .world.resolver import Resolver
 from .world.whatif import WhatIf
 
 
-class World(WhatIf, Continuity, Measures, Reporting, Perception, Resolver, Dumps, Graphs, Reads):
+class World(
+    WhatIf,
+    Continuity,
+    Measures,
+    EvidenceVerbs,
+    Reporting,
+    Perception,
+    Resolver,
+    Dumps,
+    Graphs,
+    Reads,
+):
     """An append-only log of facts, and all that rules derive from it.
 
     Every read takes `frame`, `as_of`, `asserted_as_of` and `told_as_of`. One object may be shared

@@ -166,7 +166,7 @@ class _Planner:
 
 
 def _computed_columns(predicate: core.Predicate) -> set[int]:
-    """Columns that every rule computes. Passing one in would narrow nothing, and repeat the work."""
+    """Columns that every rule computes. Passing one in would only repeat the work."""
     columns = set(range(len(predicate.modes[0]))) if predicate.clauses else set()
     for clause in predicate.clauses:
         results = core.names(

@@ -14,6 +14,7 @@ from ..values import Value
 from .record import (
     ASSERT,
     ATTRIBUTE,
+    DETAILS,
     ENTITY,
     FRAME,
     OP,
@@ -66,6 +67,7 @@ class Index:
         self._columns: dict[tuple[str, str], list[int]] = {}
         self._valued: dict[tuple[str, str, Value], list[int]] = {}
         self._small: dict[str, dict[str, list[int]] | None] = {}
+        self._detailed: dict[str, list[int]] = {}
         self._ops: dict[tuple[str, str], list[int]] = {}
         self._used_ops: dict[tuple[str, str], bool] = {}
         self._used_attributes: dict[tuple[str, str], bool] = {}
@@ -123,6 +125,8 @@ class Index:
             for attributes, known in self._ends.items():
                 if attribute in attributes and isinstance(known, set):
                     known.update((entity, value))
+        if row[DETAILS]:
+            found += [self._detailed.get(name) for name in row[DETAILS].parts]
         for seqs in found:
             if seqs is not None:
                 seqs.append(seq)
@@ -306,6 +310,14 @@ class Index:
             rows = self._load(f"(entity, frame) IN ({keys})", op, frame)
             self._ops[op, frame] = [row[SEQ] for row in rows if row[OP] == op]
         return self._ops[op, frame]
+
+    def detailed(self, name: str) -> Seqs:
+        """The rows, of any frame and op, whose details have this field. It scans the log once."""
+        if name not in self._detailed:
+            keys = "SELECT entity, frame, attribute FROM rows WHERE instr(more, ?)"
+            rows = self._load(f"(entity, frame, attribute) IN ({keys})", f'"{name}":')
+            self._detailed[name] = [r[SEQ] for r in rows if r[DETAILS] and name in r[DETAILS].parts]
+        return self._detailed[name]
 
     def uses_op(self, op: str, frame: str) -> bool:
         found = self._used_ops.get((op, frame))

@@ -15,6 +15,7 @@ from ..engine.rulebook import LIBRARY
 from ..engine.session import Budget, Session
 from ..errors import BadArgument
 from ..ids import CANON
+from ..log.fulltext import FullText
 from ..log.index import Index
 from ..log.record import EXACT, RULES, VALID_FROM, VALUE, Record, written_value
 from ..log.store import Log
@@ -43,6 +44,7 @@ class Reasoner:
         self.log = log
         self.index = Index(log)
         self.spellings = Spellings(self.index)
+        self.fulltext = FullText(log, "evidence")
         self.rules = Rulesets(standard)
         self.clock = clock
         self.budget = budget
@@ -89,6 +91,7 @@ class Reasoner:
         """Drop all that was read since a transaction that has been rolled back."""
         self.forget()
         self.spellings.forget()
+        self.fulltext.forget()
         self.index.clear()
         self.index.head = self.log.head()
 

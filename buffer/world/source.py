@@ -21,6 +21,7 @@ _LOOKUPS = [
     "with_attribute",
     "with_value",
     "pointing",
+    "detailed",
     "pointed_at",
     "touching",
     "retraction",
