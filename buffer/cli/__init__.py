@@ -17,6 +17,7 @@ COMMANDS = {
     "import": "import_",
     "export": "export",
     "ask": "ask",
+    "report": "report",
     "repl": "repl",
     "run": "run",
     "check": "check",

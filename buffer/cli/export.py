@@ -1,13 +1,21 @@
 import os
 import sys
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
-from ..errors import BadArgument
-from ..formats import export_file
+from ..errors import BadArgument, choose
+from ..files import write_file
+from ..formats.fact_table import facts_csv
+from ..spreadsheet import csv_bytes
+from ..world.graphs import gexf_bytes
 from .options import Reading, WorldPath, text_option
+from .terminal import show_csv
+
+FORMATS = ("jsonl", "csv", "gexf")
 
 
-def _is_same_file(path: str, other: str | int) -> bool:
+def is_same_file(path: str, other: str | int) -> bool:
     try:
         return os.path.isfile(path) and os.path.samestat(os.stat(path), os.stat(other))
     except OSError:
@@ -19,12 +27,35 @@ def command(
     output: Annotated[
         str, text_option("FILE", "Write here, not to standard output.", "-o", "--output")
     ] = "-",
+    form: Annotated[
+        str | None, text_option("NAME", "jsonl, csv or gexf; else by FILE's ending.", "--format")
+    ] = None,
+    kind: Annotated[
+        str | None, text_option("GRAPH", "For gexf: characters, containment, map or relations.")
+    ] = None,
+    frame: Annotated[str | None, text_option("FRAME", "For gexf: whose truth.", "--frame")] = None,
+    as_of: Annotated[str | None, text_option("TIME", "For gexf: story time.")] = None,
+    told_as_of: Annotated[str | None, text_option("N", "For gexf: only what is told.")] = None,
 ) -> None:
-    """Write a world as JSON Lines that import into an identical world."""
-    if _is_same_file(world, 1 if output == "-" else output):
+    """Write a world as an exact dump, as a CSV of facts, or as a graph."""
+    ending = Path(output).suffix.lower().lstrip(".")
+    form = choose("--format", form or (ending if ending in FORMATS else "jsonl"), FORMATS)
+    reading = Reading(frame=frame, as_of=as_of, told_as_of=told_as_of)
+    for name in [*["kind"] * bool(kind), *reading.perspective] if form != "gexf" else ():
+        raise BadArgument(f"--{name.replace('_', '-')} shapes a graph; add --format gexf.")
+    if is_same_file(world, 1 if output == "-" else output):
         raise BadArgument(f"The dump would overwrite {world} itself. Name another file with -o.")
-    with Reading().open(world) as opened:
-        if output == "-":
-            sys.stdout.buffer.writelines(line.encode() for line in opened.dump())
+    with reading.open(world) as opened:
+        chunks: Iterable[bytes]
+        if form == "gexf":
+            chunks = [gexf_bytes(opened.to_networkx(kind or "characters", **reading.perspective))]
+        elif form == "jsonl":
+            chunks = (line.encode() for line in opened.dump())
+        elif output == "-":
+            return show_csv(facts_csv(opened))
         else:
-            export_file(opened, output)
+            chunks = [csv_bytes(facts_csv(opened))]
+        if output == "-":
+            sys.stdout.buffer.writelines(chunks)
+        else:
+            write_file(output, chunks, f".{form}")

@@ -1,0 +1,56 @@
+"""A world as one HTML page."""
+
+from __future__ import annotations
+
+import os
+from html import escape
+from pathlib import Path
+from typing import Any, Unpack, cast
+
+from ..errors import BadArgument
+from ..text import brief
+from ..world.base import Base
+from ..world.perspective import Perspective
+
+
+class Report(str):
+    """The page's HTML. A notebook shows it in a frame. `warnings` names what could not be drawn."""
+
+    warnings: list[str]
+
+    def __repr__(self) -> str:
+        return f"<Report: {len(self):,} characters of HTML>"
+
+    def _repr_html_(self) -> str:
+        return (
+            '<iframe title="fabulog report" sandbox="allow-scripts" '
+            f'style="width:100%;height:80vh;border:0" srcdoc="{escape(self)}"></iframe>'
+        )
+
+
+class Reporting(Base):
+    def report(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        title: str | None = None,
+        **perspective: Unpack[Perspective],
+    ) -> Report:
+        """One self-contained HTML page about the world. It is also written to `path`, if given."""
+        from ..files import write_file
+        from .page import render
+        from .study import Study
+
+        if not isinstance(path, str | os.PathLike | None):
+            raise BadArgument(f'path names a file, such as "story.html"; got {brief(path)}.')
+        if not isinstance(title, str | None):
+            raise BadArgument(f"title must be text; got {brief(title)}.")
+        with self._lock:
+            file = Path(self._reasoner.log.name)
+            heading = title or (file.stem if file.is_file() else "A world")
+            html, warnings = render(Study(cast(Any, self), perspective), heading)
+        if path is not None:
+            write_file(path, [html.encode()], ".html")
+        report = Report(html)
+        report.warnings = warnings
+        return report

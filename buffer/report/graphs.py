@@ -1,0 +1,85 @@
+"""Places a graph's nodes so that linked ones lie near and no two names overlap."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .axis import WIDTH, fitted, text_width
+
+_ROUNDS = 150
+_LONGEST_NAME = 140
+
+
+class Node(NamedTuple):
+    id: str
+    label: str
+    radius: float
+    x: float = 0.0
+    y: float = 0.0
+
+
+def _distances(count: int, lengths: Mapping[tuple[int, int], float]) -> Any:
+    far = np.full((count, count), np.inf)
+    for (a, b), length in lengths.items():
+        far[a, b] = far[b, a] = length
+    np.fill_diagonal(far, 0)
+    for via in range(count):
+        far = np.minimum(far, far[:, via, None] + far[via])
+    linked = np.isfinite(far)
+    return np.where(linked, far, far[linked].max() * 0.6 + 1)
+
+
+def _embedded(far: Any) -> Any:
+    """Classical scaling, then stress majorisation; turned so that the long side lies flat."""
+    count = len(far)
+    centre = np.eye(count) - 1 / count
+    sizes, directions = np.linalg.eigh(-centre @ far**2 @ centre / 2)
+    points = directions[:, -2:] * np.sqrt(np.abs(sizes[-2:]))
+    points += np.random.default_rng(0).normal(0, 0.01, points.shape)  # parts equal nodes
+    weight = (1 - np.eye(count)) / (far + np.eye(count)) ** 2
+    inverse = np.linalg.pinv(np.diag(weight.sum(1)) - weight)
+    for _ in range(_ROUNDS):
+        pull = weight * far / (np.linalg.norm(points[:, None] - points, axis=2) + 1e-9)
+        points = inverse @ (np.diag(pull.sum(1)) - pull) @ points
+    return points @ np.linalg.svd(points, full_matrices=False)[2].T
+
+
+def _parted(points: Any, boxes: Any) -> Any:
+    """Overlapping boxes push each other apart, along the side on which they overlap less."""
+    for _ in range(_ROUNDS * 2):
+        apart = points[:, None] - points
+        overlap = (boxes[:, None] + boxes) / 2 - np.abs(apart)
+        clash = (overlap > 0).all(2) & ~np.eye(len(points), dtype=bool)
+        if not clash.any():
+            break
+        side = overlap == overlap.min(2, keepdims=True)
+        points = points + (np.sign(apart) * (overlap / 2 + 0.5) * side * clash[..., None]).sum(1)
+        points[:, 0] = points[:, 0].clip(boxes[:, 0] / 2, WIDTH - boxes[:, 0] / 2)
+    return points
+
+
+def place(
+    nodes: Sequence[Node], lengths: Mapping[tuple[str, str], float]
+) -> tuple[dict[str, Node], float]:
+    """Two or more nodes with their positions, and the height of the drawing."""
+    nodes = [node._replace(label=fitted(node.label, _LONGEST_NAME)) for node in nodes]
+    number = {node.id: n for n, node in enumerate(nodes)}
+    far = _distances(len(nodes), {(number[a], number[b]): n for (a, b), n in lengths.items()})
+    points = _embedded(far)
+    spread = np.maximum(np.ptp(points, axis=0), 1)
+    side = len(nodes) ** 0.5
+    room = np.array([min(WIDTH - _LONGEST_NAME - 20, 210 * side), 85 * side - 60])
+    points = (points - (points.min(0) + points.max(0)) / 2) / spread * room + [WIDTH / 2, 0]
+    boxes = np.array(
+        [(max(text_width(n.label), 2 * n.radius) + 10, 2 * n.radius + 26) for n in nodes]
+    )
+    points = _parted(points, boxes)
+    points[:, 1] -= (points[:, 1] - boxes[:, 1] / 2).min()
+    placed = {
+        node.id: node._replace(x=float(x), y=float(y))
+        for node, (x, y) in zip(nodes, points, strict=True)
+    }
+    return placed, float((points[:, 1] + boxes[:, 1] / 2).max()) + 12

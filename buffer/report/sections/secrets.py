@@ -1,0 +1,59 @@
+"""How long each secret is kept, and from whom."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from typing import Any
+
+from ...times import ALWAYS, NEVER
+from ..axis import WIDTH, Axis, fitted
+from ..study import Study
+
+TITLE = "Secrets"
+NEEDS = "A secret is a fact that one character's `knows:` frame holds and another's lacks."
+MOST_SECRETS = 16
+LEFT, RIGHT, TOP, ROW = 400, WIDTH - 70, 24, 18
+
+
+def _span(secret: Any) -> tuple[float, float]:
+    return (
+        ALWAYS if secret.since is None else secret.since,
+        NEVER if secret.until is None else secret.until,
+    )
+
+
+def build(study: Study) -> dict[str, Any] | None:
+    secrets = study.world.secrets(**study.perspective)
+    if not secrets:
+        return None
+    times = sorted({time for secret in secrets for time in _span(secret)})
+
+    def interest(secret: Any) -> tuple[bool, int]:
+        start, end = _span(secret)
+        return not secret.learned, bisect_left(times, start) - bisect_left(times, end)
+
+    what = "secrets: first those that come out, the longest kept; `world.secrets()` has them all"
+    shown = study.first(sorted(secrets, key=interest), MOST_SECRETS, what)
+    shown.sort(key=lambda secret: (_span(secret)[0], secret.fact.seq, _span(secret)[1]))
+    axis = Axis((time for secret in shown for time in _span(secret)), LEFT, RIGHT)
+    rows = []
+    for number, secret in enumerate(shown):
+        start, end = _span(secret)
+        claim = " ".join(study.claim(secret.entity, secret.attribute, secret.value))
+        repeat = number and shown[number - 1].fact.id == secret.fact.id
+        who = study.name(secret.kept_from)
+        ending = "still kept" if end == NEVER else "learned" if secret.learned else "lapsed"
+        rows.append(
+            {
+                "secret": secret,
+                "y": TOP + ROW * number,
+                "claim": "" if repeat else fitted(claim, LEFT - 130),
+                "who": fitted(who, 110),
+                "from": axis.x(start),
+                "to": axis.x(end),
+                "ending": ending,
+                "text": f"{claim}: kept from {who}, {study.time(start)} to {study.time(end)}",
+            }
+        )
+    height = TOP + ROW * len(rows) + 4
+    return {"rows": rows, "axis": axis, "ticks": axis.ticks(study.time), "height": height}

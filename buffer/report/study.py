@@ -1,0 +1,176 @@
+"""One reading of a world, shared by every section: its perspective, its names and its stays."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from ..errors import BadArgument
+from ..ids import CANON, entity_id, frame_name
+from ..results import show
+from ..text import clipped, printable
+from ..times import ALWAYS, NEVER, Time, is_real, show_time
+from ..world.space import Location, read_location
+
+if TYPE_CHECKING:
+    from ..api import World
+
+T = TypeVar("T")
+HUES = 10  # as many as page.css defines
+_LONGEST_TEXT = 200
+
+
+class Stay(NamedTuple):
+    """An interval of a thing's `history`. With no container, its whereabouts are left open."""
+
+    start: Time
+    end: Time
+    container: str | None
+    rivals: tuple[str, ...]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _is_id(value: object) -> bool:
+    try:
+        return isinstance(value, str) and entity_id(value) == value
+    except BadArgument:
+        return False
+
+
+class Study:
+    def __init__(self, world: World, perspective: Mapping[str, Any]) -> None:
+        self.world = world
+        axes = world._view(perspective).axes
+        self.asked = {name: value for name, value in perspective.items() if value is not None}
+        self.frame = frame_name(axes.frame)
+        self.head = min(axes.asserted_as_of, world.head)
+        # Both clocks are pinned, so that every section shows the same world while others write.
+        self.when: dict[str, Any] = {**self.asked, "asserted_as_of": self.head}
+        self.when.pop("frame", None)
+        if is_real(axes.as_of):
+            self.when["as_of"] = axes.as_of
+        self.perspective: dict[str, Any] = {**self.when, "frame": self.frame}
+        self.until: Time = axes.as_of
+        self.notes: list[str] = []
+        self._names: dict[str, str] = {}
+        self._taken: set[str] = set()
+        self._stays: dict[tuple[str, str], list[Stay]] = {}
+        self._movers: dict[str, Counter[str]] = {}
+        self._hues: dict[str, int] = {}
+
+    def rows(self, goals: str, **changes: Any) -> Sequence[Any]:
+        return self.world.query(goals, **self.perspective | changes).rows
+
+    def rule(self, name: str, *args: Any, **changes: Any) -> Any:
+        """The answers of one of the standard library's private predicates."""
+        return self.world._view(self.perspective | changes).call(name, *args)
+
+    def representative(self, entity: str, **changes: Any) -> str:
+        return str(next(iter(self.rule("rep", entity, **changes))))
+
+    def first(self, ranked: Sequence[T], most: int, what: str) -> list[T]:
+        """The head of a list. If anything is cut, the page says so under the section."""
+        if len(ranked) > most:
+            self.notes.append(f"Showing {most:,} of {len(ranked):,} {what}.")
+        return list(ranked[:most])
+
+    def name(self, entity: str) -> str:
+        """The first name recorded, else the id's own words. No two entities get the same one."""
+        if entity not in self._names:
+            name = clipped(printable(self._recorded_name(entity) or self._words(entity)), 80)
+            self._names[entity] = f"{name} ({entity})" if name in self._taken else name
+            self._taken.add(name)
+        return self._names[entity]
+
+    def _recorded_name(self, entity: str) -> str:
+        for frame in dict.fromkeys((self.frame, CANON)) if _is_id(entity) else ():
+            if facts := self.world.state(entity, "name", frame=frame, **self.when).facts:
+                return " ".join(show(min(facts, key=lambda fact: fact.seq).value).split())
+        return ""
+
+    @staticmethod
+    def _words(entity: str) -> str:
+        words = entity.split(":", 1)[-1].replace("_", " ").strip() or entity
+        return words.title() if entity.startswith("person:") else words
+
+    def say(self, value: Any) -> str:
+        return self.name(value) if _is_id(value) else clipped(show(value), _LONGEST_TEXT)
+
+    def claim(self, entity: str, attribute: str, value: Any) -> tuple[str, str, str]:
+        return self.name(entity), attribute.replace("_", " "), self.say(value)
+
+    def time(self, time: Time | None) -> str:
+        if time is None or not is_real(time):
+            return "the end" if time and time > 0 else "the start"
+        return show_time(time, self.world._reasoner.zone).replace("T", " ")
+
+    def frame_title(self, frame: str) -> str:
+        minds = frame.split("/")
+        if not all(mind.startswith("knows:") for mind in minds):
+            return "What is true (canon)" if frame == CANON else frame
+        names = [self.name(mind.removeprefix("knows:")) for mind in minds]
+        return f"What {' believes '.join(names)} believes"
+
+    def hue(self, entity: str) -> int:
+        """An entity keeps its colour through the page."""
+        return self._hues.setdefault(entity, len(self._hues) % HUES)
+
+    @cached_property
+    def observers(self) -> list[tuple[str, str]]:
+        """Each observer and their frame, those who hold the most first."""
+        found = self.rows("observer(Who, Mind), N = count { fact(_, _, _, _) @(frame=Mind) }")
+        return [(who, mind) for who, mind, _ in sorted(found, key=lambda row: -row[2])]
+
+    @cached_property
+    def deeds(self) -> Sequence[tuple[str, Any, Time, str]]:
+        """Each event with its kind and time, once for each of its agents."""
+        found = self.rows("event(Ev, Kind, T), participant(Ev, agent, Who)")
+        return [row for row in found if isinstance(row[3], str)]
+
+    @cached_property
+    def characters(self) -> set[str]:
+        known = {*self.movers(self.frame), *(e for e, _ in self.rows("state(E, kind, Kind)"))}
+        people = {entity for entity in known if self.rule("is_person", entity)}
+        return people | {who for who, _ in self.observers} | {deed[3] for deed in self.deeds}
+
+    def is_place(self, entity: str) -> bool:
+        return bool(self.rule("is_place", entity))
+
+    def locate(self, thing: str, time: Time) -> Location:
+        """`time` may be the stand-in for "before everything", which the verbs do not take."""
+        return read_location(self.world._view(self.perspective).at(as_of=time), thing)
+
+    def movers(self, frame: str) -> Counter[str]:
+        """All that is ever put anywhere, events aside, and how often."""
+        if frame not in self._movers:
+            changes = self.rows("changed(Thing, in, T)", frame=frame)
+            moves = Counter(thing for thing, time in changes if time <= self.until)
+            # What is somewhere timelessly has never changed.
+            moves |= Counter(thing for thing, _ in self.rows("state(Thing, in, C)", frame=frame))
+            things = {e: count for e, count in moves.items() if not e.startswith("event:")}
+            self._movers[frame] = Counter(things)
+        return self._movers[frame]
+
+    def stays(self, thing: str, frame: str) -> list[Stay]:
+        if (thing, frame) not in self._stays:
+            history = self.world.history(thing, "in", frame=frame, **self.when)
+            self._stays[thing, frame] = [self._stay(interval, frame) for interval in history]
+        return self._stays[thing, frame]
+
+    def _stay(self, interval: Any, frame: str) -> Stay:
+        container = interval.value and self.representative(interval.value, frame=frame)
+        claims = interval.facts if interval.status == "conflicted" else ()
+        rivals = {
+            self.representative(f.value, frame=frame) for f in claims if f.value_type == "entity"
+        }
+        return Stay(
+            ALWAYS if interval.valid_from is None else interval.valid_from,
+            NEVER if interval.valid_to is None else interval.valid_to,
+            container,
+            tuple(sorted(rivals - {container})),
+        )
