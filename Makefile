@@ -8,7 +8,7 @@ PYTHON ?= $(shell for name in python3 python python3.13 python3.12 python3.11; d
 	$$name -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$name && break; done)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test bench lint clean
+.PHONY: demo test bench lint docs clean
 .NOTPARALLEL:
 
 demo: $(VENV)/has-fabulog
@@ -25,6 +25,10 @@ lint: $(VENV)/has-lint-tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy buffer
 	$(BIN)/lint-imports
+
+docs: $(VENV)/has-fabulog
+	$(BIN)/python -m fabulog.workbench.reference > docs/predicates.md.part
+	mv docs/predicates.md.part docs/predicates.md
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info .*_cache .hypothesis

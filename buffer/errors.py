@@ -40,11 +40,13 @@ class Diagnostic(NamedTuple):
     message: str
     span: Span
     hint: str = ""
+    notes: tuple[str, ...] = ()  # other places that are involved
 
     def __str__(self) -> str:
         lines = [
             f"{self.span.place}: {self.kind}: {clipped(self.message, 1000)}",
             self.span.excerpt(),
+            *(f"  {clipped(note)}" for note in self.notes),
         ]
         if self.hint:
             lines.append(f"  {clipped(self.hint, 1000)}")

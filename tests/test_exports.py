@@ -32,7 +32,7 @@ def test_a_plain_program_loads_nothing_of_worlds():
     done = python("import sys, fabulog; fabulog.Program('p(1).').solve(); print(*sys.modules)")
     loaded = set(done.stdout.split())
     assert "fabulog.engine" in loaded
-    assert not loaded & {"fabulog.world", "sqlite3", "numpy", "rich"}
+    assert not loaded & {"fabulog.world", "sqlite3", "numpy", "pydantic", "rich"}
 
 
 @pytest.mark.parametrize("module", ["typer", "pydantic", "fabulog.errors", "fabulog.api"])

@@ -12,6 +12,7 @@ from ..syntax import tree
 from ..text import NOWHERE, Span
 from . import check, core
 from .check import Signature
+from .doubts import doubts
 from .flatten import flatten
 from .functions import BUILT_IN, Function
 from .graphs import components
@@ -129,7 +130,7 @@ class _Layer:
         public = dict(self.parent.public)
         for name in self.marks["export"] | self.marks["offer"] if self.prefix else fresh:
             public[name] = self.full_names[name]
-        warnings = tuple(found for rule in written for found in check.singletons(rule))
+        warnings = tuple(found for rule in written for found in doubts(rule))
         own = _with_dependants(self.new, known) if self.extends_a_hook() else frozenset(self.new)
         return Rulebook(self.parent.axes, self.functions, known, public, own, self.parent, warnings)
 

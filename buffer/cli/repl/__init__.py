@@ -1,0 +1,87 @@
+"""`fabulog repl`: reads, evaluates and prints until the input ends."""
+
+import contextlib
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ...errors import BadArgument
+from ...log.opening import is_world
+from ..options import Reading
+from ..terminal import complain, describe_fault, say, warn_all
+from .conversation import Conversation
+from .display import show_plainly
+from .state import Reply, State
+from .typed import is_complete
+
+
+def command(
+    reading: Reading,
+    world: Annotated[
+        str | None, Argument(metavar="[WORLD]", help="A world file, or a file of facts.")
+    ] = None,
+    write: Annotated[
+        bool, Option("--write", help="Keep added, ended and retracted facts in the world file.")
+    ] = False,
+) -> None:
+    """Type questions, goals and rules at one prompt."""
+    if world == "-":
+        raise BadArgument("The REPL reads what you type from standard input. Name a file.")
+    if write and not (world and is_world(os.path.expanduser(world))):
+        raise BadArgument("--write needs a world file. Make one with `fabulog import WORLD FILE`.")
+    with (
+        reading.open(world, write=write, with_rules=False) as opened,
+        contextlib.closing(State(opened, reading.perspective, saving=write)) as state,
+    ):
+        warn_all(state.use_rules(reading.rules or []))
+        read, show = _read_plainly, lambda reply: show_plainly(reply, as_json=reading.as_json)
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            from .prompt import Prompt
+            from .screen import Screen
+
+            read, show = Prompt(state).read, show if reading.as_json else Screen().show
+            say(f"{world or 'An empty world'}: {opened.head:,} rows. Type :help, or :quit.")
+        while True:
+            with contextlib.suppress(KeyboardInterrupt):  # a second Ctrl-C, on the heels of one
+                return _converse(Conversation(state), read, show)
+
+
+def _converse(
+    conversation: Conversation, read: Callable[[], str], show: Callable[[Reply], None]
+) -> None:
+    while True:
+        try:
+            reply = _evaluate(conversation, read())
+            if reply.quit:
+                return
+            show(reply)
+        except EOFError:
+            return
+        except KeyboardInterrupt:
+            complain("Interrupted.")
+
+
+def _evaluate(conversation: Conversation, text: str) -> Reply:
+    try:
+        return conversation.evaluate(text)
+    except (Exception, SystemExit) as error:  # a user's function may call `exit`
+        if os.environ.get("FABULOG_DEBUG"):
+            complain(traceback.format_exc())
+        stopped = "A function called `exit`."
+        return Reply(error=describe_fault(error) if isinstance(error, Exception) else stopped)
+
+
+def _read_plainly() -> str:
+    """The next whole thing in a pipe. A blank line ends one that is unfinished."""
+    text = ""
+    while line := sys.stdin.readline():
+        text += line.removeprefix("\ufeff")
+        if is_complete(text.removesuffix("\n")):
+            return text
+    if not text:
+        raise EOFError
+    return text

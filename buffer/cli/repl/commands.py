@@ -1,0 +1,200 @@
+"""The REPL's `:` commands."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...errors import BadArgument, choose, did_you_mean
+from ...ids import CANON, frame_name
+from ...rows import Rows
+from ...syntax import tree
+from ...text import Source
+from ...workbench import bench, reference
+from ...workbench.words import read_item, read_words
+from ...world.models import Receipt
+from ...world.perspective import AXES
+from . import typed
+from .state import Reply, Rules, State
+
+_TYPE = """\
+where is the gem at 4             a question
+inside(X, place:hall)             a goal; `?-` in front is optional
+has(P, X) :- inside(X, P).        a rule, kept until you leave; it ends with a full stop
+why has(person:ada, obj:gem)      a proof; `why not …` shows what is missing
+"""
+
+
+class Command(NamedTuple):
+    takes: str
+    does: str
+    run: Callable[[State, str], Reply] | None  # None for :time, which the conversation runs
+
+
+def _help(_: State, __: str) -> Reply:
+    lines = [f"{f':{name} {each.takes}':34}{each.does}" for name, each in COMMANDS.items()]
+    return Reply(message="\n".join([_TYPE, *lines]))
+
+
+def _set(state: State, text: str) -> Reply:
+    words, settings = read_words(text)
+    if words:
+        name = str(words[0]).replace("-", "_")
+        if len(words) > 2 and name != "contexts":
+            raise BadArgument(
+                "Set one thing, as in `:set as_of 4`, or write `name=value` for each."
+            )
+        settings[name] = words[1:] if len(words) > 2 else [*words, None][1]
+    changed = state.perspective | settings
+    state.world.query("1 = 1", **changed)  # a bad value fails here, not at every question
+    state.perspective = {name: value for name, value in changed.items() if value is not None}
+    warnings = []
+    frames = bench.frames(state.world)
+    if settings.get("frame") and (frame := frame_name(settings["frame"])) not in frames:
+        named = [each for each in frames if each.endswith(f":{frame}")]
+        hint = f"Did you mean `{named[0]}`?" if named else did_you_mean(frame, frames)
+        warnings.append(f"the frame {frame} has no rows. {hint}".strip())
+    return Reply(message=state.shown_perspective() or "Nothing is set.", warnings=warnings)
+
+
+def _unset(state: State, text: str) -> Reply:
+    names = [choose("What is unset", name.replace("-", "_"), AXES) for name in text.split()]
+    for name in names or AXES:
+        state.perspective.pop(name, None)
+    return _set(state, "")
+
+
+def _written(state: State, receipt: Receipt, verb: str) -> Reply:
+    kept = "" if state.saving else ", until you leave"
+    said = f"{verb} as row {', '.join(receipt.ids)}{kept}."
+    return Reply(message=said, warnings=[*receipt.canonicalized, *receipt.warnings])
+
+
+def _add(state: State, text: str) -> Reply:
+    item = {"frame": state.perspective.get("frame", CANON)} | read_item(text)
+    if "as_of" in state.perspective and not item.get("timeless"):
+        item.setdefault("valid_from", state.perspective["as_of"])
+    return _written(state, state.writable().ingest_structured(item), "Added")
+
+
+def _end(state: State, text: str) -> Reply:
+    words, settings = read_words(text)
+    if len(words) not in (2, 3):
+        raise BadArgument("Name an entity and an attribute, as in `:end obj:key in at=5`.")
+    for name in settings:
+        choose("A setting of :end", name, ("at", "frame", "source", "told_at"))
+    here: dict[str, Any] = {
+        "frame": state.perspective.get("frame"),
+        "at": state.perspective.get("as_of"),
+    }
+    return _written(state, state.writable().end(*words, **here | settings), "Ended")
+
+
+def _retract(state: State, text: str) -> Reply:
+    row, *reason = text.split(maxsplit=1)
+    return _written(state, state.writable().retract(row, "".join(reason).strip('"')), "Retracted")
+
+
+def _load(state: State, text: str) -> Reply:
+    file = Path(os.path.expanduser(text.strip("\"'")))
+    others = [rules for rules in state.rules if not _is_file(rules, file)]
+    warnings = state.use_rules([*others, file], anew=[file])
+    loaded = [warning for warning in warnings if warning.span.source in state.rules[file].sources]
+    return Reply(message=f"Loaded {file}.", warnings=loaded)
+
+
+def _is_file(rules: Rules, file: Path) -> bool:
+    return isinstance(rules, Path) and os.path.realpath(rules) == os.path.realpath(file)
+
+
+def _reload(state: State, _: str) -> Reply:
+    sources = [source for text in state.rules.values() for source in text.sources]
+    files = dict.fromkeys(source.name for source in sources if not source.name.startswith("<"))
+    if not files:
+        raise BadArgument("No file of rules is loaded. Load one with `:load FILE.dl`.")
+    warnings = state.use_rules(list(state.rules), anew=state.rules)
+    return Reply(message=f"Reloaded {', '.join(files)}.", warnings=warnings)
+
+
+def _rules(state: State, name: str) -> Reply:
+    if name:
+        return Reply(code=_definition(state, name))
+    parts = [f"% {source.name}\n{source.text.strip()}" for source in bench.saved_rules(state.world)]
+    for number, read in enumerate(state.rules.values(), 1):
+        text = read.sources[0].text.strip().replace("\r\n", "\n")
+        parts.append(f"% {number}: {read.sources[0].name}\n{text}")
+    return Reply(code="\n".join(parts)) if parts else Reply(message="No rules added.")
+
+
+def _predicate(state: State, name: str) -> Any:
+    known = bench.predicates(state.world)
+    if name not in known:
+        for pack, entries in reference.pack_entries().items():
+            if name in (entry.name for entry in entries):
+                raise BadArgument(f"`{name}` is in a pack. Load it by typing `.use {pack}.`")
+        hint = did_you_mean(name, known) or "`:doc` alone lists them."
+        raise BadArgument(f"There is no predicate `{name}`. {hint}")
+    return known[name]
+
+
+def _definition(state: State, name: str) -> str:
+    predicate = _predicate(state, name)
+    spans = [predicate.span, *(clause.span for clause in predicate.clauses)]
+    added = [source for text in state.rules.values() for source in text.sources]
+    sources = dict.fromkeys([*(span.source for span in spans), *added])
+    found = (statement for source in sources for statement in typed.statements(source.text))
+    rules = [s.span.text for s in found if isinstance(s, tree.Rule) and s.head.name == name]
+    return "\n".join(rules) or f"% `{name}` has no rules."
+
+
+def _drop(state: State, text: str) -> Reply:
+    numbers = [str(number) for number in range(1, len(state.rules) + 1)]
+    if not numbers:
+        raise BadArgument("No rules have been added.")
+    at = numbers.index(choose("The number that :rules shows", text or numbers[-1], numbers))
+    rules = list(state.rules)
+    dropped = rules.pop(at)
+    state.use_rules(rules)
+    return Reply(message=f"Dropped {dropped.text if isinstance(dropped, Source) else dropped}")
+
+
+def _doc(state: State, name: str) -> Reply:
+    if name:
+        name = name.partition("(")[0].partition("/")[0]
+        return Reply(message=str(reference.entry_for(name, _predicate(state, name))))
+    known = sorted(bench.predicates(state.world).items())
+    entries = [reference.entry_for(*each) for each in known]
+    rows = [(entry.signature, entry.comment.partition(". ")[0].rstrip(".")) for entry in entries]
+    return Reply(Rows.of(["predicate", "meaning"], rows), whole=True)
+
+
+def _plan(state: State, goals: str) -> Reply:
+    return Reply(message=bench.plan(state.world, goals, state.perspective))
+
+
+def _all(state: State, _: str) -> Reply:
+    if state.last is None:
+        raise BadArgument("Nothing has been asked yet.")
+    return Reply(state.last, whole=True)
+
+
+COMMANDS = {
+    "set": Command("[NAME VALUE]", "sets frame, as_of or another part of the perspective", _set),
+    "unset": Command("[NAME]", "puts a part, or all, back to the default", _unset),
+    "add": Command("ENTITY ATTRIBUTE VALUE", "adds a fact; fields such as at=3 may follow", _add),
+    "end": Command("ENTITY ATTRIBUTE [VALUE]", "says that it stopped; at=5 says when", _end),
+    "retract": Command("ROW [REASON]", "says that a row, such as a:12, was wrong", _retract),
+    "load": Command("FILE.dl", "adds the rules of a file", _load),
+    "reload": Command("", "reads the loaded files again", _reload),
+    "rules": Command("[PREDICATE]", "lists your rules, or those of a predicate", _rules),
+    "drop": Command("[NUMBER]", "takes back what :rules numbers so, or the last", _drop),
+    "doc": Command("[PREDICATE]", "shows what a predicate means, or lists them all", _doc),
+    "time": Command("QUESTION", "answers, and says how long that took", None),
+    "plan": Command("GOAL", "shows the order of the goals, and what each is given", _plan),
+    "all": Command("", "shows every row of the last answer", _all),
+    "help": Command("", "shows this", _help),
+    "quit": Command("", "leaves, as does Ctrl-D", lambda *_: Reply(quit=True)),
+}
+OTHER_NAMES = {"q": "quit", "exit": "quit", "h": "help", "?": "help", "": "help"}

@@ -1,0 +1,74 @@
+"""What the REPL does with each thing typed. It knows nothing of terminals."""
+
+from __future__ import annotations
+
+import time
+
+from ...errors import BadArgument, FabulogError, did_you_mean
+from ...text import Source
+from ...workbench import bench
+from . import typed
+from .commands import COMMANDS, OTHER_NAMES
+from .state import Reply, State
+
+
+class Conversation:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self._typed = 0
+
+    def evaluate(self, text: str) -> Reply:
+        try:
+            reply = self._evaluate(text.strip())
+        except FabulogError as error:
+            return Reply(error=str(error))
+        if reply.result is not None:
+            self.state.last = reply.result
+        return reply
+
+    def _evaluate(self, text: str) -> Reply:
+        """Each language has a branch here. A new one that writes uses `state.writable()`."""
+        code = typed.code_of(text)
+        if not code:
+            return Reply()
+        if typed.is_command(code) or code.lower() in ("help", "quit", "exit"):
+            return self._command(text[text.index(code[0]) :] if text[0] == "%" else text)
+        if typed.is_rule(code):
+            return self._add(text)
+        known = bench.predicates(self.state.world) if code.endswith(".") or " " not in code else {}
+        if facts := typed.facts_in(text):
+            # A fact of one of the world's own predicates can only be meant as a goal.
+            closed = (p.trusted and not p.extensible for name in facts if (p := known.get(name)))
+            if not any(closed):
+                return self._add(text, "Added as a fact. To ask, leave off the full stop.")
+        if not code.startswith("?-") and (typed.is_goal(code) or code.rstrip(".?") in known):
+            text = f"?- {text}"
+        return Reply(self.state.world.ask(text, **self.state.perspective))
+
+    def _command(self, text: str) -> Reply:
+        name, rest = [*text.removeprefix(":").split(maxsplit=1), "", ""][:2]
+        name = OTHER_NAMES.get(name.lower(), name.lower())
+        if name not in COMMANDS:
+            hint = did_you_mean(f":{name}", (f":{known}" for known in COMMANDS)) or "Try :help."
+            raise BadArgument(f"There is no command :{name}. {hint}")
+        command = COMMANDS[name]
+        if not rest and command.takes and not command.takes.startswith("["):
+            raise BadArgument(f"Write `:{name} {command.takes}`: it {command.does}.")
+        if rest and not command.takes and typed.code_of(rest):
+            raise BadArgument(f"Nothing comes after :{name}.")
+        return command.run(self.state, rest) if command.run else self._time(rest)
+
+    def _time(self, text: str) -> Reply:
+        started = time.perf_counter()
+        reply = self._evaluate(text)
+        took = f"Took {(time.perf_counter() - started) * 1000:,.1f} ms."
+        return reply._replace(message=f"{reply.message} {took}".strip())
+
+    def _add(self, text: str, said: str = "Added.") -> Reply:
+        state = self.state
+        if any(isinstance(rules, Source) and rules.text == text for rules in state.rules):
+            return Reply(message="You have added that already.")
+        source = Source(f"<typed {self._typed + 1}>", text)
+        warnings = state.use_rules([*state.rules, source])
+        self._typed += 1
+        return Reply(message=said, warnings=[w for w in warnings if w.span.source == source])

@@ -1,0 +1,61 @@
+"""What the REPL remembers, and what it says."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...api import World
+from ...errors import Diagnostic
+from ...text import Source
+from ...workbench import bench
+from ...world.rulesets import RuleText
+
+Rules = Source | Path
+
+
+class Reply(NamedTuple):
+    """`result` is data; `message` is said after it, and `code` is a message of rule text."""
+
+    result: Any = None
+    message: str = ""
+    code: str = ""
+    warnings: Sequence[object] = ()
+    error: str = ""
+    whole: bool = False  # show every row, however many
+    quit: bool = False
+
+
+class State:
+    def __init__(self, world: World, perspective: Mapping[str, Any], *, saving: bool) -> None:
+        world.query("1 = 1", **perspective)  # a bad value fails here, not at every question
+        self.world = self._opened = world
+        self.perspective = dict(perspective)
+        self.saving = saving
+        self.rules: dict[Rules, RuleText] = {}
+        self.last: Any = None
+
+    def writable(self) -> World:
+        """Unless writes are saved, they go to a copy that is made at the first of them."""
+        if not self.saving and self.world is self._opened:
+            self.world = bench.scratch_copy(self.world)
+        return self.world
+
+    def use_rules(
+        self, rules: Sequence[Rules], *, anew: Collection[Rules] = ()
+    ) -> list[Diagnostic]:
+        """Put these rules in force, reading again those in `anew`. Faulty ones change nothing."""
+        kept = {each: text for each, text in self.rules.items() if each not in anew}
+        texts = {each: kept.get(each) or bench.read_rules(each) for each in rules}
+        warnings = bench.replace_rules(self.world, list(texts.values()))
+        self.rules = texts
+        return warnings
+
+    def shown_perspective(self) -> str:
+        parts = self.perspective.items()
+        return " ".join(f"{name}={'true' if value is True else value}" for name, value in parts)
+
+    def close(self) -> None:
+        if self.world is not self._opened:
+            self.world.close()

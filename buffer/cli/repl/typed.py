@@ -1,0 +1,75 @@
+"""Tells what kind of thing has been typed, and whether it is finished."""
+
+from __future__ import annotations
+
+import re
+
+from ...errors import RuleError
+from ...syntax import tree
+from ...syntax.rules import parse_program
+from ...text import Source
+from ...workbench.words import masked
+
+_GOAL = re.compile(r"\?-|(not\s+)?\w+\(|not\s*\{|[-\w:.\"]+\s*(!=|[=<>*+]|-\s|/)|\(")
+_BEFORE_GOAL = re.compile(r"(:time\s+|:plan\s+|why\s+not\s+|why\s+)*", re.IGNORECASE)
+
+
+def code_of(text: str) -> str:
+    return masked(text).strip()
+
+
+def is_command(code: str) -> bool:
+    return code.startswith(":") and not code.startswith(":-")
+
+
+def is_rule(code: str) -> bool:
+    if is_command(code) or code.startswith("?-"):
+        return False
+    return ":-" in code or code.startswith(".") or bool(re.match(r"\w+\(.*\)\s*<-\s*\w+\(", code))
+
+
+def is_goal(code: str) -> bool:
+    return bool(_GOAL.match(code))
+
+
+def is_complete(text: str) -> bool:
+    """A rule runs to its full stop, and a goal while it ends in a comma or a bracket is open.
+
+    A blank line ends anything. A `%%` comment waits for the rule that it documents.
+    """
+    last = text.rpartition("\n")[2].strip()
+    code = code_of(text)
+    if not last or not code:
+        return not last.startswith("%%")
+    if is_rule(code):
+        return code.endswith(".")
+    code = _BEFORE_GOAL.sub("", code, count=1)
+    if is_goal(code):
+        still_open = sum(map(code.count, "({")) > sum(map(code.count, ")}"))
+        return code.endswith(".") or not (code.endswith((",", "?-")) or still_open)
+    return True
+
+
+def pieces(text: str) -> list[str]:
+    """Each whole thing in some lines; only the last may be unfinished."""
+    found: list[str] = []
+    for line in text.split("\n"):
+        if found and not is_complete(found[-1]):
+            found[-1] += f"\n{line}"
+        else:
+            found.append(line)
+    return found
+
+
+def statements(text: str) -> list[tree.Statement]:
+    try:
+        return parse_program(Source("<typed>", text))
+    except RuleError:
+        return []
+
+
+def facts_in(text: str) -> list[str]:
+    """The predicates of some facts; none, unless the text is all facts."""
+    found = statements(text)
+    heads = [s.head for s in found if isinstance(s, tree.Rule) and not tree.variables([s.head])]
+    return [head.name for head in heads] if len(heads) == len(found) else []

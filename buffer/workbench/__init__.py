@@ -1,0 +1,1 @@
+"""Tools for the author of rules: tests, plans, documentation, and the names in a world."""
