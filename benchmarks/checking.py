@@ -1,0 +1,47 @@
+"""`check` beside importing the same facts, and beside itself on a tenth of them."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from fabulog import World
+
+from . import towns
+from .harness import Measurement, agree, in_fresh_process, main, timed
+from .worlds import build
+
+
+def check(path: Path, town_count: int) -> float:
+    """Each town gets one plot hole, and exactly those must be found."""
+    subjects = [towns.thing(town, 0) for town in range(town_count)]
+    with World(path) as world:
+        world.ingest_structured(
+            [
+                {"entity": s, "attribute": "color", "value": "plaid", "valid_from": 0}
+                for s in subjects
+            ]
+        )
+    with World(path) as world:
+        findings, seconds = timed(world.check)
+    agree("check", sorted(violation.subject for violation in findings), sorted(subjects))
+    return seconds
+
+
+def run(quick: bool) -> Iterator[Measurement]:
+    scale = 3 if quick else 10
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = Path(folder, "small"), Path(folder, "large")
+        importing = sum(build(small, 1))
+        build(large, scale)
+        seconds, _, megabytes = in_fresh_process(check, small, 1)
+        row = Measurement("`check`, 20,000 facts", seconds, "ingesting them", importing)
+        yield row._replace(peak_mb=megabytes).at_most(10)
+        longer, _, megabytes = in_fresh_process(check, large, scale)
+        row = Measurement(f"`check`, {scale * 20_000:,} facts", longer, "itself on 20,000", seconds)
+        yield row._replace(peak_mb=megabytes).at_most(1.5 * scale)  # "about linear"
+
+
+if __name__ == "__main__":
+    main(run)
