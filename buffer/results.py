@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from html import escape
@@ -10,11 +11,14 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from .extras import optional
+from .spreadsheet import csv_bytes, csv_text
 from .text import printable
 from .values import to_json
 
 T = TypeVar("T")
 Grid = tuple[Sequence[str], Sequence[Sequence[Any]]]
+ROWS_SHOWN, _LONGEST_CELL = 100, 500
 
 
 def show(value: Any) -> str:
@@ -65,13 +69,47 @@ class Shown:
     def to_json(self, indent: int | None = None) -> str:
         return json.dumps(self.to_dict(), ensure_ascii=False, indent=indent)
 
+    def table(self) -> Grid:
+        """The data that goes out, a record to a row. `grid` is laid out for the eye."""
+        return self.grid()
+
+    def to_pandas(self) -> Any:
+        """A DataFrame. A fact or other result inside a cell becomes plain data."""
+        columns, rows = self.table()
+        cells = [[_for_pandas(cell) for cell in row] for row in rows]
+        return optional("pandas", "pandas").DataFrame(cells, columns=list(columns))
+
+    def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
+        """CSV that is safe to open in a spreadsheet, also written to `path` if one is given."""
+        columns, rows = self.table()
+        text = csv_text(columns, ([_for_csv(cell) for cell in row] for row in rows))
+        if path is not None:
+            from .files import write_file
+
+            write_file(path, [csv_bytes(text)], ".csv")
+        return text
+
     def _repr_html_(self) -> str:
         columns, rows = self.grid()
         head = "".join(f"<th>{escape(column)}</th>" for column in columns)
-        body = "".join(
-            f"<tr>{''.join(f'<td>{escape(show(cell))}</td>' for cell in row)}</tr>" for row in rows
-        )
-        return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        body = "".join(f"<tr>{''.join(map(_html_cell, row))}</tr>" for row in rows[:ROWS_SHOWN])
+        note = f"<p>The first {ROWS_SHOWN} of {len(rows):,} rows; .to_pandas() has all.</p>"
+        table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        return table + note * (len(rows) > ROWS_SHOWN)
+
+
+def _for_pandas(cell: Any) -> Any:
+    return jsonable(cell) if isinstance(cell, Result | list | tuple) else cell
+
+
+def _for_csv(cell: Any) -> Any:
+    is_number = isinstance(cell, int | float | Decimal) and not isinstance(cell, bool)
+    return cell if is_number else None if cell in (None, []) else show(cell)
+
+
+def _html_cell(cell: Any) -> str:
+    text = printable(show(cell))
+    return f"<td>{escape(text[:_LONGEST_CELL])}{'…' * (len(text) > _LONGEST_CELL)}</td>"
 
 
 _set_fields, _set_given, _set_extra, _set_private = (
@@ -102,6 +140,12 @@ class Result(Shown, BaseModel):
         fields = [(name, getattr(self, name)) for name in type(self).model_fields]
         return ["field", "value"], [pair for pair in fields if pair[1] not in (None, [], {})]
 
+    def table(self) -> Grid:
+        if type(self).grid is not Result.grid:
+            return self.grid()
+        columns = list(type(self).model_fields)
+        return columns, [[getattr(self, name) for name in columns]]
+
     def __str__(self) -> str:
         return printable("\n".join(f"{name}: {show(value)}" for name, value in self.grid()[1]))
 
@@ -113,6 +157,8 @@ class Listing(Shown, list[T]):
         if self and isinstance(first := self[0], Result):
             columns = list(type(first).model_fields)
             return columns, [[getattr(item, name) for name in columns] for item in self]
+        if self and (names := getattr(self[0], "_fields", None)):
+            return names, self  # type: ignore[return-value]
         return ["value"], [[item] for item in self]
 
     def __str__(self) -> str:

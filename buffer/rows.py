@@ -5,8 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from .results import Grid, Result, text_table
+from .errors import BadArgument
+from .extras import optional
+from .results import Grid, Result, show, text_table
 from .values import Value, to_python
+
+
+def _node(value: Any) -> Any:
+    """A graph cannot hold a list, and would take `true` for 1."""
+    return show(value) if isinstance(value, list | dict | bool) else value
 
 
 class Rows(Result):
@@ -34,6 +41,24 @@ class Rows(Result):
 
     def dicts(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def to_networkx(self, *, directed: bool = True) -> Any:
+        """An edge for each row, from its first column to its second.
+
+        Other columns become the edge's attributes, in lower case, so `Weight` is a weight. If
+        rows with such columns repeat a pair, the graph is a multigraph.
+        """
+        if len(self.columns) < 2:
+            raise BadArgument("A graph needs two columns or more, as in `passage(A, B)`.")
+        names = [column.lower() for column in self.columns[2:]]
+        names = names if len(set(names)) == len(names) else self.columns[2:]
+        edges = [(*map(_node, row[:2]), dict(zip(names, row[2:], strict=True))) for row in self]
+        networkx = optional("networkx", "networkx")
+        graph = networkx.DiGraph() if directed else networkx.Graph()
+        graph.add_edges_from(edges)
+        if all(graph.edges[a, b] == data for a, b, data in edges):
+            return graph
+        return networkx.MultiDiGraph(edges) if directed else networkx.MultiGraph(edges)
 
     def grid(self) -> Grid:
         return self.columns, self.rows

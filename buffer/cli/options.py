@@ -10,16 +10,25 @@ from typer import Argument, Option
 
 from ..api import World
 from ..formats import open_world
+from ..workbench.functions import load_functions
 from .terminal import warn_all
 
 WorldPath = Annotated[
     str, Argument(metavar="WORLD", help="A world file, or a file of facts to load in memory.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+AsCsv = Annotated[bool, Option("--csv", help="Print the result as CSV.")]
 
 
 def text_option(metavar: str, help: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+FunctionFiles = Annotated[
+    list[Path] | None, text_option("FILE.py", "Run it, and let rules call its functions.")
+]
+MaxRows = Annotated[int | None, text_option("N", "The most rows a query may derive.")]
+MaxSeconds = Annotated[float | None, text_option("N", "The longest a query may run.")]
 
 
 def number_or_text(given: str | None) -> Any:
@@ -42,8 +51,9 @@ class Reading:
     told_as_of: Annotated[str | None, text_option("N", "Only what is told by here.")] = None
     correlated: Annotated[bool, Option("--correlated", help="Treat aka as same_as.")] = False
     rules: Annotated[list[Path] | None, text_option("FILE", "Add rules; may be repeated.")] = None
-    max_rows: Annotated[int | None, text_option("N", "The most rows a query may derive.")] = None
-    max_seconds: Annotated[float | None, text_option("N", "The longest a query may run.")] = None
+    functions: FunctionFiles = None
+    max_rows: MaxRows = None
+    max_seconds: MaxSeconds = None
     as_json: AsJson = False
 
     @property
@@ -63,15 +73,18 @@ class Reading:
         return {"max_rows": self.max_rows, "max_seconds": self.max_seconds}
 
     @contextlib.contextmanager
-    def open(self, path: str | None) -> Iterator[World]:
+    def open(
+        self, path: str | None, *, write: bool = False, with_rules: bool = True
+    ) -> Iterator[World]:
         """The world at `path` with the rules added; with no path, an empty one in memory."""
         warnings: list[object] = []
-        limits = self.limits
-        world = (
-            World(**limits) if path is None else open_world(path, warn=warnings.append, **limits)
-        )
+        options: dict[str, Any] = {"functions": load_functions(self.functions or ()), **self.limits}
+        if path is None or write:
+            world = World(path, **options)
+        else:
+            world = open_world(path, warn=warnings.append, **options)
         with world:
-            for file in self.rules or ():
+            for file in (self.rules or ()) if with_rules else ():
                 warnings += world.add_rules(file)
             warn_all(warnings)
             yield world

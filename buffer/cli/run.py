@@ -48,7 +48,9 @@ def command(
     for name in [*reading.perspective, *["rules"] * bool(reading.rules)]:
         raise BadArgument(f"--{name.replace('_', '-')} needs a world; add --world WORLD.")
     with outside_a_world("add `--world WORLD`."):
-        program = Program(file, syntax=syntax, functions=load_functions(reading.functions or ()), **reading.limits)
+        program = Program(
+            file, syntax=syntax, functions=load_functions(reading.functions or ()), **reading.limits
+        )
     warn_all(program.warnings)
     wanted = outline.mentioned(query)
     tables = read_relations(facts, wanted, header=header, warn=warn) if facts else {}
@@ -57,7 +59,11 @@ def command(
 
 
 def _print(
-    solve: Callable[[str], Rows], outline: Outline, query: str | None, reading: Reading, as_csv: bool
+    solve: Callable[[str], Rows],
+    outline: Outline,
+    query: str | None,
+    reading: Reading,
+    as_csv: bool,
 ) -> None:
     if query is not None:
         show_result(solve(query), as_json=reading.as_json, as_csv=as_csv)

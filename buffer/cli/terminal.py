@@ -13,7 +13,7 @@ from typing import Any
 
 import typer
 
-from ..errors import FabulogError
+from ..errors import BadArgument, Diagnostic, FabulogError
 from ..results import jsonable
 from ..text import printable
 from ..world.dump import escaped
@@ -44,8 +44,12 @@ def complain(text: object) -> None:
         print(printable(str(text)), file=sys.stderr)
 
 
+def as_warning(text: object) -> str:
+    return str(text) if isinstance(text, Diagnostic) else f"warning: {text}"  # it says so itself
+
+
 def warn(text: object) -> None:
-    complain(f"warning: {text}")
+    complain(as_warning(text))
 
 
 def warn_all(warnings: Sequence[object]) -> None:
@@ -55,13 +59,23 @@ def warn_all(warnings: Sequence[object]) -> None:
         warn(f"and {len(warnings) - _MOST_WARNINGS:,} more")
 
 
-def show_result(result: Any, *, as_json: bool) -> None:
+def show_result(result: Any, *, as_json: bool, as_csv: bool = False) -> None:
+    if as_csv:
+        if as_json:
+            raise BadArgument("Give --csv or --json, not both.")
+        show_csv(result.to_csv())
+        return
     if not as_json:
         say(result)
         return
     unicode = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
     data = result.to_dict() if hasattr(result, "to_dict") else jsonable(result)
     print(escaped(json.dumps(data, ensure_ascii=not unicode)))
+
+
+def show_csv(text: str) -> None:
+    """A file or a pipe gets every character; a terminal gets none that it would obey."""
+    print(printable(text) if sys.stdout.isatty() else text, end="")
 
 
 def describe_fault(error: Exception) -> str:

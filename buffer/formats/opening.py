@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ..api import World
 from ..errors import BadFile, StorageError, did_you_mean
+from ..files import scratch_beside
 from ..log.opening import is_world
 from .importing import Imported, PathLike, Paths, import_files
 from .readers import STANDARD_INPUT
@@ -38,23 +39,6 @@ def open_world(
         world.close()
         raise
     return world
-
-
-@contextlib.contextmanager
-def scratch_beside(target: Path) -> Iterator[Path]:
-    """A name in the target's folder to build it under, which is gone afterwards."""
-    if not target.parent.is_dir():
-        raise StorageError(f"Cannot write {target}: there is no folder {target.parent}.")
-    scratch = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
-    try:
-        scratch.touch(exist_ok=False)
-        yield scratch
-    except OSError as error:
-        raise StorageError(f"Cannot write {target}: {error.strerror or error}.") from None
-    finally:
-        for ending in ("", "-wal", "-shm", "-journal"):
-            with contextlib.suppress(OSError):
-                os.unlink(f"{scratch}{ending}")
 
 
 def import_into(

@@ -76,7 +76,7 @@ class Cast:
         return list(known) if len(known) == 1 else [self._add(label, speech, []).id]
 
     def named_in(self, text: str) -> list[str]:
-        """Those whom a text names beyond doubt. The longest name wins: Lady Macbeth, not Macbeth."""
+        """Those named beyond doubt. The longest name wins: Lady Macbeth, not Macbeth."""
         rest, found = f"_{slug_of_all(text)}_", set()
         for name in sorted(self._by_name, key=len, reverse=True):
             if name and f"_{name}_" in rest:

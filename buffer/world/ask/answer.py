@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from ...engine.proofs.trees import Tree
-from ...results import Grid, Result
+from ...results import Grid, Listing, Result
+from ...rows import Rows
 from ...text import printable
 from ..models import Fact, State
 
@@ -51,6 +52,18 @@ class Answer(Result):
         if self.columns:
             return self.columns, self.values
         return [self.status], [[line] for line in [*self.text.splitlines(), *self.facts]]
+
+    def table(self) -> Grid:
+        if self.columns:
+            return self.columns, self.values
+        if self.values and all(isinstance(value, Result) for value in self.values):
+            return Listing(self.values).table()
+        return ["value", "status"], [[value, self.status] for value in self.values or [None]]
+
+    def to_networkx(self, *, directed: bool = True) -> Any:
+        """The rows of a `?-` goal as a graph: see `Rows.to_networkx`."""
+        rows = Rows.of_fields({"columns": self.columns, "rows": self.values})
+        return rows.to_networkx(directed=directed)
 
     def __str__(self) -> str:
         lines = [printable(f"Read as: {self.translation}")] * bool(self.translation)

@@ -1,0 +1,66 @@
+"""A world's facts as a CSV that can be edited in a spreadsheet and imported again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..api import World
+from ..errors import BadArgument
+from ..spreadsheet import csv_text
+from ..times import LIMIT
+from ..values import to_json
+from ..world.models import Fact
+from .numerals import read_numeral
+
+COLUMNS = (
+    *("entity", "attribute", "value", "value_type", "valid_from", "valid_to", "timeless"),
+    *("told_at", "frame", "status", "source", "confidence", "caused_by"),
+)
+
+
+def _standing_facts(world: World) -> Iterator[Fact]:
+    """Each row that is not withdrawn, stopping where an `end` closed it."""
+    with world._lock:
+        for frame in world._view({}).call("frame"):
+            view = world._view({"frame": frame})
+            for seq, stop in view.call("listed_row"):
+                fact = view.fact(seq)
+                if stop != fact.valid_from:
+                    yield fact.model_copy(update={"valid_to": stop if stop <= LIMIT else None})
+
+
+def _reads_as_itself(text: str) -> bool:
+    """Whether a cell with this text is sure to be imported as the same text."""
+    if not text or text != text.strip() or not text.replace("\n", "").isprintable():
+        return False
+    if text[0] in "[{#" or text[0].isdigit() or text.lower() in ("true", "false"):
+        return False
+    try:
+        return read_numeral(text, {"point"}, chosen=True) is None
+    except BadArgument:
+        return False
+
+
+def _value_cells(fact: Fact) -> dict[str, object]:
+    value, is_number = fact.value, type(fact.value) in (int, float)
+    if fact.value_type == "literal":
+        stays_number = is_number and fact.attribute not in ("name", "alias")
+        if not (_reads_as_itself(value) if isinstance(value, str) else stays_number):
+            return {"value": value if is_number else to_json(value), "value_type": "json"}
+    return {"value": value if is_number or isinstance(value, str) else to_json(value)}
+
+
+def _cells(fact: Fact) -> list[object]:
+    fields = (
+        vars(fact)
+        | _value_cells(fact)
+        | {
+            "timeless": "true" if fact.timeless else None,
+            "status": fact.status.replace("generated", "inferred"),  # only `resolve` may write that
+        }
+    )
+    return [fields[column] for column in COLUMNS]
+
+
+def facts_csv(world: World) -> str:
+    return csv_text(COLUMNS, map(_cells, sorted(_standing_facts(world), key=lambda f: f.seq)))

@@ -1,0 +1,102 @@
+import pytest
+
+from fabulog import BadFile, Rejected, World
+from fabulog.formats import import_files
+
+ENTITIES = """COREF|start_token|end_token|prop|cat|text
+7|0|1|PROP|PER|Ada Byron
+7|5|5|PRON|PER|She
+7|9|9|PROP|PER|Ada
+7|390|390|PROP|PER|Ada
+7|391|391|PROP|PER|Ada!--what
+8|20|21|PROP|PER|Mr. Bo
+9|30|30|PROP|GPE|London
+10|40|41|NOM|PER|the cook
+11|50|50|PROP|PER|Ada
+12|60|60|PRON|PER|he
+""".replace("|", "\t")
+QUOTES = """quote_start|quote_end|mention_start|mention_end|mention_phrase|char_id|quote
+10|15|9|9|Ada|7|" Tea , and an open mark
+22|25|20|21|Mr. Bo|8|" No . "
+300|305|40|41|the cook|10|" Ready . "
+310|315|60|60|he|12|" Good . "
+395|399|None|None|None|None|" Who ? "
+""".replace("|", "\t")
+
+
+@pytest.fixture
+def book(tmp_path):
+    def load(*given, entities=ENTITIES, quotes=QUOTES):
+        for suffix, text in (("entities", entities), ("quotes", quotes)):
+            if text is not None:
+                (tmp_path / f"tea.{suffix}").write_bytes(text.encode())
+        world = World()
+        import_files(world, [tmp_path / f"tea.{suffix}" for suffix in given or ["quotes"]])
+        return world
+
+    return load
+
+
+def facts(world):
+    return world.query("fact(_I, E, A, V), told_at(_I, N), status(_I, S)").rows
+
+
+def test_characters_and_aliases(book):
+    world = book()
+    assert world.query("state(W, name, N)").rows == [
+        ("person:ada", "Ada"),
+        ("person:mr_bo", "Mr. Bo"),
+        ("person:speaker_12", "Speaker (12)"),
+        ("person:the_cook", "the cook"),
+    ]
+    assert world.query("state(W, alias, A)").rows == [("person:ada", "Ada Byron")]
+    assert {row[-1] for row in facts(world)} == {"inferred"}
+
+
+def test_speeches(book):
+    world = book()
+    assert [(event.t, event.agents, event.patients) for event in world.events(kind="speech")] == [
+        (10, ["person:ada"], []),
+        (22, ["person:mr_bo"], ["person:ada"]),
+        (300, ["person:the_cook"], []),
+        (310, ["person:speaker_12"], ["person:the_cook"]),
+        (395, [], []),
+    ]
+    assert world.state("event:tea_speech_0001", "text").value == '" Tea , and an open mark'
+    assert world.state("event:tea_speech_0002", "text").value == '" No . "'
+    assert [len(world.events(told_as_of=step)) for step in (1, 20, 40)] == [0, 2, 5]
+
+
+@pytest.mark.parametrize("given", [["entities"], ["entities", "quotes"], ["quotes", "entities"]])
+def test_either_file_brings_the_book_once(book, given):
+    world, alone = book(*given), book()
+    assert (facts(world), world.head) == (facts(alone), alone.head)
+
+
+def test_a_file_without_its_sibling(book):
+    assert book(entities=None).events()[1].agents == ["person:mr_bo"]
+
+
+def test_a_table_that_a_spreadsheet_saved(book):
+    resaved = QUOTES.replace('" No . "', '""" No . """').replace("char_id", "Char ID")
+    assert facts(book(quotes=f"\ufeffTea\n\n{resaved}\t\t\n".replace("\n", "\r\n"))) == facts(
+        book()
+    )
+
+
+def test_faults_name_their_place(book):
+    with pytest.raises(Rejected, match=r"tea.entities:3.*start_token must be a whole number"):
+        book(entities=ENTITIES.replace("\t5\t5", "\tfive\t5"))
+    with pytest.raises(Rejected, match=r"tea.quotes:7.*2 cells, not 7"):
+        book(quotes=QUOTES + "1\t2\n")
+    with pytest.raises(BadFile, match="with tabs"):
+        book(quotes="a,b\n")
+
+
+def test_emma(shared):
+    import_files(world := World(), shared / "data" / "158_emma.entities")
+    speeches = world.events(kind="speech")
+    assert len(speeches) == 2106
+    assert sum(speech.agents == ["person:emma"] for speech in speeches) == 593
+    assert world.refer("Jane Fairfax").entity_id == "person:miss_fairfax"
+    assert world.refer("she").entity_id is None
