@@ -54,6 +54,10 @@ def names_in(rule: tree.Rule, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
     for node in tree.walk([*rule.head.args, *rule.body]):
         if isinstance(node, tree.Atom):
             yield from _atom(node, vocabulary)
+        elif isinstance(node, tree.Call) and _names_a_predicate(node, vocabulary):
+            message = f"`{node.name}` is a predicate, so it has no value to compare or pass on"
+            hint = "Make it a goal of its own, and use a variable: `age(Who, N), N > 17`."
+            yield Diagnostic("unknown_predicate", message, node.span, hint)
         elif isinstance(node, tree.Call):
             yield from _callable("function", node, vocabulary.functions)
         elif isinstance(node, tree.Aggregate):
@@ -67,6 +71,10 @@ def names_in(rule: tree.Rule, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
     if _nesting([*rule.head.args, *rule.body]) > MAX_NESTING:
         message = f"negations and aggregates may be nested at most {MAX_NESTING} deep"
         yield Diagnostic("syntax", message, rule.span, "Give an inner part a rule of its own.")
+
+
+def _names_a_predicate(call: tree.Call, vocabulary: Vocabulary) -> bool:
+    return call.name in vocabulary.predicates and call.name not in vocabulary.functions
 
 
 def _nesting(nodes: Iterable[tree.Node]) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ..engine import core
@@ -39,6 +40,16 @@ def _words(span: Span) -> str:
     return clipped(" ".join(span.text.split()), _WIDEST_GOAL)
 
 
+def _written(goal: core.Goal) -> str:
+    """A closure's first step is added by a rewrite, which gives it the span of the whole rule."""
+    words = _words(goal.span)
+    return _head(words) if isinstance(goal, core.Lookup) and goal.name.endswith("$step") else words
+
+
+def _head(rule: str) -> str:
+    return " ".join(re.split(":-|<=", rule)[0].split())
+
+
 def _heading(compiler: Compiler, node: core.Node, clause: core.Clause) -> str:
     predicate = compiler.predicates[node[0]]
     skip = len(predicate.axes)
@@ -47,7 +58,7 @@ def _heading(compiler: Compiler, node: core.Node, clause: core.Clause) -> str:
         for at in node[1]
         if (n := at - skip + 1) > 0
     ]
-    head = " ".join(clause.span.text.partition(":-")[0].split())
+    head = _head(clause.span.text)
     step = "one step of " * node[0].endswith("$step")
     place = f"{clause.span.source.name}:{clause.span.line}"
     return f"{step}{head} at {place}, given {', '.join(given) or 'nothing'}:"
@@ -71,7 +82,7 @@ class _Steps:
         for goal in body:
             if not (isinstance(goal, core.Lookup) and goal.glue):
                 number += 1
-                yield f"{indent}{number}. {_words(goal.span)}", self.note(goal, bound)
+                yield f"{indent}{number}. {_written(goal)}", self.note(goal, bound)
             if isinstance(goal, core.Absent | core.Gather):
                 yield from self.of(goal.body, bound, indent + "   ")
             bound = bound | core.variables([goal])

@@ -15,8 +15,7 @@ from typing import NamedTuple
 from ..diskcache import bundled
 from ..engine.core import Predicate
 from ..syntax import tree
-from ..syntax.loading import packs
-from ..syntax.rules import parse_program
+from ..syntax.loading import packs, parse_source
 from ..text import Source, Span
 from ..world.standard import rule_files
 
@@ -60,7 +59,7 @@ def comment_above(span: Span) -> str:
 def entries(source: Source) -> dict[str, Entry]:
     """An entry for each predicate that a source declares or defines."""
     first: dict[str, list[tree.Declaration | tree.Rule]] = {}
-    for statement in parse_program(source):
+    for statement in parse_source(source):
         if not isinstance(statement, tree.Directive):
             name = statement.head.name if isinstance(statement, tree.Rule) else statement.name
             first.setdefault(name, []).append(statement)
@@ -79,7 +78,7 @@ def _signature(declaration: tree.Declaration) -> str:
 
 
 def _marked(sources: list[Source], mark: str) -> set[str]:
-    statements = (statement for source in sources for statement in parse_program(source))
+    statements = (statement for source in sources for statement in parse_source(source))
     marks = (s for s in statements if isinstance(s, tree.Directive) and s.name == mark)
     return {name for directive in marks for name in directive.args}
 

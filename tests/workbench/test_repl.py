@@ -205,3 +205,12 @@ def test_in_a_terminal(talk, tmp_path):
         terminal.type("\x04")
         assert terminal.process.wait(timeout=30) == 0
     assert "+inside(X, place:hall)" in (tmp_path / "fabulog/history").read_text()
+
+
+def test_a_file_in_pydatalog_syntax_is_parsed_and_listed(talk):
+    rule = "near(A, B) <= inside(A, P) & inside(B, P)"
+    write({"r.py": rule})
+    talk.evaluate(":load r.py")
+    assert talk.evaluate(":rules near").code == rule
+    assert talk.evaluate(":doc near").message.startswith("near(A, B)")
+    assert "near(A, B) at r.py:1, given A:" in talk.evaluate(":plan near(obj:key, B)").message

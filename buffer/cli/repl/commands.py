@@ -11,12 +11,12 @@ from ...errors import BadArgument, choose, did_you_mean
 from ...ids import CANON, frame_name
 from ...rows import Rows
 from ...syntax import tree
+from ...syntax.loading import parse_source
 from ...text import Source
 from ...workbench import bench, reference
 from ...workbench.words import read_item, read_words
 from ...world.models import Receipt
 from ...world.perspective import AXES
-from . import typed
 from .state import Reply, Rules, State
 
 _TYPE = """\
@@ -144,7 +144,7 @@ def _definition(state: State, name: str) -> str:
     spans = [predicate.span, *(clause.span for clause in predicate.clauses)]
     added = [source for text in state.rules.values() for source in text.sources]
     sources = dict.fromkeys([*(span.source for span in spans), *added])
-    found = (statement for source in sources for statement in typed.statements(source.text))
+    found = (statement for source in sources for statement in parse_source(source))
     rules = [s.span.text for s in found if isinstance(s, tree.Rule) and s.head.name == name]
     return "\n".join(rules) or f"% `{name}` has no rules."
 

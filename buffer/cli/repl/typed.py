@@ -61,15 +61,11 @@ def pieces(text: str) -> list[str]:
     return found
 
 
-def statements(text: str) -> list[tree.Statement]:
-    try:
-        return parse_program(Source("<typed>", text))
-    except RuleError:
-        return []
-
-
 def facts_in(text: str) -> list[str]:
     """The predicates of some facts; none, unless the text is all facts."""
-    found = statements(text)
+    try:
+        found = parse_program(Source("<typed>", text))
+    except RuleError:
+        return []
     heads = [s.head for s in found if isinstance(s, tree.Rule) and not tree.variables([s.head])]
     return [head.name for head in heads] if len(heads) == len(found) else []
