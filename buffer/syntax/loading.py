@@ -37,7 +37,8 @@ def _read_text(path: str | os.PathLike[str]) -> str:
     try:
         data = Path(path).read_bytes()
         utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-        return data.decode("utf-16" if utf16 else "utf-8-sig")
+        text = data.decode("utf-16" if utf16 else "utf-8-sig")
+        return text if "\n" in text else text.replace("\r", "\n")  # or a comment would never end
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadFile(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None

@@ -153,3 +153,10 @@ def test_saved_rules_run_no_code():
     assert not Path("ran").exists()
     assert "2" in fabulog("ask", "w.world", "p(X)", "--functions", "mark.py").out
     assert Path("ran").exists()
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_other_line_ends(line_end):
+    lines = ["% a comment", "p(1). p(2).", "?- p(X) =>", "1", "2."]
+    Path("p.test.dl").write_bytes(line_end.join(lines).encode("utf-8-sig"))
+    assert fabulog("test", "p.test.dl") == (0, "1 passed, 0 failed\n", "")
