@@ -69,8 +69,13 @@ class Failures:
         if proof := prover.why():
             return WhyNot.of(filled(clause.span.text, {}), holds=True, proof=proof)
         top = self._attempt(clause, prover.asked([None] * len(prover.query.columns)), (), None)
+        opened = []
         while self._unopened:
-            self._open(*self._unopened.popleft(), asked=len(self._seen) == 1)
+            step, pattern, args = self._unopened.popleft()
+            for rule in self._rules(pattern.name):
+                step.children.append(self._attempt(rule, pattern, args, prover.rule_at(rule.span)))
+            opened.append((step, pattern))
+        self._add_near_misses(opened)
         return top
 
     def _rules(self, name: str) -> list[core.Clause]:
@@ -81,23 +86,20 @@ class Failures:
             if not stored_in(clause) and not self.prover.is_library(name, clause)
         ]
 
-    def _open(self, step: WhyNot, pattern: Atom, args: Sequence[core.Arg], *, asked: bool) -> None:
-        rules = self._rules(pattern.name)
-        for clause in rules:
-            step.children.append(
-                self._attempt(clause, pattern, args, self.prover.rule_at(clause.span))
-            )
-        written = self.prover.query.compiler.rulebook.predicates[pattern.name].clauses
-        leaf = not rules or len(rules) < len(written)
-        if any(self.walker.matches(pattern)):
-            return  # it fails only because one variable stands in two places
-        try:
-            for miss in self.near_misses(pattern, leaf=leaf, asked=asked):
-                step.own_near_misses.append(miss)
-        except BudgetExceeded:
-            text = "the search for near misses ran out of rows or time"
-            step.own_near_misses.append(NearMiss.of("unfinished", text))
-            self._unopened.clear()
+    def _add_near_misses(self, opened: Sequence[tuple[WhyNot, Atom]]) -> None:
+        """This comes last, deepest first, so that running out of budget loses the least."""
+        for step, pattern in reversed(opened):
+            written = self.prover.query.compiler.rulebook.predicates[pattern.name].clauses
+            leaf = not step.children or len(step.children) < len(written)
+            try:
+                # A goal with matches fails only because one variable stands in two places.
+                if not any(self.walker.matches(pattern)):
+                    for miss in self.near_misses(pattern, leaf=leaf, asked=step is opened[0][0]):
+                        step.own_near_misses.append(miss)
+            except BudgetExceeded:
+                text = "the search for near misses ran out of rows or time"
+                step.own_near_misses.append(NearMiss.of("unfinished", text))
+                return
 
     def _attempt(
         self, clause: core.Clause, pattern: Atom, args: Sequence[core.Arg], rule: Rule | None

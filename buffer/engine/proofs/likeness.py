@@ -35,7 +35,7 @@ def similar(walker: Walker, pattern: Atom) -> Iterator[tuple[int, Atom]]:
     """Each such row, after the number of the column that differs."""
     skip = len(walker.predicate(pattern.name).axes)
     for position in pattern.bound[skip:]:
-        rows = {}
+        rows: dict[Value, tuple[Value, ...]] = {}
         for row in walker.matches(pattern.with_value(position, None)):
             rows.setdefault(row[position], row)
         scores = {found: _likeness(pattern.row[position], found) for found in rows}

@@ -26,7 +26,8 @@ class Proof(Tree):
     """
 
     kind: Literal[
-        "rule", "fact", "standard", "merge", "comparison", "negation", "aggregate", "all", "question"
+        "rule", "fact", "standard", "merge", "comparison", "negation", "aggregate", "all",
+        "question",
     ]  # fmt: skip
     bindings: dict[str, Any]
     own_facts: list[Any]

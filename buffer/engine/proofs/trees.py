@@ -90,7 +90,7 @@ class Tree(Result):
             number = numbers.setdefault(id(step), len(numbers))
             data = step._data(top=step is self)
             if depth and step.children and (not new or depth >= _MOST_NESTED):
-                later.extend([step] * new)  # type: ignore[list-item]
+                later.extend([step] * new)
                 return {**data, "see": number, "children": []}
             return {**data, "id": number, "children": [nested(c, depth + 1) for c in step.children]}
 

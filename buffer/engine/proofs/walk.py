@@ -160,7 +160,8 @@ class Walker:
         return list(distinct.values()), AGGREGATES[goal.name].fold(rows)
 
     def _route(self, goal: core.Gather, outer: Binding) -> tuple[list[Binding], Collection[Value]]:
-        walk, steps = Walk(*values(goal.args[:2], outer)), {}
+        walk = Walk(*values(goal.args[:2], outer))
+        steps: dict[tuple[Value, Value], Binding] = {}
         for node in walk:
             for start in _each(goal.args[2:3], [[node]], outer):
                 for found in self.solutions(goal.body, start):

@@ -9,6 +9,7 @@ from ...errors import BadArgument
 from ...text import brief
 from ..base import Base
 from ..perspective import Perspective
+from ..reasoner import View
 from .folding import WorldProver
 from .misses import WorldFailures
 
@@ -30,8 +31,7 @@ class WhyReads(Base):
         if not isinstance(expand, bool):
             raise BadArgument(f"expand is True or False; got {brief(expand)}.")
         with self._lock:
-            view = self._view(perspective)
-            view.session.start(self._reasoner.budget.adjusted(max_rows, max_seconds))
+            view = self._budgeted(perspective, max_rows, max_seconds)
             return WorldProver(view, goal, expand=expand).why()
 
     def why_not(
@@ -44,6 +44,10 @@ class WhyReads(Base):
     ) -> WhyNot:
         """For each rule, the first goal that fails, and what came close to making it hold."""
         with self._lock:
-            view = self._view(perspective)
-            view.session.start(self._reasoner.budget.adjusted(max_rows, max_seconds))
+            view = self._budgeted(perspective, max_rows, max_seconds)
             return WorldFailures(WorldProver(view, goal)).why_not()
+
+    def _budgeted(self, given: Perspective, rows: float | None, seconds: float | None) -> View:
+        view = self._view(given)
+        view.session.start(self._reasoner.budget.adjusted(rows, seconds))
+        return view

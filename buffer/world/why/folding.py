@@ -19,7 +19,7 @@ from ..reasoner import View
 from .wording import Wording, listed
 
 Ground = dict[str, list[int]]  # rows, by the part that they play
-_RESTED_ON = ("held", "counted", "rival", "merged")
+_RESTED_ON = ("held", "cited", "counted", "rival", "merged")
 _MERGING_GLUE = frozenset(LIBRARY + name for name in ("rep", "represents", "together"))
 
 

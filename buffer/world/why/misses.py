@@ -27,6 +27,8 @@ from .folding import WorldProver
 _MOST_OF_A_KIND = 3
 _MOST_FRAMES = 200
 _MOST_TIMES = 40  # tried on each side of the read's own, nearest first
+# A secret that was written into the wrong mind, and then retracted, must stay out of it.
+_UNCONFINED = frozenset({"retracted", "other_context"})
 _FATES = {
     "retracted": "but it was retracted by {}",
     "ended": "but it was ended by {}",
@@ -49,6 +51,7 @@ class WorldFailures(Failures):
 
     def _rows(self, pattern: Atom, most: int | None = 1) -> list[Atom]:
         """A search that meets the wall, or upsets a user's function, finds nothing."""
+        self.walker.session.check()
         with suppress(QueryError, FunctionError):
             return [Atom(pattern.name, row) for row in islice(self.walker.matches(pattern), most)]
         return []
@@ -59,7 +62,7 @@ class WorldFailures(Failures):
         return NearMiss.of(kind, f"{lead}: {proof.goal}{note}", proof.facts)
 
     def _shifted(self, pattern: Atom, **moved: Value) -> list[Atom]:
-        """The pattern's first match in another perspective, where its ids may be merged otherwise."""
+        """The pattern's first match in another perspective, where other ids may be merged."""
         if not moved.keys() <= set(self.walker.predicate(pattern.name).axes):
             return []
         return self._rows(self._represented(pattern, **moved))
@@ -83,7 +86,7 @@ class WorldFailures(Failures):
         }
         for seq in sorted(rows, key=lambda seq: (view.records[seq][VALID_FROM], seq), reverse=True):
             fate, by = rows[seq]
-            if not wording.may_cite(seq) or (fate == "other_context" and view.wall is not OPEN):
+            if not wording.may_cite(seq) or (fate in _UNCONFINED and view.wall is not OPEN):
                 continue
             facts = [view.fact(seq), *([view.fact(by)] if by and wording.may_cite(by) else [])]
             if fate == "other_context":

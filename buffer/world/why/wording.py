@@ -17,6 +17,7 @@ _MOST_LISTED = 5
 _PEOPLE = frozenset({"person", "char", "character"})
 _AROUND = {
     "replaced": "which replaced",
+    "example": "known from rows such as",
     "outranks": "which outranks",
     "disputed": "disputed by",
     "corroborated": "confirmed by",
@@ -95,6 +96,8 @@ class Wording:
     def ground(self, parts: Mapping[str, Sequence[int]], *, subject: bool) -> str:
         """Rows by the part that each plays, as rules/explain.dl names them."""
         phrases = [self.row(seq, subject=subject) for seq in parts.get("held", ())]
+        if cited := parts.get("cited"):
+            phrases.append(listed([self.row(seq, since="from") for seq in cited], "; "))
         if counted := parts.get("counted"):
             terms = [f"{show(fact.value)} (row {fact.id})" for fact in self.view.facts(counted)]
             phrases.append(f"the total of {listed(terms)}")
