@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Self, Unpack
+from typing import Self, TypedDict, Unpack
 
 from ..times import When
 from .core import Core
@@ -15,20 +15,19 @@ from .watching import Watch, Watchers
 from .writes import Items, Writes
 
 
+class IngestOptions(TypedDict, total=False):
+    frame: str | None
+    at: When | None
+    key: str | None
+    on_error: str
+    source: str | None
+    told_at: float | None
+
+
 class WhatIf(Core, Writes):
     receipt: Receipt | None = None  # in a supposed world, that of the items supposed
 
-    def suppose(
-        self,
-        items: Items = (),
-        frame: str | None = None,
-        at: When | None = None,
-        key: str | None = None,
-        on_error: str = "raise",
-        *,
-        source: str | None = None,
-        told_at: float | None = None,
-    ) -> Self:
+    def suppose(self, items: Items = (), **options: Unpack[IngestOptions]) -> Self:
         """The world as it would be after `ingest_structured` with these arguments.
 
         Use it in a `with` block. It can be read, written and supposed upon like any world, and
@@ -36,9 +35,7 @@ class WhatIf(Core, Writes):
         """
         other = self._fork()
         try:
-            other.receipt = other.ingest_structured(
-                items, frame, at, key, on_error, source=source, told_at=told_at
-            )
+            other.receipt = other.ingest_structured(items, **options)
         except BaseException:
             other.close()
             raise

@@ -1,5 +1,8 @@
 """Rules in pyDatalog's syntax must mean what they mean to pyDatalog."""
 
+import subprocess
+import sys
+
 import pytest
 from pyDatalog import pyDatalog
 
@@ -150,3 +153,9 @@ def test_world_rules_are_saved_dumped_and_follow_merges(tmp_path):
         copy.restore(world.dump())
         for each in (world, copy):
             assert each.query("early(A), near(A, B)").rows == [("person:ada", "person:bo")]
+
+
+def test_the_command_line_takes_it(tmp_path):
+    (tmp_path / "rules.txt").write_text("+q(41)\np(X + 1) <= q(X)")
+    command = [sys.executable, "-m", "fabulog", "run", "rules.txt", "--syntax", "pydatalog"]
+    assert "42" in subprocess.check_output(command, cwd=tmp_path, text=True).split()
