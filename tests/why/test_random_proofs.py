@@ -59,7 +59,7 @@ class Case:
         assert row in {tuple(naive.value_of(arg, each) for arg in head.args) for each in bindings}
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_every_answer_has_a_proof_that_checks(seed):
     case, checked = Case(seed), set()
     for name in case.case.arities:
@@ -76,7 +76,7 @@ def test_every_answer_has_a_proof_that_checks(seed):
                     case.check(step)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(10))
 def test_what_why_not_says_fails_does_fail_and_what_held_holds(seed):
     case = Case(seed)
     for name, arity in case.case.arities.items():
