@@ -2,6 +2,8 @@
 
 import json
 
+from pyDatalog import pyDatalog
+
 from fabulog import FabulogError, Reader
 from fabulog.results import jsonable
 from support.random_worlds import FRAMES, IDS, VALUES
@@ -83,6 +85,7 @@ def calls(rng, attributes, head):
         yield from [("ask", [asked]), ("ask", [f"why {asked}"])]
     for goals in GOALS:
         yield from [("query", [goals]), ("ask", [f"?- {goals}."]), ("why", [goals])]
+    yield "to_pydatalog", ["state"]
     for goals in MISSES * 2:
         k = pick(attributes)
         goal = goals.format(x=pick(IDS[:2]), y=pick(IDS), k=k, v=literal(pick(ATTRIBUTES[k])))
@@ -97,6 +100,9 @@ def outcome(reads, verb, arguments, **perspective):
         perspective.pop("frame", None)
     try:
         result = getattr(reads, verb)(*arguments, **perspective)
+        if verb == "to_pydatalog":
+            with result:
+                result = sorted(map(repr, result.state(*pyDatalog.variables(3)).data))
     except FabulogError as error:
         return type(error).__name__, str(error)
     return result.to_dict() if hasattr(result, "to_dict") else jsonable(result), str(result)

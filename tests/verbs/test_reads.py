@@ -228,7 +228,7 @@ def test_results_turn_into_json_text_and_html(verb):
 @pytest.mark.parametrize("verb", sorted(public_reads()))
 def test_every_read_names_the_keywords_that_it_takes(verb):
     with pytest.raises(BadArgument, match="as_of, asserted_as_of, told_as_of"):
-        getattr(W, verb)(*(OTHERS.get(verb) or ["x:a", *ABOUT[verb]]), asof=1)
+        getattr(W, verb)(*(OTHERS.get(verb) or ["x:a", *ABOUT.get(verb, ())]), asof=1)
 
 
 @pytest.mark.parametrize(
