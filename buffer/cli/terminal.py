@@ -75,6 +75,8 @@ def show_result(result: Any, *, as_json: bool, as_csv: bool = False) -> None:
 
 def show_csv(text: str) -> None:
     """A file or a pipe gets every character; a terminal gets none that it would obey."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     print(printable(text) if sys.stdout.isatty() else text, end="")
 
 

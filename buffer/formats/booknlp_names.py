@@ -79,7 +79,8 @@ def characters(book: Book) -> dict[int, Character]:
         common = Counter(name for name, m in own if m.form == "NOM")
         ranked = [name for name, _ in (*proper.most_common(), *common.most_common())]
         ranked = ranked[:1] + [name for name in ranked if proper[name] or common[name] > 1]
-        firsts, names = dict(reversed(own)), {}
+        firsts = dict(reversed(own))
+        names: dict[str, tuple[str, Mention]] = {}
         for name in ranked:
             names.setdefault(slug(name), (name, firsts[name]))
         chosen = dict(names.values())

@@ -84,7 +84,7 @@ def _rows(file: FactsFile, wanted: tuple[str, ...]) -> Iterator[tuple[str, list[
     header: list[str] = []
     all_quoted = False
     for number, line in enumerate(file.lines(), 1):
-        cells = [cell.strip() for cell in line.split("\t")]
+        cells = [" ".join(cell.split()) for cell in line.split("\t")]
         names = ["_".join(cell.strip('"').lower().split()) for cell in cells]
         if set(wanted) <= set(names):
             header, all_quoted = names, line.startswith('"')

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import permutations, product
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -17,6 +18,9 @@ from .xml_tree import parse, pieces, words
 
 _DIVISIONS = {"div", *(f"div{level}" for level in range(1, 8))}
 _UNSPOKEN = {"stage", "move", "speaker", "note", "head", "fw", "sp"}
+_TIES = {"parent_of", "lover_of", "related_with", "associated_with"}
+_TIES |= {"siblings", "spouses", "friends"}
+_SIDES = ("active", "passive", "mutual")
 _ENTERS = re.compile(
     r"\b(enters?|(tritt|treten)\b.*\b(auf|ein|herein)|entre(nt)?|entran?|вход[ия]т)\b", re.I
 )
@@ -47,8 +51,24 @@ def read(file: FactsFile) -> Iterator[Entry]:
         )
     title = words(root.find("teiHeader//titleStmt/title"))
     play = _Play(slug(title)[:40].strip("_") or "play", Cast(root))
-    for line, item in play.items(list(_scenes(text, ()))):
+    ties = list(_ties(root, play.cast))
+    for line, item in (*play.items(list(_scenes(text, ()))), *ties):
         yield Entry(f"{file.name}:{line}", item)
+
+
+def _ties(root: Element, cast: Cast) -> Iterator[tuple[str, dict[str, Any]]]:
+    """DraCor's relations between characters. Each is a set, since one may have two children."""
+    declared = set()
+    for relation in root.iter("relation"):
+        name, line = relation.get("name", ""), relation.attrib["@line"]
+        if name not in _TIES:
+            continue
+        if name not in declared:
+            declared.add(name)
+            yield line, _literal(f"attr:{name}", "arity", "set_valued", timeless=True)
+        active, passive, mutual = (cast.pointed_at(relation, side) for side in _SIDES)
+        for one, other in (*product(active, passive), *permutations(mutual, 2)):
+            yield line, _link(one, name, other, timeless=True)
 
 
 def _has_speech(element: Element) -> bool:

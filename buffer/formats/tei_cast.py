@@ -60,9 +60,9 @@ class Cast:
             self._by_name.setdefault(slug(name), set()).add(id_)
         return self.roles[key]
 
-    def pointed_at(self, element: Element) -> list[str]:
-        """The ids of an element's `who`. One that the cast list lacks joins the cast."""
-        keys = [pointer.rpartition("#")[2] for pointer in element.get("who", "").split()]
+    def pointed_at(self, element: Element, attribute: str = "who") -> list[str]:
+        """The ids that an element points at. One that the cast list lacks joins the cast."""
+        keys = [pointer.rpartition("#")[2] for pointer in element.get(attribute, "").split()]
         return list(dict.fromkeys(self._add(key, element, []).id for key in keys if key))
 
     def speakers(self, speech: Element) -> list[str]:

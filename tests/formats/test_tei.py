@@ -133,6 +133,16 @@ def test_cast_scenes_and_speeches(play):
     assert [event.id for event in world.events(told_as_of=1)] == [first.id]
 
 
+def test_relations(play):
+    ties = """<relation name="parent_of" active="#ada" passive="#bo #cy"/>
+    <relation name="siblings" mutual="#bo #cy"/><relation name="wikidata" active="a"/>"""
+    world = play(sp("ada"), cast=CAST + ties)
+    assert world.state("person:ada", "parent_of").values == ["person:bo", "person:cy"]
+    assert world.state("person:cy", "siblings").values == ["person:bo"]
+    assert len(world.query("state(W, kind, person)")) == 3
+    assert list(world.check()) == []
+
+
 def test_only_a_marked_entrance_is_stated(play):
     world = play(scene(move("entrance", "ada"), sp("bo")))
     [speech] = world.events()
