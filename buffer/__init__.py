@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Aggregate": "world.numbers",
     "Answer": "world.ask.answer",
+    "BadAnswer": "errors",
     "BadArgument": "errors",
     "BadFile": "errors",
     "BadGoal": "errors",
@@ -17,6 +18,7 @@ _HOMES = {
     "Binding": "world.binding",
     "BudgetExceeded": "errors",
     "Change": "world.watching",
+    "ClaimReceipt": "claims.recording",
     "Company": "analysis.measures",
     "Confidence": "world.scores",
     "Contents": "world.space",
@@ -42,10 +44,12 @@ _HOMES = {
     "NearMiss": "engine.proofs.models",
     "Neighbor": "world.neighborhood",
     "Neighborhood": "world.neighborhood",
+    "Primer": "claims.verbs",
     "Problem": "errors",
     "Program": "engine.program",
     "Proof": "engine.proofs.models",
     "QueryError": "errors",
+    "QuotaExceeded": "errors",
     "Reader": "world.reader",
     "Receipt": "world.models",
     "Rejected": "errors",
@@ -78,12 +82,15 @@ if TYPE_CHECKING:
     from .analysis.measures import IronyPoint as IronyPoint
     from .analysis.measures import Secret as Secret
     from .api import World as World
+    from .claims.recording import ClaimReceipt as ClaimReceipt
+    from .claims.verbs import Primer as Primer
     from .engine.program import Model as Model
     from .engine.program import Program as Program
     from .engine.program import Relation as Relation
     from .engine.proofs.models import NearMiss as NearMiss
     from .engine.proofs.models import Proof as Proof
     from .engine.proofs.models import WhyNot as WhyNot
+    from .errors import BadAnswer as BadAnswer
     from .errors import BadArgument as BadArgument
     from .errors import BadFile as BadFile
     from .errors import BadGoal as BadGoal
@@ -95,6 +102,7 @@ if TYPE_CHECKING:
     from .errors import ModelError as ModelError
     from .errors import Problem as Problem
     from .errors import QueryError as QueryError
+    from .errors import QuotaExceeded as QuotaExceeded
     from .errors import Rejected as Rejected
     from .errors import RuleError as RuleError
     from .errors import StorageError as StorageError

@@ -124,6 +124,18 @@ class ModelError(FabulogError):
     """The injected model is missing, failed, or gave an answer of the wrong shape."""
 
 
+class QuotaExceeded(ModelError):
+    """The quota or credit at a model's provider has run out. Trying again now will not help."""
+
+
+class BadAnswer(ModelError):
+    """A model declined one prompt, or its answer was still unusable after one repair."""
+
+    def __init__(self, message: str, cut_off: bool = False) -> None:
+        self.cut_off = cut_off
+        super().__init__(message)
+
+
 def nearest(word: str, choices: Iterable[str], limit: int = 3, cutoff: int = 70) -> list[str]:
     """The choices spelt most like `word`, best first."""
     from rapidfuzz import fuzz, process
