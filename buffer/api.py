@@ -6,6 +6,7 @@ from typing import Unpack
 
 from .analysis.continuity import Continuity
 from .analysis.measures import Measures
+from .claims.verbs import ClaimVerbs
 from .report import Reporting
 from .world.dump import Dumps
 from .world.evidence import EvidenceVerbs
@@ -22,6 +23,7 @@ class World(
     WhatIf,
     Continuity,
     Measures,
+    ClaimVerbs,
     EvidenceVerbs,
     Reporting,
     Perception,

@@ -20,6 +20,7 @@ from .record import (
     OP,
     RETRACT,
     SEQ,
+    SOURCE,
     TARGET,
     VALUE,
     Record,
@@ -44,6 +45,10 @@ class _Everything:
 
 def _points(value: Value) -> bool:
     return type(value) is str and ":" in value and len(value) <= LONGEST_ID
+
+
+def _rare_fields(row: Record) -> set[str]:
+    return {*(row[DETAILS].parts if row[DETAILS] else ()), *["source"] * bool(row[SOURCE])}
 
 
 class Index:
@@ -125,8 +130,8 @@ class Index:
             for attributes, known in self._ends.items():
                 if attribute in attributes and isinstance(known, set):
                     known.update((entity, value))
-        if row[DETAILS]:
-            found += [self._detailed.get(name) for name in row[DETAILS].parts]
+        if self._detailed:
+            found += map(self._detailed.get, _rare_fields(row))
         for seqs in found:
             if seqs is not None:
                 seqs.append(seq)
@@ -316,14 +321,19 @@ class Index:
         if name not in self._detailed:
             keys = "SELECT entity, frame, attribute FROM rows WHERE instr(more, ?)"
             rows = self._load(f"(entity, frame, attribute) IN ({keys})", f'"{name}":')
-            self._detailed[name] = [r[SEQ] for r in rows if r[DETAILS] and name in r[DETAILS].parts]
+            self._detailed[name] = [row[SEQ] for row in rows if name in _rare_fields(row)]
         return self._detailed[name]
+
+    def sourced(self) -> Seqs:
+        return self.detailed("source")
 
     def uses_op(self, op: str, frame: str) -> bool:
         found = self._used_ops.get((op, frame))
         if found is None:
             sql = f"SELECT 1 FROM rows WHERE op = ? AND frame = ? AND {UNUSUAL} LIMIT 1"
-            found = self._used_ops[op, frame] = bool(self.log.run(sql, (op, frame)))
+            # Several frames read as one may each use it.
+            found = type(frame) is not str or bool(self.log.run(sql, (op, frame)))
+            self._used_ops[op, frame] = found
         return found
 
     def subject(self, frame: str) -> Collection[str]:

@@ -40,6 +40,9 @@ class Fact(Result):
         (seq, _, entity, attribute, value, value_type, frame, start, end, told_at, status, source,
          confidence, caused_by, recorded_at, _, _, _) = record  # fmt: skip
         extra = details(record) if record[DETAILS] else {}
+        for name in extra and extra.keys() & {"from_latest", "until_earliest"}:
+            if isinstance(extra[name], int | float) and extra[name] > horizon:
+                del extra[name]
         return cls.of_fields(
             {
                 "id": f"a:{seq}",
@@ -72,8 +75,16 @@ class Fact(Result):
     def __str__(self) -> str:
         notes = [] if self.valid_from is None else [f"from {show_time(self.valid_from)}"]
         notes += [] if self.valid_to is None else [f"until {show_time(self.valid_to)}"]
-        notes += [self.status] * (self.status != "stated")
-        notes += [f"says {self.source}"] * bool(self.source)
+        ranges = {"from_latest": "surely from", "until_earliest": "surely until"}
+        notes += [
+            f"{words} {show(self.details[n])}" for n, words in ranges.items() if n in self.details
+        ]
+        mode = self.details.get("mode", self.status)
+        notes += [show(mode)] * (mode != "stated")
+        verbs = {"reject": "rejected by", "uncertain": "doubted by"}
+        notes += [f"{verbs.get(show(self.details.get('stance')), 'says')} {self.source}"] * bool(
+            self.source
+        )
         notes += [f"told at {self.told_at}"] * (self.told_at is not None)
         notes += [f"in {self.frame}"] * (self.frame != "canon")
         kind = f"({self.value_type}) " * (self.value_type in ("delta", "unresolved"))
@@ -103,6 +114,7 @@ class State(Result):
 
     `fact` is the row behind `value`, or else the thunk that stands in its place. `facts` are all
     the rows that the answer is made of: one for each member of a set, or each row of a total.
+    While the time of a change is `uncertain`, nothing is held and they are the rows that might be.
     """
 
     status: Status

@@ -16,7 +16,7 @@ from . import standard
 if TYPE_CHECKING:
     from .snapshot import Snapshot
 
-_BARE = re.compile(r"(?!CONFLICTED|UNRESOLVED|UNKNOW)(?!.* or )[\w:.'-]+( [\w:.'-]+)*")
+_BARE = re.compile(r"(?!CONFLICTED|UNRESOLVED|UNKNOW|UNCERTAIN)(?!.* or )[\w:.'-]+( [\w:.'-]+)*")
 _LINE_BREAKS = {0x2028: "\\u2028", 0x2029: "\\u2029"}
 
 
@@ -53,6 +53,8 @@ def _phrases(snapshot: Snapshot) -> list[_Phrase]:
     }
     texts |= dict.fromkeys(snapshot.unresolved, ("UNRESOLVED", 1))
     texts |= dict.fromkeys(snapshot.unknowable, ("UNKNOWABLE", 1))
+    for doubted in snapshot.uncertain:
+        texts[doubted] = ", ".join([*held.get(doubted, ()), "UNCERTAIN"]), 1
     for entity, attribute, value in snapshot.defaults:
         texts[entity, attribute] = f"UNKNOWN (by default {_word(value)})", -1
     for event in snapshot.events:

@@ -43,6 +43,7 @@ class Snapshot(Result):
     conflicted: list[Key]
     unresolved: list[Key]
     unknowable: list[Key]
+    uncertain: list[Key]
     defaults: list[Entry]
     events: list[Event]
     disputed: list[Fact]
@@ -120,6 +121,7 @@ def read_snapshot(view: View, ids: Sequence[str], lens: str, budget: int | None)
             "conflicted": keys("conflicted"),
             "unresolved": keys("unresolved", "unknowable"),
             "unknowable": keys("unknowable"),
+            "uncertain": keys("uncertain"),
             "defaults": [Entry(*map(to_python, row)) for row in sorted(fallbacks, key=row_key)],
             "events": list(in_time_order(view, (t for t in shown if view.call("happened", t)))),
             "disputed": facts("conflicted"),

@@ -21,6 +21,7 @@ _LOOKUPS = [
     "with_attribute",
     "with_value",
     "pointing",
+    "sourced",
     "detailed",
     "pointed_at",
     "touching",
@@ -65,6 +66,7 @@ class Source:
         self.is_tracking = tracking
         self.arrivals = Arrivals()
         self.spelt_as = spellings.spelt_as
+        self.written_anywhere = index.is_written
         self.blurred = blurred
         self.id_spelt_as = spellings.id_spelt_as
         self.merge_candidate = partial(index.ends_of, _merging())

@@ -43,7 +43,9 @@ def read_state(view: View, entity: str, attribute: str, *, swapped: bool = False
     }
     for part, seqs in rows.items():
         fields[part if part in fields else "facts"] = view.facts(seqs)
-        if part == "thunk":
+        if part == "possible":
+            fields["facts"] = [*facts, *view.facts(seqs)]
+        elif part == "thunk":
             fields["fact"] = fields["facts"][0]
         elif part == "counted" and has_decimals(view, seqs):
             fields["value"] = values[0] = exact(held[0][0])

@@ -1,3 +1,4 @@
+# ruff: noqa: E501  (each case reads best as one line)
 import json
 
 import pytest

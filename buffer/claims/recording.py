@@ -1,0 +1,141 @@
+"""Writes a request's claims through the gate: all of them, or none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..errors import KeyConflict, Problem, Rejected
+from ..ids import row_seq
+from ..log.record import VALID_FROM
+from ..text import brief
+from ..values import Compound
+from ..world.evidence import read_evidence
+from ..world.gate import Write, digest, withdrawal
+from ..world.items import Draft, ItemReader
+from ..world.models import Receipt
+from .drafting import Claim, Drafter
+from .parsing import Assertion
+
+CLIENT_KEY = "client-key:"
+
+
+class ClaimReceipt(Receipt):
+    """`ids` has one for each assertion. `handles` gives them by name, without the `?`."""
+
+    handles: dict[str, str]
+
+
+def record_claims(
+    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None = None
+) -> ClaimReceipt:
+    try:
+        receipt = _record(write, reader, assertions, key)
+    except Rejected as refusal:
+        raise Rejected(
+            [p._replace(place=assertions[p.item].place) for p in refusal.problems]
+        ) from None
+    handles = {a.handle: id for a, id in zip(assertions, receipt.ids, strict=True) if a.handle}
+    return ClaimReceipt.of_fields(vars(receipt) | {"handles": handles})
+
+
+def _content(claim: Claim) -> str:
+    """The same wherever in a request the claim stands."""
+    number, claim.draft.number = claim.draft.number, 0
+    content = digest([claim.draft])
+    claim.draft.number = number
+    return content
+
+
+def _record(
+    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None
+) -> Receipt:
+    drafter = Drafter(reader)
+    claims = [claim for n, given in enumerate(assertions) if (claim := drafter.claim(n, given))]
+    if reader.problems:
+        raise Rejected(sorted(reader.problems))
+    contents = list(map(_content, claims))
+    whole = digest([], "claims", contents, [claim.client_key for claim in claims])
+    if key is not None and (earlier := write.replay(key, whole)):
+        return earlier
+    ids, twins, fresh = _sort_out_repeats(write, claims, contents)
+    problems = [problem for claim in fresh for problem in _faults(write, claim)]
+    drafts = [] if problems else list(_rows(write, fresh))
+    written = write.admit(drafts, problems=problems, notes=reader.notes)
+    for claim, id in zip(fresh, written.ids, strict=True):
+        ids[claim.draft.number] = id
+        if claim.client_key is not None:
+            own = written.model_copy(update={"ids": [id]})
+            write.remember(CLIENT_KEY + claim.client_key, contents[claim.draft.number], own)
+    in_order = [ids[twins.get(number, number)] for number in range(len(claims))]
+    receipt = written.model_copy(update={"ids": in_order, "replayed": bool(claims) and not fresh})
+    if key is not None:
+        write.remember(key, whole, receipt)
+    return receipt
+
+
+def _sort_out_repeats(
+    write: Write, claims: Sequence[Claim], contents: Sequence[str]
+) -> tuple[dict[int, str], dict[int, int], list[Claim]]:
+    """The ids of claims made before, those that repeat one in this request, and the new."""
+    ids, twins, fresh = {}, {}, []
+    firsts: dict[str, int] = {}
+    for number, claim in enumerate(claims):
+        if claim.client_key is None:
+            fresh.append(claim)
+        elif (first := firsts.setdefault(claim.client_key, number)) != number:
+            if contents[first] != contents[number]:
+                raise KeyConflict(
+                    f"The client key {brief(claim.client_key)} is on two different claims. Nothing "
+                    "was written; give each its own."
+                )
+            twins[number] = first
+        elif earlier := write.replay(CLIENT_KEY + claim.client_key, contents[number]):
+            ids[number] = earlier.ids[0]
+        else:
+            fresh.append(claim)
+    return ids, twins, fresh
+
+
+def _faults(write: Write, claim: Claim) -> Iterator[Problem]:
+    """What is wrong with the things that a claim refers to."""
+    draft, details = claim.draft, claim.details
+    view, number = write.view(frame=draft.frame), draft.number
+    if not view.call("heard_of_actor", draft.source):
+        reason = (
+            f"the world has never heard of {draft.source}; write a fact about them, or see primer()"
+        )
+        yield Problem(number, "by", reason)
+    for cited in details.get("evidence", ()):
+        if not view.call("row_named", cited) and read_evidence(view, cited) is None:
+            yield Problem(number, "evidence", f"there is no {cited}; store it with add_evidence")
+    if activity := details.get("activity"):
+        if not 0 <= activity["seq"] <= write.start:
+            yield Problem(number, "activity", f"its seq must be at most the head, {write.start}")
+        for read in activity["read"]:
+            if (row_seq(read) or 0) > min(activity["seq"], write.start):
+                yield Problem(
+                    number, "activity", f"there was no row {read} at seq {activity['seq']}"
+                )
+    if old := details.get("supersedes"):
+        about = (
+            draft.entity,
+            draft.attribute,
+            draft.source,
+            Compound(tuple(details.get("contexts", ()))),
+        )
+        seq = view.one("row_named", old)
+        for reason in view.call("cannot_supersede", seq, *about) if seq else ["does not exist"]:
+            yield Problem(number, "SUPERSEDING", f"{old} {reason}")
+
+
+def _rows(write: Write, claims: Sequence[Claim]) -> Iterator[Draft]:
+    withdrawn = set()
+    for claim in claims:
+        old = write.index.record(row_seq(claim.details.get("supersedes")) or 0)
+        if old is not None:
+            if claim.draft.valid_from is None:
+                claim.draft.valid_from = old[VALID_FROM]
+            if old not in withdrawn:
+                withdrawn.add(old)
+                yield withdrawal(claim.draft.number, old, "superseded")
+        yield claim.draft

@@ -1,0 +1,265 @@
+import pytest
+
+from fabulog import KeyConflict, QueryError, Rejected, Truth, World
+from support.shorthand import at, fact
+
+ISSUED = """
+mutate {  // keywords ignore case
+  ENSURE PROPOSITION ?p (:subject, "mood", "wary")
+  CREATE ASSERTION ?b {
+    CLIENT KEY :k
+    SET FIELDS {proposition: ?p, asserted_by: :actor, stance: "support", mode: "stated",
+                context_refs: :contexts}
+    SET STRUCTURAL { ("evidence", :e) {role: "support"} }
+  }
+}
+"""
+
+
+@pytest.fixture
+def world(tmp_path):
+    with World(tmp_path / "claims.world") as world:
+        world.ingest_structured([fact(f"person:{who} kind person") for who in ("ada", "bo", "cy")])
+        yield world
+
+
+def claim(world, value="calm", more="", by="bo", mode="stated", after="", key="mood", **params):
+    text = (
+        f'ASSERT (person:ada, "{key}", :value) {{by: person:{by}, mode: "{mode}", {more}}} {after}'
+    )
+    return world.execute(text, {"value": value, **params}).ids[0]
+
+
+def mood(world, **perspective):
+    state = world.state("person:ada", "mood", **perspective)
+    return state.status, state.value
+
+
+def test_a_claim_is_a_row_from_its_actor(world):
+    evidence = world.add_evidence("She smiled.")
+    receipt = world.execute(
+        'ASSERT ?a (:s, "Mood", "calm") {by: :by, mode: "observed", evidence: :e, '
+        "valid: {from: 1, until: 5}}",
+        {"s": "person:ada", "by": "Person:Bo", "e": evidence},
+    )
+    row = world.state("person:ada", "mood", as_of=2).fact
+    assert receipt.handles == {"a": row.id} and receipt.ids == [row.id]
+    assert (row.source, row.status, row.confidence, row.valid_to) == (
+        "person:bo",
+        "observed",
+        None,
+        5,
+    )
+    assert row.details["evidence"] == [evidence]
+    assert world.evidence(evidence).claims == [row.id]
+
+
+def test_a_parameter_is_never_spliced(world):
+    sly = '"} ASSERT (person:ada, "mood", "evil") {by: person:bo, mode: "stated"} // :value'
+    claim(world, sly)
+    assert (mood(world), len(world.claims())) == (("known", sly), 1)
+
+
+@pytest.mark.parametrize(
+    ("mode", "stance", "held"),
+    [(mode, "support", "calm") for mode in ("observed", "stated", "inferred", "imported")]
+    + [("predicted", "support", None), ("hypothetical", "support", None)]
+    + [("stated", "reject", None), ("stated", "uncertain", None)],
+)
+def test_what_enters_the_fold(world, mode, stance, held):
+    made = claim(world, mode=mode, more=f'stance: "{stance}"')
+    assert mood(world)[1] == held
+    assert len(world.query("fact(_, person:ada, mood, V)")) == bool(held)
+    assert [row.id for row in world.claims("person:ada", "mood", by="person:bo")] == [made]
+    assert world.query("claim(C, Who, _, mood, calm), claim_field(C, mode, M)").rows == [
+        (made, "person:bo", mode)
+    ]
+
+
+def test_a_rejection_disputes_only_the_value_that_is_held(world):
+    world.ingest_structured([at(1, "person:ada mood calm"), at(9, "person:ada mood glad")])
+    claim(world, more='stance: "reject", valid: {from: 3}', mode="predicted")
+    claim(world, more='stance: "uncertain", valid: {from: 3}')
+    assert mood(world, as_of=4) == ("known", "calm")
+    denial = claim(world, more='stance: "reject", valid: {from: 3}')
+    assert [(i.valid_from, i.status) for i in world.history("person:ada", "mood")] == [
+        (1, "known"), (3, "conflicted"), (9, "known"),
+    ]  # fmt: skip
+    assert denial in [row.id for row in world.state("person:ada", "mood", as_of=4).conflicting]
+    assert world.holds("person:ada", "mood", "calm", as_of=4) is Truth.INDETERMINATE
+    assert [(v.check, v.t) for v in world.check()] == [("conflict", 3)]
+    assert world.query("changed(person:ada, mood, T)").rows == [(1,), (3,), (9,)]
+    claim(world, more="valid: {from: 6}")
+    assert mood(world, as_of=7) == ("known", "calm")
+    world.retract(denial)
+    assert mood(world, as_of=4) == ("known", "calm")
+
+
+def test_a_proposition_alone_claims_nothing(world):
+    head = world.head
+    assert world.execute('ENSURE PROPOSITION ?p (person:ada, "mood", "calm")').ids == []
+    assert world.head == head
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ('mode: "stated"', "by: it is missing"),
+        ("by: person:bo", "mode: it is missing"),
+        ('by: person:zed, mode: "stated"', "never heard of person:zed"),
+        ('by: person:bo, mode: "dreamt"', "use one of imported"),
+        ('by: person:bo, mode: "stated", confidense: 1', "Did you mean `confidence`"),
+        ('by: person:bo, mode: "stated", confidence: 2', "not from 0 to 1"),
+        ('by: person:bo, mode: "stated", evidence: evidence:none', "add_evidence"),
+        ('by: person:bo, mode: "stated", valid: {from: 5, until: 2}', "must be after"),
+        ('by: person:bo, mode: "stated", valid: {from: {latest: 2}}', "both"),
+        ('by: person:bo, mode: "stated", activity: {read: [a:3], seq: 2}', "no row a:3"),
+    ],
+)
+def test_one_bad_claim_writes_nothing(world, fields, reason):
+    good = 'ASSERT (person:ada, "age", 30) {by: person:bo, mode: "stated"}'
+    head = world.head
+    with pytest.raises(Rejected, match=f"<claims>:2:1, .*{reason}|<claims>:2:1, {reason}"):
+        world.execute(f'MUTATE {{ {good}\nASSERT (person:ada, "mood", "calm") {{{fields}}} }}')
+    assert world.head == head
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("ASSERT (person:ada, mood", "expected a value"),
+        ('ASSERT (:who, "mood", 1) {}', ":who has no value"),
+        ("CREATE ASSERTION ?a { SET FIELDS {proposition: ?p} }", "ENSURE PROPOSITION"),
+        ('ASSERT (a:1, "b", 1) {by: a:1, asserted_by: a:1}', "given twice"),
+        ("FIND(?x) WHERE {}", "expected ASSERT"),
+    ],
+)
+def test_what_does_not_parse_gets_a_caret(world, text, message):
+    with pytest.raises(QueryError, match=f"(?s){message}.*\\^"):
+        world.execute(text)
+
+
+def test_keys_give_the_first_outcome_even_after_reopening(world, tmp_path):
+    params = {"subject": "person:ada", "actor": "person:bo", "k": "k1", "contexts": []}
+    params["e"] = world.add_evidence(b"\x00\xff")
+    assert world.lookup("k1") is None
+    first = world.execute(ISSUED, params, key="r1")
+    with World(tmp_path / "claims.world") as again:
+        for key in ("r1", "r2", None):
+            repeat = again.execute(ISSUED, params, key=key)
+            assert (repeat.ids, repeat.replayed, again.head) == (first.ids, True, first.head)
+        assert again.lookup("k1").ids == again.lookup("r1").ids == first.ids
+        for changed, key in (({"actor": "person:cy"}, None), ({"k": "k2"}, "r1")):
+            with pytest.raises(KeyConflict):
+                again.execute(ISSUED, params | changed, key=key)
+
+
+def test_only_ones_own_claim_on_the_same_key_and_contexts_is_superseded(world):
+    old = claim(world, more="valid: {from: 2}")
+    for changes in ({"by": "cy"}, {"key": "age"}, {"more": 'contexts: ["dream"]'}):
+        with pytest.raises(Rejected, match="SUPERSEDING"):
+            claim(world, "wary", after=f"SUPERSEDING {old}", **changes)
+    for other in ("a:1", "a:999"):
+        with pytest.raises(Rejected, match="SUPERSEDING"):
+            claim(world, "wary", after=f"SUPERSEDING {other}")
+    before = world.head
+    claim(world, "wary", after="SUPERSEDING :old", old=old)
+    assert [(i.valid_from, i.value) for i in world.history("person:ada", "mood")] == [(2, "wary")]
+    assert mood(world, asserted_as_of=before) == ("known", "calm")
+    with pytest.raises(Rejected, match="withdrawn already"):
+        claim(world, "glad", after=f"SUPERSEDING {old}")
+
+
+def test_an_unknown_time_of_change_stays_unknown(world):
+    world.execute(
+        """MUTATE {
+          ASSERT (person:ada, "mood", "calm") {by: :by, mode: "stated", valid: {from: 1, until: :t}}
+            SUPERSEDING :old
+          ASSERT (person:ada, "mood", "wary") {by: :by, mode: "stated", valid: {from: :t}}
+        }""",
+        {"by": "person:bo", "old": claim(world), "t": {"earliest": 3, "latest": 6}},
+    )
+    assert [(i.valid_from, i.status, i.value) for i in world.history("person:ada", "mood")] == [
+        (1, "known", "calm"), (3, "uncertain", None), (6, "known", "wary"),
+    ]  # fmt: skip
+    answer = world.ask("what is ada's mood at 4")
+    assert (answer.status, {row.value for row in answer.facts}) == ("uncertain", {"calm", "wary"})
+    assert world.query("state(person:ada, mood, V)", as_of=4).rows == []
+    assert "mood=UNCERTAIN" in world.snapshot("person:ada", as_of=4).render()
+    assert world.check() == []
+    assert "until_earliest" not in world.reader(as_of=2).state("person:ada", "mood").fact.details
+
+
+def test_a_claim_needs_all_its_contexts(world):
+    claim(world, more='contexts: ["dream", "task:one"]')
+    for contexts, held in ((None, None), (["dream"], None), (["task:one", "x", "dream"], "calm")):
+        assert mood(world, contexts=contexts)[1] == held
+        assert len(world.claims(contexts=contexts)) == bool(held)
+    with pytest.raises(QueryError):
+        world.reader(contexts=["dream"]).state("person:ada", "mood", contexts=["dream", "task:one"])
+
+
+def test_withdrawal_flags_all_that_was_derived_from_a_row(world):
+    (seen,) = world.ingest_structured([at(1, "person:ada in place:well")]).ids
+
+    def derive(key, read):
+        activity = {"read": [read], "seq": world.head}
+        return claim(world, True, "activity: :a", mode="inferred", key=key, a=activity)
+
+    wet = derive("wet", seen)
+    cold = derive("cold", wet)
+    derive("mortal", "a:1")
+    assert world.needs_review() == []
+    before = world.head
+    world.retract(seen)
+    assert world.needs_review() == [wet, cold] == [c for (c,) in world.query("needs_review(C)")]
+    assert world.needs_review(asserted_as_of=before) == []
+
+
+def test_a_rumour_has_one_root(world):
+    letter = world.add_evidence("They say Ada is calm.")
+    first = claim(world, more="evidence: :e", e=letter)
+    second = claim(world, more=f"evidence: {first}", by="cy")
+    alone = claim(world, by="ada")
+    assert dict(world.query("evidence_root(C, Root)").rows) == {
+        first: letter,
+        second: letter,
+        alone: alone,
+    }
+
+
+def test_the_primer_lists_what_exists(world):
+    world.ingest_structured([at(1, "obj:key in place:hall", source="doc:map", frame="knows:bot:x")])
+    primer = world.primer()
+    assert primer.actors == ["bot:x", "doc:map", "person:ada", "person:bo", "person:cy"]
+    assert (primer.attributes, primer.frames) == (["in", "kind"], ["canon", "knows:bot:x"])
+    for actor in primer.actors:
+        assert world.execute(
+            'ASSERT (obj:key, "seen", true) {by: :a, mode: "stated"}', {"a": actor}
+        ).ids
+
+
+def test_evidence_is_stored_once_and_found_before_it_is_interpreted(world):
+    note = world.add_evidence("The geese were sold at Covent Garden.", source="doc:ledger")
+    assert (note.recorded, note.processed, note.available) == (True, False, True)
+    head = world.head
+    assert world.add_evidence(b"The geese were sold at Covent Garden.") == note
+    assert world.head == head
+    assert [(hit.id, hit.uninterpreted) for hit in world.search('"covent (gardens*')] == [
+        (note, True)
+    ]
+    made = claim(world, more="evidence: :e", e=note)
+    assert [(hit.uninterpreted, hit.claims) for hit in world.search("geese")] == [(False, [made])]
+    world.retract(made)
+    assert world.search("geese")[0].uninterpreted and world.search("geese NOT") == []
+
+
+@pytest.mark.parametrize(
+    "payload", [b"\xff\x00\xfe", "é\x00".encode() * 700_000], ids=["binary", "long"]
+)
+def test_evidence_comes_back_whole_through_a_dump(world, payload):
+    stored, copy = world.add_evidence(payload), World()
+    claim(world, more='stance: "reject", evidence: :e', e=stored)
+    copy.restore(world.dump())
+    assert (copy.payload(stored), copy.claims()) == (payload, world.claims())
+    assert copy.evidence(stored).available == (len(payload) > 3)
