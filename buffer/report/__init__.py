@@ -41,8 +41,6 @@ class Reporting(Base):
         from .page import render
         from .study import Study
 
-        if not isinstance(path, str | os.PathLike | None):
-            raise BadArgument(f'path names a file, such as "story.html"; got {brief(path)}.')
         if not isinstance(title, str | None):
             raise BadArgument(f"title must be text; got {brief(title)}.")
         with self._lock:

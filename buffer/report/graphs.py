@@ -43,7 +43,7 @@ def _embedded(far: Any) -> Any:
     inverse = np.linalg.pinv(np.diag(weight.sum(1)) - weight)
     for _ in range(_ROUNDS):
         pull = weight * far / (np.linalg.norm(points[:, None] - points, axis=2) + 1e-9)
-        points = inverse @ (np.diag(pull.sum(1)) - pull) @ points
+        points = inverse @ ((np.diag(pull.sum(1)) - pull) @ points)
     return points @ np.linalg.svd(points, full_matrices=False)[2].T
 
 
@@ -74,7 +74,10 @@ def place(
     room = np.array([min(WIDTH - _LONGEST_NAME - 20, 210 * side), 85 * side - 60])
     points = (points - (points.min(0) + points.max(0)) / 2) / spread * room + [WIDTH / 2, 0]
     boxes = np.array(
-        [(max(text_width(n.label), 2 * n.radius) + 10, 2 * n.radius + 26) for n in nodes]
+        [
+            (max(text_width(n.label), 2 * n.radius) + 2 * n.radius, 3.5 * n.radius + 18)
+            for n in nodes
+        ]
     )
     points = _parted(points, boxes)
     points[:, 1] -= (points[:, 1] - boxes[:, 1] / 2).min()

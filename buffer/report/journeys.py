@@ -19,7 +19,7 @@ class Visit(NamedTuple):
 def _turning_points(study: Study, thing: str) -> list[Time]:
     """The times at which the thing moves, or something moves with it inside."""
     times: set[Time] = set()
-    waiting = [(thing, -NEVER, NEVER)]
+    waiting: list[tuple[str, Time, Time]] = [(thing, -NEVER, NEVER)]
     seen = set(waiting)
     while waiting:
         inner, start, end = waiting.pop()

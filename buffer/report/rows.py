@@ -45,8 +45,8 @@ def _names(columns: list[tuple[float, float, str]]) -> list[tuple[float, str]]:
     """Slanted names under the columns, for as many as have room."""
     names: list[tuple[float, str]] = []
     for x, width, name in columns:
-        middle = max(x + width / 2, names[-1][0] + 14 if names else 0)
-        if middle <= x + width + 8:
+        middle = max(x + width / 2, names[-1][0] + 17 if names else 0)
+        if middle <= x + width + 14:
             names.append((middle, fitted(name, SCENE_NAMES * 1.2)))
     return names
 
@@ -68,7 +68,7 @@ def lay_out(
         for visit in journeys.get(thing, ()):
             x, width = axis.x(visit.start), max(1.0, axis.x(visit.end) - axis.x(visit.start))
             hue = study.hue(thing) if columns else hues.setdefault(visit.place, len(hues) % HUES)
-            label = "" if columns else fitted(study.name(visit.place), width - 8)
+            label = "" if columns else fitted(study.whereabouts(visit.place), width - 8)
             bars.append((x, width, hue, label, describe(study, thing, visit), visit.disputed))
         rows.append(
             {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -49,6 +50,8 @@ class Study:
         self.asked = {name: value for name, value in perspective.items() if value is not None}
         self.frame = frame_name(axes.frame)
         self.head = min(axes.asserted_as_of, world.head)
+        if "asserted_as_of" in self.asked:
+            self.asked["asserted_as_of"] = self.head
         # Both clocks are pinned, so that every section shows the same world while others write.
         self.when: dict[str, Any] = {**self.asked, "asserted_as_of": self.head}
         self.when.pop("frame", None)
@@ -96,13 +99,18 @@ class Study:
     @staticmethod
     def _words(entity: str) -> str:
         words = entity.split(":", 1)[-1].replace("_", " ").strip() or entity
-        return words.title() if entity.startswith("person:") else words
+        return string.capwords(words) if entity.startswith(("person:", "place:")) else words
+
+    def whereabouts(self, container: str) -> str:
+        return f"{'with ' * (container in self.characters)}{self.name(container)}"
 
     def say(self, value: Any) -> str:
         return self.name(value) if _is_id(value) else clipped(show(value), _LONGEST_TEXT)
 
     def claim(self, entity: str, attribute: str, value: Any) -> tuple[str, str, str]:
-        return self.name(entity), attribute.replace("_", " "), self.say(value)
+        carried = attribute == "in" and isinstance(value, str) and value in self.characters
+        words = "with" if carried else attribute.replace("_", " ")
+        return self.name(entity), words, self.say(value)
 
     def time(self, time: Time | None) -> str:
         if time is None or not is_real(time):

@@ -1,4 +1,4 @@
-"""Lays out the storyline by place: a band for each place, and a line through them for each thing."""
+"""Lays out the storyline by place: a band for each place, and a line for each thing."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from .study import Study
 
 MOST_PLACES = 22
 TOP, TRACK, PADDING, BEND = 26, 13, 5, 9
+LONGEST_NAME = 190
 ELSEWHERE = ""
 Journeys = Mapping[str, list[Visit]]
 
@@ -51,8 +52,18 @@ def _tracks(journeys: Journeys, bands: list[str]) -> dict[tuple[str, Visit], tup
     return tracks
 
 
+def _level_until(stops: list[tuple[Visit, float]], number: int) -> float:
+    """When the line next bends or breaks: a thing may change hands and stay in its track."""
+    visit, y = stops[number]
+    for later, height in stops[number + 1 :]:
+        if (later.start, height) != (visit.end, y):
+            break
+        visit = later
+    return visit.end
+
+
 def _line(study: Study, axis: Axis, thing: str, stops: list[tuple[Visit, float]]) -> dict[str, Any]:
-    name, bend = fitted(study.name(thing), WIDTH - axis.right - 8), min(BEND, axis.step * 0.45)
+    name, bend = fitted(study.name(thing), LONGEST_NAME), min(BEND, axis.step * 0.45)
     pieces, starts, labels = [], [], []
     free = 0.0
     for number, (visit, y) in enumerate(stops):
@@ -66,13 +77,13 @@ def _line(study: Study, axis: Axis, thing: str, stops: list[tuple[Visit, float]]
             starts.append((left, y))
         path += f"H{right - bend * goes_on:.1f}"
         pieces.append((path, describe(study, thing, visit), visit.disputed))
-        if right - left > text_width(name) + 2 * BEND + 6 and left >= free:
-            labels.append((left + BEND + 3, y))
+        if left >= free and axis.x(_level_until(stops, number)) - left > text_width(name) + 24:
+            labels.append((left + BEND + 3, y, name))
             free = left + 220
     if stops[-1][0].end == NEVER:
         labels = [label for label in labels if label[0] < axis.right - 260]
-        labels.append((axis.right + 6, stops[-1][1]))
-    return {"id": thing, "name": name, "pieces": pieces, "starts": starts, "labels": labels}
+        labels.append((axis.right + 6, stops[-1][1], fitted(name, WIDTH - axis.right - 14)))
+    return {"id": thing, "pieces": pieces, "starts": starts, "labels": labels}
 
 
 def lay_out(study: Study, axis: Axis, journeys: Journeys) -> dict[str, Any]:
@@ -84,7 +95,7 @@ def lay_out(study: Study, axis: Axis, journeys: Journeys) -> dict[str, Any]:
     bands, tops, y = [], {}, TOP
     for place in order + [ELSEWHERE] * (len(busiest) > MOST_PLACES):
         height = TRACK * (1 + max(n for band, n in tracks.values() if band == place)) + 2 * PADDING
-        name = study.name(place) if place else "elsewhere"
+        name = study.whereabouts(place) if place else "elsewhere"
         bands.append(
             {"y": y, "height": height, "name": name, "label": fitted(name, axis.left - 18)}
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple
 
-from ...results import show
 from ..study import Study
 
 TITLE = "Who knows what"
@@ -46,10 +45,10 @@ def _rows(study: Study, minds: list[tuple[str, str]], entity: str, attribute: st
 
     def gaps(a: str, b: str) -> dict[str, Any]:
         found = world.frame_diff(a, b, entity, **study.when)
-        return {show(gap.value): gap for gap in found if (gap.entity, gap.attribute) == key}
+        return {repr(gap.value): gap for gap in found if (gap.entity, gap.attribute) == key}
 
     missed = [gaps(study.frame, mind) for _, mind in minds]
-    values = {show(v): (v, True) for v in world.state(*key, **study.perspective).values}
+    values = {repr(v): (v, True) for v in world.state(*key, **study.perspective).values}
     for _, mind in minds:
         for text, gap in gaps(mind, study.frame).items():
             if gap.gap == "absent":

@@ -10,7 +10,7 @@ from ..study import Study
 
 TITLE = "Who is with whom"
 NEEDS = "Put two characters `in` one place at one time, or in one event as `agent` and `patient`."
-MOST_CHARACTERS, MOST_TIES, LISTED_TIES = 40, 150, 8
+MOST_CHARACTERS, MOST_TIES, LISTED_TIES = 42, 120, 8
 
 
 def build(study: Study) -> dict[str, Any] | None:

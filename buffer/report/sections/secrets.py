@@ -11,8 +11,12 @@ from ..study import Study
 
 TITLE = "Secrets"
 NEEDS = "A secret is a fact that one character's `knows:` frame holds and another's lacks."
-MOST_SECRETS = 16
+MOST_SECRETS = 22
 LEFT, RIGHT, TOP, ROW = 400, WIDTH - 70, 24, 18
+
+
+def _subject(secret: Any) -> tuple[str, str, str]:
+    return secret.entity, secret.attribute, repr(secret.value)
 
 
 def _span(secret: Any) -> tuple[float, float]:
@@ -23,24 +27,28 @@ def _span(secret: Any) -> tuple[float, float]:
 
 
 def build(study: Study) -> dict[str, Any] | None:
-    secrets = study.world.secrets(**study.perspective)
+    found = study.world.secrets(**study.perspective)
+    # Two rows that say the same make one bar.
+    secrets = list({(_subject(s), s.kept_from, _span(s)): s for s in found}.values())
     if not secrets:
         return None
     times = sorted({time for secret in secrets for time in _span(secret)})
 
-    def interest(secret: Any) -> tuple[bool, int]:
+    def interest(secret: Any) -> tuple[bool, bool, int]:
         start, end = _span(secret)
-        return not secret.learned, bisect_left(times, start) - bisect_left(times, end)
+        views = study.rule("believed", secret.entity, secret.attribute)
+        bystander = all(who != secret.kept_from for who, _ in views)
+        return bystander, not secret.learned, bisect_left(times, start) - bisect_left(times, end)
 
-    what = "secrets: first those that come out, the longest kept; `world.secrets()` has them all"
+    what = "secrets: the longest kept from those they concern. `world.secrets()` has them all"
     shown = study.first(sorted(secrets, key=interest), MOST_SECRETS, what)
-    shown.sort(key=lambda secret: (_span(secret)[0], secret.fact.seq, _span(secret)[1]))
+    shown.sort(key=lambda secret: (_span(secret)[0], _subject(secret), _span(secret)[1]))
     axis = Axis((time for secret in shown for time in _span(secret)), LEFT, RIGHT)
     rows = []
     for number, secret in enumerate(shown):
         start, end = _span(secret)
-        claim = " ".join(study.claim(secret.entity, secret.attribute, secret.value))
-        repeat = number and shown[number - 1].fact.id == secret.fact.id
+        claim = "{}: {} {}".format(*study.claim(secret.entity, secret.attribute, secret.value))
+        repeat = number and _subject(shown[number - 1]) == _subject(secret)
         who = study.name(secret.kept_from)
         ending = "still kept" if end == NEVER else "learned" if secret.learned else "lapsed"
         rows.append(

@@ -15,10 +15,10 @@ NEEDS = (
     "Say where people and things are, with `in` or `held_by` and a `valid_from`, or give events "
     "an `agent`."
 )
-MOST_CHARACTERS, MOST_THINGS, MOST_LINES = 36, 10, 24
+MOST_CHARACTERS, MOST_THINGS, MOST_LINES = 42, 10, 24
 MOST_VISITS = 400  # of one thing; more are thinner than a hair
 _TANGLED = 160  # visits, beyond which rows read better than lines
-LEFT, RIGHT = 150, WIDTH - 122
+LEFT, RIGHT = 150, WIDTH - 140
 
 
 def _cast(study: Study) -> list[str]:

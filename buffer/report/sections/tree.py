@@ -36,7 +36,7 @@ def _judged(study: Study, frame: str, thing: str, stay: Stay) -> Iterator[tuple[
     turns = {time for true in study.stays(thing, CANON) for time in (true.start, true.end)}
     inner = sorted(time for time in turns if stay.start < time < stay.end)
     for start, end in pairwise([stay.start, *inner, stay.end]):
-        when = study.when | {"as_of": max(start, -LIMIT)}
+        when: dict[str, Any] = study.when | {"as_of": max(start, -LIMIT)}
         gaps = study.world.frame_diff(frame, CANON, thing, **when)
         truths = (gap.b_value for gap in gaps if (gap.entity, gap.attribute) == (thing, "in"))
         yield stay._replace(start=start, end=end), next(truths, None)

@@ -1,7 +1,7 @@
 // Draws the containment tree from the intervals of sections/tree.py. It decides nothing.
 if (document.getElementById("tree-data")) {
   const DEEPEST = 12; // a longer chain goes on in a box of its own
-  const CROWDED = 14; // a box that holds more takes the whole width
+  const CROWDED = 7; // a box that holds more takes the whole width
   const part = (name) => document.getElementById(`tree-${name}`);
   const { times, entities, intervals } = JSON.parse(part("data").textContent);
   const frames = intervals.map((rows) =>
