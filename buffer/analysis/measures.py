@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from ..engine.arithmetic import subtract
 from ..results import Grid, Listing, Result
 from ..times import Time, real
+from ..values import Compound
 from ..world.base import Base, entity_argument, one_or_several
 from ..world.knowledge import Gap, read_gaps
 from ..world.models import Fact
@@ -98,8 +99,8 @@ def _secret(view: View, seq: int, who: str, until: Time, learned: int) -> Secret
     )
 
 
-def _beat(view: View, told_at: Time, time: Time, reach: Time, seqs: Iterable[int]) -> Beat:
-    facts = view.facts(seqs)
+def _beat(view: View, told_at: Time, time: Time, reach: Time, seqs: Compound) -> Beat:
+    facts = view.facts(map(int, seqs.parts))
     events = sorted({fact.entity for fact in facts if view.call("happened", fact.entity)})
     fields = {"told_at": told_at, "t": time, "flashback": reach > 0, "reach": reach}
     return Beat.of_fields(fields | {"events": events, "rows": [fact.id for fact in facts]})
@@ -145,7 +146,7 @@ class Measures(Base):
         with self._lock:
             view = self._view(perspective)
             beats = sorted(view.call("beat"), key=lambda row: row[:2])
-            return Listing(_beat(view, *row[:3], row[3].parts) for row in beats)
+            return Listing(_beat(view, *row) for row in beats)
 
     def company(self, **perspective: Unpack[Perspective]) -> Listing[Company]:
         """Who is with whom, closest first."""

@@ -125,7 +125,8 @@ class Drafter:
     def interval(self, given: Any) -> tuple[dict[str, Time], dict[str, Time]]:
         """The widest interval that it could be, and where its sure part begins and ends."""
         valid = _object(given, "from", "until")
-        times, ranges = {}, {}
+        times: dict[str, Time] = {}
+        ranges: dict[str, Time] = {}
         if valid.get("from") is not None:
             times["valid_from"], latest = self.range(valid["from"])
             ranges |= {"from_latest": latest} if latest > times["valid_from"] else {}

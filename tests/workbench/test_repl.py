@@ -90,6 +90,20 @@ def test_facts_take_the_perspective_and_are_kept_only_with_write(talk):
     assert not Path("new.world").exists()
 
 
+def test_claims_are_made_at_the_prompt(talk):
+    request = (
+        'MUTATE { // } not yet\n ASSERT ?a (obj:key, "shine", "50% {") {by: :who, mode: "stated"}'
+    )
+    assert not is_complete(request) and is_complete(request + "}")
+    for line in (":param who person:ada", ":evidence It gleamed.", request + "}"):
+        assert not talk.evaluate(line).error
+    mended = (
+        'assert (obj:key, "shine", "dull") {by: :who, mode: "stated", evidence: :e} superseding :a'
+    )
+    assert "Claimed" in talk.evaluate(mended).message
+    assert talk.evaluate("what is the shine of the key").result.values == ["dull"]
+
+
 def test_rules_are_loaded_reloaded_and_dropped(talk):
     write({"r.dl": '.include "n.dl".\n%% A [b]number[/b].\np(X) :- n(X).', "n.dl": "n(1)."})
     talk.evaluate(":load r.dl")

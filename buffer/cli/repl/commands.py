@@ -13,6 +13,7 @@ from ...rows import Rows
 from ...syntax import tree
 from ...syntax.loading import parse_source
 from ...text import Source
+from ...values import from_json
 from ...workbench import bench, reference
 from ...workbench.words import read_item, read_words
 from ...world.models import Receipt
@@ -24,6 +25,7 @@ where is the gem at 4             a question
 inside(X, place:hall)             a goal; `?-` in front is optional
 has(P, X) :- inside(X, P).        a rule, kept until you leave; it ends with a full stop
 why has(person:ada, obj:gem)      a proof; `why not …` shows what is missing
+ASSERT (…) {by: …, mode: …}       a claim; MUTATE { … } makes several
 """
 
 
@@ -180,12 +182,38 @@ def _all(state: State, _: str) -> Reply:
     return Reply(state.last, whole=True)
 
 
+def claim(state: State, text: str) -> Reply:
+    receipt = state.writable().execute(text, state.params)
+    state.params |= receipt.handles
+    return (
+        _written(state, receipt, "Claimed") if receipt.ids else Reply(message="Nothing is claimed.")
+    )
+
+
+def _param(state: State, text: str) -> Reply:
+    name, value = [*text.split(maxsplit=1), ""][:2]
+    if not value:
+        raise BadArgument("Give a name and a value, as in `:param actor person:bo`.")
+    try:
+        state.params[name.removeprefix(":")] = from_json(value)
+    except (ValueError, RecursionError):
+        state.params[name.removeprefix(":")] = value
+    return Reply(message=f"Claims can now use :{name.removeprefix(':')}.")
+
+
+def _evidence(state: State, text: str) -> Reply:
+    stored = state.params["e"] = state.writable().add_evidence(text)
+    return Reply(message=f"Stored as {stored}. Claims can cite it as :e.")
+
+
 COMMANDS = {
     "set": Command("[NAME VALUE]", "sets frame, as_of or another part of the perspective", _set),
     "unset": Command("[NAME]", "puts a part, or all, back to the default", _unset),
     "add": Command("ENTITY ATTRIBUTE VALUE", "adds a fact; fields such as at=3 may follow", _add),
     "end": Command("ENTITY ATTRIBUTE [VALUE]", "says that it stopped; at=5 says when", _end),
     "retract": Command("ROW [REASON]", "says that a row, such as a:12, was wrong", _retract),
+    "param": Command("NAME VALUE", "gives a value to :NAME in claims", _param),
+    "evidence": Command("TEXT", "stores evidence, for claims to cite as :e", _evidence),
     "load": Command("FILE.dl", "adds the rules of a file", _load),
     "reload": Command("", "reads the loaded files again", _reload),
     "rules": Command("[PREDICATE]", "lists your rules, or those of a predicate", _rules),

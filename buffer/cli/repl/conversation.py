@@ -8,7 +8,7 @@ from ...errors import BadArgument, FabulogError, did_you_mean
 from ...text import Source
 from ...workbench import bench
 from . import typed
-from .commands import COMMANDS, OTHER_NAMES
+from .commands import COMMANDS, OTHER_NAMES, claim
 from .state import Reply, State
 
 
@@ -27,12 +27,14 @@ class Conversation:
         return reply
 
     def _evaluate(self, text: str) -> Reply:
-        """Each language has a branch here. A new one that writes uses `state.writable()`."""
+        """Each language has a branch here."""
         code = typed.code_of(text)
         if not code:
             return Reply()
         if typed.is_command(code) or code.lower() in ("help", "quit", "exit"):
             return self._command(text[text.index(code[0]) :] if text[0] == "%" else text)
+        if typed.is_claim(text):
+            return claim(self.state, text)
         if typed.is_rule(code):
             return self._add(text)
         known = bench.predicates(self.state.world) if code.endswith(".") or " " not in code else {}

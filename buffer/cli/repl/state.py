@@ -34,6 +34,7 @@ class State:
         self.perspective = dict(perspective)
         self.saving = saving
         self.rules: dict[Rules, RuleText] = {}
+        self.params: dict[str, Any] = {}
         self.last: Any = None
 
     def writable(self) -> World:

@@ -11,6 +11,11 @@ from ...text import Source
 from ...workbench.words import masked
 
 _GOAL = re.compile(r"\?-|(not\s+)?\w+\(|not\s*\{|[-\w:.\"]+\s*(!=|[=<>*+]|-\s|/)|\(")
+_CLAIM = re.compile(
+    r"assert\s*\?|assert\s+\(|(?-i:ASSERT)\b|mutate\s*(\{|$)|ensure\s+proposition|create\s+assertion",
+    re.IGNORECASE,
+)
+_CLAIM_TEXT_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//[^\n]*')
 _BEFORE_GOAL = re.compile(r"(:time\s+|:plan\s+|why\s+not\s+|why\s+)*", re.IGNORECASE)
 
 
@@ -28,6 +33,22 @@ def is_rule(code: str) -> bool:
     return ":-" in code or code.startswith(".") or bool(re.match(r"\w+\(.*\)\s*<-\s*\w+\(", code))
 
 
+def is_claim(text: str) -> bool:
+    return bool(_CLAIM.match(_bare_claim(text)))
+
+
+def _bare_claim(text: str) -> str:
+    """Claims have comments of their own kind."""
+    return _CLAIM_TEXT_OR_COMMENT.sub(" ", text).strip()
+
+
+def _claim_is_complete(text: str) -> bool:
+    """It ends when its braces close. SUPERSEDING goes on the same line as the last of them."""
+    code = _bare_claim(text)
+    opened = "{" in code or (code.lower().startswith("ensure") and code.endswith(")"))
+    return opened and code.count("{") <= code.count("}")
+
+
 def is_goal(code: str) -> bool:
     return bool(_GOAL.match(code))
 
@@ -41,6 +62,8 @@ def is_complete(text: str) -> bool:
     code = code_of(text)
     if not last or not code:
         return not last.startswith("%%")
+    if is_claim(text):
+        return _claim_is_complete(text)
     if is_rule(code):
         return code.endswith(".")
     code = _BEFORE_GOAL.sub("", code, count=1)
