@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -48,9 +49,17 @@ def read_book(file: FactsFile) -> Book:
     """Both tables, whichever is given, if the other lies beside it."""
     book = Book([], [], [])
     for suffix in _COLUMNS:
-        beside = (Path(file.path).with_suffix(s) for s in (suffix, suffix.upper()))
-        found = (file._replace(path=str(path)) for path in beside if path.expanduser().is_file())
+        stem = os.path.splitext(file.path)[0]
+        beside = (Path(stem + ending) for ending in (suffix, suffix.upper()))
+        found = (
+            file._replace(path=str(path), format=None)
+            for path in beside
+            if path.expanduser().is_file()
+        )
         table = file if suffix == file.suffix else next(found, None)
+        if table is None:
+            lost = "speeches" if suffix == ".quotes" else "aliases, and ids may differ"
+            file.warn(f"{file.name} has no {suffix} file beside it, so there are no {lost}")
         for place, cells in _rows(table, _COLUMNS[suffix]) if table else ():
             try:
                 _add(book, suffix, place, cells)

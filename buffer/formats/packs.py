@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from ..api import World
 from ..errors import RuleError
@@ -17,10 +16,10 @@ from ..world.rulesets import RuleText
 PACKS = {".xml": "drama", ".tei": "drama"}
 
 
-def save_packs(world: World, write: Write, file_names: Iterable[str]) -> list[str]:
-    """Save what these files need, as part of their import, and return any warnings."""
+def save_packs(world: World, write: Write, suffixes: Iterable[str]) -> list[str]:
+    """Save what files with these endings need, as part of their import, and return any warnings."""
     rules, warnings = world._reasoner.rules, []
-    for pack in sorted({PACKS.get(Path(name).suffix.lower(), "") for name in file_names} - {""}):
+    for pack in sorted({PACKS[suffix] for suffix in suffixes if suffix in PACKS}):
         text, saved = f".use {pack}.", write.view().saved_rules()
         if any(row[VALUE] == text for row in saved):
             continue

@@ -52,7 +52,7 @@ class Cast:
         self._taken.add(id_)
         # A name that is a line of the cast list, shared by several groups, tells none apart.
         if not names or (self._sign and element.tag == "personGrp"):
-            names = [spelt, *names]
+            names = [spelt]
         kind = "group" if element.tag == "personGrp" else "person"
         sex = element.get("sex", element.get("gender", "")).lower().replace("unknown", "")
         self.roles[key] = Role(id_, kind, list(dict.fromkeys(names)), sex, element.attrib["@line"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection, Iterator
 from typing import NoReturn
@@ -17,14 +18,14 @@ _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([A-Za-z][\w.-]*)""")
 
 def _text_of(file: FactsFile) -> str:
     """An editor that changes the encoding seldom changes the declaration, so UTF goes first."""
-    try:
-        return "".join(file.lines())
-    except BadFile:
+    if not file.encoding and os.path.isfile(os.path.expanduser(file.path)):  # not a pipe
         with file.binary() as stream:
-            declared = _DECLARED.match(stream.read(200))
-        if file.encoding or not declared:
-            raise
-        return "".join(file._replace(encoding=declared[1].decode()).lines())
+            content = stream.read()
+        declared = _DECLARED.match(content)
+        is_utf8 = content.decode(errors="ignore").encode() == content
+        if declared and not is_utf8 and not declared[1].lower().startswith(b"utf"):
+            file = file._replace(encoding=declared[1].decode())
+    return "".join(file.lines())
 
 
 def parse(file: FactsFile) -> Element:

@@ -73,8 +73,10 @@ def test_either_file_brings_the_book_once(book, given):
     assert (facts(world), world.head) == (facts(alone), alone.head)
 
 
-def test_a_file_without_its_sibling(book):
+def test_a_file_without_its_sibling(book, tmp_path):
     assert book(entities=None).events()[1].agents == ["person:mr_bo"]
+    [warning] = import_files(World(), tmp_path / "tea.quotes").warnings
+    assert "no .entities file beside it" in warning
 
 
 def test_a_table_that_a_spreadsheet_saved(book):

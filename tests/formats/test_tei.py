@@ -194,12 +194,12 @@ def test_a_clash_with_the_pack_leaves_the_users_rules_working(play):
     assert play(sp("ada"), world).query("heard(X)").rows == [(1,)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "iso-8859-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "iso-8859-2"])
 def test_encodings(tmp_path, encoding):
-    text = tei(sp("ada", "Café")).replace("utf-8", encoding.removesuffix("-sig"))
+    text = tei(sp("ada", "Čaj")).replace("utf-8", encoding.removesuffix("-sig"))
     (tmp_path / "play.xml").write_bytes(f"\r\n{text}".encode(encoding))
     import_files(world := World(), tmp_path / "play.xml")
-    assert world.query("state(_, text, T)").rows == [("Café",)]
+    assert world.query("state(_, text, T)").rows == [("Čaj",)]
 
 
 @pytest.mark.parametrize(
