@@ -98,6 +98,8 @@ class Study:
 
     @staticmethod
     def _words(entity: str) -> str:
+        if not _is_id(entity):  # an event's agent may be plain text
+            return entity
         words = entity.split(":", 1)[-1].replace("_", " ").strip() or entity
         return string.capwords(words) if entity.startswith(("person:", "place:")) else words
 

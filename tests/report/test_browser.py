@@ -101,6 +101,9 @@ def test_views_following_dark_and_a_narrow_screen(show, manor):
     page.select_option("#storyline [data-follow]", "person:bo")
     assert texts(page, ".row:not(.dimmed) .row-name title") == ["Bo"]
 
+    page.select_option("#network [data-follow]", "person:bo")
+    assert texts(page, "#network .dimmed") == []  # Ada is his company
+
     paper = "getComputedStyle(document.body).backgroundColor"
     light = page.evaluate(paper)
     page.emulate_media(color_scheme="dark")

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 import re
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from fabulog.formats import export_file, import_files
 from fabulog.report import graphs
 from fabulog.report.axis import text_width
 from fabulog.report.sections import findings, irony, storyline, tree
+from support.random_worlds import Story
 from support.shorthand import at
 
 
@@ -45,6 +47,11 @@ def test_a_perspective_keeps_later_facts_off_the_page(manor, limit):
 def test_a_frame_draws_what_its_owner_believes(manor):
     drawn = section(manor.report(frame="knows:person:ada"), "storyline")
     assert "key: box, from 1 to the end" in drawn and "Cellar" not in drawn
+
+
+def test_an_agent_that_is_plain_text_gets_a_row(manor):
+    manor.ingest_structured([at(2, "event:knock agent Somebody")])
+    assert ">Somebody</text>" in section(manor.report(), "storyline")
 
 
 def test_a_tracking_world_shows_dates_in_its_zone_up_to_now():
@@ -132,3 +139,15 @@ def test_outside_data(shared, files, name, expected):
     with World() as world:
         import_files(world, [shared / "data" / file for file in files])
         assert expected in section(world.report(), name)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FABULOG_SEEDS", "12"))))
+def test_any_world_is_drawn_from_any_perspective(seed):
+    story = Story(random.Random(seed))
+    with World(mode="tracking" if seed % 4 == 0 else "fiction", clock=lambda: 3.5) as world:
+        for _ in range(40):
+            story.write(world)
+        for perspective in ({}, story.perspective(), story.perspective()):
+            report = world.report(**perspective)
+            assert not report.warnings
+            assert not re.search(r"\b(nan|inf|None|\d{18,})\b", report[report.index("<main>") :])

@@ -37,7 +37,7 @@ def build(study: Study) -> dict[str, Any] | None:
     journeys = {
         thing: study.first(visits, MOST_VISITS, f"stays of {study.name(thing)}: the earliest")
         for thing in cast
-        if (visits := journey(study, thing))
+        if thing in study.movers(study.frame) and (visits := journey(study, thing))
     }
     acts = [(time, who) for _, _, time, who in study.deeds if who in cast]
     actors = {who for _, who in acts}

@@ -2,7 +2,7 @@
 for (const section of document.querySelectorAll("section:has([data-about])")) {
   const marks = [...section.querySelectorAll("[data-about]")];
   const picker = section.querySelector("[data-follow]");
-  const about = (mark) => mark.dataset.about.split(" ");
+  const about = (mark) => mark.dataset.about.split("\t");
 
   const follow = (id) => {
     const near = new Set(marks.map(about).filter((ids) => ids.includes(id)).flat());
