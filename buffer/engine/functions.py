@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from ..values import (
     Value,
     exact,
     plain_number,
+    sort_key,
     spell,
     to_engine,
     to_python,
@@ -120,6 +122,13 @@ def _each(whole: Value) -> Iterable[Value]:
     return whole.parts if type(whole) is Compound else ()
 
 
+def _previous(ordered: Value, limit: Value) -> Value:
+    if type(ordered) is not Compound or isinstance(ordered.parts, dict):
+        return None
+    position = bisect_left(ordered.parts, sort_key(limit), key=sort_key)
+    return ordered.parts[position - 1] if position else None
+
+
 def _positions(whole: Value) -> Iterable[Value]:
     return range(len(whole.parts)) if type(whole) is Compound else ()
 
@@ -203,6 +212,7 @@ BUILT_IN: dict[str, Function] = {
     "length": Function(_length, 1, 1),
     "get": Function(_get, 2, 2),
     "each": Function(_each, 1, 1, many=True),
+    "previous": Function(_previous, 2, 2),
     "position": Function(_positions, 1, 1, many=True),
     "is_number": Function(lambda value: TRUE if type(value) in NUMBER_TYPES else FALSE, 1, 1),
     "is_text": Function(lambda value: TRUE if type(value) is str else FALSE, 1, 1),

@@ -1,41 +1,35 @@
-"""Looks rows up through a bounded cache, which is pinned to one head of the log.
+"""Looks rows up, through the cache.
 
 A look-up answers with the `seq` of each row, and leaves the rows themselves in `records`.
 """
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Container, Sequence
 from itertools import chain
 from typing import Any
 
-from ..ids import DECLARATION, LONGEST_ID, WORLD
+from ..ids import LONGEST_ID
 from ..values import Value
+from .cache import BESIDE, Cache, rare_fields
 from .record import (
     ASSERT,
     ATTRIBUTE,
-    DETAILS,
     ENTITY,
-    FRAME,
     OP,
-    RETRACT,
     SEQ,
-    SOURCE,
-    TARGET,
+    VALID_FROM,
     VALUE,
     Record,
     is_native,
 )
 from .schema import POINTS, UNUSUAL
-from .store import Log
 
-MOST_KEPT = 120_000  # rows and look-ups together
 SMALL = 2_000  # an attribute with no more rows than this is read whole
-
-Seqs = Sequence[int]
-_BESIDE = ""  # rows that assert nothing are kept under this attribute
-_DECLARED = (DECLARATION, WORLD)
 _MOST_ENDS = 50_000
+FEW = 24  # a key with no more rows than this is not worth sorting
+Seqs = Sequence[int]
 
 
 class _Everything:
@@ -47,133 +41,9 @@ def _points(value: Value) -> bool:
     return type(value) is str and ":" in value and len(value) <= LONGEST_ID
 
 
-def _rare_fields(row: Record) -> set[str]:
-    return {*(row[DETAILS].parts if row[DETAILS] else ()), *["source"] * bool(row[SOURCE])}
-
-
-class Index:
-    def __init__(self, log: Log) -> None:
-        self.log = log
-        self.head = 0
-        self.records: dict[int, Record] = {}
-        # What callers derive from declarations and from which attributes are in use. It is
-        # emptied when either changes.
-        self.settled: dict[Any, Any] = {}
-        self.clear()
-
-    def clear(self) -> None:
-        self.records.clear()
-        self.settled.clear()
-        self._retractions: dict[int, list[int]] = {}
-        self._keys: dict[tuple[str, str, str], list[int]] = {}
-        self._whole_entities: dict[tuple[str, str], list[str]] = {}  # and their attributes
-        self._whole_frames: set[str] = set()
-        self._inbound: dict[tuple[str, str], list[int]] = {}
-        self._columns: dict[tuple[str, str], list[int]] = {}
-        self._valued: dict[tuple[str, str, Value], list[int]] = {}
-        self._small: dict[str, dict[str, list[int]] | None] = {}
-        self._detailed: dict[str, list[int]] = {}
-        self._ops: dict[tuple[str, str], list[int]] = {}
-        self._used_ops: dict[tuple[str, str], bool] = {}
-        self._used_attributes: dict[tuple[str, str], bool] = {}
-        self._ends: dict[frozenset[str], Container[Value]] = {}
-        self._catalogue: dict[str, set[str]] | None = None
-
-    def refresh(self) -> bool:
-        """Catch up with every writer. Returns whether anything read before may be out of date."""
-        head = self.log.head()
-        lookups = (
-            len(self._keys) + len(self._whole_entities) + len(self._inbound) + len(self._valued)
-        )
-        if len(self.records) + lookups > MOST_KEPT or not 0 <= head - self.head <= len(
-            self.records
-        ):
-            self.clear()
-            self.head = head
-        elif head == self.head:
-            return False
-        else:
-            self.absorb(list(self.log.scan(self.head, head)))
-        return True
-
-    def absorb(self, rows: Sequence[Record]) -> None:
-        """Bring the cache up to date with the rows that follow its head."""
-        try:
-            self._keep(rows)
-            for row in rows:
-                self._file(row)
-            self.head += len(rows)
-        except BaseException:  # such as Ctrl-C, which would leave it half done
-            self.clear()
-            raise
-
-    def _file(self, row: Record) -> None:
-        seq, op, entity, attribute, value, _, frame = row[: FRAME + 1]
-        if not self._used_attributes.get((frame, attribute)) or entity.startswith(_DECLARED):
-            self._used_attributes[frame, attribute] = True
-            self.settled.clear()
-            if self._catalogue is not None:
-                self._catalogue.setdefault(frame, set()).add(attribute)
-        if frame in self._whole_frames:
-            self._whole_entities.setdefault((frame, entity), [])
-        if op != RETRACT:
-            self._file_under_key(seq, frame, entity, attribute if op == ASSERT else _BESIDE)
-        if op != ASSERT:
-            self._used_ops[op, frame] = True
-            found = [self._ops.get((op, frame))]
-        else:
-            found = [self._columns.get((frame, attribute)), self._inbound.get((frame, value))]
-            if self._valued:
-                found.append(self._valued.get((frame, attribute, value)))
-            if (ends := self._small.get(attribute)) is not None:
-                found += [ends.setdefault(end, []) for end in {entity, value}]
-            for attributes, known in self._ends.items():
-                if attribute in attributes and isinstance(known, set):
-                    known.update((entity, value))
-        if self._detailed:
-            found += map(self._detailed.get, _rare_fields(row))
-        for seqs in found:
-            if seqs is not None:
-                seqs.append(seq)
-
-    def _file_under_key(self, seq: int, frame: str, entity: str, name: str) -> None:
-        names = self._whole_entities.get((frame, entity))
-        if names is not None:
-            self._keys.setdefault((frame, entity, name), []).append(seq)
-            if name and name not in names:
-                names.append(name)
-        elif (seqs := self._keys.get((frame, entity, name))) is not None:
-            seqs.append(seq)
-
-    def _keep(self, rows: Sequence[Record]) -> None:
-        records = self.records
-        for row in reversed(rows):  # retractions first, in case Ctrl-C stops this halfway
-            if row[TARGET] and row[OP] == RETRACT:
-                known = self._retractions.setdefault(row[TARGET], [])
-                if row[SEQ] not in known:
-                    known.append(row[SEQ])
-            records[row[SEQ]] = row
-
-    def _load(self, condition: str, *parameters: Any) -> list[Record]:
-        rows = self.log.select(f"{condition} AND +seq <= ?", (*parameters, self.head))
-        self._keep(rows)
-        return rows
-
+class Index(Cache):
     def _asserted(self, condition: str, *parameters: Any) -> list[int]:
         return [row[SEQ] for row in self._load(condition, *parameters) if row[OP] == ASSERT]
-
-    def _file_whole(self, frame: str, rows: Sequence[Record]) -> None:
-        """File all the rows that some entities have in a frame."""
-        keys: dict[tuple[str, str, str], list[int]] = {}
-        for row in rows:
-            if row[OP] != RETRACT:
-                name = row[ATTRIBUTE] if row[OP] == ASSERT else _BESIDE
-                keys.setdefault((frame, row[ENTITY], name), []).append(row[SEQ])
-        entities: dict[tuple[str, str], list[str]] = {}
-        for _, entity, name in keys:
-            entities.setdefault((frame, entity), []).extend([name] * bool(name))
-        self._keys.update(keys)
-        self._whole_entities.update(entities)
 
     def record(self, seq: int) -> Record | None:
         """Any row, by its place in the log. Its retractions are loaded with it."""
@@ -197,6 +67,21 @@ class Index:
             self._keys[frame, entity, attribute] = found
         return found if attribute else ()
 
+    def last_started(self, frame: str, entity: Value, attribute: Value, time: Value) -> Seqs:
+        """Of a key's rows, at least those that were the last to start by that time."""
+        seqs = self.stored(frame, entity, attribute)
+        if len(seqs) <= FEW:
+            return seqs
+
+        def start(seq: int) -> Any:
+            return self.records[seq][VALID_FROM]
+
+        ordered = self._by_start.get((frame, entity, attribute), [])
+        if len(ordered) != len(seqs):
+            ordered = self._by_start[frame, entity, attribute] = sorted(seqs, key=start)
+        end = bisect_right(ordered, time, key=start)
+        return ordered[bisect_left(ordered, start(ordered[end - 1]), key=start) : end]
+
     def attribute_of(self, frame: str, entity: Value) -> Collection[str]:
         names = self._whole_entities.get((frame, entity))
         if names is None:
@@ -208,7 +93,7 @@ class Index:
 
     def beside(self, frame: str, entity: Value) -> Seqs:
         self.attribute_of(frame, entity)
-        return self._keys.get((frame, entity, _BESIDE), ())
+        return self._keys.get((frame, entity, BESIDE), ())
 
     def uses_attribute(self, frame: str, attribute: Value) -> bool:
         found = self._used_attributes.get((frame, attribute))
@@ -321,7 +206,7 @@ class Index:
         if name not in self._detailed:
             keys = "SELECT entity, frame, attribute FROM rows WHERE instr(more, ?)"
             rows = self._load(f"(entity, frame, attribute) IN ({keys})", f'"{name}":')
-            self._detailed[name] = [row[SEQ] for row in rows if name in _rare_fields(row)]
+            self._detailed[name] = [row[SEQ] for row in rows if name in rare_fields(row)]
         return self._detailed[name]
 
     def sourced(self) -> Seqs:

@@ -24,7 +24,8 @@ from .source import Source
 
 Lookup = tuple[Any, ...]  # its name, then its arguments
 
-_CONSTANT = {"tracking", "horizon", *(f"asked_{axis}" for axis in AXES)}
+# `last_started` only ever follows `stored` on the same key, which notes it.
+_CONSTANT = {"last_started", "tracking", "horizon", *(f"asked_{axis}" for axis in AXES)}
 _GIVE_ROWS = {
     "stored", "with_attribute", "with_value", "pointing", "touching", "retraction", "beside",
     "with_op",

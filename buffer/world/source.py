@@ -21,6 +21,7 @@ _LOOKUPS = [
     "with_attribute",
     "with_value",
     "pointing",
+    "last_started",
     "sourced",
     "detailed",
     "pointed_at",

@@ -204,3 +204,11 @@ def test_the_memory_core_is_in_two_places_at_3(shared):
     with open_world(shared / "data" / "anchor_dump.jsonl", warn=[].append) as world:
         (core,) = [v for v in world.check() if (v.subject, v.t) == ("obj:memory_core", 3)]
     assert {row.value for row in core.facts} == {"obj:steel_document_case", "place:seed_vault"}
+
+
+def test_a_long_life_is_checked_to_its_end():
+    steps = [at(t, f"person:a in place:{'hall' if t % 2 else 'yard'}") for t in range(3000)]
+    world = World()
+    world.ingest_structured([*MAP, *steps, at(3000, "person:a in place:isle")])
+    assert [(v.check, v.t) for v in world.check()] == [("impossible_move", 3000)]
+    assert len(world.history("person:a", "in")) == 3001

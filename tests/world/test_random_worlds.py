@@ -10,7 +10,7 @@ from math import inf
 import pytest
 
 from fabulog import World
-from fabulog.log import index
+from fabulog.log import cache, index
 from support.oracle import Oracle, is_number, token
 from support.random_worlds import FRAMES, IDS, TIMES, Story
 
@@ -255,9 +255,10 @@ def play(seed, folder, checks=CHECKS):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_reads_agree_with_the_oracle(seed, tmp_path, monkeypatch):
     if seed % 3 == 0:
-        monkeypatch.setattr(index, "MOST_KEPT", 8)
+        monkeypatch.setattr(cache, "MOST_KEPT", 8)
     if seed % 2 == 0:
         monkeypatch.setattr(index, "SMALL", 1)
+        monkeypatch.setattr(index, "FEW", 0)
     play(seed, tmp_path)
 
 

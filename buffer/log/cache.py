@@ -1,0 +1,155 @@
+"""A bounded cache of the log, pinned to one head, and kept up to date as that moves."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from typing import Any
+
+from ..ids import DECLARATION, WORLD
+from ..values import Value
+from .record import (
+    ASSERT,
+    ATTRIBUTE,
+    DETAILS,
+    ENTITY,
+    FRAME,
+    OP,
+    RETRACT,
+    SEQ,
+    SOURCE,
+    TARGET,
+    Record,
+)
+from .store import Log
+
+MOST_KEPT = 120_000  # rows and look-ups together
+
+BESIDE = ""  # rows that assert nothing are kept under this attribute
+_DECLARED = (DECLARATION, WORLD)
+
+
+def rare_fields(row: Record) -> set[str]:
+    return {*(row[DETAILS].parts if row[DETAILS] else ()), *["source"] * bool(row[SOURCE])}
+
+
+class Cache:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.head = 0
+        self.records: dict[int, Record] = {}
+        # What callers derive from declarations and from which attributes are in use. It is
+        # emptied when either changes.
+        self.settled: dict[Any, Any] = {}
+        self.clear()
+
+    def clear(self) -> None:
+        self.records.clear()
+        self.settled.clear()
+        self._retractions: dict[int, list[int]] = {}
+        self._keys: dict[tuple[str, str, str], list[int]] = {}
+        self._whole_entities: dict[tuple[str, str], list[str]] = {}  # and their attributes
+        self._whole_frames: set[str] = set()
+        self._inbound: dict[tuple[str, str], list[int]] = {}
+        self._columns: dict[tuple[str, str], list[int]] = {}
+        self._valued: dict[tuple[str, str, Value], list[int]] = {}
+        self._small: dict[str, dict[str, list[int]] | None] = {}
+        self._detailed: dict[str, list[int]] = {}
+        self._by_start: dict[tuple[str, str, str], list[int]] = {}
+        self._ops: dict[tuple[str, str], list[int]] = {}
+        self._used_ops: dict[tuple[str, str], bool] = {}
+        self._used_attributes: dict[tuple[str, str], bool] = {}
+        self._ends: dict[frozenset[str], Container[Value]] = {}
+        self._catalogue: dict[str, set[str]] | None = None
+
+    def refresh(self) -> bool:
+        """Catch up with every writer. Returns whether anything read before may be out of date."""
+        head = self.log.head()
+        lookups = (
+            len(self._keys) + len(self._whole_entities) + len(self._inbound) + len(self._valued)
+        )
+        if len(self.records) + lookups > MOST_KEPT or not 0 <= head - self.head <= len(
+            self.records
+        ):
+            self.clear()
+            self.head = head
+        elif head == self.head:
+            return False
+        else:
+            self.absorb(list(self.log.scan(self.head, head)))
+        return True
+
+    def absorb(self, rows: Sequence[Record]) -> None:
+        """Bring the cache up to date with the rows that follow its head."""
+        try:
+            self._keep(rows)
+            for row in rows:
+                self._file(row)
+            self.head += len(rows)
+        except BaseException:  # such as Ctrl-C, which would leave it half done
+            self.clear()
+            raise
+
+    def _file(self, row: Record) -> None:
+        seq, op, entity, attribute, value, _, frame = row[: FRAME + 1]
+        if not self._used_attributes.get((frame, attribute)) or entity.startswith(_DECLARED):
+            self._used_attributes[frame, attribute] = True
+            self.settled.clear()
+            if self._catalogue is not None:
+                self._catalogue.setdefault(frame, set()).add(attribute)
+        if frame in self._whole_frames:
+            self._whole_entities.setdefault((frame, entity), [])
+        if op != RETRACT:
+            self._file_under_key(seq, frame, entity, attribute if op == ASSERT else BESIDE)
+        if op != ASSERT:
+            self._used_ops[op, frame] = True
+            found = [self._ops.get((op, frame))]
+        else:
+            found = [self._columns.get((frame, attribute)), self._inbound.get((frame, value))]
+            if self._valued:
+                found.append(self._valued.get((frame, attribute, value)))
+            if (ends := self._small.get(attribute)) is not None:
+                found += [ends.setdefault(end, []) for end in {entity, value}]
+            for attributes, known in self._ends.items():
+                if attribute in attributes and isinstance(known, set):
+                    known.update((entity, value))
+        if self._detailed:
+            found += map(self._detailed.get, rare_fields(row))
+        for seqs in found:
+            if seqs is not None:
+                seqs.append(seq)
+
+    def _file_under_key(self, seq: int, frame: str, entity: str, name: str) -> None:
+        names = self._whole_entities.get((frame, entity))
+        if names is not None:
+            self._keys.setdefault((frame, entity, name), []).append(seq)
+            if name and name not in names:
+                names.append(name)
+        elif (seqs := self._keys.get((frame, entity, name))) is not None:
+            seqs.append(seq)
+
+    def _keep(self, rows: Sequence[Record]) -> None:
+        records = self.records
+        for row in reversed(rows):  # retractions first, in case Ctrl-C stops this halfway
+            if row[TARGET] and row[OP] == RETRACT:
+                known = self._retractions.setdefault(row[TARGET], [])
+                if row[SEQ] not in known:
+                    known.append(row[SEQ])
+            records[row[SEQ]] = row
+
+    def _load(self, condition: str, *parameters: Any) -> list[Record]:
+        rows = self.log.select(f"{condition} AND +seq <= ?", (*parameters, self.head))
+        self._keep(rows)
+        return rows
+
+    def _file_whole(self, frame: str, rows: Sequence[Record]) -> None:
+        """File all the rows that some entities have in a frame."""
+        keys: dict[tuple[str, str, str], list[int]] = {}
+        for row in rows:
+            if row[OP] != RETRACT:
+                name = row[ATTRIBUTE] if row[OP] == ASSERT else BESIDE
+                keys.setdefault((frame, row[ENTITY], name), []).append(row[SEQ])
+        entities: dict[tuple[str, str], list[str]] = {}
+        for _, entity, name in keys:
+            entities.setdefault((frame, entity), []).extend([name] * bool(name))
+        self._keys.update(keys)
+        self._whole_entities.update(entities)
