@@ -200,6 +200,9 @@ OTHERS = {
     "frame_diff": ["canon", ADA],
     "query": ["state(E, K, V)"],
     "ask": ["tell me about x:a"],
+    "why": ["state(x:a, name, N)"],
+    "why_not": ["state(x:a, name, nobody)"],
+    "to_pydatalog": [["state"]],
 }
 
 
@@ -212,7 +215,7 @@ def test_unknown_ids_give_empty_answers():
     assert [W.snapshot([], lens).render() for lens in LENSES] == [""] * len(LENSES)
 
 
-@pytest.mark.parametrize("verb", sorted(public_reads() - {"holds", "salience"}))
+@pytest.mark.parametrize("verb", sorted(public_reads() - {"holds", "salience", "to_pydatalog"}))
 def test_results_turn_into_json_text_and_html(verb):
     odd = "<script>\x1b[2J"
     rows = [at(1, "x:a in x:b"), fact("x:a connects_to x:b"), at(1, "x:c in x:a")]
@@ -222,7 +225,10 @@ def test_results_turn_into_json_text_and_html(verb):
     result = getattr(world, verb)(*(OTHERS.get(verb) or ["x:a", *ABOUT[verb]]))
     assert json.loads(result.to_json()) == result.to_dict()
     assert "\x1b" not in str(result)
-    assert result._repr_html_().startswith("<table>") and "<script" not in result._repr_html_()
+    assert (
+        result._repr_html_().startswith(("<table>", "<pre>"))
+        and "<script" not in result._repr_html_()
+    )
 
 
 @pytest.mark.parametrize("verb", sorted(public_reads()))

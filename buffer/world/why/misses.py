@@ -137,10 +137,10 @@ class WorldFailures(Failures):
             yield min(own) - 1  # when only timeless rows held
 
     def _tellings(self, pattern: Atom) -> Iterator[NearMiss]:
+        """Nothing is looked for beyond `asserted_as_of`, since a pinned read must never change."""
         wall, axes = self.prover.view.wall, self.prover.perspective(pattern)
         for kind, lead, axis, furthest in (
             ("told_later", "told later", "told_as_of", wall.told_as_of),
-            ("recorded_later", "recorded later", "asserted_as_of", wall.asserted_as_of),
             ("correlated", "true if each `aka` is taken as a merge", "correlated", TRUE),
         ):
             for found in (
@@ -149,10 +149,10 @@ class WorldFailures(Failures):
                 yield self._miss(kind, lead, self._earliest(found, axis, pattern))
 
     def _earliest(self, found: Atom, axis: str, pattern: Atom) -> Atom:
-        """The same match, from the point at which its last row was told or recorded."""
+        """The same match, from the point at which its last row was told."""
         if axis != "correlated":
             (proof,) = self.prover.finished([self.prover.proof(found)])
-            places = [f.told_at if axis == "told_as_of" else f.seq for f in proof.facts]
+            places = [fact.told_at for fact in proof.facts]
             if places := [place for place in places if place is not None]:
                 return next(iter(self._shifted(pattern, **{axis: max(places)})), found)
         return found
