@@ -10,6 +10,7 @@ from ...engine.proofs.models import Proof
 from ...engine.proofs.prover import Prover, stored_in
 from ...engine.proofs.spelling import Speller, literal
 from ...engine.proofs.walk import Atom, Binding, atom_of
+from ...engine.queries import Query
 from ...engine.rulebook import LIBRARY
 from ...errors import QueryError
 from ...times import LIMIT, show_time
@@ -33,13 +34,14 @@ class _DatedSpeller(Speller):
 
 
 class WorldProver(Prover):
-    def __init__(self, view: View, goal: str, *, expand: bool = False) -> None:
+    def __init__(self, view: View, goal: str | Query, *, expand: bool = False) -> None:
         if expand and view.wall is not OPEN:
             raise QueryError(
                 "This read is confined, and the standard library's steps look at rows beyond its "
                 "limits. Leave out expand=True, or ask the world itself."
             )
-        super().__init__(view.queries().get(goal), view.session, view.axes._asdict())
+        query = goal if isinstance(goal, Query) else view.queries().get(goal)
+        super().__init__(query, view.session, view.axes._asdict())
         self.view = view
         self.expand = expand
         self.wording = Wording(view)

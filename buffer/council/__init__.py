@@ -1,0 +1,1 @@
+"""Graded claims, reputation, briefings and councils. Their meaning is in rules/packs."""
