@@ -1,19 +1,22 @@
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ..errors import BadArgument
-from ..formats import import_into
+from ..formats import Imported, Trial, import_into, trial_import
 from ..formats.readers import READERS
 from .options import AsJson, number_or_text, text_option
-from .terminal import complain, show_result, warn_all
+from .progress import shown_progress
+from .terminal import complain, say, show_result, warn_all
 
 
 def command(
     world: Annotated[Path, Argument(metavar="WORLD", help="The world file; created if need be.")],
     files: Annotated[
-        list[str], Argument(metavar="FILE...", help="Items or dumps; - is standard input.")
+        list[str], Argument(metavar="FILE...", help="CSV, XLSX, YAML, JSON…; - is standard input.")
     ],
     frame: Annotated[str | None, text_option("FRAME", "For items without one.", "--frame")] = None,
     at: Annotated[str | None, text_option("TIME", "Story time for items without one.")] = None,
@@ -23,11 +26,24 @@ def command(
         bool, Option("--skip-bad", help="Write the good items, and list the others.")
     ] = False,
     again: Annotated[bool, Option("--again", help="Add items even if imported before.")] = False,
+    sync: Annotated[bool, Option("--sync", help="Withdraw what a file no longer says.")] = False,
+    origin: Annotated[
+        str | None, text_option("NAME", "The name that the file was imported under.", "--as")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would be written.")] = False,
     mode: Annotated[
         str | None, text_option("MODE", "Of a new world: fiction or tracking.", "--mode")
     ] = None,
     timezone: Annotated[str | None, text_option("ZONE", "Of a new world: Europe/London.")] = None,
     encoding: Annotated[str | None, text_option("NAME", "If not Unicode: cp1252.")] = None,
+    format: Annotated[str | None, text_option("NAME", "If not the file's ending: csv.")] = None,
+    decimal: Annotated[str | None, text_option("MARK", "In numbers: point or comma.")] = None,
+    dates: Annotated[
+        str | None, text_option("ORDER", "day-first, month-first, or a pattern: %d/%m/%y.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, text_option("HEADER=FIELD", "What a column holds; or HEADER=ignore.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Add files of facts to a world, all or nothing."""
@@ -36,21 +52,53 @@ def command(
             f"{world} is named like a file of facts. The world comes first, as in "
             "`fabulog import story.world facts.jsonl`."
         )
-    imported = import_into(
-        world,
-        files,
-        mode=mode,
-        timezone=timezone,
-        frame=frame,
-        at=number_or_text(at),
-        source=source,
-        told_at=number_or_text(told_at),
-        on_error="skip" if skip_bad else "raise",
-        encoding=encoding,
-        again=again,
-    )
+    pairs = (given.rpartition("=") for given in column or ())
+    options: dict[str, Any] = {
+        "mode": mode,
+        "timezone": timezone,
+        "frame": frame,
+        "at": number_or_text(at),
+        "source": source,
+        "told_at": number_or_text(told_at),
+        "on_error": "skip" if skip_bad else "raise",
+        "encoding": encoding,
+        "format": format,
+        "decimal": decimal,
+        "dates": dates,
+        "columns": {header or field: field.strip() for header, _, field in pairs},
+        "again": again,
+        "sync": sync,
+        "origin": origin,
+    }
+    with ExitStack() as stack:
+        with shown_progress() as options["progress"]:
+            trial = stack.enter_context(trial_import(world, files, **options)) if dry_run else None
+            imported = trial.imported if trial else import_into(world, files, **options)
+        if trial:
+            _show_trial(trial, as_json=as_json)
+        else:
+            _show(imported, as_json=as_json)
+
+
+def _show(imported: Imported, *, as_json: bool) -> None:
     if not as_json:
         warn_all(imported.warnings)
         for problem in imported.rejected:
             complain(f"skipped: {problem}")
     show_result(imported, as_json=as_json)
+
+
+def _readings(trial: Trial) -> dict[str, Sequence[object]]:
+    """What a dry run lists, by title. Further readings of `trial.world` go here."""
+    return {"would_write": trial.written, "would_withdraw": trial.withdrawn}
+
+
+def _show_trial(trial: Trial, *, as_json: bool) -> None:
+    if as_json:
+        show_result(trial.imported.to_dict() | _readings(trial), as_json=True)
+        return
+    _show(trial.imported, as_json=False)
+    for title, lines in _readings(trial).items():
+        if lines:
+            say("\n  ".join([f"{title.replace('_', ' ')}:", *map(str, lines)]))
+    say("This was a dry run: nothing was written.")

@@ -2,6 +2,15 @@
 
 from .exporting import export_file
 from .importing import Imported, ImportedFile, import_files
-from .opening import import_into, open_world
+from .opening import Trial, import_into, open_world, trial_import
 
-__all__ = ["Imported", "ImportedFile", "export_file", "import_files", "import_into", "open_world"]
+__all__ = [
+    "Imported",
+    "ImportedFile",
+    "Trial",
+    "export_file",
+    "import_files",
+    "import_into",
+    "open_world",
+    "trial_import",
+]

@@ -4,16 +4,27 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..api import World
 from ..errors import BadFile, StorageError, did_you_mean
 from ..files import scratch_beside
 from ..log.opening import is_world
+from ..log.record import ASSERT, OP, RETRACT, TARGET
+from ..world.models import Fact
 from .importing import Imported, PathLike, Paths, import_files
 from .readers import STANDARD_INPUT
+
+
+class Trial(NamedTuple):
+    """An import that is not kept. `world` can be read until the `with` block ends."""
+
+    world: World
+    imported: Imported
+    written: list[Fact]
+    withdrawn: list[Fact]
 
 
 def open_world(
@@ -41,6 +52,37 @@ def open_world(
     return world
 
 
+def _settings(mode: str | None, timezone: str | None) -> dict[str, str]:
+    return {name: given for name, given in (("mode", mode), ("zone", timezone)) if given}
+
+
+@contextlib.contextmanager
+def trial_import(
+    path: PathLike,
+    files: Paths,
+    *,
+    mode: str | None = None,
+    timezone: str | None = None,
+    **options: Any,
+) -> Iterator[Trial]:
+    """The world at `path` as `import_into` would leave it. No file is changed or created."""
+    target = Path(path).expanduser()
+    if target.exists():
+        with World(target, mode=mode, timezone=timezone, read_only=True) as real:
+            world = real._fork()
+    else:
+        world = World(mode=mode, timezone=timezone)
+    with world:
+        before = world.head
+        imported = import_files(world, files, settings=_settings(mode, timezone), **options)
+        log = world._reasoner.log
+        rows = list(log.scan(before, world.head))
+        targets = (row[TARGET] for row in rows if row[OP] == RETRACT)
+        written = [Fact.of(row) for row in rows if row[OP] == ASSERT]
+        withdrawn = [Fact.of(row) for seq in targets for row in log.scan(seq - 1, seq)]
+        yield Trial(world, imported, written, withdrawn)
+
+
 def import_into(
     path: PathLike,
     files: Paths,
@@ -51,7 +93,7 @@ def import_into(
 ) -> Imported:
     """`import_files` on the world at `path`. A new world appears only if the import succeeds."""
     files = [files] if isinstance(files, str | os.PathLike) else list(files)
-    settings = {name: given for name, given in (("mode", mode), ("zone", timezone)) if given}
+    settings = _settings(mode, timezone)
 
     def load(file: Path) -> Imported:
         with World(file, mode=mode, timezone=timezone) as world:

@@ -3,7 +3,8 @@
 A reader is a module here with `read(file: FactsFile) -> Iterator[Entry]`, and a line in `READERS`.
 Each entry is an item, as `ingest_structured` takes it, with its place in the file. For a part
 that it cannot make sense of, a reader gives a BadFile as the item, so that every problem is listed
-and `--skip-bad` can pass over it. It raises BadFile only if it cannot go on.
+and `--skip-bad` can pass over it. It raises BadFile only if it cannot go on. Items are taken to
+be written in ids, unless the reader is listed in `_WRITTEN_BY_PEOPLE`.
 """
 
 from __future__ import annotations
@@ -14,9 +15,9 @@ import io
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple, TypeAlias, cast
 
 from ..errors import BadArgument, BadFile
 from ..world.restore import Entry
@@ -25,16 +26,36 @@ __all__ = ["READERS", "Entry", "FactsFile", "read_entries"]
 
 READERS = {".json": "json_items", ".jsonl": "json_items", ".ndjson": "json_items"}
 READERS |= {".xml": "tei", ".tei": "tei", ".entities": "booknlp", ".quotes": "booknlp"}
+READERS |= dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "delimited")
+READERS |= {".xlsx": "workbooks", ".xlsm": "workbooks", ".yaml": "yaml_items", ".yml": "yaml_items"}
+_WRITTEN_BY_PEOPLE = {"json_items", "delimited", "workbooks", "yaml_items"}
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 _OTHERWISE = "json_items"
 STANDARD_INPUT = "-"
 _UNDECODED = re.compile("[\x00\udc80-\udcff]")
+# Signs that bytes were not Windows-1252: a run of odd letters, or a capital or symbol in a word.
+_GARBLED = re.compile(
+    "[\x00\udc80-\udcff]|[À-ÿ]{4}|[a-z][À-ÖØ-ÞŠŒŽŸ]|[^\\W\\d][ƒ†‡ˆ‰˜›‹¡-©¬¯±³¶¸¹¼-¿][^\\W\\d]|[ÂÃ][€-™¡-¿]"
+)
+
+Progress: TypeAlias = Callable[[str, int, int | None], object]  # a stage, how far, out of how many
+
+
+def no_progress(stage: str, done: int, total: int | None) -> None:
+    pass
 
 
 class FactsFile(NamedTuple):
-    """`path` may be `-`, for standard input. With no `encoding`, it is UTF-8, -16 or -32."""
+    """`path` may be `-`, for standard input. The options are those of `import_files`."""
 
     path: str
     encoding: str | None = None
+    format: str | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    columns: Mapping[str, str] | None = None
+    warn: Callable[[str], object] = lambda _: None
+    progress: Progress = no_progress
 
     @property
     def name(self) -> str:
@@ -42,7 +63,11 @@ class FactsFile(NamedTuple):
 
     @property
     def suffix(self) -> str:
-        return Path(self.path).suffix.lower()
+        return f".{self.format}" if self.format else Path(self.path).suffix.lower()
+
+    @property
+    def has_plain_names(self) -> bool:
+        return READERS.get(self.suffix, _OTHERWISE) in _WRITTEN_BY_PEOPLE
 
     @contextlib.contextmanager
     def binary(self) -> Iterator[BinaryIO]:
@@ -55,8 +80,11 @@ class FactsFile(NamedTuple):
             raise BadFile(f"Cannot read {self.name}: {error.strerror or error}.") from None
 
     def lines(self) -> Iterator[str]:
-        """The text, a line at a time, with every kind of line end read as a newline."""
-        number = 0
+        """The text, a line at a time, with every kind of line end read as a newline.
+
+        With no `encoding` it is Unicode, or else what Excel saves in the West.
+        """
+        number, unicode, western = 0, False, False
         with self.binary() as stream:
             start = cast(io.BufferedReader, stream).peek(4)[:4]
             encoding = self.encoding or json.detect_encoding(start)
@@ -67,18 +95,36 @@ class FactsFile(NamedTuple):
             with contextlib.suppress(UnicodeError):
                 for line in text:
                     if _UNDECODED.search(line):
-                        break
+                        if self.encoding or encoding != "utf-8" or unicode:
+                            break
+                        raw = line.encode(errors="surrogateescape")
+                        line = raw.decode("cp1252", errors="surrogateescape")
+                        if _GARBLED.search(line):
+                            break
+                        if not western:
+                            self.warn(
+                                f"{self.name}:{number + 1}: not UTF-8, so read as cp1252; if "
+                                "letters come out wrong, import it with --encoding NAME"
+                            )
+                        western = True
+                    elif not line.isascii():
+                        if western:
+                            break
+                        unicode = True
                     number += 1
                     yield line.removeprefix("\ufeff")  # files joined by `cat` have several
                 else:
                     return
         raise BadFile(
             f"{self.name}:{number + 1}: this is not {encoding.upper()} text. Save the file as "
-            "UTF-8, or import it with its encoding named, as in --encoding cp1252."
+            "UTF-8, or import it with its encoding named, as in --encoding cp1252 (Western), "
+            "cp1250, cp1251, mac_roman, shift_jis or gb18030."
         )
 
 
 def read_entries(file: FactsFile) -> Iterator[Entry]:
+    if file.suffix in _OTHER_WORKBOOKS:
+        raise BadFile(f"{file.name}: {file.suffix} files are not read. Save it as .xlsx or CSV.")
     reader = importlib.import_module(f".{READERS.get(file.suffix, _OTHERWISE)}", __package__)
     entries: Iterator[Entry] = reader.read(file)
     return entries

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,6 +12,9 @@ from typing import Any
 from ..errors import BadArgument, BadFile
 from ..values import to_engine
 from . import json_items
+from .cells import Text, tidied
+from .delimited import split_rows
+from .numerals import marks_shown, read_numeral, readings
 from .readers import Entry, FactsFile
 
 SUFFIXES = (".csv", ".tsv", ".facts", ".json", ".jsonl")
@@ -22,36 +24,48 @@ _MOST_TITLE_LINES = 10
 _FLAGS = {"true": True, "false": False}
 
 
-def _value(cell: str) -> Any:
+def _is_heading(cell: str) -> bool:
+    return not (cell[0].isdigit() or readings(cell))
+
+
+def _marks(cells: Sequence[str | None], separator: str) -> set[str]:
+    """The decimal mark of a column that holds only numbers below its headings, if it shows one."""
+    body = list(itertools.dropwhile(_is_heading, filter(None, cells)))
+    shown = marks_shown(body)
+    if len(shown) != 1 or (shown == {"comma"} and separator == ","):
+        return set()
+    return shown if all(map(readings, body)) else set()
+
+
+def _value(cell: str, marks: set[str]) -> Any:
     """Only what a rule would read as a number is one, so that `007` stays text."""
-    cell = cell.strip()
+    if type(cell) is Text:
+        return str(cell)
+    if marks and (number := read_numeral(cell, marks)) is not None:
+        return Decimal(str(number)) if isinstance(number, float) else number
     if found := _NUMBER.fullmatch(cell):
         return Decimal(cell) if found[2] or found[3] else int(cell)
     return _FLAGS.get(cell, cell)
 
 
-def _cells(file: FactsFile, warn: Callable[[str], object]) -> Iterator[Entry]:
-    lines = file.lines()
-    opening = list(itertools.islice(lines, _MOST_TITLE_LINES))
-    unquoted = re.sub('"[^"]*"', "", "".join(opening)).split("\n")
-    marks = ",\t;" if file.suffix == ".csv" else "\t"
-    delimiter = max(marks, key=lambda mark: sum(mark in line for line in unquoted))
+def _cells(file: FactsFile, columns: Sequence[str]) -> Iterator[Entry]:
+    declared = {column.lower() for column in columns}
+
+    def header_score(cells: list[str]) -> int:
+        return len(declared) * (declared <= {cell.strip().lower() for cell in cells})
+
+    separator, split = split_rows(file, header_score)
+    rows = [Entry(place, list(map(tidied, row))) for place, row in split]
+    rows = [row for row in rows if any(row.item)]
+    spelt = itertools.zip_longest(*(row.item for row in rows))
+    marks = [_marks(cells, separator) for cells in spelt]
     warned = False
-    rows = csv.reader(
-        itertools.chain(opening, lines),
-        delimiter=delimiter,
-        skipinitialspace=True,
-        quoting=csv.QUOTE_NONE if file.suffix == ".facts" else csv.QUOTE_MINIMAL,
-        strict=True,
-    )
-    try:
-        for row in rows:
-            if not warned and (warned := any(map(_DECIMAL_COMMA.fullmatch, row))):
-                warn(f"{file.name}:{rows.line_num}: a number with a comma is read as text; use 1.5")
-            if any(cell.strip() for cell in row):
-                yield Entry(f"{file.name}:{rows.line_num}", list(map(_value, row)))
-    except csv.Error as error:
-        raise BadFile(f"{file.name}:{rows.line_num}: {error}. Check the quotes.") from None
+    for place, row in rows:
+        cells = [_value(cell or "", marks[at]) for at, cell in enumerate(row)]
+        texts = (cell for cell in cells if isinstance(cell, str))
+        if not warned and (warned := any(map(_DECIMAL_COMMA.fullmatch, texts))):
+            file.warn(f"{place}: a number with a comma is read as text; use 1.5")
+        yield Entry(place, cells)
 
 
 def _json_rows(file: FactsFile, columns: Sequence[str]) -> Iterator[Entry]:
@@ -94,7 +108,7 @@ def _table(
 ) -> list[Entry]:
     if file.suffix.startswith(".json"):
         return list(_json_rows(file, columns))
-    rows = list(_cells(file, warn))
+    rows = list(_cells(file, columns))
     if not rows or header is False or file.suffix == ".facts":
         return rows
     declared = [column.lower() for column in columns]
@@ -124,7 +138,9 @@ def read_relations(
     for path in sorted(folder.iterdir()) if folder.is_dir() else [folder]:
         if path.stem in wanted and path.suffix.lower() in SUFFIXES:
             table = tables.setdefault(path.stem, [])
-            for place, row in _table(FactsFile(str(path)), wanted[path.stem], header, warn):
+            for place, row in _table(
+                FactsFile(str(path), warn=warn), wanted[path.stem], header, warn
+            ):
                 if table and len(row) != len(table[0]):
                     raise BadFile(
                         f"{place}: this row has {len(row)} values, and the first has "

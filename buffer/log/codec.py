@@ -66,12 +66,17 @@ _pack_common = lru_cache(maxsize=4096)(_pack)
 _unpack_common = lru_cache(maxsize=4096)(_unpack)
 
 
+def _is_only_origin(details: Any) -> bool:
+    """All the rows of an imported file share these."""
+    return bool(details.parts.keys() <= {"origin", "undated"})
+
+
 def encode(records: Iterable[Record]) -> list[tuple[Any, ...]]:
     """Rows in the order of COLUMNS."""
     return [
         (
             seq, op, value if not exact or is_native(value) else "", start, recorded_at,
-            (_pack if exact or details else _pack_common)(
+            (_pack if exact or (details and not _is_only_origin(details)) else _pack_common)(
                 kind, end, told_at, status, source, confidence, cause, target, exact, details
             ),
             entity, attribute, frame,

@@ -237,6 +237,7 @@ class Write:
                  d.target, d.exact, extra)
             )  # fmt: skip
             for entity, alias in d.aliases:
+                origin = (d.details or {}).get("origin")
                 seq += 1
                 self._items[seq] = d.number
                 since = start if entity.startswith("event:") else ALWAYS
@@ -244,6 +245,7 @@ class Write:
                     record.Row(
                         seq, ASSERT, entity, "alias", alias, "literal", d.frame, since,
                         told_at=d.told_at, status=d.status, source=d.source, recorded_at=now,
+                        details=to_engine({"origin": origin}) if origin else "",
                     )
                 )  # fmt: skip
         if rows:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ..errors import BadArgument, Problem, Rejected, choose
@@ -21,6 +22,7 @@ Items = Iterable[Mapping[str, Any] | Item] | Mapping[str, Any] | Item
 
 class Writes(Base):
     _gate: Gate
+    _ingest_table: Callable[..., Receipt]  # World supplies it, from a layer above
 
     def _item_reader(self, **defaults: Any) -> ItemReader:
         reasoner = self._reasoner
@@ -42,9 +44,13 @@ class Writes(Base):
         `frame`, `source` and `told_at` stand for items that leave them out. `at` moves the cursor,
         which dates items that have no `valid_from`. A batch repeated with its `key` writes nothing.
         `on_error="skip"` writes the good items, and lists the others in the receipt.
+        A pandas DataFrame is read as an imported table is, plain names included.
         """
         skip = choose("on_error", on_error, ("raise", "skip")) == "skip"
         cursor = self._time("at", at)
+        if isinstance(items, getattr(sys.modules.get("pandas"), "DataFrame", ())):
+            defaults = {"frame": frame, "source": source, "told_at": told_at}
+            return self._ingest_table(items, cursor, key, skip=skip, **defaults)
         if isinstance(items, Mapping | Item):
             items = [items]
         if isinstance(items, str | bytes) or not isinstance(items, Iterable):

@@ -44,11 +44,11 @@ def test_every_layout_encoding_and_line_end_is_the_same_file(write, layout):
     assert world.state("person:zoë", "says").value == ITEMS[1]["value"]
 
 
-def test_a_legacy_encoding_must_be_named(write):
+def test_a_legacy_encoding_is_noted(write):
     world, name = World(), write("a.jsonl", f"\n{LINES}", "cp1252")
     with pytest.raises(BadFile, match=r"a\.jsonl:2.*--encoding"):
-        import_files(world, name)
-    import_files(world, name, encoding="cp1252")
+        import_files(world, name, encoding="utf-8")
+    assert "a.jsonl:2: not UTF-8, so read as cp1252" in import_files(world, name).warnings[0]
     assert world.locate("person:zoë") == ["place:café"]
 
 
