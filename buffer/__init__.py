@@ -11,6 +11,7 @@ _HOMES = {
     "Aggregate": "world.numbers",
     "Answer": "world.ask.answer",
     "BadAnswer": "errors",
+    "Audit": "prose.results",
     "BadArgument": "errors",
     "BadFile": "errors",
     "BadGoal": "errors",
@@ -33,6 +34,7 @@ _HOMES = {
     "Gap": "world.knowledge",
     "Hint": "analysis.continuity",
     "Hit": "world.evidence",
+    "Ingested": "prose.results",
     "Interval": "world.timeline",
     "IronyPoint": "analysis.measures",
     "Item": "world.items",
@@ -44,19 +46,25 @@ _HOMES = {
     "NearMiss": "engine.proofs.models",
     "Neighbor": "world.neighborhood",
     "Neighborhood": "world.neighborhood",
+    "Outcome": "council.grading",
     "Primer": "claims.verbs",
     "Problem": "errors",
     "Program": "engine.program",
+    "Progress": "prose.results",
     "Proof": "engine.proofs.models",
     "QueryError": "errors",
     "QuotaExceeded": "errors",
-    "Reader": "world.reader",
+    "Reader": "prose.reader",
+    "Readings": "instruments.models",
     "Receipt": "world.models",
+    "Refusal": "prose.results",
     "Rejected": "errors",
     "Relation": "engine.program",
     "Report": "report",
+    "Reputation": "council.grading",
     "Resolution": "world.reference",
     "Resolved": "world.resolver",
+    "Review": "council.grading",
     "Route": "world.space",
     "Rows": "rows",
     "RuleError": "errors",
@@ -66,6 +74,7 @@ _HOMES = {
     "StorageError": "errors",
     "Truth": "world.truth",
     "UnknownRelation": "errors",
+    "Unlicensed": "prose.results",
     "Violation": "analysis.continuity",
     "Watch": "world.watching",
     "WhyNot": "engine.proofs.models",
@@ -84,6 +93,9 @@ if TYPE_CHECKING:
     from .api import World as World
     from .claims.recording import ClaimReceipt as ClaimReceipt
     from .claims.verbs import Primer as Primer
+    from .council.grading import Outcome as Outcome
+    from .council.grading import Reputation as Reputation
+    from .council.grading import Review as Review
     from .engine.program import Model as Model
     from .engine.program import Program as Program
     from .engine.program import Relation as Relation
@@ -108,6 +120,13 @@ if TYPE_CHECKING:
     from .errors import StorageError as StorageError
     from .errors import UnknownRelation as UnknownRelation
     from .extras import MissingExtra as MissingExtra
+    from .instruments.models import Readings as Readings
+    from .prose.reader import Reader as Reader
+    from .prose.results import Audit as Audit
+    from .prose.results import Ingested as Ingested
+    from .prose.results import Progress as Progress
+    from .prose.results import Refusal as Refusal
+    from .prose.results import Unlicensed as Unlicensed
     from .report import Report as Report
     from .rows import Rows as Rows
     from .world.ask.answer import Answer as Answer
@@ -123,7 +142,6 @@ if TYPE_CHECKING:
     from .world.neighborhood import Neighbor as Neighbor
     from .world.neighborhood import Neighborhood as Neighborhood
     from .world.numbers import Aggregate as Aggregate
-    from .world.reader import Reader as Reader
     from .world.reference import Resolution as Resolution
     from .world.resolver import Resolved as Resolved
     from .world.scores import Confidence as Confidence

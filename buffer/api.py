@@ -2,28 +2,38 @@
 
 from __future__ import annotations
 
-from typing import Unpack
+from typing import Any, Unpack
 
 from .analysis.continuity import Continuity
 from .analysis.measures import Measures
 from .claims.verbs import ClaimVerbs
+from .council.grading import Grading
+from .errors import BadArgument
+from .prose import ProseVerbs
+from .prose.reader import Reader
+from .prose.results import Audit
+from .instruments.verbs import Instruments
 from .report import Reporting
+from .text import brief
 from .world.dump import Dumps
 from .world.evidence import EvidenceVerbs
 from .world.graphs import Graphs
+from .world.models import Receipt
 from .world.perception import Perception
 from .world.perspective import Perspective
-from .world.reader import Reader
 from .world.reads import Reads
 from .world.resolver import Resolver
 from .world.whatif import WhatIf
 
 
 class World(
+    Instruments,
     WhatIf,
+    ProseVerbs,
     Continuity,
     Measures,
     ClaimVerbs,
+    Grading,
     EvidenceVerbs,
     Reporting,
     Perception,
@@ -38,6 +48,17 @@ class World(
     between threads, and one file between processes.
     """
 
+    def _ingest_table(self, *given: Any, **options: Any) -> Receipt:
+        from .formats.dataframes import ingest_table
+
+        return ingest_table(self, *given, **options)
+
     def reader(self, **perspective: Unpack[Perspective]) -> Reader:
         """For a narrator or a player: reads only, never another frame, never a later time."""
-        return Reader(self._reasoner, perspective)
+        return Reader(self, perspective)
+
+    def audit(self, prose: str, reader: Reader) -> Audit:
+        """The facts in a narrator's prose that the reader's frame does not license."""
+        if not isinstance(reader, Reader):
+            raise BadArgument(f"An audit needs a world.reader(frame=…); got {brief(reader)}.")
+        return reader.audit(prose)

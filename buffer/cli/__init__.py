@@ -15,13 +15,17 @@ if TYPE_CHECKING:
 COMMANDS = {
     "demo": "demo",
     "import": "import_",
+    "read": "read",
+    "refusals": "refusals",
     "export": "export",
     "ask": "ask",
     "report": "report",
     "repl": "repl",
     "run": "run",
     "check": "check",
+    "instruments": "instruments",
     "test": "test",
+    "mcp": "mcp",
 }
 
 

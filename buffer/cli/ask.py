@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from .model_options import ModelOptions
 from .options import AsCsv, Reading, WorldPath
 from .terminal import show_result
 
@@ -12,9 +13,12 @@ def command(
         list[str], Argument(metavar="QUESTION", help='Such as "where is the gem at 4".')
     ],
     reading: Reading,
+    models: ModelOptions,
     as_csv: AsCsv = False,
 ) -> None:
-    """Ask a world a question, or a `?-` goal."""
+    """Ask a world a question, or a `?-` goal. With a model, any wording will do."""
+    model = models.build()
     with reading.open(world) as opened:
+        opened.model = model
         answer = opened.ask(" ".join(question), **reading.perspective)
         show_result(answer, as_json=reading.as_json, as_csv=as_csv)

@@ -36,7 +36,7 @@ class Resolved(Result):
     facts: list[Fact]
 
 
-def _object(**properties: Any) -> dict[str, Any]:
+def strict_object(**properties: Any) -> dict[str, Any]:
     required = list(properties)
     return {
         "type": "object",
@@ -67,7 +67,7 @@ def _request(view: View, thunk: Fact) -> tuple[str, dict[str, Any]]:
     constraints = thunk.value.get("constraints") if isinstance(thunk.value, dict) else None
     if thunk.attribute == CONTENTS:
         wanted = f"what is inside {thunk.entity}: a list of new things, each with a name and a kind"
-        value: dict[str, Any] = {"type": "array", "items": _object(name=_TEXT, kind=_TEXT)}
+        value: dict[str, Any] = {"type": "array", "items": strict_object(name=_TEXT, kind=_TEXT)}
     elif view.call("needs_id", thunk.attribute):
         wanted, value = f"the `{thunk.attribute}` of {thunk.entity}: an id, like place:hall", _TEXT
     elif view.one("class", thunk.attribute) == "accrue":
@@ -81,7 +81,7 @@ def _request(view: View, thunk: Fact) -> tuple[str, dict[str, Any]]:
         f"It must not contradict what is established:\n{scene}\n"
         'Answer as JSON, under the key "value".'
     )
-    return prompt, _object(value=value)
+    return prompt, strict_object(value=value)
 
 
 def _consult(model: Model | None, prompt: str, schema: dict[str, Any]) -> Any:

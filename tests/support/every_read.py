@@ -83,6 +83,7 @@ def calls(rng, attributes, head):
         x, y = pick([*words, *IDS, *IDS]), pick(IDS)
         asked = question.format(x=x, y=y, k=pick(attributes))
         yield from [("ask", [asked]), ("ask", [f"why {asked}"])]
+    yield "audit", ["Ann rang the bell."]  # tests/prose gives it a model
     for goals in GOALS:
         yield from [("query", [goals]), ("ask", [f"?- {goals}."]), ("why", [goals])]
     yield "to_pydatalog", ["state"]

@@ -1,0 +1,72 @@
+import contextlib
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..api import World
+from ..errors import BadArgument
+from ..formats.readers import READERS, FactsFile
+from ..prose.chunks import CHUNK_SIZE
+from ..prose.results import Progress
+from .model_options import ModelOptions
+from .options import AsJson, number_or_text, text_option
+from .terminal import complain, show_result
+
+
+def _show_progress(progress: Progress) -> None:
+    if progress.total > 1:
+        complain(progress)
+
+
+def command(
+    world: Annotated[Path, Argument(metavar="WORLD", help="The world file; created if need be.")],
+    text_file: Annotated[str, Argument(metavar="TEXT_FILE", help="Prose; - is standard input.")],
+    models: ModelOptions,
+    source: Annotated[
+        str | None, text_option("ID", "Who claims it in the world; none for narration.")
+    ] = None,
+    at: Annotated[str | None, text_option("TIME", "The story time of the text's present.")] = None,
+    told_at: Annotated[str | None, text_option("N", "Else each chunk is numbered.")] = None,
+    frame: Annotated[str | None, text_option("FRAME", "Whose truth (canon).", "--frame")] = None,
+    time_convention: Annotated[
+        str | None, text_option("TEXT", 'How times are written: "days since the wedding".')
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what would be written.")] = False,
+    again: Annotated[bool, Option("--again", help="Read it even if it was read before.")] = False,
+    chunk_size: Annotated[int, Option(metavar="N", help="Characters in a chunk.")] = CHUNK_SIZE,
+    encoding: Annotated[str | None, text_option("NAME", "If not Unicode: cp1252.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have a language model read prose into a world. Run it again to go on after a stop."""
+    if world.suffix.lower() in (*READERS, ".txt", ".md"):
+        raise BadArgument(
+            f"{world} is not named like a world. The world comes first, as in "
+            "`fabulog read story.world story.txt`."
+        )
+    file = FactsFile(text_file, encoding)
+    text, model = "".join(file.lines()), models.required()
+    path = world.expanduser()
+    with contextlib.ExitStack() as stack:
+
+        def read(opened: World, prose: str) -> object:
+            return stack.enter_context(opened).ingest(
+                prose,
+                source,
+                number_or_text(at),
+                number_or_text(told_at),
+                frame,
+                title=Path(file.name).name,
+                time_convention=time_convention,
+                dry_run=dry_run,
+                again=again,
+                chunk_size=chunk_size,
+                progress=_show_progress,
+            )
+
+        read(World(model=model), "")  # a bad option should not leave a new file behind
+        if dry_run and not path.exists():
+            result = read(World(model=model), text)
+        else:
+            result = read(World(path, model=model, read_only=dry_run), text)
+    show_result(result, as_json=as_json)

@@ -1,0 +1,85 @@
+"""A model finds the facts in some prose; rules/prose.dl decides which a reader's frame allows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from ..times import LIMIT
+from ..values import to_python
+from ..world.base import Base
+from ..world.core import Model
+from ..world.items import Draft, ItemReader
+from ..world.reasoner import View
+from . import prompts
+from .chunks import cut
+from .consulting import as_finished, proposed_facts
+from .quotes import Chunk
+from .registry import Registry, listed
+from .results import Audit, Refusal, Unlicensed
+from .screening import Screen, class_of
+
+# The audit asks what the prose gives away: not to whom, nor on whose word, nor how firmly.
+_BESIDE_THE_POINT = ("frame", "known_by", "source", "source_doc", "status", "caused_by")
+
+
+def audit(
+    reader: Base, model: Model, prose: str, perspective: Mapping[str, Any], parallel: int
+) -> Audit:
+    with reader._lock:
+        view = reader._view(perspective)
+        registry, zone = Registry(view), view.reasoner.zone
+        now = view.axes.as_of if view.axes.as_of <= LIMIT else None
+    chunks = [Chunk(text, number) for number, text in enumerate(cut(prose), 1)]
+    jobs = {}
+    for chunk in chunks:
+        prompt = prompts.for_audit(chunk.text, listed(registry.relevant(chunk)), now)
+        jobs[chunk.number] = partial(proposed_facts, model, prompt, prompts.FACTS)
+    replies, drafts, unchecked = dict(as_finished(jobs, parallel)), {}, []
+    for chunk in chunks:
+        screen = Screen(chunk, registry, ItemReader("", zone, {}), partial(class_of, reader))
+        for item in replies[chunk.number]:
+            screen.propose(_bare(item))
+        for d in screen.drafts:
+            drafts[d.entity, d.attribute, d.value, d.valid_from, (d.details or {})["quote"]] = d
+        unchecked += [
+            Refusal(
+                id=None, item=screen.items[p.item], field=p.field, reason=p.reason,
+                chunk=chunk.number, title=None, told_at=None,
+            )
+            for p in screen.problems
+        ]  # fmt: skip
+    with reader._lock:
+        view = reader._view(perspective)
+        found = [verdict for draft in drafts.values() if (verdict := _judge(view, draft))]
+    return Audit(found, len(drafts), unchecked)
+
+
+def _bare(item: Any) -> Any:
+    if not isinstance(item, dict):
+        return item
+    bare = {name: part for name, part in item.items() if name not in _BESIDE_THE_POINT}
+    return bare | {"attribute": "aka"} if bare.get("attribute") == "same_as" else bare
+
+
+def _judge(view: View, draft: Draft) -> Unlicensed | None:
+    """A fact about the past may be held of that time, or have been learnt since."""
+    is_past = draft.valid_from is not None and -LIMIT <= draft.valid_from < view.axes.as_of
+    views = [view.at(as_of=draft.valid_from), view] if is_past else [view]
+    said = draft.entity, draft.attribute, draft.value
+    rule = "licensed_change" if draft.value_type == "delta" else "licensed"
+    if any(seen.call(rule, *said) for seen in views):
+        return None
+    instead = views[0].one("held_instead", *said) if rule == "licensed" else None
+    return Unlicensed.of_fields(
+        {
+            "entity": draft.entity,
+            "attribute": draft.attribute,
+            "value": to_python(draft.value),
+            "quote": (draft.details or {})["quote"],
+            "why": "contradicted" if instead else "absent",
+            "held": view.value(*instead) if instead else None,
+            "fact": view.fact(instead[1]) if instead else None,
+        }
+    )
