@@ -7,12 +7,12 @@ from typing import Any, Unpack
 from ..errors import BadArgument, choose
 from ..results import Result, show
 from ..text import brief, printable
-from ..values import FALSE, NUMBER_TYPES, TRUE, Value, exact, to_python
+from ..values import FALSE, NUMBER_TYPES, TRUE, Value, to_python
 from .base import Base, attribute_argument, entity_argument
 from .models import Fact, Ids
 from .perspective import Perspective
 from .reasoner import View
-from .state import has_decimals
+from .state import summed
 from .truth import sought_value
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -59,10 +59,9 @@ def read_aggregate(
     value = view.one("rollup", *about, choose("op", op, ROLLUPS))
     rows = list(view.call("measured_row", *about))
     caveats = sorted(view.call("caveat", *about))
-    is_money = value is not None and op != "count" and has_decimals(view, rows)
     return Aggregate.of_fields(
         {
-            "value": exact(value) if is_money else to_python(value),
+            "value": value if value is None or op == "count" else summed(view, value, rows),
             "members": sorted({thing for thing, _, _ in view.call("measure", *about)}),
             **{
                 kind: [thing for found, thing in caveats if found == kind]

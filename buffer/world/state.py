@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
+from functools import reduce
 from typing import Any, Unpack
 
 from ..ids import attribute_name
 from ..log.record import EXACT
-from ..values import exact, sort_key
+from ..values import Value, exact, sort_key, to_python
 from . import standard
 from .base import Base, entity_argument
 from .models import Ids, State
@@ -47,14 +48,16 @@ def read_state(view: View, entity: str, attribute: str, *, swapped: bool = False
             fields["facts"] = [*facts, *view.facts(seqs)]
         elif part == "thunk":
             fields["fact"] = fields["facts"][0]
-        elif part == "counted" and has_decimals(view, seqs):
-            fields["value"] = values[0] = exact(held[0][0])
+        elif part == "counted" and held:
+            fields["value"] = values[0] = summed(view, held[0][0], seqs)
     return State.of_fields(fields)
 
 
-def has_decimals(view: View, seqs: list[int]) -> bool:
-    """What is summed from exact decimals is given as one."""
-    return any(view.records[s][EXACT] and isinstance(view.fact(s).value, Decimal) for s in seqs)
+def summed(view: View, number: Value, seqs: list[int]) -> Any:
+    """What is summed from exact decimals is given as one, with as many places as they have."""
+    written = (view.fact(seq).value for seq in seqs if view.records[seq][EXACT])
+    zeros = [value - value for value in written if isinstance(value, Decimal)]
+    return reduce(Context(prec=MAX_PREC).add, zeros, exact(number)) if zeros else to_python(number)
 
 
 def read_identity(view: View, entity: str) -> Ids:

@@ -29,10 +29,11 @@ class Truth(enum.StrEnum):
         return self is Truth.TRUE
 
     def __and__(self, other: Truth | bool) -> Truth:
-        return min(self, Truth(other))  # type: ignore[arg-type]  # the names sort as the values do
+        # The names sort as the values do.
+        return min(self, Truth(other)) if isinstance(other, Truth | bool) else NotImplemented  # type: ignore[arg-type]
 
     def __or__(self, other: Truth | bool) -> Truth:
-        return max(self, Truth(other))  # type: ignore[arg-type]
+        return max(self, Truth(other)) if isinstance(other, Truth | bool) else NotImplemented  # type: ignore[arg-type]
 
     __rand__ = __and__
     __ror__ = __or__

@@ -283,3 +283,13 @@ def test_long_chains():
     assert world.ask(f"can {boxes[0]} reach {boxes[1]}").values == [boxes[-1]]
     assert len(world.snapshot(boxes[-1]).facts) == 3001
     assert len(world.neighborhood(boxes[0], depth=5000).neighbors) == 3000
+
+
+def test_money_keeps_its_places():
+    world = world_of(say("attr:cash", "fold_policy", "accrue"), at(0, "x:a in x:b"))
+    for amount in ("19.95", "0.05"):
+        world.ingest_structured(
+            [say("x:a", "cash", {"$decimal": amount}) | {"value_type": "delta"}]
+        )
+    totals = world.state("x:a", "cash").value, world.aggregate("x:b", "cash").value
+    assert list(map(str, totals)) == ["20.00", "20.00"]
