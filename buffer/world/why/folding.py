@@ -96,7 +96,7 @@ class WorldProver(Prover):
         grounds, users = self._grounds(atom)
         alone = len(grounds) == 1 and core.shown_name(atom.name) in ("state", "inside")
         phrases = [self.wording.ground(ground, subject=not alone) for ground in grounds]
-        seqs = (seq for ground in grounds for part in _RESTED_ON for seq in ground.get(part, ()))
+        seqs = _rested_on(grounds)
         predicate = self.walker.predicate(atom.name)
         # Which of its rules was used may turn on rows that a confined read cannot see.
         by_rule = self.view.wall is OPEN and predicate.external is None
@@ -108,6 +108,11 @@ class WorldProver(Prover):
             facts=map(self.view.fact, dict.fromkeys(seqs)),
         )
         return self.with_children(proof, map(self.proof, users))
+
+    def rested_on(self, atom: Atom) -> tuple[list[int], list[Atom]]:
+        """The rows that `folded` cites, and the users' goals below it, with no wording."""
+        grounds, users = self._grounds(atom)
+        return _rested_on(grounds), users
 
     def _grounds(self, top: Atom) -> tuple[list[Ground], list[Atom]]:
         """The rows at the bottom of a standard predicate's proof, and users' rules on the way."""
@@ -145,9 +150,13 @@ class WorldProver(Prover):
                     yield from self._called(goal.body, member)
 
 
+def _rested_on(grounds: Iterable[Ground]) -> list[int]:
+    return [seq for ground in grounds for part in _RESTED_ON for seq in ground.get(part, ())]
+
+
 def _without_repeats(grounds: Sequence[Ground]) -> list[Ground]:
     """A row that was only read is cited where nothing says more of it. Merges come last."""
-    cited = {seq for ground in grounds for part in _RESTED_ON for seq in ground.get(part, ())}
+    cited = set(_rested_on(grounds))
     merged = {seq for ground in grounds if len(ground) > 1 for seq in ground.get("merged", ())}
     kept: dict[str, Ground] = {}
     for ground in sorted(grounds, key=lambda ground: list(ground) == ["merged"]):
