@@ -9,6 +9,7 @@ from typing import Any
 FACTS_PER_TOWN = 20_000
 CHAPTERS = 50
 ROOMS, BOXES, PEOPLE, THINGS, MINDS = 100, 200, 100, 1_500, 10
+WARDS = ROOMS // 10
 COLORS = ("red", "green", "blue", "grey", "gold")
 
 Item = dict[str, Any]
@@ -16,6 +17,10 @@ Item = dict[str, Any]
 
 def room(town: int, number: int) -> str:
     return f"place:t{town}_room{number}"
+
+
+def ward(town: int, number: int) -> str:
+    return f"place:t{town}_ward{number}"
 
 
 def box(town: int, number: int) -> str:
@@ -42,7 +47,7 @@ def _setting(town: int) -> Iterator[Item]:
             yield _item(make(town, number), "kind", kind, None)
             yield _item(make(town, number), "name", f"{kind} {number} of town {town}", None)
     for number in range(ROOMS):  # a grid, ten rooms wide
-        yield _item(room(town, number), "in", f"place:t{town}_ward{number // 10}", 0)
+        yield _item(room(town, number), "in", ward(town, number // 10), 0)
         for other in (number + 1 if number % 10 < 9 else ROOMS, number + 10):
             if other < ROOMS:
                 yield _item(room(town, number), "connects_to", room(town, other), None)
@@ -65,6 +70,9 @@ def _changes(town: int, chance: random.Random) -> Iterator[Item]:
             yield _item(thing(town, number), "in", anywhere(), time)
         for time in times(3):
             yield _item(thing(town, number), "color", chance.choice(COLORS), time)
+    for number in range(WARDS):
+        for time in range(CHAPTERS):
+            yield _item(ward(town, number), "flag", chance.choice(COLORS), time)
     for belief in range(FACTS_PER_TOWN):
         mind, subject = f"knows:{person(town, belief % MINDS)}", thing(town, belief // MINDS)
         attribute, value = chance.choice((("in", anywhere()), ("color", chance.choice(COLORS))))

@@ -18,7 +18,7 @@ from fabulog import World
 
 from . import towns
 from .harness import Measurement, agree, in_fresh_process, main, peak_mb, timed
-from .towns import CHAPTERS, MINDS, PEOPLE, ROOMS, THINGS, person, room, thing
+from .towns import CHAPTERS, MINDS, PEOPLE, ROOMS, THINGS, WARDS, person, room, thing, ward
 
 BATCH = 1_000
 MOST_MB = 300
@@ -33,6 +33,7 @@ class Read(NamedTuple):
     ours: Callable[[Any], Any]
     theirs: Callable[[Any], Any]
     samples: int
+    note: str = ""
 
 
 def _our_gaps(gaps: Any) -> set[tuple[Any, ...]]:
@@ -54,6 +55,7 @@ READS = {
         lambda state: state.value,
         lambda state: state["fact"]["value"],
         300,
+        " of a key with 3 rows",
     ),
     "locate": Read(lambda c, town: (thing(town, c.randrange(THINGS)),), list, list, 300),
     "contents": Read(lambda c, town: (room(town, c.randrange(ROOMS)),), list, sorted, 100),
@@ -78,6 +80,11 @@ READS = {
         30,
     ),
 }
+# pbuffer's time grows with a key's rows, and ours hardly does, so the ratio depends on them.
+LONG_HISTORY = READS["state"]._replace(
+    arguments=lambda c, town: (ward(town, c.randrange(WARDS)), "flag"),
+    note=f" of a key with {CHAPTERS} rows",
+)
 
 
 def open_peer(path: Path) -> Any:
@@ -118,8 +125,8 @@ def _read_after_write(world: World, verb: str, arguments: tuple[Any, ...], as_of
     return timed(lambda: getattr(world, verb)(*arguments, as_of=as_of))
 
 
-def beside_peer(ours: Path, theirs: Path, verb: str) -> Measurement:
-    read, chance, peer = READS[verb], random.Random(verb), open_peer(theirs)
+def beside_peer(ours: Path, theirs: Path, verb: str, read: Read) -> Measurement:
+    chance, peer = random.Random(verb), open_peer(theirs)
     our_times, their_times = [], []
     with World(ours) as world:
         for _ in range(read.samples):
@@ -131,7 +138,7 @@ def beside_peer(ours: Path, theirs: Path, verb: str) -> Measurement:
             their_times.append(seconds)
             agree(f"{verb}{arguments} at {as_of}", read.ours(answer), read.theirs(expected))
     medians = statistics.median(our_times), "pbuffer", statistics.median(their_times)
-    return Measurement(f"`{verb}`, 20,000 facts", *medians).at_least(20)
+    return Measurement(f"`{verb}`{read.note}, 20,000 facts", *medians).at_least(20)
 
 
 def at_scale(small: Path, large: Path, town_count: int) -> list[Measurement]:
@@ -202,8 +209,8 @@ def run(quick: bool) -> Iterator[Measurement]:
             ours, memory = statistics.mean(batches[-20:]), None if mixed in arguments else megabytes
             row = Measurement(f"ingest of 1,000, {workload}", ours, "pbuffer", peer_batch)
             yield row._replace(peak_mb=memory).at_least(100)
-        for verb in READS:
-            yield beside_peer(small, theirs, verb)
+        for verb, read in [("state", LONG_HISTORY), *READS.items()]:
+            yield beside_peer(small, theirs, verb, read)
         yield from in_fresh_process(at_scale, small, large, town_count).result
         yield in_fresh_process(irony_sweep, small, theirs, 1 if quick else 3).result
 
