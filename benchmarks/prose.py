@@ -84,7 +84,9 @@ def align(read: Iterable[Triple], gold: Iterable[Triple]) -> dict[str, str]:
         for other, others in theirs.items():
             shares = (len(a & b) / len(a | b) for a in names for b in others if a)
             likeness = max(shares, default=0)
-            if likeness >= LEAST_LIKENESS and one.startswith("event:") == other.startswith("event:"):
+            if likeness >= LEAST_LIKENESS and one.startswith("event:") == other.startswith(
+                "event:"
+            ):
                 pairs.append((-likeness, one != other, one, other))
     aligned: dict[str, str] = {}
     for *_, one, other in sorted(pairs):
@@ -97,7 +99,9 @@ def _comparable(facts: Iterable[Triple], ids: dict[str, str]) -> set[Triple]:
     found = set()
     for entity, attribute, value in facts:
         entity = ids.get(entity, f"unaligned {entity}")
-        value = ids.get(value, f"unaligned {value}") if _is_thing(attribute, value) else value.lower()
+        value = (
+            ids.get(value, f"unaligned {value}") if _is_thing(attribute, value) else value.lower()
+        )
         if attribute in TWO_WAY:
             attribute, (entity, value) = "connects_to", sorted([entity, value])
         if attribute not in LABELS:

@@ -36,7 +36,8 @@ def consult(model: Model, prompt: str, schema: dict[str, Any]) -> Reply:
         reply = {first: reply}
     try:
         if isinstance(reply, Mapping):
-            plain: Reply = json.loads(json.dumps(dict(reply), default=str, skipkeys=True))
+            spelt = json.dumps(dict(reply), default=str, skipkeys=True, ensure_ascii=False)
+            plain: Reply = json.loads(spelt.encode(errors="replace"))
             return plain
     except (ValueError, RecursionError):
         pass

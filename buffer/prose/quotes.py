@@ -60,7 +60,7 @@ class Chunk:
             raise BadArgument("the quotation is not in the text")
         quote = self.text[found.start() : found.end()]
         words = len(quote.split()) + len(_UNSPACED_LETTER.findall(quote)) // 2
-        if (words < 2 or not telling_words(quote) - {quote}) and quote != self.text:
+        if (words < 2 or not telling_words(quote)) and quote != self.text:
             raise BadArgument("the quotation is too short to support a fact")
         return quote
 

@@ -111,7 +111,7 @@ class Reading:
             self.convention = self.convention or recording.time_convention(views[0])
             now = self.reasoner.now() if self.reasoner.tracking else self.world.cursor
             told = self.options.fields.get("told_at")
-            latest = recording.last_told(self.log) if told is None else told
+            latest = max(v.one("latest_telling") or 0 for v in views) if told is None else told
         now = now if self.options.at is None else self.options.at
         for part in self.parts:
             with self.world._lock:

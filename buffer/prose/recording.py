@@ -13,7 +13,7 @@ from ..ids import row_id, row_seq
 from ..log import record
 from ..log.store import Batch, Log
 from ..text import clipped, printable
-from ..times import ALWAYS, LIMIT, NEVER, Time
+from ..times import ALWAYS, NEVER, Time
 from ..values import to_engine
 from ..world.evidence import store_evidence
 from ..world.gate import Write
@@ -165,8 +165,3 @@ def _keep_refused(write: Write, screen: Screen, problems: list[Problem], title: 
         )
         for problem in problems
     ]  # fmt: skip
-
-
-def last_told(log: Log) -> Time:
-    found = log.run("SELECT max(told_at) FROM rows WHERE told_at >= ?", (-LIMIT,))[0][0]
-    return found or 0

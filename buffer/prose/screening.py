@@ -135,7 +135,7 @@ class Screen:
         if given(item.get("value")) is None:
             raise Unfit("value", "it has none; what the text leaves unsaid stays unknown")
         self.ignored.update(
-            n for n in _NOT_THE_MODELS if item.get(n) not in (None, False, "stated")
+            n for n in _NOT_THE_MODELS if str(item.get(n)) not in ("None", "False", "stated")
         )
         fields = {name: item.get(name) for name in ("entity", "attribute", "value")}
         fields |= {name: time_given(item.get(name)) for name in _TIMES}

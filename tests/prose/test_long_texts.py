@@ -1,0 +1,129 @@
+"""Several chunks: their order, their places in the telling, and going on after a stop."""
+
+import json
+import threading
+
+import pytest
+
+from fabulog import ModelError, World
+from fabulog.cli.model_options import ModelOptions
+from support.commands import fabulog, write
+from support.scripted import Scripted, said, text_of, thing
+
+ROOMS = ["attic", "cellar", "garden", "kitchen"]
+TEXT = "\n\n".join(f"The stranger went to the {room}. {'Rain fell. ' * 6}" for room in ROOMS)
+TEXT += "He was Henry Baker."
+
+
+def script(**faults):
+    facts = {r: [said(f"person:stranger in place:{r}", f"went to the {r}")] for r in ROOMS}
+    things = {r: [thing("person:stranger", "stranger"), thing(f"place:{r}", r)] for r in ROOMS}
+    things["Baker"] = [thing("person:stranger", "Henry Baker")]
+    return Scripted(facts | faults, things)
+
+
+def read(world, model, **options):
+    world.model = model
+    return world.ingest(TEXT, chunk_size=130, **options)
+
+
+def rows(receipt):
+    return list(map(str, receipt.facts))
+
+
+def test_each_chunk_is_a_place_in_the_telling():
+    world, seen, model = World(), [], script()
+    read(world, model, progress=seen.append)
+    assert [world.locate("person:stranger", told_as_of=n) for n in (1, 2, 3, 4)] == [
+        [f"place:{room}"] for room in ROOMS
+    ]
+    assert world.state("person:stranger", "in").status == "known"
+    assert world.refer("Henry Baker", told_as_of=3).entity_id is None
+    assert world.refer("Henry Baker", told_as_of=4).entity_id == "person:stranger"
+    assert seen == [(stage, n, 4) for stage in ("registry", "facts") for n in (1, 2, 3, 4)]
+    first, *_, last = model.prompts("facts")
+    assert "Baker" not in first and "attic" not in last
+    assert world.ingest("A stranger went to the attic.").facts[-1].told_at == 5
+
+
+@pytest.mark.parametrize("fault", [ModelError("quota"), OSError("reset"), KeyboardInterrupt()])
+def test_a_rerun_goes_on_where_it_stopped(tmp_path, fault):
+    with World(tmp_path / "w") as world, pytest.raises((ModelError, KeyboardInterrupt)):
+        read(world, script(garden=fault))
+    with World(tmp_path / "w") as world:
+        receipt = read(world, model := script())
+        assert [text_of(prompt).split()[5] for _, prompt in model.calls] == ["garden.", "kitchen."]
+        assert (receipt.resumed, rows(receipt)) == (2, rows(read(World(), script())))
+        again = read(world, model := script())
+        assert (again.replayed, again.ids, again.head) == (True, receipt.ids, receipt.head)
+        assert model.calls == []
+
+
+def test_a_finished_registry_pass_is_not_asked_for_again():
+    world, model = World(), script()
+    model.things["garden"] = ModelError("quota")
+    with pytest.raises(ModelError, match="quota"):
+        read(world, model)
+    receipt = read(world, model := script())
+    assert len(model.prompts("entities")) == 2
+    assert rows(receipt) == rows(read(World(), script()))
+
+
+def test_the_same_sentence_later_is_new():
+    world = World(model=script())
+    for time, room in enumerate(["attic", "cellar", "attic"]):
+        assert not world.ingest(f"The stranger went to the {room}.", at=time).replayed
+    assert world.locate("person:stranger") == ["place:attic"]
+    assert world.ingest("The stranger went to the attic.", at=2).replayed
+    assert not world.ingest("The stranger went to the attic.", at=2, again=True).replayed
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_calls_overlap_within_a_bound_and_are_recorded_in_order(fails):
+    inner, last_started, running, peaks = script(), threading.Event(), [], []
+
+    def model(prompt, schema):
+        running.append(prompt)
+        peaks.append(len(running))
+        try:
+            if "facts" in schema["properties"] and "kitchen" in text_of(prompt):
+                last_started.set()
+            if "facts" in schema["properties"] and "attic" in text_of(prompt):
+                assert last_started.wait(20)
+                if fails:
+                    raise ModelError("quota")
+            return inner(prompt, schema)
+        finally:
+            running.remove(prompt)
+
+    world = World()
+    if fails:
+        with pytest.raises(ModelError, match="0 of 4"):
+            read(world, model, parallel=2)
+        receipt = read(world, rerun := script())
+        assert len(rerun.calls) == 1
+    else:
+        receipt = read(world, model, parallel=2)
+    assert max(peaks) == 2
+    assert rows(receipt) == rows(read(World(), script()))
+
+
+def test_the_commands(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write({"tale.txt": TEXT})
+    assert "needs a language model" in fabulog("read", "w.world", "tale.txt").err
+    model = script(attic=[said("person:stranger mood grim", "he scowled")])
+    model.questions = ["where is the stranger"]
+    monkeypatch.setattr(ModelOptions, "build", lambda self: model)
+    command = ["read", "w.world", "tale.txt", "--chunk-size", 130]
+    assert "person:stranger in place:cellar" in fabulog(*command, "--dry-run").out
+    for bad in ([*command, "--at", "noon"], ["read", "w.world", "no.txt"]):
+        assert fabulog(*bad).status == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["tale.txt"]
+    done = fabulog(*command)
+    assert (done.status, "1 refused" in done.out, "chunk 4 of 4" in done.err) == (0, True, True)
+    assert "written before" in fabulog(*command).out
+    [refusal] = json.loads(fabulog("refusals", "w.world", "--json").out)
+    assert (refusal["title"], refusal["item"]["quote"]) == ("tale.txt", "he scowled")
+    answer = fabulog("ask", "w.world", "whither went he").out
+    assert "Read as: where is the stranger" in answer and "kitchen" in answer
