@@ -25,7 +25,8 @@ _TOO_LONG = re.compile(
     r"context.(length|size|window)|prompt is too long|request.too.large", re.IGNORECASE
 )
 _FORMAT = re.compile(
-    r"response.format|output.(config|format)|schema|json.(object|mode)|grammar|structured|guided",
+    r"response.format|output.(config|format)|schema|json.(object|mode)|grammar|structured|guided"
+    r"|match the expected \S+ format",
     re.IGNORECASE,
 )
 _NO_MODEL = re.compile(
@@ -78,7 +79,7 @@ def judge(fault: Fault, endpoint: Endpoint, model: str) -> Passing | ModelError:
     if status is None:
         return Passing(f"{url} {said}", None)
     answered = f"(HTTP {status}: {said})" if said else f"(HTTP {status})"
-    if status == 402 or (status in (400, 403, 429) and _SPENT.search(fault.text)):
+    if status == 402 or (status in (400, 403, 429) and _is_spent(fault.text)):
         return QuotaExceeded(
             f"The quota or credit for {url} has run out {answered}. "
             "Add credit or raise the limit, then run this again."
@@ -109,6 +110,11 @@ def judge(fault: Fault, endpoint: Endpoint, model: str) -> Passing | ModelError:
         state = "is limiting the rate of requests" if status == 429 else "is busy or failing"
         return Passing(f"{url} {state} {answered}", retry_after(fault.headers))
     return ModelError(f"{url} refused the request {answered}.")
+
+
+def _is_spent(text: str) -> bool:
+    """Gemini words a limit for each minute as OpenAI words a spent quota."""
+    return bool(_SPENT.search(text)) and ("PerMinute" not in text or "PerDay" in text)
 
 
 def _refused_key(endpoint: Endpoint, model: str, status: int, answered: str) -> str:

@@ -22,6 +22,7 @@ from .schemas import Schema
 FIRST_WAIT = 1.0
 LONGEST_BACK_OFF = 30.0
 _A_DAY = 86_400
+_OPTIONS = "base_url, key_env, timeout, retries, max_wait, parallel, max_tokens and proxy"
 
 log = logging.getLogger("fabulog.models")
 log.addHandler(logging.NullHandler())
@@ -58,7 +59,13 @@ class RemoteModel(ABC):
         parallel: int = 4,
         max_tokens: int | None = None,
         proxy: str | None = None,
+        **unknown: object,
     ) -> None:
+        for name in unknown:
+            raise BadArgument(
+                f"There is no option `{name}`. There are {_OPTIONS}. A key is read from the "
+                "environment variable that key_env names."
+            )
         if not isinstance(model, str) or not model.strip() or not model.isprintable():
             raise BadArgument(f"model must be the name of a model; got {brief(model)}.")
         self.model = model
@@ -148,6 +155,8 @@ class RemoteModel(ABC):
                 break
             if reply.refuses_format and refused + 1 < len(formats):
                 refused += 1
+            elif request.max_tokens != self.max_tokens and reply.mentions("tokens"):
+                request = request._replace(max_tokens=self.max_tokens)  # no room for a longer one
             else:
                 tries += 1
                 self._back_off(reply, tries)
@@ -159,7 +168,7 @@ class RemoteModel(ABC):
         return reply
 
     def _wait_for_turn(self, spent_before: object) -> None:
-        if (quiet := self._quiet_until - time.monotonic()) > 0:
+        while (quiet := self._quiet_until - time.monotonic()) > 0:
             time.sleep(quiet)
         if self._spent is not spent_before:  # it ran out while this call was waiting
             raise QuotaExceeded(str(self._spent))

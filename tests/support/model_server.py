@@ -80,3 +80,18 @@ class ModelServer(ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
+
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"value": {"type": "string"}},
+    "required": ["value"],
+    "additionalProperties": False,
+}
+ANSWER = {"value": "café"}
+GOOD = says(json.dumps(ANSWER))
+
+
+def error(message, kind="invalid_request_error", **more):
+    """The shape that both providers' errors share."""
+    return {"type": "error", "error": {"type": kind, "message": message, **more}}

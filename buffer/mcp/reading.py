@@ -1,0 +1,130 @@
+"""The tools that read. Each passes its arguments to one verb."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from ..api import World
+from ..engine.proofs.models import Proof, WhyNot
+from ..errors import QueryError
+from ..results import jsonable
+from ..rows import Rows
+from ..world.ask.parsing import parse
+from ..world.reads import Reads
+from ..world.snapshot import LENSES
+from .tool import Access, Said, about, tool
+
+Lens = Literal[LENSES]  # type: ignore[valid-type]
+
+
+@tool("Ask a question", if_cut="Ask more narrowly, or page with `query`.", uses_model=True)
+def ask(
+    world: Reads,
+    question: Annotated[str, about('Such as "where was the gem at 4 according to ada".')],
+    **perspective: Any,
+) -> Any:
+    """Answer a question in a small, fixed English, with the facts behind the answer. Forms: where
+    is X; what is in X; what does X have; what is X's ATTRIBUTE; who is X; is X in Y; path from X
+    to Y; who knows the ATTRIBUTE of X; what does X not know; what is X wrong about; what happened
+    to X; history of X's ATTRIBUTE; tell me about X; which things have ATTRIBUTE > N. Any may end
+    with `at TIME`, `according to X` or `as told by N`. Things go by name or id. The status
+    `unknown` means that nothing is recorded, never "no"."""
+    return world.ask(question, **perspective)
+
+
+@tool("Run a Datalog query", if_cut="Lower `limit` and page with `offset`, or add goals.")
+def query(
+    world: Reads,
+    goal: Annotated[str, about("Such as `inside(X, place:hall), not state(X, kind, person)`.")],
+    limit: Annotated[int, about("The most rows to return.", ge=1, le=10_000)] = 100,
+    offset: Annotated[int, about("How many rows to skip.", ge=0)] = 0,
+    **perspective: Any,
+) -> Said:
+    """Find every answer to Datalog goals, as sorted rows with a column for each variable.
+    Variables start with a capital, and commas join goals. Predicates: state(E, A, V),
+    fact(Id, E, A, V), inside(X, Container), passage(A, B), reachable(A, B), same(X, Y),
+    conflicted(E, A), event(Ev, Kind, T), participant(Ev, Role, Who), causes(Cause, Effect),
+    frame(F), and the world's own. Also `not`, comparisons, and `N = count { goals }`. Rules
+    cannot be defined here. `state(E, kind, K)` lists the things whose kind is known."""
+    found = world.query(goal, **perspective)
+    page = Rows.of_fields({"columns": found.columns, "rows": found.rows[offset : offset + limit]})
+    left = max(0, len(found) - offset - len(page))
+    cut = [f"rows: {left:,} more follow, from offset {offset + len(page)}"] * bool(left)
+    heading = f"{len(page):,} of {len(found):,} rows:\n" * (len(page) < len(found))
+    return Said(f"{heading}{page}", page.to_dict() | {"total": len(found), "cut": cut})
+
+
+@tool("Explain why, or why not", if_cut="Ask why of one of the steps.")
+def why(
+    world: Reads,
+    goal: Annotated[
+        str, about("A goal, such as `inside(obj:gem, place:hall)`, or a question as `ask` takes.")
+    ],
+    **perspective: Any,
+) -> Said:
+    """Prove a goal down to the recorded facts. If it does not hold, say where each rule fails and
+    what came close, such as a fact that holds at another time."""
+    found: Any
+    if question := _as_why_question(goal):
+        answer = world.ask(question, **perspective)
+        found, text = next(iter(answer.values), None), answer.text
+    else:
+        found = world.why(goal, **perspective) or world.why_not(goal, **perspective)
+        text = "That does not hold.\n" * isinstance(found, WhyNot) + str(found)
+    missing = found if isinstance(found, WhyNot) and not found.holds else None
+    proof = found.proof if isinstance(found, WhyNot) and found.holds else found
+    proof = proof if isinstance(proof, Proof) else None
+    return Said(text, jsonable({"holds": proof is not None, "proof": proof, "why_not": missing}))
+
+
+def _as_why_question(text: str) -> str | None:
+    """None for a bare goal, and for what is neither: an error in a goal is the more exact."""
+    asks_why = text.lower().split()[:1] == ["why"]
+    question = text if asks_why else f"why {text}"
+    try:
+        parsed = parse(question)
+    except QueryError:
+        return None
+    return question if asks_why or parsed.form != "goals" or parsed.endings else None
+
+
+@tool("Describe a scene", if_cut="Give a `budget`, or fewer ids.")
+def snapshot(
+    world: Reads,
+    ids: Annotated[
+        list[str] | str, about('Ids, such as ["place:hall"]. `refer` finds one from a name.')
+    ],
+    lens: Annotated[
+        Lens,
+        about(
+            "character_sheet: the first id alone. establishing_set: each first value. "
+            "what_happened: events. situation: state, and the events that caused it."
+        ),
+    ] = "current_state",
+    budget: Annotated[int, about("The most facts; the least salient go first.", ge=0)] = 200,
+    **perspective: Any,
+) -> Said:
+    """Everything that holds of some things and of all that is inside them, with what is disputed
+    or left open. Use it to recall a place or a person before writing about them."""
+    scene = world.snapshot(ids, lens, budget, **perspective)
+    cut = [f"facts: {scene.truncated:,} more are over the budget"] * bool(scene.truncated)
+    return Said(scene.render() or "Nothing is known of that.", scene.to_dict() | {"cut": cut})
+
+
+@tool("Find a thing's id", if_cut="Give a `scope`.")
+def refer(
+    world: Reads,
+    text: Annotated[str, about('A name, an alias or a kind, such as "the brass key".')],
+    scope: Annotated[list[str] | str | None, about("Look only inside these ids.")] = None,
+    **perspective: Any,
+) -> Any:
+    """Find the id that some words name. Use it before recording a fact, so that one thing does
+    not get two ids. `suggestions` are only spelt alike, and are not an answer."""
+    return world.refer(text, scope, **perspective)
+
+
+@tool("Check continuity", Access.READS_ALL, if_cut="Mend these first, or give an earlier `as_of`.")
+def check(world: World, **perspective: Any) -> Any:
+    """Look for contradictions and plot holes over the whole timeline, or up to `as_of`. Each
+    violation cites the facts at fault, and hints name ids that may be duplicates."""
+    return world.check(**perspective)

@@ -1,0 +1,134 @@
+"""Makes a tool of a function: its signature is the schema, and its docstring the description."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from ..errors import BadArgument, did_you_mean
+from ..text import brief, clipped
+
+
+class Access(Enum):
+    """What a tool needs, and so which servers offer it."""
+
+    READS = "reads"  # is given a World or a Reader
+    READS_ALL = "reads every frame"
+    ADDS = "adds"
+    WITHDRAWS = "withdraws"
+
+    @property
+    def writes(self) -> bool:
+        return self in (Access.ADDS, Access.WITHDRAWS)
+
+
+class Said(NamedTuple):
+    """What a tool returns when it has no single result object."""
+
+    text: str
+    data: dict[str, Any]
+
+
+def about(description: str, **limits: Any) -> Any:
+    return Field(description=description, **limits)
+
+
+Time = int | float | str
+NEEDS_MODEL = object()  # in an argument's annotation: offer it only if there is a model
+_PERSPECTIVE = {
+    "frame": Annotated[str | None, about("Whose truth: canon, or knows:<id> for a belief.")],
+    "as_of": Annotated[Time | None, about("Story time: a number or ISO date. Default: latest.")],
+    "told_as_of": Annotated[int | float | None, about("Only what is told by this chapter.")],
+    "asserted_as_of": Annotated[int | None, about("Only the log's rows up to this seq.")],
+}
+
+
+class _Untitled(GenerateJsonSchema):
+    """Titles only repeat the names, and cost a client tokens in every conversation."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Tool:
+    run: Callable[..., Any]
+    title: str
+    access: Access
+    if_cut: str
+    uses_model: bool
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.run.__doc__ or "").split())
+
+    def arguments(self, has_model: bool) -> type[BaseModel]:
+        """The first parameter is the world. `**perspective` stands for the keywords of a read."""
+        fields: dict[str, Any] = {}
+        for given in list(inspect.signature(self.run, eval_str=True).parameters.values())[1:]:
+            if given.kind is given.VAR_KEYWORD:
+                fields |= {name: (kind, None) for name, kind in _PERSPECTIVE.items()}
+            elif has_model or NEEDS_MODEL not in getattr(given.annotation, "__metadata__", ()):
+                default = ... if given.default is given.empty else given.default
+                fields[given.name] = (given.annotation, default)
+        config = ConfigDict(extra="forbid", strict=True)
+        return create_model(self.name, __config__=config, **fields)
+
+
+TOOLS: list[Tool] = []
+
+
+def tool(
+    title: str, access: Access = Access.READS, *, if_cut: str = "", uses_model: bool = False
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`if_cut` tells the client how to get what a long result leaves out."""
+
+    def register(run: Callable[..., Any]) -> Callable[..., Any]:
+        TOOLS.append(Tool(run, title, access, if_cut, uses_model))
+        return run
+
+    return register
+
+
+def schema_of(arguments: type[BaseModel]) -> dict[str, Any]:
+    return arguments.model_json_schema(schema_generator=_Untitled)
+
+
+def validated(arguments: type[BaseModel], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Null stands for an argument left out, as many clients write it."""
+    known = arguments.model_fields
+    given = {name: value for name, value in given.items() if value is not None or name not in known}
+    try:
+        return dict(arguments.model_validate(given))
+    except ValidationError as error:
+        problems = error.errors()
+    lines: dict[str, str] = {}
+    for problem in problems:
+        name = str(problem["loc"][0])
+        if name not in known:
+            lines[name] = f"There is no argument `{clipped(name, 60)}`. {did_you_mean(name, known)}"
+        elif name not in given:
+            lines[name] = f"`{name}` is missing. {known[name].description}"
+        else:
+            wanted = dict.fromkeys(
+                each["msg"].removeprefix("Input ").removeprefix("should be ")
+                for each in problems
+                if each["loc"][0] == name
+            )
+            lines[name] = (
+                f"`{name}` cannot be {brief(given[name])} (wanted: {' or '.join(wanted)}). "
+                f"{known[name].description}"
+            )
+    names = (name + " (required)" * field.is_required() for name, field in known.items())
+    takes = f"`{arguments.__name__}` takes {', '.join(names)}."
+    raise BadArgument("\n".join([takes, *(line.strip() for line in lines.values())]))

@@ -1,0 +1,89 @@
+"""The tools that append to the log. The gate judges all that they write."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import SkipValidation
+
+from ..api import World
+from ..errors import BadArgument
+from ..results import Result
+from ..world.items import Item
+from ..world.models import Receipt
+from .tool import NEEDS_MODEL, Access, Said, Time, about, tool
+
+Frame = Annotated[str | None, about("Whose truth: canon, or knows:<id> for a belief.")]
+ToldAt = Annotated[int | float | None, about("The chapter, scene or turn that reveals it.")]
+
+
+def _with_ids(receipt: Receipt) -> Said:
+    """`retract` needs the ids, and some clients show only the text."""
+    notes = [f"note: {note}" for note in receipt.canonicalized]
+    ids = [f"ids: {', '.join(receipt.ids)}"] * bool(receipt.ids)
+    return Said("\n".join([str(receipt), *notes, *ids]), receipt.to_dict())
+
+
+@tool("Record facts", Access.ADDS, if_cut="The write itself is whole.", uses_model=True)
+def ingest(
+    world: World,
+    # The gate checks each item, and lists every problem with its mend.
+    items: Annotated[SkipValidation[list[Item] | None], about("The facts to record.")] = None,
+    text: Annotated[
+        str | None, about("Or prose, from which a model extracts the facts."), NEEDS_MODEL
+    ] = None,
+    at: Annotated[Time | None, about("The story time of facts that give no valid_from.")] = None,
+    frame: Frame = None,
+    source: Annotated[str | None, about("The speaker or document that claims them.")] = None,
+    told_at: ToldAt = None,
+    key: Annotated[
+        str | None, about("A retry key: the same items sent again with it are written only once.")
+    ] = None,
+    on_error: Annotated[
+        Literal["raise", "skip"], about("raise: one bad item stops them all. skip: write the rest.")
+    ] = "raise",
+) -> Said | Result:
+    """Record facts, such as {"entity": "obj:key", "attribute": "in", "value": "place:hall"}. To
+    record a change, give the new value with a later `at`: the old one stays as history, and two
+    values at one time are a conflict. `frame`, `source` and `told_at` apply to items that leave
+    them out. Give a `key`, so that a retry is safe."""
+    shared: dict[str, Any] = {"at": at, "frame": frame, "source": source, "told_at": told_at}
+    if items is not None and text is None:
+        return _with_ids(world.ingest_structured(items, key=key, on_error=on_error, **shared))
+    if text is not None and items is None:
+        return world.ingest(text, **shared)
+    raise BadArgument(
+        'Give `items`, such as [{"entity": "obj:key", "attribute": "in", "value": "place:hall"}]'
+        + (", or else `text`, but not both." if world.model else ".")
+    )
+
+
+@tool("Withdraw a wrong fact", Access.WITHDRAWS)
+def retract(
+    world: World,
+    id: Annotated[str, about("The fact's id, such as a:12, from an answer or a receipt.")],
+    reason: Annotated[str, about("Why it was wrong.")] = "",
+    told_at: ToldAt = None,
+) -> Said:
+    """Withdraw a fact that was never true, from every story time. The log keeps both rows. For a
+    fact that has stopped being true, use `end`."""
+    receipt = world.retract(id, reason, told_at=told_at)
+    return Said(f"Retracted {id}.", receipt.to_dict())
+
+
+@tool("End a fact", Access.WITHDRAWS)
+def end(
+    world: World,
+    entity: Annotated[str, about("An id, such as obj:key.")],
+    attribute: Annotated[str, about("Such as in, or mood.")],
+    value: Annotated[Any, about("End only this value; by default, every one.")] = None,
+    at: Annotated[Time | None, about("When it stops; by default, the last ingest's `at`.")] = None,
+    frame: Frame = None,
+    source: Annotated[str | None, about("End only what this source claims.")] = None,
+    told_at: ToldAt = None,
+) -> Said:
+    """Record that something stopped being true, with nothing in its place. It still holds at
+    earlier times. If there is a new value, `ingest` that instead."""
+    return _with_ids(
+        world.end(entity, attribute, value, at, frame=frame, source=source, told_at=told_at)
+    )
