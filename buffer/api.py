@@ -7,12 +7,15 @@ from typing import Any, Unpack
 from .analysis.continuity import Continuity
 from .analysis.measures import Measures
 from .claims.verbs import ClaimVerbs
+from .council.briefing import Briefing
 from .council.grading import Grading
+from .council.recall import Recall
+from .council.policies import PolicyVerbs
 from .errors import BadArgument
+from .instruments.verbs import Instruments
 from .prose import ProseVerbs
 from .prose.reader import Reader
 from .prose.results import Audit
-from .instruments.verbs import Instruments
 from .report import Reporting
 from .text import brief
 from .world.dump import Dumps
@@ -29,11 +32,14 @@ from .world.whatif import WhatIf
 class World(
     Instruments,
     WhatIf,
+    PolicyVerbs,
     ProseVerbs,
     Continuity,
     Measures,
     ClaimVerbs,
     Grading,
+    Recall,
+    Briefing,
     EvidenceVerbs,
     Reporting,
     Perception,
