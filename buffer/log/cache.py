@@ -53,6 +53,7 @@ class Cache:
         self._columns: dict[tuple[str, str], list[int]] = {}
         self._valued: dict[tuple[str, str, Value], list[int]] = {}
         self._small: dict[str, dict[str, list[int]] | None] = {}
+        self._touching: dict[tuple[str, str], list[int]] = {}  # for attributes that are not small
         self._detailed: dict[str, list[int]] = {}
         self._by_start: dict[tuple[str, str, str], list[int]] = {}
         self._ops: dict[tuple[str, str], list[int]] = {}
@@ -64,12 +65,10 @@ class Cache:
     def refresh(self) -> bool:
         """Catch up with every writer. Returns whether anything read before may be out of date."""
         head = self.log.head()
-        lookups = (
-            len(self._keys) + len(self._whole_entities) + len(self._inbound) + len(self._valued)
-        )
-        if len(self.records) + lookups > MOST_KEPT or not 0 <= head - self.head <= len(
-            self.records
-        ):
+        kept = len(self.records) + len(self._keys) + len(self._whole_entities)
+        kept += len(self._inbound) + len(self._valued) + len(self._touching)
+        is_near = 0 <= head - self.head <= len(self.records)  # else starting afresh is quicker
+        if kept > MOST_KEPT or not is_near:
             self.clear()
             self.head = head
         elif head == self.head:
@@ -109,6 +108,8 @@ class Cache:
                 found.append(self._valued.get((frame, attribute, value)))
             if (ends := self._small.get(attribute)) is not None:
                 found += [ends.setdefault(end, []) for end in {entity, value}]
+            elif self._touching:
+                found += [self._touching.get((attribute, end)) for end in {entity, value}]
             for attributes, known in self._ends.items():
                 if attribute in attributes and isinstance(known, set):
                     known.update((entity, value))

@@ -171,18 +171,14 @@ class Index(Cache):
         if attribute not in self._small:
             self._small[attribute] = self._read_if_small(attribute)
             return self.touching(attribute, end)
-        return (
-            [
-                seq
-                for frame in self._frames_with(attribute)
-                for seq in (
-                    *self.stored(frame, end, attribute),
-                    *self.with_value(frame, attribute, end),
-                )
-            ]
-            if _points(end)
-            else ()
-        )
+        found = self._touching.get((attribute, end))
+        if found is None:
+            if not _points(end):
+                return ()
+            outward = self._asserted("entity = ? AND +attribute = ?", end, attribute)
+            inward = self._asserted(f"value = ? AND +attribute = ? AND {POINTS}", end, attribute)
+            found = self._touching[attribute, end] = sorted({*outward, *inward})
+        return found
 
     def _read_if_small(self, attribute: str) -> dict[str, list[int]] | None:
         sql = "SELECT 1 FROM rows WHERE attribute = ? LIMIT 1 OFFSET ?"
@@ -257,9 +253,6 @@ class Index(Cache):
 
     def attribute_in(self, frame: str) -> Collection[str]:
         return self.catalogue().get(frame, ())
-
-    def _frames_with(self, attribute: str) -> list[str]:
-        return [frame for frame, written in self.catalogue().items() if attribute in written]
 
 
 def _is_name(value: Value) -> bool:

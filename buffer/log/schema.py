@@ -18,7 +18,7 @@ TABLES = (
         entity TEXT, attribute TEXT, frame TEXT)""",
     "CREATE INDEX by_entity ON rows (entity, frame, attribute)",
     "CREATE INDEX by_attribute ON rows (attribute, frame)",
-    f"CREATE INDEX by_value ON rows (value, frame) WHERE {POINTS}",
+    f"CREATE INDEX by_value ON rows (value, frame, attribute) WHERE {POINTS}",
     f"CREATE INDEX by_op ON rows (op, frame) WHERE {UNUSUAL}",
     "CREATE TABLE batches (key TEXT PRIMARY KEY, digest TEXT, receipt TEXT) WITHOUT ROWID",
 )
