@@ -7,10 +7,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..api import World
-from ..errors import BadArgument
+from ..errors import BadArgument, did_you_mean
 from ..extras import optional
 from ..formats import open_world
 from ..formats.readers import READERS, STANDARD_INPUT
+from ..ids import frame_name
 from ..log.opening import is_world
 from ..mcp.service import LEAST_CHARS, MAX_CHARS, Service
 from ..workbench.functions import load_functions
@@ -18,11 +19,13 @@ from .model_options import ModelOptions
 from .options import FunctionFiles, MaxRows, MaxSeconds, Reading, text_option
 from .terminal import warn, warn_all
 
+Served = Annotated[
+    str, Argument(metavar="WORLD", help="A world file, made if need be; or a file of facts.")
+]
+
 
 def command(
-    world: Annotated[
-        str, Argument(metavar="WORLD", help="A world file, made if need be; or a file of facts.")
-    ],
+    world: Served,
     models: ModelOptions,
     read_only: Annotated[bool, Option("--read-only", help="Offer no tool that writes.")] = False,
     frame: Annotated[
@@ -61,9 +64,17 @@ def command(
             for file in rules or ():
                 warn_all(opened.add_rules(file))
         service = Service(opened, read_only=not writes, max_chars=max_chars, **perspective)
+        if frame is not None:
+            _warn_if_empty(opened, frame_name(frame))
         # The SDK's reader would sit out a KeyboardInterrupt. Every write is atomic in any case.
         stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_DFL))
         serve(service)
+
+
+def _warn_if_empty(world: World, frame: str) -> None:
+    frames = [name for (name,) in world.query("frame(F)")]
+    if frame not in frames:
+        warn(f"The frame {frame} holds nothing yet. {did_you_mean(frame, frames)}".strip())
 
 
 def _takes_writes(path: str) -> bool:

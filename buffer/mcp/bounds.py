@@ -49,11 +49,16 @@ def fitted(value: Any, room: int, cuts: list[str], path: str = "") -> Any:
 
 
 def _shared_out(fields: dict[str, Any], room: int, cuts: list[str], path: str) -> dict[str, Any]:
-    """Each field gets an equal share, and what the small ones leave goes to the large."""
+    """Each field gets a share, and what the small ones leave goes to the large.
+
+    The `facts` that an answer cites get less than the answer itself.
+    """
     room -= _size(list(fields)) + len(fields)
+    weights = {name: 1 if name == "facts" else 4 for name in fields}
     kept = {}
-    for done, name in enumerate(sorted(fields, key=lambda name: _size(fields[name]))):
-        share = room // (len(fields) - done)
+    for name in sorted(fields, key=lambda name: _size(fields[name]) / weights[name]):
+        share = room * weights[name] // sum(weights.values())
         kept[name] = fitted(fields[name], share, cuts, f"{path}.{name}".removeprefix("."))
         room -= _size(kept[name])
+        del weights[name]
     return {name: kept[name] for name in fields}

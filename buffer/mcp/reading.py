@@ -49,7 +49,7 @@ def query(
     found = world.query(goal, **perspective)
     page = Rows.of_fields({"columns": found.columns, "rows": found.rows[offset : offset + limit]})
     left = max(0, len(found) - offset - len(page))
-    cut = [f"rows: {left:,} more follow, from offset {offset + len(page)}"] * bool(left)
+    cut = [f"{left:,} more rows follow: raise `offset` by the number that you got"] * bool(left)
     heading = f"{len(page):,} of {len(found):,} rows:\n" * (len(page) < len(found))
     return Said(f"{heading}{page}", page.to_dict() | {"total": len(found), "cut": cut})
 
@@ -78,13 +78,15 @@ def why(
 
 
 def _as_why_question(text: str) -> str | None:
-    """None for a bare goal, and for what is neither: an error in a goal is the more exact."""
+    """None for a bare goal, even a faulty one: its own error is the more exact."""
     asks_why = text.lower().split()[:1] == ["why"]
     question = text if asks_why else f"why {text}"
     try:
         parsed = parse(question)
     except QueryError:
-        return None
+        if set(text) & set("(=<>") or len(text.split()) == 1:
+            return None
+        raise
     return question if asks_why or parsed.form != "goals" or parsed.endings else None
 
 
@@ -107,7 +109,7 @@ def snapshot(
     """Everything that holds of some things and of all that is inside them, with what is disputed
     or left open. Use it to recall a place or a person before writing about them."""
     scene = world.snapshot(ids, lens, budget, **perspective)
-    cut = [f"facts: {scene.truncated:,} more are over the budget"] * bool(scene.truncated)
+    cut = [f"{scene.truncated:,} more facts are over the `budget`"] * bool(scene.truncated)
     return Said(scene.render() or "Nothing is known of that.", scene.to_dict() | {"cut": cut})
 
 

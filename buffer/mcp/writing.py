@@ -8,7 +8,6 @@ from pydantic import SkipValidation
 
 from ..api import World
 from ..errors import BadArgument
-from ..results import Result
 from ..world.items import Item
 from ..world.models import Receipt
 from .tool import NEEDS_MODEL, Access, Said, Time, about, tool
@@ -34,7 +33,7 @@ def ingest(
     ] = None,
     at: Annotated[Time | None, about("The story time of facts that give no valid_from.")] = None,
     frame: Frame = None,
-    source: Annotated[str | None, about("The speaker or document that claims them.")] = None,
+    source: Annotated[str | None, about("Who claims them, if not the narrator.")] = None,
     told_at: ToldAt = None,
     key: Annotated[
         str | None, about("A retry key: the same items sent again with it are written only once.")
@@ -42,7 +41,7 @@ def ingest(
     on_error: Annotated[
         Literal["raise", "skip"], about("raise: one bad item stops them all. skip: write the rest.")
     ] = "raise",
-) -> Said | Result:
+) -> Said:
     """Record facts, such as {"entity": "obj:key", "attribute": "in", "value": "place:hall"}. To
     record a change, give the new value with a later `at`: the old one stays as history, and two
     values at one time are a conflict. `frame`, `source` and `told_at` apply to items that leave
@@ -51,7 +50,7 @@ def ingest(
     if items is not None and text is None:
         return _with_ids(world.ingest_structured(items, key=key, on_error=on_error, **shared))
     if text is not None and items is None:
-        return world.ingest(text, **shared)
+        return _with_ids(world.ingest(text, **shared))
     raise BadArgument(
         'Give `items`, such as [{"entity": "obj:key", "attribute": "in", "value": "place:hall"}]'
         + (", or else `text`, but not both." if world.model else ".")

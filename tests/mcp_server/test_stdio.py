@@ -163,3 +163,15 @@ def test_a_bad_start_creates_nothing(tmp_path, monkeypatch, arguments, said):
 def test_an_empty_frame_does_not_open_the_whole_world(inn):
     done = fabulog("mcp", inn, "--frame", "")
     assert done.status == 2 and "frame" in done.err
+
+
+def test_a_misspelt_frame_is_warned_of(inn, monkeypatch):
+    monkeypatch.setattr("fabulog.mcp.server.serve", lambda service: None)
+    assert f"Did you mean `{ADA}`?" in fabulog("mcp", inn, "--frame", "knows:person:adda").err
+    assert fabulog("mcp", inn, "--frame", ADA).err == ""
+
+
+def test_a_missing_sdk_is_named_with_its_extra(inn, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp.server.lowlevel", None)
+    done = fabulog("mcp", inn)
+    assert done.status == 2 and "pip install 'fabulog[mcp]'" in done.err

@@ -47,6 +47,7 @@ def test_why_proves_or_says_what_is_missing(world, goal, holds, said):
         ("query", {"goal": "insid(X, Y)"}, "Did you mean `inside`?"),
         ("query", {"goal": "inside(X, Y)", "limit": 0}, "greater than or equal to 1"),
         ("why", {"goal": "inside(X"}, "syntax"),
+        ("why", {"goal": "wher is the gem"}, "nearest forms"),
         ("snapshot", {"ids": "the hall"}, "refer"),
         ("snapshot", {"ids": "place:hall", "lens": "wide"}, "'situation'"),
         ("ingest", {}, "Give `items`"),
@@ -74,6 +75,21 @@ def test_no_odd_argument_is_met_with_a_bug():
                 text, data = service.call(name, {**base, each: odd})
                 assert "has a bug" not in text, (name, each, odd)
                 json.dumps(data, allow_nan=False)
+
+
+def test_prose_is_recorded_once_and_free_questions_are_translated():
+    def model(prompt, schema):
+        things = [{"id": "obj:key", "name": "the key"}, {"id": "place:hall", "name": "the hall"}]
+        facts = [{**KEY, "quote": "The key lay in the hall"}]
+        return {"entities": things, "facts": facts, "question": "where is the key"}
+
+    service = Service(world_of(model=model))
+    turn = {"text": "The key lay in the hall.", "at": 3}
+    text, data = service.call("ingest", turn)
+    assert data["ids"][-1] in text and service.call("ingest", turn).data["replayed"]
+    assert "not both" in service.call("ingest", {**turn, "items": [KEY]}).text
+    answer = service.call("ask", {"question": "any idea what became of that key"}).data
+    assert (answer["values"], answer["translation"]) == (["place:hall"], "where is the key")
 
 
 def test_bad_items_can_be_skipped():
