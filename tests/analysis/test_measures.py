@@ -39,6 +39,7 @@ def test_irony_without_a_telling_has_one_point():
 
 
 def test_a_secret_lasts_until_it_is_learned_or_lapses(world):
+    world.ingest_structured([at(t, "obj:key in place:well") for t in (5, 7)])  # said again
     assert [
         (s.value, s.kept_from, s.since, s.until, s.duration, s.learned, s.told_duration)
         for s in world.secrets()
