@@ -10,19 +10,22 @@ __version__ = "0.1.0"
 _HOMES = {
     "Aggregate": "world.numbers",
     "Answer": "world.ask.answer",
-    "BadAnswer": "errors",
     "Audit": "prose.results",
+    "BadAnswer": "errors",
     "BadArgument": "errors",
     "BadFile": "errors",
     "BadGoal": "errors",
     "Beat": "analysis.measures",
     "Binding": "world.binding",
+    "BlindSpot": "council.briefs",
+    "Brief": "council.briefs",
     "BudgetExceeded": "errors",
     "Change": "world.watching",
     "ClaimReceipt": "claims.recording",
     "Company": "analysis.measures",
     "Confidence": "world.scores",
     "Contents": "world.space",
+    "Decision": "council.audit",
     "Diagnostic": "errors",
     "Event": "world.timeline",
     "Evidence": "world.evidence",
@@ -39,6 +42,7 @@ _HOMES = {
     "IronyPoint": "analysis.measures",
     "Item": "world.items",
     "KeyConflict": "errors",
+    "Lesson": "council.briefs",
     "Location": "world.space",
     "MissingExtra": "extras",
     "Model": "engine.program",
@@ -47,6 +51,7 @@ _HOMES = {
     "Neighbor": "world.neighborhood",
     "Neighborhood": "world.neighborhood",
     "Outcome": "council.grading",
+    "Policy": "council.statutes",
     "Primer": "claims.verbs",
     "Problem": "errors",
     "Program": "engine.program",
@@ -56,10 +61,13 @@ _HOMES = {
     "QuotaExceeded": "errors",
     "Reader": "prose.reader",
     "Readings": "instruments.models",
+    "Recalled": "council.recall",
     "Receipt": "world.models",
     "Refusal": "prose.results",
+    "Refused": "council.audit",
     "Rejected": "errors",
     "Relation": "engine.program",
+    "RepeatedError": "council.briefs",
     "Report": "report",
     "Reputation": "council.grading",
     "Resolution": "world.reference",
@@ -68,8 +76,10 @@ _HOMES = {
     "Route": "world.space",
     "Rows": "rows",
     "RuleError": "errors",
+    "Ruling": "council.hearing",
     "Secret": "analysis.measures",
     "Snapshot": "world.snapshot",
+    "StandingVerdict": "council.briefs",
     "State": "world.models",
     "StorageError": "errors",
     "Truth": "world.truth",
@@ -93,9 +103,19 @@ if TYPE_CHECKING:
     from .api import World as World
     from .claims.recording import ClaimReceipt as ClaimReceipt
     from .claims.verbs import Primer as Primer
+    from .council.audit import Decision as Decision
+    from .council.audit import Refused as Refused
+    from .council.briefs import BlindSpot as BlindSpot
+    from .council.briefs import Brief as Brief
+    from .council.briefs import Lesson as Lesson
+    from .council.briefs import RepeatedError as RepeatedError
+    from .council.briefs import StandingVerdict as StandingVerdict
     from .council.grading import Outcome as Outcome
     from .council.grading import Reputation as Reputation
     from .council.grading import Review as Review
+    from .council.hearing import Ruling as Ruling
+    from .council.recall import Recalled as Recalled
+    from .council.statutes import Policy as Policy
     from .engine.program import Model as Model
     from .engine.program import Program as Program
     from .engine.program import Relation as Relation

@@ -24,6 +24,8 @@ COMMANDS = {
     "run": "run",
     "check": "check",
     "instruments": "instruments",
+    "reputation": "reputation",
+    "due": "due",
     "test": "test",
     "mcp": "mcp",
 }

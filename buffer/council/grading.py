@@ -144,13 +144,13 @@ def ranking(pack: Pack, judge: str, half_life: Value) -> Listing[Reputation]:
     return Listing(sorted(found, key=lambda one: (-one.score, one.actor)))
 
 
-def outcome_of(pack: Pack, claim: str, actor: str, judge: str, grade: str) -> Outcome:
-    view, seq = pack.view, in_log_order(claim)
-    _, entity, attribute, value, stance = pack.one("testimony", claim)
+def outcome_of(pack: Pack, claim: str, judge: str) -> Outcome:
+    view, seq, grade = pack.view, in_log_order(claim), pack.one("fares", claim, judge)
+    actor, entity, attribute, value, stance = pack.one("testimony", claim)
     findings = () if grade == "pending" else pack.call("outcome", claim, judge)
     found, row = min(findings, key=lambda f: (f[0] != value, f[1], str(f)), default=(None, None))
     kind = pack.one("falsehood", claim, judge) if grade == "incorrect" else None
-    goal = ("falsehood", claim, judge, kind) if kind else ("graded", claim, actor, judge, grade)
+    goal = ("falsehood", claim, judge, kind) if kind else ("fares", claim, judge, grade)
     return Outcome.of(
         pack.later(*goal),
         claim=claim,
@@ -182,9 +182,9 @@ class Grading(Base):
             frame = judge_argument(pack.view, judge)
             actors = pack.call("claimant") if actor is None else [actor_argument(pack.view, actor)]
             found = [
-                outcome_of(pack, claim, who, frame, grade)
+                outcome_of(pack, claim, frame)
                 for who in actors
-                for claim, grade in pack.call("graded", None, who, frame)
+                for claim in pack.call("answers_for", who, frame)
             ]
         return Listing(sorted(found, key=lambda outcome: in_log_order(outcome.claim)))
 

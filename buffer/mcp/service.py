@@ -11,7 +11,7 @@ from ..errors import BadArgument, FabulogError, QueryError, did_you_mean
 from ..text import clipped, printable
 from ..world.base import count_argument
 from ..world.perspective import Perspective
-from . import instructions, reading, writing  # noqa: F401  (they register their tools)
+from . import grading, instructions, reading, writing  # noqa: F401  (they register their tools)
 from .bounds import fitted, fitted_text
 from .tool import TOOLS, Access, Said, Tool, validated
 

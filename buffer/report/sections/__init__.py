@@ -11,8 +11,10 @@ SECTIONS = (
     "irony",
     "knowledge",
     "secrets",
+    "reputation",
     "tree",
     "network",
     "map",
     "telling",
+    "instruments",
 )

@@ -1,0 +1,42 @@
+from typing import Annotated
+
+from ..council.grading import DAYS
+from ..ids import CANON
+from ..results import text_table
+from ..times import show_time
+from .options import AsCsv, Reading, WorldPath, number_or_text, text_option
+from .reputation import Judge, span
+from .terminal import say, show_result
+
+_COLUMNS = ("due", "days", "claim", "actor", "entity", "attribute", "value", "about")
+
+
+def command(
+    world: WorldPath,
+    reading: Reading,
+    days: Annotated[
+        str | None, text_option("N,N", "When to review a claim. By default 7,30,90,180.")
+    ] = None,
+    day: Annotated[
+        str | None, text_option("SPAN", "A day in story time. By default 86400 for dates, else 1.")
+    ] = None,
+    judge: Judge = CANON,
+    as_csv: AsCsv = False,
+) -> None:
+    """List the reviews that have fallen due, for claims that have no outcome yet."""
+    after = DAYS if days is None else [number_or_text(each) for each in days.split(",")]
+    with reading.open(world) as opened:
+        reviews = opened.due(days=after, day=span(day), judge=judge, **reading.perspective)
+        zone = opened._reasoner.zone
+    if reading.as_json or as_csv:
+        show_result(reviews, as_json=reading.as_json, as_csv=as_csv)
+        return
+    rows = [
+        (
+            show_time(one.due_at, zone),
+            *(getattr(one, name) for name in _COLUMNS[1:-1]),
+            show_time(one.about, zone),
+        )
+        for one in reviews
+    ]
+    say(text_table(_COLUMNS, rows) if rows else "No review is due.")

@@ -1,0 +1,62 @@
+import re
+from datetime import timedelta
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ..errors import BadArgument
+from ..ids import CANON
+from ..results import Listing, text_table
+from .options import AsCsv, Reading, WorldPath, number_or_text, text_option
+from .terminal import say, show_result
+
+Judge = Annotated[
+    str, Option(metavar="FRAME", help="Whose facts grade the claims, such as knows:person:ada.")
+]
+_DAYS = re.compile(r"(\d{1,8}(?:\.\d+)?)d")
+
+
+def span(given: str | None) -> Any:
+    days = _DAYS.fullmatch(given or "")
+    return timedelta(days=float(days[1])) if days else number_or_text(given)
+
+
+def command(
+    world: WorldPath,
+    reading: Reading,
+    actor: Annotated[
+        str | None, Argument(metavar="[ACTOR]", help="By default, everyone who has made a claim.")
+    ] = None,
+    judge: Judge = CANON,
+    half_life: Annotated[
+        str | None, text_option("SPAN", "The age at which a claim counts half: 90, or 90d in days.")
+    ] = None,
+    claims: Annotated[bool, Option("--claims", help="List each claim and its grade.")] = False,
+    why: Annotated[bool, Option("--why", help="Prove the ACTOR's score.")] = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """Score those who have made claims, by how the claims turned out."""
+    if why and (actor is None or claims or as_csv):
+        raise BadArgument("--why proves one score: name an ACTOR, without --claims or --csv.")
+    with reading.open(world) as opened:
+        asked = {"judge": judge, **reading.perspective}
+        found: Any
+        if claims:
+            found = opened.outcomes(actor, **asked)
+        elif actor is None:
+            found = opened.reputations(half_life=span(half_life), **asked)
+        else:
+            found = opened.reputation(actor, half_life=span(half_life), **asked)
+        if why or reading.as_json or as_csv:
+            show_result(found.why() if why else found, as_json=reading.as_json, as_csv=as_csv)
+        elif found == []:
+            say("No claim to grade. A claim is a fact with a `source`; --frame says where to look.")
+        elif claims:
+            say(found)
+        else:
+            columns, rows = (found if actor is None else Listing([found])).grid()
+            say(text_table(columns, ([_rounded(cell) for cell in row] for row in rows)))
+
+
+def _rounded(cell: Any) -> Any:
+    return f"{cell:.4f}" if isinstance(cell, float) else cell

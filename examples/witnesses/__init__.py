@@ -1,0 +1,1 @@
+"""Unreliable witnesses, judged by canon and by the detective."""
