@@ -8,6 +8,7 @@ from typer import Argument, Option
 from ..errors import BadArgument
 from ..formats import Imported, Trial, import_into, trial_import
 from ..formats.readers import READERS
+from .instruments import show_readings
 from .options import AsJson, number_or_text, text_option
 from .progress import shown_progress
 from .terminal import complain, say, show_result, warn_all
@@ -89,16 +90,19 @@ def _show(imported: Imported, *, as_json: bool) -> None:
 
 
 def _readings(trial: Trial) -> dict[str, Sequence[object]]:
-    """What a dry run lists, by title. Further readings of `trial.world` go here."""
+    """What a dry run lists, by title."""
     return {"would_write": trial.written, "would_withdraw": trial.withdrawn}
 
 
 def _show_trial(trial: Trial, *, as_json: bool) -> None:
+    instruments = trial.world.instruments(since=trial.head_before)
     if as_json:
-        show_result(trial.imported.to_dict() | _readings(trial), as_json=True)
+        data = trial.imported.to_dict() | _readings(trial) | {"instruments": instruments}
+        show_result(data, as_json=True)
         return
     _show(trial.imported, as_json=False)
     for title, lines in _readings(trial).items():
         if lines:
             say("\n  ".join([f"{title.replace('_', ' ')}:", *map(str, lines)]))
+    show_readings(instruments)
     say("This was a dry run: nothing was written.")

@@ -7,8 +7,10 @@ from typer import Argument, Option
 from ..api import World
 from ..errors import BadArgument
 from ..formats.readers import READERS, FactsFile
+from ..instruments.models import Readings
 from ..prose.chunks import CHUNK_SIZE
-from ..prose.results import Progress
+from ..prose.results import Ingested, Progress
+from .instruments import show_readings
 from .model_options import ModelOptions
 from .options import AsJson, number_or_text, text_option
 from .terminal import complain, show_result
@@ -47,9 +49,14 @@ def command(
     file = FactsFile(text_file, encoding)
     text, model = "".join(file.lines()), models.required()
     path = world.expanduser()
+    readings: list[Readings] = []
+
+    def examine(trial: World, head_before: int) -> None:
+        readings.append(trial.instruments(since=head_before))
+
     with contextlib.ExitStack() as stack:
 
-        def read(opened: World, prose: str) -> object:
+        def read(opened: World, prose: str) -> Ingested:
             return stack.enter_context(opened).ingest(
                 prose,
                 source,
@@ -62,6 +69,7 @@ def command(
                 again=again,
                 chunk_size=chunk_size,
                 progress=_show_progress,
+                examine=examine if dry_run else None,
             )
 
         read(World(model=model), "")  # a bad option should not leave a new file behind
@@ -69,4 +77,9 @@ def command(
             result = read(World(model=model), text)
         else:
             result = read(World(path, model=model, read_only=dry_run), text)
+    if dry_run and as_json:
+        show_result(result.to_dict() | {"instruments": readings[-1]}, as_json=True)
+        return
     show_result(result, as_json=as_json)
+    if dry_run:
+        show_readings(readings[-1])

@@ -25,6 +25,7 @@ class Trial(NamedTuple):
     imported: Imported
     written: list[Fact]
     withdrawn: list[Fact]
+    head_before: int
 
 
 def open_world(
@@ -80,7 +81,7 @@ def trial_import(
         targets = (row[TARGET] for row in rows if row[OP] == RETRACT)
         written = [Fact.of(row) for row in rows if row[OP] == ASSERT]
         withdrawn = [Fact.of(row) for seq in targets for row in log.scan(seq - 1, seq)]
-        yield Trial(world, imported, written, withdrawn)
+        yield Trial(world, imported, written, withdrawn, before)
 
 
 def import_into(

@@ -135,7 +135,7 @@ class Readings(Result):
     def grid(self) -> Grid:
         from .wording import lines
 
-        return ["instrument", "of", "reading"], list(lines(self))
+        return ["instrument", "of", "reading"], [line[:3] for line in lines(self)]
 
     def __str__(self) -> str:
         from .wording import describe

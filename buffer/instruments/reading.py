@@ -93,11 +93,10 @@ def take_readings(world: WhatIf, request: Request, perspective: Mapping[str, Any
     texts = {id_of(row): text_of(row) for row in population.facts}
     compared = texts if request.seeds else sample(texts)
     near = fed if len(texts) <= MOST_CLUSTERED else []
-    starved = [consumer.text for consumer, found in near if not _feeders(found, texts)]
-    space = Space(compared.values(), [*request.seeds, *starved], request.embed)
-    warnings += space.skipped(
-        [*compared.items(), *((f"the seed {brief(s)}", s) for s in request.seeds)]
-    )
+    others = [(f"the seed {brief(seed)}", seed) for seed in request.seeds]
+    others += [(f"the view {brief(c.name)}", c.text) for c, f in near if not _feeders(f, texts)]
+    space = Space(compared.values(), (text for _, text in others), request.embed)
+    warnings += space.skipped([*compared.items(), *others])
     seqs = {row[SEQ] for row in population.facts}
     supply = Supply(
         views=[_view_supply(consumer, found, seqs) for consumer, found in fed],

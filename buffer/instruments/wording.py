@@ -10,13 +10,18 @@ from ..text import clipped, printable
 from .models import Diversity, Grounding, Readings, Spread, Supply, ViewSupply
 
 MOST_LISTED, MOST_VIEWS = 5, 40
-Pairs = Iterator[tuple[str, str]]
+Pairs = Iterator[tuple[str, str] | tuple[str, str, float | None]]
 
 
 class Line(NamedTuple):
     instrument: str
     of: str
     reading: str
+    share: float | None = None  # for a bar
+
+    @property
+    def alarming(self) -> bool:
+        return self.of.startswith(("echo", "unwritten"))
 
 
 def counted(number: int, noun: str) -> str:
@@ -56,11 +61,12 @@ def _supply(supply: Supply) -> Pairs:
         yield "", "No rule, query, watch or seed consumes this world."
         return
     for view in supply.views[:MOST_VIEWS]:
-        yield f"{view.kind} {view.name}", _fed(view)
+        yield f"{view.kind} {view.name}", _fed(view), view.share
     yield from _rest(supply.views, MOST_VIEWS, "view")
     for seed in supply.seeds:
         cosines = f"p50 {figure(seed.p50)}, p90 {figure(seed.p90)}, max {figure(seed.max)}"
-        yield f"seed {seed.text}", f"{percent(seed.pass_rate)} pass {seed.threshold:g}; {cosines}"
+        passing = f"{percent(seed.pass_rate)} pass {seed.threshold:g}"
+        yield f"seed {seed.text}", f"{passing}; {cosines}", seed.pass_rate
     for each in supply.unwritten:
         near = f"; rows have {each.similar}" * bool(each.similar)
         yield f"unwritten {each.attribute}", f"read by {listed(each.read_by)}{near}"
@@ -111,8 +117,9 @@ def lines(readings: Readings) -> Iterator[Line]:
         ("Grounding", _grounding(readings.grounding)),
         ("Warnings", (("", warning) for warning in readings.warnings)),
     ):
-        for of, reading in pairs:
-            yield Line(instrument, clipped(" ".join(of.split()), 40), " ".join(reading.split()))
+        for of, reading, *share in pairs:
+            label = clipped(" ".join(of.split()), 40)
+            yield Line(instrument, label, " ".join(reading.split()), *share)
 
 
 def describe(readings: Readings, *, warnings: bool = True) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
-from typing import Unpack
+from typing import Self, Unpack
 
 from ..errors import BadArgument, StorageError
 from ..text import brief, printable
@@ -75,20 +75,23 @@ class ProseVerbs(Core, Writes, FreeAsking):
         chunk_size: int = CHUNK_SIZE,
         parallel: int | None = None,
         progress: Callable[[Progress], object] | None = None,
+        examine: Callable[[Self, int], object] | None = None,
     ) -> Ingested:
         """Have the model read prose, and write the facts that it can quote and the gate admits.
 
         `source` is a speaker or document in the world. Narration has none: name it by `title`.
         `at` is the text's present. Without `told_at`, each chunk is the next place in the telling.
         A chunk that was read with the same arguments is passed over, unless `again` is set.
+        `examine(world, head_before)` is called at the end, while a dry run's world is still open.
         """
         from .consulting import required
         from .reading import Options, Reading
 
         chunks = cut(checked_prose(text), count_argument("chunk_size", chunk_size, 100))
         fields = self._item_reader(frame=frame, source=source, told_at=told_at).defaults
-        if progress is not None and not callable(progress):
-            raise BadArgument(f"progress must be a function; got {brief(progress)}.")
+        for name, given in (("progress", progress), ("examine", examine)):
+            if given is not None and not callable(given):
+                raise BadArgument(f"{name} must be a function; got {brief(given)}.")
         model = required(self.model, "Reading prose")
         options = Options(
             fields, self._time("at", at), _note("title", title),
@@ -101,7 +104,11 @@ class ProseVerbs(Core, Writes, FreeAsking):
                 "make a dry run."
             )
         with self._fork() if dry_run else contextlib.nullcontext(self) as world:
-            return Reading(world, model, chunks, options).run()
+            before = world.head
+            ingested = Reading(world, model, chunks, options).run()
+            if examine:
+                examine(world, before)
+            return ingested
 
     def refusals(self) -> Refusals:
         """What a model proposed and `ingest` refused, oldest first. `retract` dismisses one."""
