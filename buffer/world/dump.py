@@ -66,7 +66,8 @@ class Dumps(Base):
             raise BadArgument("restore takes the lines of a dump, such as an open text file.")
         with self._loading() as write:
             added = Restoration(write, "<dump>").run(_entries(lines))
-            return receipt_for(added, write.index.head)
+            warnings = [f"{row_id(seq)}: {text}" for seq, text in write.advice(added)]
+            return receipt_for(added, write.index.head, warnings=warnings)
 
     @uninterrupted
     def _loading(self) -> Generator[Write, None, None]:

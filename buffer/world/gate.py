@@ -7,7 +7,7 @@ import dataclasses
 import hashlib
 import itertools
 import json
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 from ..errors import BadArgument, KeyConflict, Problem, Rejected
@@ -24,6 +24,8 @@ from .models import Receipt
 from .perspective import OPEN
 from .reasoner import UNLIMITED, Reasoner, View
 from .source import Arrivals
+
+Adviser = Callable[["Write", Collection[int]], Iterable[tuple[int, str]]]
 
 
 class _Undo(Exception):
@@ -58,8 +60,9 @@ def digest(drafts: Iterable[Draft], *more: Any) -> str:
 class Write:
     """An open transaction. Nothing that it appends is kept unless the `with` block ends well."""
 
-    def __init__(self, reasoner: Reasoner) -> None:
+    def __init__(self, reasoner: Reasoner, advisers: Sequence[Adviser] = ()) -> None:
         self.reasoner = reasoner
+        self._advisers = advisers
         self.log = reasoner.log
         self.index = reasoner.index
         self.start = self.index.head
@@ -105,6 +108,13 @@ class Write:
         self.reasoner.forget()
         self.index.absorb(rows)
 
+    def advice(self, seqs: Collection[int]) -> list[tuple[int, str]]:
+        """What the gate's advisers say of some appended rows: a seq and a warning."""
+        return [remark for advise in self._advisers for remark in advise(self, seqs)]
+
+    def item_of(self, seq: int) -> int:
+        return self._items.get(seq, seq - self.start - 1)
+
     def refusals(self, seqs: Iterable[int]) -> list[tuple[int, str, str]]:
         """Judge rows that were appended as one batch: the seq, field and reason of each fault."""
         rows = [row for seq in seqs if (row := self.index.record(seq))]
@@ -140,7 +150,8 @@ class Write:
         found = sorted(set(found))
         if found and not skip:
             raise Rejected(found)
-        warnings = sorted({(self._items[seq], text) for seq, text in self._judge("warning")})
+        remarks = [*self._judge("warning"), *self.advice(self._items)]
+        warnings = sorted({(self._items[seq], text) for seq, text in remarks})
         return Receipt.of_fields(
             {
                 "ids": [self._ids[number] for number in sorted(self._ids)],
@@ -261,11 +272,16 @@ def stored_receipt(batch: Batch) -> Receipt:
 
 
 class Gate:
-    """`before_commit` may raise to undo a write. `after_commit` is told the head before it."""
+    """`before_commit` may raise to undo a write, and `after_refusal` then hears of a `Rejected`.
+
+    `advisers` add warnings to receipts. `after_commit` is told the head before the write.
+    """
 
     def __init__(self, reasoner: Reasoner) -> None:
         self.reasoner = reasoner
         self.before_commit: list[Callable[[Write], None]] = []
+        self.after_refusal: list[Callable[[Rejected], None]] = []
+        self.advisers: list[Adviser] = []
         self.after_commit: list[Callable[[int], None]] = []
 
     @uninterrupted
@@ -278,12 +294,15 @@ class Gate:
                 reasoner.busy = True
                 with reasoner.log.transaction():
                     reasoner.refresh()
-                    write = Write(reasoner)
+                    write = Write(reasoner, self.advisers)
                     yield write
                     for check in self.before_commit:
                         check(write)
-            except BaseException:
-                reasoner.stale = True
+            except BaseException as error:
+                reasoner.stale, reasoner.busy = True, False
+                if isinstance(error, Rejected):
+                    for hear in self.after_refusal:
+                        hear(error)
                 raise
             finally:
                 reasoner.busy = False

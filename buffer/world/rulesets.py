@@ -14,6 +14,7 @@ from ..log.record import SEQ, VALUE, Record, details
 from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
 from .dialect import WorldDialect
+from .rulings import RulingDialect
 
 _DIALECT = WorldDialect()
 
@@ -70,9 +71,11 @@ class Rulesets:
                 loader.add(source, files=False)
         wanted = [name for record in saved for name in details(record).get("functions", ())]
         callable_ = {**{name: _not_given(name) for name in wanted}, **functions}
+        dialect = RulingDialect(loader.statements, callable_)
         rulebook = self.standard.rulebook.extend(
-            loader.statements, functions=callable_, dialect=_DIALECT
+            loader.statements, functions=callable_, dialect=dialect
         )
+        rulebook.warnings = dialect.amended(rulebook.warnings)
         return Queries(self.standard.above(rulebook), _DIALECT)
 
     def queries(self, saved: Sequence[Record]) -> Queries:

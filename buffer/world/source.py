@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import tzinfo
 from functools import cache, partial
 
@@ -66,6 +66,8 @@ class Source:
         self.zone = zone
         self.is_tracking = tracking
         self.arrivals = Arrivals()
+        self.hook = ""  # while policies are deciding, with `docket`: each subject's given fields
+        self.docket: Mapping[Value, Mapping[str, Value]] = {}
         self.spelt_as = spellings.spelt_as
         self.written_anywhere = index.is_written
         self.blurred = blurred
@@ -107,6 +109,15 @@ class Source:
 
     def cursor_stamped(self, frame: str) -> Collection[int]:
         return self.arrivals.stamped.get(frame, ())
+
+    def open_hook(self) -> Collection[str]:
+        return [self.hook] if self.hook else ()
+
+    def on_docket(self) -> Collection[Value]:
+        return list(self.docket)
+
+    def docket_field(self, subject: Value) -> Collection[tuple[str, Value]]:
+        return list(self.docket.get(subject, {}).items())
 
     def _asked(self, axis: str, given: Value) -> Collection[Value]:
         """A value of the wrong kind matches nothing, as it would in a comparison."""

@@ -1,0 +1,122 @@
+"""Holds every write to the policies at `pre_commit`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from ..errors import Problem, Rejected
+from ..ids import row_id, row_seq
+from ..log.record import ASSERT, OP, RETRACT, RULES, SEQ, TARGET, Record, Row
+from ..results import show
+from ..text import clipped
+from ..times import LIMIT
+from ..values import TRUE, Value, to_python
+from ..world.gate import Gate, Write
+from ..world.rulings import PRE_COMMIT
+from .audit import DECISION, Decision, Refused, decision_of, head_of, keep
+from .hearing import Finding, hear, objections
+from .statutes import Statute, digest, guards, in_force
+
+_ALWAYS_GIVEN = ("op", "entity", "attribute", "value", "value_type", "frame", "status")
+_ROWS_KEPT = 20  # of a refused write, in its audit row
+
+
+class Guard:
+    """A write is judged by the rules that were in force before it."""
+
+    def __init__(self, gate: Gate) -> None:
+        self.gate = gate
+        self._heard: tuple[Write, list[int], Finding] | None = None
+
+    def advise(self, write: Write, seqs: Collection[int]) -> list[tuple[int, str]]:
+        """A receipt is made before the commit, so its flags are found now."""
+        statutes = in_force(write.reasoner, write.start)
+        if not guards(statutes, PRE_COMMIT) or not (rows := _rows(write, seqs)):
+            return []
+        finding = _hear(write, statutes, rows)
+        self._heard = write, [row[SEQ] for row in rows], finding
+        flags = (ruling for ruling in finding.rulings if ruling.level == "flag")
+        return [(row_seq(r.subject) or 0, f"flagged by {r.policy}: {r.reason}") for r in flags]
+
+    def check(self, write: Write) -> None:
+        heard, self._heard = self._heard, None
+        statutes = in_force(write.reasoner, write.start)
+        if not any(statute.heads for statute in statutes):
+            return
+        head = write.index.head
+        if guards(statutes, PRE_COMMIT):
+            rows = _rows(write, range(write.start + 1, head + 1))
+        else:  # only a change to the other hooks' rules is of note
+            rows = [row for row in _rows(write, [head]) if _changes_rules(write, row)]
+        if head == write.start or not rows:
+            return
+        same = heard is not None and heard[:2] == (write, [row[SEQ] for row in rows])
+        finding = heard[2] if heard and same else _hear(write, statutes, rows)
+        shown = [] if finding.allowed else [_described(row) for row in rows[:_ROWS_KEPT]]
+        fields = {"first": row_id(rows[0][SEQ]), "count": len(rows), "rows": shown}
+        stamp = {"id": None, "digest": digest(statutes), "recorded_at": float(write.now)}
+        decision = decision_of(PRE_COMMIT, "write", fields, finding, seq=head, **stamp)
+        if not finding.allowed:
+            raise Refused(_problems(write, finding), decision)
+        # A dump that ends in a decision brings its own audit, and the copy must stay in step.
+        if rows[-1][SEQ] == head:
+            keep(write, decision)
+
+    def refused(self, error: Rejected) -> None:
+        """The write has been undone, so its refusal is kept by a write of its own."""
+        if isinstance(error, Refused) and error.decision.id is None:
+            with self.gate.writing() as write:
+                undone = Decision.of_fields(vars(error.decision) | {"seq": head_of(write.log)})
+                error.decision = keep(write, undone)
+
+
+def _rows(write: Write, seqs: Collection[int]) -> list[Record]:
+    found = (write.index.record(seq) for seq in sorted(seqs))
+    return [row for row in found if row is not None and row[OP] != DECISION]
+
+
+def _changes_rules(write: Write, row: Record) -> bool:
+    changed = write.index.record(row[TARGET]) if row[OP] == RETRACT else row
+    return changed is not None and changed[OP] == RULES
+
+
+def _hear(write: Write, statutes: Sequence[Statute], rows: Sequence[Record]) -> Finding:
+    view = write.view()
+    undated = {seq for seqs in view.session.source.arrivals.stamped.values() for seq in seqs}
+    changes = {row_id(row[SEQ]) for row in rows if _changes_rules(write, row)}
+    docket = {
+        row_id(row[SEQ]): _fields(Row(*row), undated=row[SEQ] in undated)
+        for row in rows
+        if row_id(row[SEQ]) not in changes
+    }
+    return hear(view, statutes, PRE_COMMIT, docket, rule_changes=sorted(changes))
+
+
+def _fields(row: Row, *, undated: bool) -> dict[str, Value]:
+    fields = dict(row.details.parts) if row.details else {}
+    fields |= {name: getattr(row, name) for name in _ALWAYS_GIVEN}
+    for name in ("source", "confidence", "caused_by"):
+        if getattr(row, name) != "":
+            fields[name] = getattr(row, name)
+    for name in ("valid_from", "valid_to", "told_at"):
+        if abs(getattr(row, name)) <= LIMIT:
+            fields[name] = getattr(row, name)
+    if row.target:
+        fields["target"] = row_id(row.target)
+    return fields | ({"undated": TRUE} if undated else {})
+
+
+def _described(record: Record) -> str:
+    row = Row(*record)
+    words: list[Any] = [row.op] * (row.op != ASSERT) + [row.entity, row.attribute]
+    return clipped(" ".join([*words, show(to_python(row.value))]), 200)
+
+
+def _problems(write: Write, finding: Finding) -> list[Problem]:
+    problems = []
+    for ruling in objections(finding.rulings):
+        row = write.index.record(row_seq(ruling.subject) or 0)
+        assert row is not None
+        problems.append(Problem(write.item_of(row[SEQ]), "policy", f"{ruling} ({_described(row)})"))
+    return sorted(problems, key=lambda problem: problem.item)
