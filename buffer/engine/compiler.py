@@ -52,6 +52,9 @@ class Compiler:
             return recursion.walking(node, group, idents[node], self, sharing)
         return recursion.tabled(node, group, idents, self)
 
+    def plans(self, node: core.Node) -> list[core.Clause]:
+        return self.owner(node[0]).planbook.plans(node)
+
     def link(self, writer: Writer, node: core.Node) -> str:
         name = f"p{self.owner(node[0]).planbook.ident(node)}"
         namespace = writer.namespace
