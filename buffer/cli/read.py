@@ -37,6 +37,9 @@ def command(
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would be written.")] = False,
     again: Annotated[bool, Option("--again", help="Read it even if it was read before.")] = False,
     chunk_size: Annotated[int, Option(metavar="N", help="Characters in a chunk.")] = CHUNK_SIZE,
+    max_items: Annotated[
+        int | None, text_option("N", "The most facts in a reply; stops a small model's loops.")
+    ] = None,
     encoding: Annotated[str | None, text_option("NAME", "If not Unicode: cp1252.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -68,6 +71,7 @@ def command(
                 dry_run=dry_run,
                 again=again,
                 chunk_size=chunk_size,
+                max_items=max_items,
                 progress=_show_progress,
                 examine=examine if dry_run else None,
             )

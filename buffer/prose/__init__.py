@@ -73,6 +73,7 @@ class ProseVerbs(Core, Writes, FreeAsking):
         dry_run: bool = False,
         again: bool = False,
         chunk_size: int = CHUNK_SIZE,
+        max_items: int | None = None,
         parallel: int | None = None,
         progress: Callable[[Progress], object] | None = None,
         examine: Callable[[Self, int], object] | None = None,
@@ -95,8 +96,9 @@ class ProseVerbs(Core, Writes, FreeAsking):
         model = required(self.model, "Reading prose")
         options = Options(
             fields, self._time("at", at), _note("title", title),
-            _note("time_convention", time_convention), checked_parallel(model, parallel), progress,
-            bool(again), bool(dry_run),
+            _note("time_convention", time_convention),
+            None if max_items is None else count_argument("max_items", max_items, 1),
+            checked_parallel(model, parallel), progress, bool(again), bool(dry_run),
         )  # fmt: skip
         if self._reasoner.log.read_only and not dry_run:
             raise StorageError(

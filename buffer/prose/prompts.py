@@ -77,6 +77,16 @@ Name things by their ids, or as the question does. An ATTRIBUTE is one word, suc
 """
 
 
+def limited(schema: dict[str, Any], most: int | None) -> dict[str, Any]:
+    """With a limit on every list, since a small model may repeat itself until it is cut off."""
+    if most is None:
+        return schema
+    if "items" in schema:
+        return schema | {"items": limited(schema["items"], most), "maxItems": most}
+    parts = {name: limited(part, most) for name, part in schema.get("properties", {}).items()}
+    return schema | {"properties": parts} if parts else schema
+
+
 def _now(now: Time) -> str:
     if int(now) not in _DATES:
         return f"Story time has reached {now}."

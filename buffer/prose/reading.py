@@ -41,6 +41,7 @@ class Options:
     at: Time | None
     title: str
     convention: str
+    max_items: int | None
     parallel: int
     progress: Callable[[Progress], object] | None
     again: bool
@@ -95,9 +96,14 @@ class Reading:
             done = sum(part.receipt is not None for part in self.parts)
             kept = f"{done} of {counted(len(self.parts), 'chunk')} recorded"
             note = "Nothing was written" if self.options.dry_run else f"{kept}; run again to go on"
+            if getattr(error, "cut_off", False):
+                note += ". If the model repeats itself, set max_items (--max-items)"
             error.args = (f"{error}\n{note}.",)
             raise
         return self._result()
+
+    def _schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        return prompts.limited(schema, self.options.max_items)
 
     def _report(self, stage: Any, done: int) -> None:
         if self.options.progress:
@@ -119,7 +125,7 @@ class Reading:
             if plan is None:
                 known = listed(registry.relevant(part.chunk, cast))
                 prompt = prompts.for_registry(part.chunk.text, known, self.convention, now)
-                reply = consult(self.model, prompt, prompts.REGISTRY)
+                reply = consult(self.model, prompt, self._schema(prompts.REGISTRY))
                 plan = {"reply": reply, "now": self._present(reply, now, part.chunk.number)}
                 plan["told_at"] = math.floor(latest) + 1 if told is None else told
                 with self.world._gate.writing() as write:
@@ -160,7 +166,7 @@ class Reading:
 
     def _extract(self) -> None:
         jobs = {
-            place: partial(proposed_facts, self.model, part.prompt, prompts.FACTS)
+            place: partial(proposed_facts, self.model, part.prompt, self._schema(prompts.FACTS))
             for place, part in enumerate(self.parts)
             if part.receipt is None and part.facts is None
         }
@@ -187,6 +193,9 @@ class Reading:
             if (earlier := recall(self.log, part.key)) is not None:
                 return earlier
             fields = recording.record_chunk(write, screen, part.now, self.options.title)
+            if len(part.facts or ()) == self.options.max_items:
+                full = "the model reached max_items, so facts may be missing"
+                fields["warnings"].append(f"chunk {part.chunk.number}: {full}")
             if self.convention not in ("", recording.time_convention(write.view())):
                 recording.set_aside(write, recording.CONVENTION, "time", self.convention)
             moved = not self.reasoner.tracking and part.now > write.cursor(None)
@@ -219,4 +228,5 @@ class Reading:
 
 
 def _convention_in(reply: Reply) -> str:
-    return printable(clipped(" ".join(" ".join(texts(reply.get("time_convention"))).split())))
+    words = " ".join(texts(reply.get("time_convention"))).split()
+    return printable(clipped(" ".join(words))) if len(words) > 1 else ""

@@ -117,7 +117,7 @@ def _copies(write: Write, screen: Screen, now: Time, problems: list[Problem]) ->
             if draft.valid_to > now:
                 start = now if draft.valid_from is None else max(now, draft.valid_from)
                 draft = dataclasses.replace(draft, valid_from=start)
-            copies.append(draft)
+            copies.append(dataclasses.replace(draft, caused_by=""))  # the cause may be a secret
         else:
             reason = f"a knowledge row is a copy, and {screen.frame} has no such fact"
             problems.append(Problem(draft.number, "frame", reason))

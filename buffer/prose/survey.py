@@ -76,6 +76,8 @@ def _id_of(screen: Screen, thing: dict[str, Any], names: list[str], cast: list[s
             return known
     kind = "".join(texts(thing.get("kind"))[:1]).lower()
     namespace = slug(namespace) or (kind if kind in ("person", "place", "group") else "obj")
+    if not any(map(str.isalpha, entity)):  # a serial number
+        name = next(iter(names), name)
     return entity if is_id(entity) else f"{namespace}:{slug(name)}"
 
 

@@ -125,7 +125,8 @@ def test_the_registry_needs_support_too():
     "items", [[KEY | {"known_by": ["Bo"]}], [KEY | {"frame": "knows:person:bo"}, KEY]]
 )
 def test_knowledge_is_a_copy_from_when_it_is_learnt(items):
-    world, _ = read(*(item | {"valid_from": 1} for item in items), at=5)
+    world, _ = read(*(item | {"valid_from": 1, "caused_by": "event:x"} for item in items), at=5)
+    assert world.state("obj:key", "in", frame="knows:person:bo").fact.caused_by is None
     assert world.state("obj:key", "in").fact.valid_from == 1
     assert world.who_knows("obj:key", "in") == ["person:bo"]
     assert world.who_knows("obj:key", "in", as_of=4) == []
@@ -225,3 +226,15 @@ def test_chunks_end_at_scenes_or_paragraphs_and_lose_nothing():
     assert chunks[0].endswith("* * *") and chunks[1].endswith("all day.")
     assert max(map(len, chunks)) <= 3500
     assert "".join("".join(chunks).split()) == "".join(text.split())
+
+
+def test_a_small_model_is_held_to_short_lists_and_sensible_ids():
+    script, limits = Scripted([KEY], [thing("123", "brass key"), *THINGS[3:]]), []
+
+    def model(prompt, schema):
+        limits.append(next(iter(schema["properties"].values()))["maxItems"])
+        return script(prompt, schema) | {"time_convention": "string"}
+
+    receipt = World(model=model).ingest(TEXT, max_items=1)
+    assert (limits, receipt.facts[0].entity) == ([1, 1], "obj:brass_key")
+    assert "max_items" in receipt.warnings[0] and "Story time: string" not in script.calls[1][1]
