@@ -15,10 +15,12 @@ _HOMES = {
     "BadArgument": "errors",
     "BadFile": "errors",
     "BadGoal": "errors",
+    "Ballot": "council.ballots",
     "Beat": "analysis.measures",
     "Binding": "world.binding",
     "BlindSpot": "council.briefs",
     "Brief": "council.briefs",
+    "Briefing": "council.ballots",
     "BudgetExceeded": "errors",
     "Change": "world.watching",
     "ClaimReceipt": "claims.recording",
@@ -27,6 +29,7 @@ _HOMES = {
     "Contents": "world.space",
     "Decision": "council.audit",
     "Diagnostic": "errors",
+    "Dissent": "council.verdicts",
     "Event": "world.timeline",
     "Evidence": "world.evidence",
     "EvidenceId": "world.evidence",
@@ -73,6 +76,7 @@ _HOMES = {
     "Resolution": "world.reference",
     "Resolved": "world.resolver",
     "Review": "council.grading",
+    "Round": "council.verdicts",
     "Route": "world.space",
     "Rows": "rows",
     "RuleError": "errors",
@@ -82,10 +86,13 @@ _HOMES = {
     "StandingVerdict": "council.briefs",
     "State": "world.models",
     "StorageError": "errors",
+    "Support": "council.verdicts",
     "Truth": "world.truth",
     "UnknownRelation": "errors",
     "Unlicensed": "prose.results",
+    "Verdict": "council.verdicts",
     "Violation": "analysis.continuity",
+    "Vote": "council.ballots",
     "Watch": "world.watching",
     "WhyNot": "engine.proofs.models",
     "World": "api",
@@ -105,6 +112,9 @@ if TYPE_CHECKING:
     from .claims.verbs import Primer as Primer
     from .council.audit import Decision as Decision
     from .council.audit import Refused as Refused
+    from .council.ballots import Ballot as Ballot
+    from .council.ballots import Briefing as Briefing
+    from .council.ballots import Vote as Vote
     from .council.briefs import BlindSpot as BlindSpot
     from .council.briefs import Brief as Brief
     from .council.briefs import Lesson as Lesson
@@ -116,6 +126,10 @@ if TYPE_CHECKING:
     from .council.hearing import Ruling as Ruling
     from .council.recall import Recalled as Recalled
     from .council.statutes import Policy as Policy
+    from .council.verdicts import Dissent as Dissent
+    from .council.verdicts import Round as Round
+    from .council.verdicts import Support as Support
+    from .council.verdicts import Verdict as Verdict
     from .engine.program import Model as Model
     from .engine.program import Program as Program
     from .engine.program import Relation as Relation

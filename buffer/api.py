@@ -7,10 +7,9 @@ from typing import Any, Unpack
 from .analysis.continuity import Continuity
 from .analysis.measures import Measures
 from .claims.verbs import ClaimVerbs
-from .council.briefing import Briefing
+from .council.convening import CouncilVerbs
 from .council.grading import Grading
 from .council.recall import Recall
-from .council.policies import PolicyVerbs
 from .errors import BadArgument
 from .instruments.verbs import Instruments
 from .prose import ProseVerbs
@@ -32,14 +31,13 @@ from .world.whatif import WhatIf
 class World(
     Instruments,
     WhatIf,
-    PolicyVerbs,
+    CouncilVerbs,
     ProseVerbs,
     Continuity,
     Measures,
     ClaimVerbs,
     Grading,
     Recall,
-    Briefing,
     EvidenceVerbs,
     Reporting,
     Perception,

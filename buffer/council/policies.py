@@ -120,8 +120,11 @@ class PolicyVerbs(Core, Writes):
                 finding = hear(write.view(), statutes, PRE_COMMIT, {}, rule_changes=[name])
                 fields = {"reason": reason, "saved": [row_id(row[SEQ]) for row in rows]}
                 stamp = {"id": None, "seq": head_of(write.log), "digest": digest(statutes)}
-                about = PRE_COMMIT, f"withdraw {name}", fields, finding
-                keep(write, decision_of(*about, recorded_at=float(write.now), **stamp))
+                subject, now = f"withdraw {name}", float(write.now)
+                decision = decision_of(
+                    PRE_COMMIT, subject, fields, finding, recorded_at=now, **stamp
+                )
+                keep(write, decision)
             rules.replace(saved, added, rules.functions)
         return Listing(listed(going))
 

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..diskcache import bundled
 from ..errors import RuleError
 from ..ids import CANON, row_id
-from ..log.record import RULES, SEQ, VALUE, Record
+from ..log.record import RULES, SEQ, Record
 from ..results import Result, show
 from ..syntax import tree
-from ..syntax.loading import Loader
+from ..syntax.loading import Loader, packs
 from ..values import to_json, to_python
 from ..world.reasoner import Reasoner
 from ..world.rulesets import RuleText
@@ -47,8 +48,7 @@ class Statute(NamedTuple):
 
     @property
     def heads(self) -> tuple[Head, ...]:
-        mentioned = any(RULING in s.text or "use" in s.text for s in self.text.sources)
-        return _read(self.text)[0] if mentioned else ()
+        return _read(self.text)[0] if _mentions_ruling(self.text) else ()
 
 
 def in_force(reasoner: Reasoner, until: int) -> list[Statute]:
@@ -87,7 +87,18 @@ def listed(statutes: Sequence[Statute]) -> list[Policy]:
 
 @lru_cache(maxsize=256)
 def _saved(row: Record) -> RuleText:
-    return RuleText.saved_in(row) if type(row[VALUE]) is str else RuleText(())
+    return RuleText.saved_in(row)
+
+
+@lru_cache(maxsize=256)
+def _mentions_ruling(text: RuleText) -> bool:
+    """Itself, or in a pack that it may use. Other rules need not even be parsed for a write."""
+    texts, unseen = [source.text for source in text.sources], set(packs())
+    for one in texts:
+        named = {name for name in unseen if ".use" in one and name in one}
+        texts += [bundled("rules", f"packs/{name}.dl") for name in named]
+        unseen -= named
+    return any(RULING in one for one in texts)
 
 
 @lru_cache(maxsize=256)

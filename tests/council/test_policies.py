@@ -63,7 +63,7 @@ def test_a_ruling_of_the_wrong_shape_denies():
         'ruling(pre_act, S, p, allow, "") :- S != "write_all", not state(S, banned, true).',
         'ruling(_, S, p, allow, "") :- S = read_all.',
         'ruling(H, read_all, p, allow, "").',
-        '.decl safe(+s). safe(S) :- has_text(S, "read"). ruling(pre_act, S, p, allow, "") :- safe(S).',
+        '.decl ok(+s). ok(S) :- has_text(S, "read"). ruling(pre_act, S, p, allow, "") :- ok(S).',
         '.decl ruling(+h, +s, p, l, r). ruling(H, S, p, allow, "") :- starts_with(S, "read").',
     ],
 )

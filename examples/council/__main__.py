@@ -1,0 +1,3 @@
+from .harbour import main
+
+main()
