@@ -162,8 +162,14 @@ class _Writer:
         lines = [f"because {self.quoted(reason)}" for reason in reasons]
         if self.compact:
             return ", ".join([text, *lines])
-        lines += [f"dissent: {self.quoted(dissent)}" for dissent in verdict.dissent]
+        lines += [f"dissent: {self.dissent(dissent)}" for dissent in verdict.dissent]
         return "\n  - ".join([text, *lines])
+
+    def dissent(self, kept: Any) -> str:
+        if not (isinstance(kept, dict) and kept.keys() >= {"member", "value", "reason"}):
+            return self.quoted(kept)
+        because = f", because {self.quoted(kept['reason'])}" if kept["reason"] else ""
+        return f"{self.name(str(kept['member']))} said {self.quoted(kept['value'])}{because}"
 
     def lesson(self, lesson: Lesson) -> str:
         said = lesson.outcome
