@@ -32,7 +32,7 @@ class Guard:
     def advise(self, write: Write, seqs: Collection[int]) -> list[tuple[int, str]]:
         """A receipt is made before the commit, so its flags are found now."""
         statutes = in_force(write.reasoner, write.start)
-        if not guards(statutes, PRE_COMMIT) or not (rows := _rows(write, seqs)):
+        if not (statutes and guards(statutes, PRE_COMMIT) and (rows := _rows(write, seqs))):
             return []
         finding = _hear(write, statutes, rows)
         self._heard = write, [row[SEQ] for row in rows], finding
@@ -42,7 +42,7 @@ class Guard:
     def check(self, write: Write) -> None:
         heard, self._heard = self._heard, None
         statutes = in_force(write.reasoner, write.start)
-        if not any(statute.heads for statute in statutes):
+        if not statutes or not any(statute.heads for statute in statutes):
             return
         head = write.index.head
         if guards(statutes, PRE_COMMIT):
@@ -118,5 +118,5 @@ def _problems(write: Write, finding: Finding) -> list[Problem]:
     for ruling in objections(finding.rulings):
         row = write.index.record(row_seq(ruling.subject) or 0)
         assert row is not None
-        problems.append(Problem(write.item_of(row[SEQ]), "policy", f"{ruling} ({_described(row)})"))
+        problems.append(write.problem(row[SEQ], "policy", f"{ruling} ({_described(row)})"))
     return sorted(problems, key=lambda problem: problem.item)

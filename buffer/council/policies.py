@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
+from datetime import date
+from pathlib import PurePath
 from typing import Any
 
 from ..errors import BadArgument, choose, did_you_mean
@@ -146,6 +148,12 @@ def _data(given: Any, depth: int) -> Any:
         given = given.as_data()
     if isinstance(given, Mapping):
         return {key: _data(part, depth + 1) for key, part in given.items() if part is not None}
+    if isinstance(given, date):
+        return given.isoformat()
+    if isinstance(given, PurePath):
+        return str(given)
+    if isinstance(given, Set):
+        given = sorted(given, key=repr)
     if isinstance(given, list | tuple):
         return [_data(part, depth + 1) for part in given]
     return given

@@ -142,6 +142,7 @@ class Batch:
             )  # fmt: skip
         except Rejected as error:
             raise Rejected(self._placed(error.problems)) from None
+        write.name_places(self.places)
         self._name_new_things(before)
         doubts = [
             f'the frame {brief(frame)} is nobody\'s mind; for beliefs write "knows: {frame}"'

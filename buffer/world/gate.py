@@ -69,6 +69,7 @@ class Write:
         self.now = reasoner.now()
         self._items: dict[int, int] = {}  # seq -> the number of the item that made the row
         self._ids: dict[int, str] = {}
+        self._places: list[tuple[dict[int, int], Sequence[str]]] = []
         self._arrivals = Arrivals()
 
     def view(self, **axes: Any) -> View:
@@ -112,8 +113,16 @@ class Write:
         """What the gate's advisers say of some appended rows: a seq and a warning."""
         return [remark for advise in self._advisers for remark in advise(self, seqs)]
 
-    def item_of(self, seq: int) -> int:
-        return self._items.get(seq, seq - self.start - 1)
+    def name_places(self, places: Sequence[str]) -> None:
+        """Say where in a file each item of the last batch stood."""
+        self._places.append((self._items, places))
+
+    def problem(self, seq: int, field: str, reason: str) -> Problem:
+        """A fault of an appended row, as one of the item that made it."""
+        for items, places in self._places:
+            if seq in items:
+                return Problem(items[seq], field, reason, places[items[seq]])
+        return Problem(self._items.get(seq, seq - self.start - 1), field, reason)
 
     def refusals(self, seqs: Iterable[int]) -> list[tuple[int, str, str]]:
         """Judge rows that were appended as one batch: the seq, field and reason of each fault."""

@@ -188,6 +188,7 @@ def test_dissent_is_vindicated_only_if_it_proves_right(weather, status):
     (kept,) = world.claims(by="agent:council")[0].details["verdict"]["dissent"]
     assert (kept["member"], kept["reason"]) == ("agent:m2", "my knee")
     assert [d.status for d in world.dissent()] == ["pending"]
+    assert 'agent:m2 said "rain", because "my knee"' in world.brief(verdict.question).text
     happens(world, weather, 1)
     (dissent,) = world.dissent()
     assert (dissent.verdict, dissent.status) == (verdict.claim, status) and dissent.why().facts

@@ -1,4 +1,6 @@
 import itertools
+from datetime import date
+from pathlib import PurePosixPath
 
 import pytest
 
@@ -139,6 +141,33 @@ def test_saved_policies_guard_every_write_of_every_opener(verb, tmp_path):
         assert world.state("obj:gem", "color").value == "blue"
         audited = [(d.level, d.seq) for d in other.decisions()]
         assert audited == [("deny", head)] * (verb != "suppose")
+
+
+def test_a_refused_import_names_the_line(tmp_path):
+    with pytest.raises(Refused, match=r"f\.csv:2, policy: deny by shut"):
+        _import(World(rules=SHUT), tmp_path)
+
+
+def test_prose_is_guarded():
+    def model(_prompt, schema):
+        if "entities" in schema["properties"]:
+            return {"entities": [{"id": "obj:gem", "name": "gem"}]}
+        return {"facts": [item(quote="The gem was blue")]}
+
+    world = World(model=model, rules=SHUT)
+    with pytest.raises(Refused):
+        world.ingest("The gem was blue.")
+    assert world.head == 0
+    world.withdraw_policy("shut")
+    world.ingest("The gem was blue.")
+    assert world.state("obj:gem", "color").value == "blue"
+
+
+def test_fields_may_be_dates_paths_and_sets():
+    decision = World().pre_act("go", on=date(2024, 1, 2), to=PurePosixPath("a/b"), tags={2, 1})
+    assert decision.fields == {"on": "2024-01-02", "to": "a/b", "tags": [1, 2]}
+    with pytest.raises(BadArgument, match="thing"):
+        World().pre_act("go", thing=object())
 
 
 def test_a_write_is_judged_as_the_world_would_be_and_row_by_row():
