@@ -66,7 +66,7 @@ def names_in(rule: tree.Rule, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
             if walks and not all(isinstance(arg, tree.Var) for arg in node.args[2:]):
                 hint = "Write shortest(From, To, X, Y) { step(X, Y) }."
                 yield Diagnostic("syntax", "a step's ends must be variables", node.span, hint)
-        elif isinstance(node, tree.Axis):
+        elif isinstance(node, tree.Axis) and node.name not in vocabulary.axes:
             yield from _axis(node.name, node.span, vocabulary.axes)
     if _nesting([*rule.head.args, *rule.body]) > MAX_NESTING:
         message = f"negations and aggregates may be nested at most {MAX_NESTING} deep"
@@ -137,6 +137,7 @@ def _aggregate_example(name: str) -> str:
 
 
 def _axis(name: str, span: Span, axes: Collection[str]) -> Iterator[Diagnostic]:
+    axes = [axis for axis in axes if axis.islower()]  # the others are a query's parameters
     if not axes:
         hint = "Only a world has one: load these rules with `add_rules` or `--rules`."
         yield Diagnostic("syntax", "a plain program has no perspective", span, hint)

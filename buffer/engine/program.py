@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 from ..errors import BadArgument, Diagnostic, RuleError, UnknownRelation, did_you_mean
 from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
-from ..values import Value, to_engine, to_python
+from ..values import LARGEST_INTEGER, Value, to_engine, to_python
 from . import core
 from .bulk.choice import BulkCompiler, BulkSession
 from .compiler import Compiler
 from .engines import DEFAULT, engine_named
 from .functions import from_python
+from .parameters import Params
 from .queries import Queries, as_rows, call, in_order
 from .rulebook import Rulebook
 from .session import Budget
@@ -99,13 +100,24 @@ def _table(name: str, given: Iterable[Any]) -> Table:
             f"Row {odd} of `{name}` has {len(rows[odd])} values, but row 0 has {len(rows[0])}. "
             "Give every row the same length."
         )
-    if not set(map(type, chain.from_iterable(rows))) <= {int, str}:
+    if not _already_values(rows):
         for number, row in enumerate(rows):
             try:
                 rows[number] = tuple(map(to_engine, row))
             except BadArgument as error:
                 raise BadArgument(f"Row {number} of `{name}`: {error}.") from None
     return Table(rows, len(rows[0]) if rows else 0)
+
+
+def _already_values(rows: list[tuple[Any, ...]]) -> bool:
+    """Whether all is text and integers of a lawful size, which need no converting."""
+    types = set(map(type, chain.from_iterable(rows)))
+    if not types <= {int, str} or int not in types:
+        return types <= {str}
+    cells: Iterable[Any] = chain.from_iterable(rows)
+    if str in types:
+        cells = [cell for cell in cells if type(cell) is int]
+    return bool(sum(map(abs, cells)) < LARGEST_INTEGER)  # quicker than `max`, and no smaller
 
 
 def _rows(columns: Sequence[str], rows: Iterable[tuple[Value, ...]]) -> Rows:
@@ -141,11 +153,19 @@ class Model(Mapping[str, "Relation"]):
         return f"<Model of {', '.join(self)}>"
 
     def query(
-        self, goals: str, *, max_rows: float | None = None, max_seconds: float | None = None
+        self,
+        goals: str,
+        params: Params | None = None,
+        *,
+        max_rows: float | None = None,
+        max_seconds: float | None = None,
     ) -> Rows:
-        """The values of the goals' named variables, in order of appearance, sorted."""
+        """The values of the goals' named variables, in order of appearance, sorted.
+
+        `params` give variables their values as data; those variables are not reported.
+        """
         with self._lock:
-            query = self._queries.get(goals)
+            query = self._queries.get(goals, params)
             self._session.start(self._budget.adjusted(max_rows, max_seconds))
             return _rows(query.columns, query.run(self._session, {}))
 

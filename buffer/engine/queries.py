@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import dataclasses
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..errors import BadGoal, BudgetExceeded, RuleError
+from ..syntax import tree
 from ..syntax.rules import parse_query
 from ..text import Source
 from ..values import Value, row_key
 from . import core
 from .compiler import Compiler
+from .parameters import Params, bind, read_params
 from .rulebook import QUERY, Dialect
 from .session import Session
 from .table import Row
@@ -21,11 +25,13 @@ _QUERIES_KEPT = 256
 class Query(NamedTuple):
     compiler: Compiler
     columns: list[str]
+    params: Mapping[str, Value] | None = None
 
     def run(self, session: Session, perspective: Mapping[str, Value]) -> list[Row]:
         axes = self.compiler.predicates[QUERY].axes
         node = QUERY, tuple(range(len(axes)))
-        found = call(self.compiler, node, session, *(perspective[axis] for axis in axes))
+        given = {**perspective, **self.params} if self.params else perspective
+        found = call(self.compiler, node, session, *(given[axis] for axis in axes))
         return in_order(as_rows(found, len(self.columns)))
 
 
@@ -35,21 +41,43 @@ class Queries:
     def __init__(self, compiler: Compiler, dialect: Dialect | None = None) -> None:
         self.compiler = compiler
         self.dialect = dialect
-        self._kept: dict[str, Query] = {}
+        self._kept: dict[Hashable, Query] = {}
 
-    def get(self, text: str) -> Query:
-        query = self._kept.pop(text, None) if isinstance(text, str) else None
+    def get(self, text: str, params: Params | None = None) -> Query:
+        """`params` give some variables their values, as if they were written there."""
+        try:
+            if not isinstance(text, str):
+                parse_query(Source("<query>", text))  # says what a query is
+            if params is None:
+                return self._compiled(text, (), {})
+            goals, variables = _parsed(text)
+            values = read_params(params, variables)
+            spelt = self.dialect.spelt_out(goals) if self.dialect else ()
+            written = {name: values.pop(name) for name in spelt if name in values}
+            return self._compiled(text, tuple(sorted(values)), written)._replace(params=values)
+        except RuleError as error:
+            raise BadGoal(*error.problems) from None
+
+    def _compiled(self, text: str, passed: tuple[str, ...], written: Mapping[str, Value]) -> Query:
+        key = text, passed, *written.items()
+        query = self._kept.pop(key, None)
         if query is None:
-            try:
-                goals = parse_query(Source("<query>", text))
-                rulebook, columns = self.compiler.rulebook.with_query(goals, self.dialect)
-            except RuleError as error:
-                raise BadGoal(*error.problems) from None
+            goals, rulebook = _parsed(text)[0], self.compiler.rulebook
+            if passed or written:
+                goals = bind(goals, passed, written)
+                rulebook = dataclasses.replace(rulebook, axes=(*rulebook.axes, *passed))
+            rulebook, columns = rulebook.with_query(goals, self.dialect)
             query = Query(self.compiler.above(rulebook), columns)
             if len(self._kept) >= _QUERIES_KEPT:
                 del self._kept[next(iter(self._kept))]
-        self._kept[text] = query
+        self._kept[key] = query
         return query
+
+
+@lru_cache(_QUERIES_KEPT)
+def _parsed(text: str) -> tuple[tuple[tree.Goal, ...], frozenset[str]]:
+    goals = parse_query(Source("<query>", text))
+    return goals, frozenset(var.name for var in tree.variables(goals)) - {"_"}
 
 
 def call(compiler: Compiler, node: core.Node, session: Session, *args: Value) -> Collection[Any]:

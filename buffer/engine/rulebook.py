@@ -33,6 +33,10 @@ class Dialect(Protocol):
         """The rows to store for some facts, and the rule that reads them back."""
         ...
 
+    def spelt_out(self, goals: Iterable[tree.Goal]) -> set[str]:
+        """The variables that stand where a constant's spelling shapes the goal."""
+        ...
+
 
 @dataclasses.dataclass(eq=False)
 class Rulebook:

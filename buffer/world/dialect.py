@@ -11,6 +11,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 from datetime import UTC
 
+from ..engine.parameters import is_parameter
 from ..engine.rulebook import LIBRARY
 from ..engine.table import Row
 from ..errors import BadArgument, Diagnostic, RuleError
@@ -58,6 +59,16 @@ class WorldDialect:
                 stored[column] = tree.Var(f"$written{column}", arg.span)
                 body.append(_glue("represents", arg, stored[column]))
         return reader._replace(body=(*body, table._replace(args=tuple(stored)))), rows
+
+    def spelt_out(self, goals: Iterable[tree.Goal]) -> set[str]:
+        """An attribute may be another's spelling, and may swap the entity and the value."""
+        return {
+            arg.name
+            for atom in tree.walk(goals)
+            if isinstance(atom, tree.Atom)
+            for position, arg in enumerate(atom.args)
+            if position == _ATTRIBUTE_AT.get(atom.name) and isinstance(arg, tree.Var)
+        }
 
 
 def _constant(term: tree.Term) -> Value:
@@ -116,6 +127,8 @@ class _Rewriter:
         if isinstance(term, tree.Aggregate):
             args = tuple(map(self.term, term.args))
             return term._replace(args=args, body=tuple(self.goals(term.body)))
+        if is_parameter(term):
+            return self.derive("rep", term, self.constants)
         written = _written_id(term)
         if written is None or (in_call and isinstance(term, tree.Const) and term.quoted):
             return term
@@ -134,7 +147,7 @@ class _Rewriter:
                 READERS[setting.axis](to_python(value.value), UTC)
             except BadArgument as error:
                 raise RuleError(Diagnostic("syntax", str(error), value.span)) from None
-        else:
+        elif not is_parameter(value):
             value = self.term(value)
         return setting._replace(value=self.derive(f"asked_{setting.axis}", value, out))
 
@@ -144,7 +157,12 @@ class _Rewriter:
         args = _respelt(atom)
         for position, arg in enumerate(args):
             written = _written_id(arg)
-            if atom.name == AS_WRITTEN:
+            if is_parameter(arg):
+                if atom.name != AS_WRITTEN:
+                    args[position] = self.derive(
+                        "rep", arg, out if shift else self.constants, shift
+                    )
+            elif atom.name == AS_WRITTEN:
                 args[position] = tree.Const(written, arg.span) if written else self.term(arg)
             elif position == _ATTRIBUTE_AT.get(atom.name) and isinstance(arg, tree.Const):
                 args[position] = self.derive("key_of", arg, out if shift else self.constants, shift)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from datetime import date
 from typing import Any, Unpack
 
 from ..engine.functions import Function, from_python
+from ..engine.parameters import Params
 from ..errors import Diagnostic
 from ..ids import WORLD
 from ..log.record import RULES, VALUE
 from ..rows import Rows
-from ..times import ALWAYS
+from ..times import ALWAYS, read_time
 from .base import Base
 from .gate import Gate
 from .items import Draft, checked_text
@@ -23,8 +25,13 @@ from .rulesets import RuleText
 Functions = Mapping[str, Callable[..., Any]]
 
 
-def run_query(view: View, goals: str) -> Rows:
-    query = view.queries().get(goals)
+def run_query(view: View, goals: str, params: Params | None = None) -> Rows:
+    if isinstance(params, Mapping):
+        params = {
+            name: read_time(value, view.reasoner.zone) if isinstance(value, date) else value
+            for name, value in params.items()
+        }
+    query = view.queries().get(goals, params)
     return Rows.of(query.columns, query.run(view.session, view.axes._asdict()))
 
 
@@ -32,16 +39,21 @@ class QueryReads(Base):
     def query(
         self,
         goals: str,
+        params: Params | None = None,
         *,
         max_rows: float | None = None,
         max_seconds: float | None = None,
         **perspective: Unpack[Perspective],
     ) -> Rows:
-        """The values of the goals' named variables, in order of appearance, sorted."""
+        """The values of the goals' named variables, in order of appearance, sorted.
+
+        `params` give variables their values as data, as if they were written in the goals; those
+        variables are not reported.
+        """
         with self._lock:
             view = self._view(perspective)
             view.session.start(self._reasoner.budget.adjusted(max_rows, max_seconds))
-            return run_query(view, goals)
+            return run_query(view, goals, params)
 
 
 def guarded(reasoner: Reasoner, functions: Mapping[str, Function]) -> dict[str, Function]:

@@ -5,7 +5,7 @@ from collections.abc import MutableSet, Set
 import numpy
 import pytest
 
-from fabulog import BadFile, BudgetExceeded, Program, RuleError, UnknownRelation
+from fabulog import BadArgument, BadFile, BudgetExceeded, Program, RuleError, UnknownRelation
 
 BASE = "p(X, Y) :- e(X, Y). "
 CLOSURES = {
@@ -122,3 +122,12 @@ def test_errors_name_the_file(tmp_path):
     with pytest.raises(RuleError) as caught:
         Program(tmp_path / "main.dl")
     assert (caught.value.file, caught.value.line) == (str(tmp_path / "a.dl"), 3)
+
+
+@pytest.mark.parametrize("other", [1, "text", 0.5])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_facts_hold_integers_up_to_the_size_limit(other, sign):
+    program, largest = Program("p(X) :- e(X, _)."), sign * (10**4000 - 1)
+    assert (largest,) in program.solve({"e": [(1, other), (largest, other)]})["p"]
+    with pytest.raises(BadArgument, match=r"Row 1 of `e`.*4000 digits"):
+        program.solve({"e": [(1, other), (largest + sign, other)]})
