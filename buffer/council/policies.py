@@ -47,13 +47,13 @@ class PolicyVerbs(Core, Writes):
         """Ask before accepting an output, such as an answer or a verdict."""
         return self.decide(PRE_VALIDATE, subject, **fields)
 
-    def decide(self, hook: str, subject: Any = None, /, **fields: Any) -> Decision:
+    def decide(self, hook: str | None = None, subject: Any = None, /, **fields: Any) -> Decision:
         """Put a subject before the policies of a hook, and audit their decision.
 
         Rules see it as `judged(Hook, Subject)` and `judged_field(Subject, Name, Value)`. A field
         that is None is left out, and a subject that is a mapping brings its own fields.
         """
-        hook = choose("hook", hook, HOOKS)
+        hook = choose("hook", fields.pop("hook", None) if hook is None else hook, HOOKS)
         subject = _plain("subject", fields.pop("subject", None) if subject is None else subject)
         fields = {name: _plain(name, part) for name, part in fields.items() if part is not None}
         seen = (subject if isinstance(subject, dict) else {}) | fields
@@ -101,7 +101,7 @@ class PolicyVerbs(Core, Writes):
         Gives all the policies that those texts held.
         """
         try:
-            reason = checked_text(reason, "the reason")
+            name, reason = checked_text(name, "its name"), checked_text(reason, "the reason")
         except BadArgument as error:
             raise BadArgument(f"Cannot withdraw {brief(name)}: {error}.") from None
         rules = self._reasoner.rules
@@ -111,7 +111,7 @@ class PolicyVerbs(Core, Writes):
                 going = [s for s in statutes if any(head.name == name for head in s.heads)]
                 if not going:
                     names = [policy.name for policy in listed(statutes)]
-                    hint = did_you_mean(str(name), names) or "policies() lists them."
+                    hint = did_you_mean(name, names) or "policies() lists them."
                     raise BadArgument(f"There is no policy {brief(name)}. {hint}")
                 staying = [statute for statute in statutes if statute not in going]
                 saved = [statute.row for statute in staying if statute.row is not None]
