@@ -8,7 +8,7 @@ from .options import AsCsv, Reading, WorldPath, number_or_text, text_option
 from .reputation import Judge, span
 from .terminal import say, show_result
 
-_COLUMNS = ("due", "days", "claim", "actor", "entity", "attribute", "value", "about")
+_COLUMNS = ("due", "days", "claim", "actor", "entity", "attribute", "value", "stance", "about")
 
 
 def command(

@@ -37,8 +37,8 @@ class Reading(TypedDict, total=False):
     contexts: Iterable[str] | None
 
 
-class Outcome(Derived):
-    """A claim and its grade. The judge holds `found`, by the row `settled_by`."""
+class Testimony(Derived):
+    """A claim, by its row's id, and the time that it is `about`."""
 
     claim: str
     actor: str
@@ -47,6 +47,11 @@ class Outcome(Derived):
     value: Any
     stance: Literal["support", "reject"]
     about: Time | None
+
+
+class Outcome(Testimony):
+    """A claim and its grade. The judge holds `found`, by the row `settled_by`."""
+
     confidence: float | None
     grade: Grade
     found: Any
@@ -54,14 +59,9 @@ class Outcome(Derived):
     falsehood: Literal["lie", "mistake"] | None
 
 
-class Review(Derived):
+class Review(Testimony):
     """A pending claim, whose review fell due at `due_at`: `days` after the time it is `about`."""
 
-    claim: str
-    actor: str
-    entity: str
-    attribute: str
-    value: Any
     about: Time
     days: float
     due_at: Time
@@ -144,22 +144,30 @@ def ranking(pack: Pack, judge: str, half_life: Value) -> Listing[Reputation]:
     return Listing(sorted(found, key=lambda one: (-one.score, one.actor)))
 
 
+def testimony(pack: Pack, claim: str) -> dict[str, Any]:
+    """The fields of a Testimony."""
+    actor, entity, attribute, value, stance = pack.one("testimony", claim)
+    return {
+        "claim": claim,
+        "actor": actor,
+        "entity": entity,
+        "attribute": attribute,
+        "value": pack.view.value(value, in_log_order(claim)),
+        "stance": stance,
+        "about": pack.one("about_time", claim),
+    }
+
+
 def outcome_of(pack: Pack, claim: str, judge: str) -> Outcome:
     view, seq, grade = pack.view, in_log_order(claim), pack.one("fares", claim, judge)
-    actor, entity, attribute, value, stance = pack.one("testimony", claim)
+    value = pack.one("testimony", claim)[3]
     findings = () if grade == "pending" else pack.call("outcome", claim, judge)
     found, row = min(findings, key=lambda f: (f[0] != value, f[1], str(f)), default=(None, None))
     kind = pack.one("falsehood", claim, judge) if grade == "incorrect" else None
     goal = ("falsehood", claim, judge, kind) if kind else ("fares", claim, judge, grade)
     return Outcome.of(
         pack.later(*goal),
-        claim=claim,
-        actor=actor,
-        entity=entity,
-        attribute=attribute,
-        value=view.value(value, seq),
-        stance=stance,
-        about=pack.one("about_time", claim),
+        **testimony(pack, claim),
         confidence=view.fact(seq).confidence,
         grade=grade,
         found=view.value(found, in_log_order(row)) if row else None,
@@ -241,19 +249,13 @@ class Grading(Base):
 
 
 def _days(given: object) -> Time:
-    return 0 if given == 0 and given is not False else span_argument("each of days", given)
+    return 0 if type(given) in (int, float) and not given else span_argument("each of days", given)
 
 
 def _review(pack: Pack, asked: tuple[Value, ...], claim: str, days: Value, due: Value) -> Review:
-    actor, entity, attribute, value, _ = pack.one("testimony", claim)
     return Review.of(
         pack.later("review_due", *asked, claim, days, due),
-        claim=claim,
-        actor=actor,
-        entity=entity,
-        attribute=attribute,
-        value=pack.view.value(value, in_log_order(claim)),
-        about=pack.one("about_time", claim),
+        **testimony(pack, claim),
         days=days,
         due_at=due if isinstance(due, int) else float(due),
     )

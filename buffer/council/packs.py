@@ -82,7 +82,10 @@ class Grounds:
         reasoner, axes, wall, head, name, predicate, row = self._asked
         with reasoner.lock:
             view = reasoner.view({}, axes._replace(asserted_as_of=head), wall)
-            return Pack(view, name).why(predicate, *row)
+            pack = Pack(view, name)
+            if not pack.call(predicate, *row):
+                raise QueryError("The rows behind this result were rolled back. Ask again.")
+            return pack.why(predicate, *row)
 
 
 class Derived(Result):

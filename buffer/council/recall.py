@@ -12,11 +12,19 @@ from ..ids import CANON, is_id
 from ..results import Listing
 from ..similarity import cosine, tokens
 from ..text import brief
-from ..times import Time, When
+from ..times import When
 from ..values import Value, to_python
 from ..world.base import Base, count_argument
-from .grading import Reading, Span, half_life_argument, in_log_order, judge_argument
-from .packs import Derived, Pack
+from .grading import (
+    Reading,
+    Span,
+    Testimony,
+    half_life_argument,
+    in_log_order,
+    judge_argument,
+    testimony,
+)
+from .packs import Pack
 
 PACK = "briefing"  # it uses `recall`, and the two verbs then share what they derive
 Validity = Literal["validated", "partially_valid", "unknown", "outdated", "disproven"]
@@ -28,21 +36,14 @@ _FILLERS = frozenset(
 )
 
 
-class Recalled(Derived):
+class Recalled(Testimony):
     """A past claim, with the five factors of its `score`.
 
     `accuracy`, `calibration` and `outcomes` are its actor's. A verdict or a ballot has a `question`
     and `reasons`.
     """
 
-    claim: str
     kind: Literal["claim", "ballot", "verdict"]
-    actor: str
-    entity: str
-    attribute: str
-    value: Any
-    stance: Literal["support", "reject"]
-    about: Time | None
     score: float
     similarity: float
     accuracy: float
@@ -117,19 +118,13 @@ class Search:
 
     def recalled(self, claim: str) -> Recalled:
         pack = self.pack
-        actor, entity, attribute, value, stance = pack.one("testimony", claim)
+        actor = pack.one("testimony", claim)[0]
         accuracy, calibration, outcomes = pack.one("credentials", actor, self.judge, self.half_life)
         kind, noted = self.proceedings(claim)
         return Recalled.of(
             pack.later("recalled", *self.asked(claim), self.score(claim)),
-            claim=claim,
+            **testimony(pack, claim),
             kind=kind,
-            actor=actor,
-            entity=entity,
-            attribute=attribute,
-            value=pack.view.value(value, in_log_order(claim)),
-            stance=stance,
-            about=pack.one("about_time", claim),
             score=float(self.score(claim)),
             similarity=float(self.similarity(claim)),
             accuracy=float(accuracy),

@@ -52,7 +52,8 @@ class Service:
             self._terms, allowed = instructions.READ_ONLY, {Access.READS, Access.READS_ALL}
         elif world.mode == "tracking":
             self._terms += " This world follows the wall clock: leave `at` out for what is so now."
-        self.tools = {tool.name: tool for tool in TOOLS if tool.access in allowed}
+        listed = (tool for access in Access for tool in TOOLS if tool.access is access)
+        self.tools = {tool.name: tool for tool in listed if tool.access in allowed}
         self.arguments = {name: tool.arguments(self.has_model) for name, tool in self.tools.items()}
 
     @property

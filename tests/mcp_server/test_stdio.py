@@ -15,6 +15,7 @@ from support.model_server import ModelServer, says
 
 mcp = pytest.importorskip("mcp")
 READS = ["ask", "query", "why", "snapshot", "refer"]
+READS_ALL = ["reputation", "due", "recall", "brief", "check"]
 KEY = {"entity": "obj:key", "attribute": "in", "value": "place:hall"}
 
 
@@ -56,8 +57,12 @@ def test_an_agents_memory_loop(tmp_path):
     path = tmp_path / "new.world"
     with connected(path) as agent:
         hints = {name: tool.annotations for name, tool in agent.tools.items()}
-        assert [name for name in hints if hints[name].read_only_hint] == [*READS, "check"]
-        assert [name for name in hints if hints[name].destructive_hint] == ["retract", "end"]
+        assert [name for name in hints if hints[name].read_only_hint] == [*READS, *READS_ALL]
+        assert [name for name in hints if hints[name].destructive_hint] == [
+            "claim",
+            "retract",
+            "end",
+        ]
         assert not any(hint.open_world_hint for hint in hints.values())
         validate({"items": [KEY], "at": 1}, agent.tools["ingest"].input_schema)
         assert "text" not in agent.tools["ingest"].input_schema["properties"]
@@ -88,7 +93,7 @@ def test_an_agents_memory_loop(tmp_path):
 def test_read_only_offers_no_write_and_leaves_the_file_as_it_was(inn):
     before = inn.read_bytes()
     with connected(inn, "--read-only", mode="legacy") as agent:
-        assert list(agent.tools) == [*READS, "check"]
+        assert list(agent.tools) == [*READS, *READS_ALL]
         assert agent("ingest", items=[KEY]) is None and "read-only" in agent.text
         assert agent("ask", question="where is the gem", frame=ADA)["values"] == ["obj:box"]
     assert inn.read_bytes() == before
