@@ -17,12 +17,13 @@ from .prose.reader import Reader
 from .prose.results import Audit
 from .report import Reporting
 from .text import brief
+from .times import When
 from .world.dump import Dumps
 from .world.evidence import EvidenceVerbs
 from .world.graphs import Graphs
 from .world.models import Receipt
 from .world.perception import Perception
-from .world.perspective import Perspective
+from .world.perspective import Limits
 from .world.reads import Reads
 from .world.resolver import Resolver
 from .world.whatif import WhatIf
@@ -57,9 +58,11 @@ class World(
 
         return ingest_table(self, *given, **options)
 
-    def reader(self, **perspective: Unpack[Perspective]) -> Reader:
+    def reader(
+        self, frame: str | None = None, as_of: When | None = None, **limits: Unpack[Limits]
+    ) -> Reader:
         """For a narrator or a player: reads only, never another frame, never a later time."""
-        return Reader(self, perspective)
+        return Reader(self, {"frame": frame, "as_of": as_of, **limits})
 
     def audit(self, prose: str, reader: Reader) -> Audit:
         """The facts in a narrator's prose that the reader's frame does not license."""

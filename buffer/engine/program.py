@@ -59,8 +59,21 @@ class Program:
         self._statements = loader.statements
         self._compilers: dict[frozenset[tuple[str, int | None]], Compiler] = {}
         # A predicate that nothing defines may still be given as facts, so that check waits.
-        checked = Rulebook().extend(self._statements, functions=self._functions, lenient=True)
+        try:
+            checked = Rulebook().extend(self._statements, functions=self._functions, lenient=True)
+        except RuleError as error:
+            typos = [typo for typo in self._likely_typos() if typo not in error.problems]
+            raise RuleError(*error.problems, *typos) from None
         self.warnings: list[Diagnostic] = list(checked.warnings)
+
+    def _likely_typos(self) -> list[Diagnostic]:
+        """Rules that are refused anyway need not wait for their facts to hear of these."""
+        try:
+            Rulebook().extend(self._statements, functions=self._functions)
+        except RuleError as error:
+            unknown = (p for p in error.problems if p.kind == "unknown_predicate")
+            return [problem for problem in unknown if problem.hint.startswith("Did you mean")]
+        return []
 
     def solve(
         self,

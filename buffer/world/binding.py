@@ -189,7 +189,8 @@ class PyDatalogReads(Base):
         public, arities = compiler.rulebook.public, {}
         for name in public if predicates is None else one_or_several(predicates):
             if not isinstance(name, str) or name not in public:
-                hint = did_you_mean(str(name), public) or f"It has {', '.join(sorted(public))}."
+                hint = did_you_mean(name, public) if isinstance(name, str) else ""
+                hint = hint or f"It has {', '.join(sorted(public))}."
                 raise BadArgument(f"This world has no predicate {brief(name)}. {hint}")
             arities[name] = compiler.predicates[public[name]].arity
         return Binding(self, arities, prefix, perspective)

@@ -13,13 +13,16 @@ from ..times import AFTER_ALL, NEVER, Time, When, read_number, read_time
 from ..values import FALSE, TRUE, Compound, Value
 
 
-class Perspective(TypedDict, total=False):
-    frame: str | None
-    as_of: When | None
+class Limits(TypedDict, total=False):
     asserted_as_of: int | str | None
     told_as_of: float | None
     correlated: bool | None
     contexts: Iterable[str] | None
+
+
+class Perspective(Limits, total=False):
+    frame: str | None
+    as_of: When | None
 
 
 class Axes(NamedTuple):

@@ -131,3 +131,10 @@ def test_facts_hold_integers_up_to_the_size_limit(other, sign):
     assert (largest,) in program.solve({"e": [(1, other), (largest, other)]})["p"]
     with pytest.raises(BadArgument, match=r"Row 1 of `e`.*4000 digits"):
         program.solve({"e": [(1, other), (largest + sign, other)]})
+
+
+def test_a_refused_program_also_hears_of_its_likely_typos():
+    with pytest.raises(RuleError) as raised:
+        Program("parent(1, 2).\np(X) :- parnt(X, _).\nq(Y) :- parent(_, _).\nr(X) :- edge(X).")
+    found = [(problem.kind, problem.span.line) for problem in raised.value.problems]
+    assert found == [("unsafe_variable", 3), ("unknown_predicate", 2)]

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 
 import pytest
 
-from fabulog import BadArgument, Truth
+from fabulog import BadArgument, Truth, World
 from support.every_read import LENSES, public_reads
 from support.inn import ADA, BO, inn, say, thunk, world_of
 from support.shorthand import at, fact
@@ -293,3 +293,12 @@ def test_money_keeps_its_places():
         )
     totals = world.state("x:a", "cash").value, world.aggregate("x:b", "cash").value
     assert list(map(str, totals)) == ["20.00", "20.00"]
+
+
+def test_a_reader_takes_its_frame_and_time_by_position():
+    world = World()
+    for time, place in enumerate(["place:hall", "place:vault"]):
+        item = {"entity": "obj:key", "attribute": "in", "value": place}
+        world.ingest_structured([item], frame="public", at=time)
+    assert world.reader("public", 0).locate("obj:key") == ["place:hall"]
+    assert world.reader("public").locate("obj:key") == ["place:vault"]
