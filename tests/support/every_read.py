@@ -100,6 +100,8 @@ def outcome(reads, verb, arguments, **perspective):
     if verb == "frame_diff":
         perspective.pop("frame", None)
     try:
+        if verb == "audit" and not isinstance(reads, Reader):  # a world audits through a reader
+            arguments, perspective = [*arguments, reads.reader(**perspective)], {}
         result = getattr(reads, verb)(*arguments, **perspective)
         if verb == "to_pydatalog":
             with result:

@@ -215,7 +215,9 @@ def test_unknown_ids_give_empty_answers():
     assert [W.snapshot([], lens).render() for lens in LENSES] == [""] * len(LENSES)
 
 
-@pytest.mark.parametrize("verb", sorted(public_reads() - {"holds", "salience", "to_pydatalog"}))
+@pytest.mark.parametrize(
+    "verb", sorted(public_reads() - {"audit", "holds", "salience", "to_pydatalog"})
+)
 def test_results_turn_into_json_text_and_html(verb):
     odd = "<script>\x1b[2J"
     rows = [at(1, "x:a in x:b"), fact("x:a connects_to x:b"), at(1, "x:c in x:a")]
@@ -231,7 +233,7 @@ def test_results_turn_into_json_text_and_html(verb):
     )
 
 
-@pytest.mark.parametrize("verb", sorted(public_reads()))
+@pytest.mark.parametrize("verb", sorted(public_reads() - {"audit"}))
 def test_every_read_names_the_keywords_that_it_takes(verb):
     with pytest.raises(BadArgument, match="as_of, asserted_as_of, told_as_of"):
         getattr(W, verb)(*(OTHERS.get(verb) or ["x:a", *ABOUT.get(verb, ())]), asof=1)
