@@ -151,13 +151,15 @@ def test_a_claim_taken_back_may_be_made_again(world):
     assert [o.claim for o in world.outcomes()] == [again]
 
 
-def test_an_old_open_row_does_not_grade_a_prediction(world):
+def test_an_old_open_row_grades_a_prediction_only_once_its_time_has_come(world):
     put(world, "blue", 0)
     predict(world, "red", 10)
-    assert grades(world) == grades(world, as_of=50) == ["pending"]
+    assert grades(world) == grades(world, as_of=9) == ["pending"]
+    assert grades(world, as_of=20) == ["incorrect"]
+    assert [review.days for review in world.due(as_of=20)] == [7]  # nobody has looked again
     put(world, "green", 20)  # so blue lasted until then
     assert grades(world) == ["incorrect"]
-    assert grades(world, as_of=15) == ["pending"]
+    assert world.due(as_of=20) == []
 
 
 def test_news_grades_a_prediction_once_its_time_has_come(world):
