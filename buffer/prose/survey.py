@@ -44,7 +44,7 @@ def _register(screen: Screen, thing: dict[str, Any], cast: list[str]) -> str | N
     if not is_id(entity) or entity.startswith(DECLARATION):
         screen.refuse(thing, "id", "it needs an id such as person:ada, or a name")
         return None
-    quote = _support(screen, thing, [*names, *aliases] or [name_part(entity)])
+    quote = _support(screen, thing, [*names, *aliases, name_part(entity)])
     if quote is None:
         if entity not in screen.registry.entries:
             screen.refuse(thing, "name", "the text does not mention it")

@@ -238,3 +238,9 @@ def test_a_small_model_is_held_to_short_lists_and_sensible_ids():
     receipt = World(model=model).ingest(TEXT, max_items=1)
     assert (limits, receipt.facts[0].entity) == ([1, 1], "obj:brass_key")
     assert "max_items" in receipt.warnings[0] and "Story time: string" not in script.calls[1][1]
+
+
+def test_a_thing_outlives_a_name_that_the_text_lacks():
+    world, _ = read(things=[thing("person:bo", "Bo Diddley", "person")])
+    assert world.query("state(E, A, V)").rows == [("person:bo", "kind", "person")]
+    assert [refusal.item["value"] for refusal in world.refusals()] == ["Bo Diddley"]
