@@ -226,7 +226,7 @@ class _Import:
         for file, _, entries in files:
             own = list(entries)
             known_as = origin or origins.name_for(file, own)
-            editions.append(Edition(file.name, known_as, own, in_ids=not file.has_plain_names))
+            editions.append(Edition(file.name, known_as, own, in_ids=not file.has_plain_names(own)))
             self.warnings += [f"{file.name} holds no facts"] * (not own)
         update = Update(batch, origins, sync=sync, again=again)
         receipt = update.run(editions)

@@ -15,11 +15,12 @@ import io
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeAlias, cast
 
 from ..errors import BadArgument, BadFile
+from ..ids import DECLARATION, is_id, spelt_as_id
 from ..world.restore import Entry
 
 __all__ = ["READERS", "Entry", "FactsFile", "read_entries"]
@@ -28,7 +29,7 @@ READERS = {".json": "json_items", ".jsonl": "json_items", ".ndjson": "json_items
 READERS |= {".xml": "tei", ".tei": "tei", ".entities": "booknlp", ".quotes": "booknlp"}
 READERS |= dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "delimited")
 READERS |= {".xlsx": "workbooks", ".xlsm": "workbooks", ".yaml": "yaml_items", ".yml": "yaml_items"}
-_WRITTEN_BY_PEOPLE = {"json_items", "delimited", "workbooks", "yaml_items"}
+_WRITTEN_BY_PEOPLE = {"delimited", "workbooks", "yaml_items"}
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 _OTHERWISE = "json_items"
 STANDARD_INPUT = "-"
@@ -65,9 +66,18 @@ class FactsFile(NamedTuple):
     def suffix(self) -> str:
         return f".{self.format}" if self.format else Path(self.path).suffix.lower()
 
-    @property
-    def has_plain_names(self) -> bool:
-        return READERS.get(self.suffix, _OTHERWISE) in _WRITTEN_BY_PEOPLE
+    def has_plain_names(self, entries: Sequence[Entry]) -> bool:
+        """JSON mostly comes from programs, where a malformed id is a fault rather than a name."""
+        reader = READERS.get(self.suffix, _OTHERWISE)
+        if reader != "json_items":
+            return reader in _WRITTEN_BY_PEOPLE
+        given = (item.get("entity") for _, item in entries if isinstance(item, dict))
+        names = {
+            name for name in given if isinstance(name, str) and not name.startswith(DECLARATION)
+        }
+        return any(name[:1].isalpha() and not name[0].islower() for name in names) and not any(
+            is_id(spelt_as_id(name)) for name in names
+        )
 
     @contextlib.contextmanager
     def binary(self) -> Iterator[BinaryIO]:

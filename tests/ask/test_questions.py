@@ -234,3 +234,9 @@ def test_a_frame_cannot_ask_outside_itself(question):
 def test_faulty_questions(question, complaint):
     with pytest.raises(QueryError, match=complaint):
         WORLD.ask(question)
+
+
+@pytest.mark.parametrize("question", ["what is ada wrong about", "what does ada not know"])
+def test_a_mind_cannot_ask_about_its_own_gaps(question):
+    with pytest.raises(QueryError, match="confined"):
+        WORLD.ask(question, frame=ADA)

@@ -94,3 +94,17 @@ def test_files_are_one_batch_and_count_once(write):
         with open_world("w.world") as world:
             assert world.state("person:a", "gold").value == total
     assert import_into("w.world", "a.json", again=True).files[0].added == 1
+
+
+@pytest.mark.parametrize(
+    ("entities", "minted"),
+    [(["Ada Byron", "the key"], 2), (["person:ada", "Bad Id"], None), (["the key"], None)],
+)
+def test_json_has_plain_names_only_if_it_has_no_ids(tmp_path, entities, minted):
+    path, world = tmp_path / "facts.json", World()
+    path.write_text(json.dumps([{"entity": e, "attribute": "age", "value": 3} for e in entities]))
+    if minted:
+        assert len(import_files(world, [path]).minted) == minted
+    else:
+        with pytest.raises(Rejected, match="is not an id"):
+            import_files(world, [path])

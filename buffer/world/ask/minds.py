@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ...ids import CANON
 from ...values import Compound
 from ..knowledge import Gap, read_gaps
 from ..truth import read_knowers
@@ -31,9 +32,19 @@ def _report(c: Context, gaps: Sequence[Gap], believer: str, none: str) -> Answer
     return Answer.of("answered", "\n".join(lines) or none, gaps, (gap.fact for gap in gaps))
 
 
+def _other_mind(c: Context, who: str) -> str:
+    """From inside a mind, what it lacks or has wrong could only be told by looking at canon."""
+    mind = c.mind(who)
+    if mind == c.view.wall.frame:
+        c.view.wall.check("frame", CANON)
+    return mind
+
+
 def ignorance(c: Context, name: Words, about: Words | None = None) -> Answer:
     who = c.thinker(name)
-    gaps = read_gaps(c.view, [c.mind(who)], "all" if about is None else Compound((c.thing(about),)))
+    gaps = read_gaps(
+        c.view, [_other_mind(c, who)], "all" if about is None else Compound((c.thing(about),))
+    )
     return _report(c, gaps, who, f"There is nothing here that {c.say(who)} does not know.")
 
 
@@ -45,5 +56,5 @@ def advantage(c: Context, first: Words, second: Words) -> Answer:
 
 def mistakes(c: Context, name: Words) -> Answer:
     who = c.thinker(name)
-    gaps = [gap for gap in read_gaps(c.view, [c.mind(who)]) if gap.gap == "divergent"]
+    gaps = [gap for gap in read_gaps(c.view, [_other_mind(c, who)]) if gap.gap == "divergent"]
     return _report(c, gaps, who, f"{c.say(who)} is not known to be wrong about anything.")
