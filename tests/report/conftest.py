@@ -33,7 +33,7 @@ def manor():
         yield world
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # Playwright runs an event loop, which other tests must not meet
 def browser():
     program = shutil.which("chromium") or shutil.which("google-chrome")
     if not program:
