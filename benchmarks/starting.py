@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import sqlite3
 import statistics
 import subprocess
@@ -10,6 +11,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import fabulog
 from fabulog import World
 from fabulog.log.schema import TABLES
 
@@ -27,6 +29,8 @@ def whole_process(count: int) -> Measurement:
     def python(*arguments: str) -> str:
         return subprocess.check_output([sys.executable, *arguments], text=True)
 
+    # pip compiles what it installs, the peers included, but not a checkout.
+    compileall.compile_dir(Path(fabulog.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder, "town.world"))
         with World(path) as world:
