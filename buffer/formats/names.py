@@ -62,6 +62,12 @@ def _attribute(given: str) -> tuple[str, bool]:
         return "", False
 
 
+def _thing_named(item: Mapping[str, Any]) -> Any:
+    """The value of a fact that is about two things. Among plain names, 101 is a room's name."""
+    value = item.get("value")
+    return str(value) if type(value) is int and is_name(item.get("entity")) else value
+
+
 class Names:
     """All items are surveyed before any is resolved, so that their order cannot matter."""
 
@@ -84,7 +90,7 @@ class Names:
         sides = ("value", "entity") if swapped else ("entity", "value")
         yield item.get("entity"), usage.hints[sides[0]]
         if self._holds_thing(item):
-            yield item.get("value"), usage.hints[sides[1]]
+            yield _thing_named(item), usage.hints[sides[1]]
         elif isinstance(value := item.get("value"), str) and is_id(value):
             yield value, ()
         yield item.get("source") or item.get("source_doc"), ()
@@ -193,9 +199,7 @@ class Names:
         """Any other value is text, unless it is written as something's name."""
         value = given["value"]
         if self._holds_thing(given):
-            return self._id(
-                str(value) if type(value) is int and is_name(given["entity"]) else value
-            )
+            return self._id(_thing_named(given))
         if given.get("value_type") or self.usages[attribute_of(given)[0]].names_nothing:
             return value
         if not is_name(value) or value.rstrip()[-1] in "!?" or str(entity).startswith(DECLARATION):

@@ -177,3 +177,10 @@ def test_progress_is_for_terminals(monkeypatch, terminal):
 def test_the_example_has_two_plot_holes():
     with open_world(Path(__file__).parents[2] / "examples/spreadsheet/plot.csv") as world:
         assert [fault.check for fault in world.check()] == ["acts_after_death", "absent_agent"]
+
+
+def test_a_number_can_be_the_name_of_a_thing():
+    world = World()
+    minted = import_files(world, save("Winston,location,101,1", "007,location,102,1")).minted
+    assert (minted["place:101"], minted["thing:007"]) == ("101", "007")
+    assert world.ask("where is Winston").values == ["place:101"]
