@@ -24,6 +24,7 @@ _FAILED = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)|#{4,}"
 _TRUTHS = {"true": True, "false": False}
 _FLAGS = _TRUTHS | dict.fromkeys(("yes", "y", "x", "1", "on", "wahr", "vrai"), True)
 _FLAGS |= dict.fromkeys(("no", "n", "0", "off", "falsch", "faux"), False)
+_ANSWERS = {"yes": True, "no": False}
 _COUNTED = re.compile(r"(?:(?:chapter|ch|scene|page|line|day)\.? ?)?\+?0*(?=\d)", re.I)
 _CLOCK = re.compile(r"\d+(:\d\d)+")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
@@ -142,8 +143,11 @@ class _Cells:
             return dates.iso(cell)
         if kind == "json":
             return _from_json_cell(cell)
-        if kind == "entity" or str(item.get("attribute")).lower() in ("name", "alias"):
+        attribute = str(item.get("attribute")).lower()
+        if kind == "entity" or attribute in ("name", "alias"):
             return _as_text(cell)
+        if attribute == "alive" and not kind and type(cell) is str and cell.lower() in _ANSWERS:
+            return _ANSWERS[cell.lower()]
         if type(cell) is not str or self.typed:
             return str(cell) if type(cell) is Text else cell
         if cell.lower() in _TRUTHS:

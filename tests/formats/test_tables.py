@@ -213,3 +213,9 @@ def test_the_facts_of_a_program_may_have_decimal_commas(tmp_path):
     (tmp_path / "cost.csv").write_text("sep=;\nwhat;price\n007;1.200,25\n1,2;1.200\n")
     tables = read_relations(tmp_path, {"cost": ["what", "price"]})
     assert tables == {"cost": [("007", 1200.25), ("1,2", 1200)]}
+
+
+def test_yes_and_no_are_booleans_only_for_alive(load):
+    rows = ["person:a,Alive,No,", "person:b,alive,yes,", "person:c,alive,no,literal"]
+    written = load("\n".join(["entity,attribute,value,type", *rows, "person:a,says,no,"]))
+    assert [fact.value for fact in written] == [False, True, "no", "no"]
