@@ -189,6 +189,28 @@ class _Cells:
         return BadCell(reasons) if reasons else item
 
 
+def _among_dates(entries: list[Entry]) -> list[Entry]:
+    """Beside dates, a year or a date that lost its format would count as seconds into 1970."""
+    times = (item.get(field) for _, item in entries if isinstance(item, dict) for field in _TIMES)
+    if not any(
+        isinstance(cell, date) or (type(cell) is str and _ISO.match(cell)) for cell in times
+    ):
+        return entries
+    return [
+        Entry(at, _with_whole_dates(item) if isinstance(item, dict) else item)
+        for at, item in entries
+    ]
+
+
+def _with_whole_dates(item: dict[str, Any]) -> Any:
+    reasons = {
+        field: f"{item[field]} is a number among dates; write the whole date, as in 2031-05-02"
+        for field in _TIMES
+        if type(item.get(field)) in (int, float) and 1_000 <= item[field] < 80_000
+    }
+    return BadCell(reasons) if reasons else item
+
+
 def typed(
     entries: list[Entry], file: FactsFile, *, values_are_typed: bool = False, points: bool = True
 ) -> list[Entry]:
@@ -196,6 +218,7 @@ def typed(
     items = [item for _, item in entries if isinstance(item, dict)]
     cells = _Cells(items, file, values_are_typed, points)
     read = [Entry(at, cells.item(item) if isinstance(item, dict) else item) for at, item in entries]
+    read = _among_dates(read)
     starts: list[Any] = [item.get("valid_from") for _, item in read if isinstance(item, dict)]
     numbers = [start for start in starts if type(start) in (int, float)]
     if numbers and all(20_000 < start < 80_000 for start in numbers):

@@ -219,3 +219,14 @@ def test_yes_and_no_are_booleans_only_for_alive(load):
     rows = ["person:a,Alive,No,", "person:b,alive,yes,", "person:c,alive,no,literal"]
     written = load("\n".join(["entity,attribute,value,type", *rows, "person:a,says,no,"]))
     assert [fact.value for fact in written] == [False, True, "no", "no"]
+
+
+@pytest.mark.parametrize("day", ["1888-01-02", "2 Jan 1888"])
+@pytest.mark.parametrize("number", [1887, 45000])
+def test_a_year_among_dates_is_not_taken_for_seconds(load, day, number):
+    def moods(first):
+        return text_of([HEADER, ["person:a", "mood", "x", first], ["person:a", "mood", "y", day]])
+
+    with pytest.raises(Rejected, match=f"t.csv:2, valid_from: {number} is a number among dates"):
+        load(moods(number))
+    assert [fact.valid_from for fact in load(moods(0))] == [0, -2587593600]
