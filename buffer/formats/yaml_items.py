@@ -106,6 +106,11 @@ def _fields(given: dict[str, Any], headers: Headers, ignored: set[str]) -> dict[
             ignored.add(key)
         elif value is not None and (value != "" or field == "value"):
             item[field] = value
+    if item and not item.keys() & {"entity", "attribute", "value"}:
+        raise BadArgument(
+            "this has no entity, attribute or value; write a list with one item for each "
+            "fact, as in `- {entity: Ada, attribute: location, value: Hall}`"
+        )
     value = item.get("value")
     if item.get("value_type") == "delta" and type(value) is str and _NUMBER.fullmatch(value[1:]):
         item["value"] = plain_number(Decimal(value)) if value[0] == "+" else value

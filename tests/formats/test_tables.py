@@ -230,3 +230,8 @@ def test_a_year_among_dates_is_not_taken_for_seconds(load, day, number):
     with pytest.raises(Rejected, match=f"t.csv:2, valid_from: {number} is a number among dates"):
         load(moods(number))
     assert [fact.valid_from for fact in load(moods(0))] == [0, -2587593600]
+
+
+def test_yaml_keyed_by_character_is_shown_the_shape_of_a_fact(load):
+    with pytest.raises(Rejected, match=r"t.yaml:1.*has no entity.*\{entity: Ada"):
+        load("Ada:\n  location: Hall\n", "t.yaml")
