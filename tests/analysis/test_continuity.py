@@ -212,3 +212,37 @@ def test_a_long_life_is_checked_to_its_end():
     world.ingest_structured([*MAP, *steps, at(3000, "person:a in place:isle")])
     assert [(v.check, v.t) for v in world.check()] == [("impossible_move", 3000)]
     assert len(world.history("person:a", "in")) == 3001
+
+
+def named(**names):
+    return [{"entity": id.replace("_", ":", 1), "attribute": "name", "value": name} for id, name in names.items()]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("attribute", "values", "words"),
+    [
+        ("stolen_by", ["person:a", "person:b"], "“stolen by” for the gem: Ada or Bo"),
+        ("held_by", ["person:a", "person:b", "person:c"], "where the gem is: Ada, Bo or person:c"),
+        ("was_last_seen", ["1", 1], "“was last seen” for the gem: 1 or “1”"),
+        ("real", [True, False], "“real” for the gem: false or true"),
+        ("owner", ["person:a", "person:other"], "“owner” for the gem: person:a or person:other"),
+    ],
+)
+def test_a_conflict_reads_as_a_sentence_for_any_attribute(attribute, values, words):
+    names = named(obj_gem="the gem", person_a="Ada", person_b="Bo", person_other="Ada")
+    rows = [{"entity": "obj:gem", "attribute": attribute, "value": value} for value in values]
+    assert [v.message for v in world_of(*names, *rows).check()] == [f"Accounts differ on {words}."]
+
+
+def test_a_message_calls_an_event_by_its_name():
+    rows = at(1, "obj:k held_by person:b"), at(6, "obj:k held_by person:b", frame="knows:person:a")
+    world = world_of(
+        *rows, dead(2, "person:a"), at(1, "person:a in place:x"),
+        *deed(4, "person:a", "in place:y", "relies_on a:1", "name Toast"),
+        *named(person_a="Ada", person_b="Bo", obj_k="the key"),
+    )  # fmt: skip
+    assert [v.message for v in world.check()] == [
+        "Ada acts in Toast in place:y, but is in place:x then.",
+        "Ada acts in Toast, but is dead by then.",
+        "Ada relies on “the key held by Bo” in Toast, but does not know it yet.",
+    ]
