@@ -57,6 +57,19 @@ FAULTS = {
         [at(1, "person:a in place:x", valid_to=5), at(3, "person:a in place:y", valid_to=7)],
         [("overlap", "person:a", 3)],
     ),
+    "overlap with a coach that is elsewhere": (
+        [at(0, "obj:coach in place:y"), at(1, "person:a in place:x", valid_to=5), at(3, "person:a in obj:coach", valid_to=7)],
+        [("overlap", "person:a", 3)],
+    ),
+    "overlap of two holders": (
+        [at(1, "obj:k held_by person:a", valid_to=5), at(3, "obj:k held_by person:b", valid_to=7)],
+        [("overlap", "obj:k", 3)],
+    ),
+    "overlap of two parts of one house": (
+        [*(fact(f"place:{p} part_of place:house") for p in "xy"),
+         at(1, "person:a in place:x", valid_to=5), at(3, "person:a in place:y", valid_to=7)],
+        [("overlap", "person:a", 3)],
+    ),
     "stays that start together are one fault": (
         [at(1, "person:a in place:x", valid_to=5), at(1, "person:a in place:y", valid_to=7)],
         [("conflict", "person:a", 1)],
@@ -108,6 +121,16 @@ INNOCENT = {
     "stays that touch": [at(1, "person:a in place:x", valid_to=3), at(3, "person:a in place:y", valid_to=7)],
     "a room in the house": [
         at(0, "place:y in place:x"), at(1, "person:a in place:x", valid_to=9), at(3, "person:a in place:y", valid_to=7),
+    ],
+    "a room that is part of the house": [
+        fact("place:y part_of place:x"), at(1, "person:a in place:x", valid_to=9), at(3, "person:a in place:y", valid_to=7),
+    ],
+    "a coach that may be in town": [at(1, "person:a in place:x", valid_to=9), at(3, "person:a in obj:coach", valid_to=7)],
+    "an agent in a part of the place": [fact("place:x part_of place:y"), at(1, "person:a in place:x"), *deed(4, "person:a", "in place:y")],
+    "an event in a part of the place": [fact("place:y part_of place:x"), at(1, "person:a in place:x"), *deed(4, "person:a", "in place:y")],
+    "out of a part by the door of the whole": [
+        *MAP, fact("place:hall part_of place:house"), fact("place:house connects_to place:dock"),
+        at(1, "person:a in place:hall"), at(4, "person:a in place:isle"),
     ],
     "an unmapped place": [*MAP, at(1, "person:a in place:hall"), at(4, "person:a in place:moon")],
     "time unaccounted for": [*MAP, at(1, "person:a in place:hall", valid_to=2), at(4, "person:a in place:isle")],
