@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from ..engine.arithmetic import subtract
+from ..ids import MIND
 from ..results import Grid, Listing, Result
 from ..times import Time, real
 from ..values import Compound
@@ -115,7 +116,7 @@ class Measures(Base):
     ) -> Irony:
         """For each point of the telling, or each of `points`: what the reader knows that a
         character lacks or has wrong."""
-        who = entity_argument(observer)
+        who = entity_argument(observer).removeprefix(MIND)
         with self._lock:
             view, zone = self._view(perspective), self._reasoner.zone
             places = sorted(view.call("telling_point")) or [view.axes.told_as_of]

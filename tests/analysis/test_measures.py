@@ -32,6 +32,10 @@ def test_irony_follows_the_telling(world):
     assert len(world.irony("person:ada", told_as_of=2)) == 2
 
 
+def test_irony_takes_an_observers_frame_for_the_observer(world):
+    assert [(point.absent, point.divergent) for point in world.irony(ADA)][:2] == [(0, 0), (0, 1)]
+
+
 def test_irony_without_a_telling_has_one_point():
     world = World()
     world.ingest_structured([at(1, "obj:key in place:hall")])
