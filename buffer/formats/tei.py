@@ -186,7 +186,7 @@ class _Play:
             if enters:
                 yield Cue("entrance", who, line)
             if "exit" in types:
-                yield Cue("exit", who, line)
+                yield Cue("exit", who, line, members=self.cast.members(stage))
 
     def _worded_moves(self, stage: Element) -> Iterator[Cue]:
         """What a direction without `type` or `who` plainly says, a sentence at a time."""

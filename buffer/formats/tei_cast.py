@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter, defaultdict
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -11,6 +12,8 @@ from .xml_tree import words
 
 _NAME_TAGS = ("persName", "name")
 _INNER_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_MEMBER = re.compile(r"[A-Z.]+\.([\d.]+|[A-Z][a-z]\w*)")  # as PLAYERS.King is one of PLAYERS
+_NO_NAMES = ("", "All", "Both", "Other")
 
 
 class Role(NamedTuple):
@@ -34,11 +37,30 @@ class Cast:
         self.roles: dict[str, Role] = {}
         self._taken: set[str] = set()
         self._by_name: dict[str, set[str]] = {}
+        self._billing = self._billed(root)
         for element in listed:
             key = element.attrib["id"]
             names = [words(e) for e in element if e.tag in _NAME_TAGS]
             names = [words(element)] if element.tag == "role" else names
             self._add(key, element, [name for name in names if name and name != key])
+
+    def _billed(self, root: Element) -> dict[str, str]:
+        """A member of a group is called by the name above their speeches, numbered if shared."""
+        labels: dict[str, Counter[str]] = defaultdict(Counter)
+        for speech in root.iter("sp"):
+            key = speech.get("who", "").strip().removeprefix("#")
+            if _MEMBER.fullmatch(key.removesuffix(self._sign)):
+                label = words(speech.find("speaker")).strip(" .:,").title()
+                if label not in _NO_NAMES:
+                    labels[key][label] += 1
+        bearers: dict[str, list[str]] = defaultdict(list)
+        for key, counts in labels.items():
+            bearers[counts.most_common(1)[0][0]].append(key)
+        return {
+            key: f"{label} {number}" if len(keys) > 1 else label
+            for label, keys in bearers.items()
+            for number, key in enumerate(keys, 1)
+        }
 
     def _add(self, key: str, element: Element, names: list[str]) -> Role:
         if key in self.roles:
@@ -52,7 +74,7 @@ class Cast:
         self._taken.add(id_)
         # A name that is a line of the cast list, shared by several groups, tells none apart.
         if not names or (self._sign and element.tag == "personGrp"):
-            names = [spelt]
+            names = [self._billing.get(key, spelt)]
         kind = "group" if element.tag == "personGrp" else "person"
         sex = element.get("sex", element.get("gender", "")).lower().replace("unknown", "")
         self.roles[key] = Role(id_, kind, list(dict.fromkeys(names)), sex, element.attrib["@line"])
@@ -64,6 +86,12 @@ class Cast:
         """The ids that an element points at. One that the cast list lacks joins the cast."""
         keys = [pointer.rpartition("#")[2] for pointer in element.get(attribute, "").split()]
         return list(dict.fromkeys(self._add(key, element, []).id for key in keys if key))
+
+    def members(self, element: Element) -> list[str]:
+        """Those who belong to a group that an element points at."""
+        keys = (pointer.rpartition("#")[2] for pointer in element.get("who", "").split())
+        groups = tuple(f"{key.removesuffix(self._sign)}." for key in keys if key)
+        return [role.id for key, role in self.roles.items() if key.startswith(groups)]
 
     def speakers(self, speech: Element) -> list[str]:
         """By `who`, or else by the name above the speech."""

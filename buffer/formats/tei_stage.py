@@ -14,6 +14,7 @@ class Cue(NamedTuple):
     line: str
     stated: bool = True
     text: str = ""
+    members: Sequence[str] = ()  # of the groups that leave
 
 
 class Stay(NamedTuple):
@@ -28,7 +29,7 @@ def stays(cues: Sequence[Cue], opening: int) -> Iterator[Stay]:
     """The scene opens at `opening`, its cues take a tick each, and then everyone leaves."""
     parts: dict[str, list[tuple[int, Cue]]] = {}
     for t, cue in enumerate(cues, opening + 1):
-        for who in cue.who:
+        for who in dict.fromkeys((*cue.who, *cue.members)):
             parts.setdefault(who, []).append((t, cue))
     # Where the markup brings nobody on, a scene is the company of those who speak in it.
     marked = any(cue.kind == "entrance" and cue.stated for cue in cues)
@@ -51,6 +52,10 @@ def _stays_of(
             stay = stay or Stay(who, start, closing, False, cue.line)
             if has_left:
                 stay = stay._replace(end=t + 1)
+        elif cue.kind == "exit" and who not in cue.who:
+            if stay and not entered:  # one who came with their group leaves with it
+                yield stay._replace(end=min(stay.end, t))
+                stay, has_left = None, True
         elif cue.kind == "exit":
             if stay is None and not has_left and opening is not None:
                 stay = Stay(who, opening, t, False, cue.line)

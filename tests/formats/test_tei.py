@@ -222,6 +222,26 @@ def test_a_bad_file_writes_nothing(tmp_path, text, message):
     assert world.head == 0
 
 
+def test_a_member_of_a_group_has_their_billing_and_leaves_with_it(play):
+    keys = "Ada", "MAIDS.0.1", "MAIDS.1", "MAIDS.2", "MAIDS.Cook"
+    cast = "".join(f'<personGrp xml:id="{key}_T"><name>{key}_T</name></personGrp>' for key in keys)
+    billing = zip(keys[1:], ("FIRST MAID", "MAID", "MAID", "ALL"), strict=True)
+    speeches = [sp(f"{key}_T").replace(">X<", f">{label}<") for key, label in billing]
+    world = play(
+        scene(
+            move("entrance", "Ada_T MAIDS_T MAIDS.1_T"),
+            *speeches,
+            move("exit", "MAIDS_T"),
+            sp("Ada_T"),
+        ),
+        cast=cast,
+    )
+    names = dict(world.query("state(Who, name, Name)").rows)
+    maids = [names[f"person:maids_{member}"] for member in ("0_1", "1", "2", "cook")]
+    assert maids == ["First Maid", "Maid 1", "Maid 2", "Maids Cook"]
+    assert world.query("heard(Who, event:tea_speech_0005)").rows == [("person:maids_1",)]
+
+
 def test_hamlet(shared):
     import_files(world := World(), shared / "data" / "hamlet.xml")
     assert len(world.where("kind", "==", "scene")) == 20
