@@ -245,7 +245,7 @@ def named(**names):
     ("attribute", "values", "words"),
     [
         ("stolen_by", ["person:a", "person:b"], "“stolen by” for the gem: Ada or Bo"),
-        ("held_by", ["person:a", "person:b", "person:c"], "where the gem is: Ada, Bo or person:c"),
+        ("held_by", ["person:a", "person:b", "obj:c"], "the location of the gem: Ada, Bo or obj:c"),
         ("was_last_seen", ["1", 1], "“was last seen” for the gem: 1 or “1”"),
         ("real", [True, False], "“real” for the gem: false or true"),
         ("owner", ["person:a", "person:other"], "“owner” for the gem: person:a or person:other"),
