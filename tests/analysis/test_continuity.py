@@ -269,3 +269,13 @@ def test_a_message_calls_an_event_by_its_name():
         "Ada acts in Toast, but is dead by then.",
         "Ada relies on “the key held by Bo” in Toast, but does not know it yet.",
     ]
+
+
+def test_a_denial_is_worded_as_one():
+    world = world_of(at(1, "obj:k in place:x"), *named(place_x="the hall"), fact("person:a age 9"))
+    world.execute(
+        'ASSERT (obj:k, "in", place:x) {by: person:a, mode: "stated", stance: "reject", valid: {from: 3}}'
+    )
+    assert [v.message for v in world.check()] == [
+        "Accounts differ on the location of obj:k: not the hall or the hall."
+    ]
