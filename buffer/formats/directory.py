@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ..ids import CANON, DECLARATION, MIND, is_id, row_seq, slug
 from ..log import record
@@ -84,7 +84,16 @@ class Directory:
         near = self.write.reasoner.spellings.id_spelt_as(plain_words(slug(key)))
         alike = {id for id in near if is_id(id) and id_key(id) == key and not row_seq(id)}
         found = {id for id in alike if not id.startswith(DECLARATION) and self._is_in_use(id)}
-        return found or self.minds.get(key, set())
+        return found or self.minds.get(key) or self._used_by_key.get(key, set())
+
+    @cached_property
+    def _used_by_key(self) -> dict[str, set[str]]:
+        """The index lacks an id that is only a source or a cause, but a file's own rows have it."""
+        ids: dict[str, set[str]] = {}
+        for id in self.used:
+            if is_id(id) and not (id.startswith(DECLARATION) or row_seq(id)):
+                ids.setdefault(id_key(id), set()).add(id)
+        return ids
 
     def _is_in_use(self, id: str) -> bool:
         conditions = ("entity = ?", f"value = ? AND {POINTS}")
