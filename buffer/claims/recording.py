@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from ..errors import KeyConflict, Problem, Rejected
 from ..ids import row_seq
-from ..log.record import VALID_FROM
+from ..log.record import VALID_FROM, Record
+from ..log.record import details as details_of
 from ..text import brief
 from ..values import Compound
 from ..world.evidence import read_evidence
@@ -59,7 +60,7 @@ def _record(
         return earlier
     ids, twins, fresh = _sort_out_repeats(write, claims, contents)
     problems = [problem for claim in fresh for problem in _faults(write, claim)]
-    drafts = [] if problems else list(_rows(write, fresh))
+    drafts = [] if problems else _rows(write, fresh)
     written = write.admit(drafts, problems=problems, notes=reader.notes)
     for claim, id in zip(fresh, written.ids, strict=True):
         ids[claim.draft.number] = id
@@ -128,14 +129,21 @@ def _faults(write: Write, claim: Claim) -> Iterator[Problem]:
             yield Problem(number, "SUPERSEDING", f"{old} {reason}")
 
 
-def _rows(write: Write, claims: Sequence[Claim]) -> Iterator[Draft]:
-    withdrawn = set()
+def _rows(write: Write, claims: Sequence[Claim]) -> list[Draft]:
+    """A claim is withdrawn at the point of the telling that first supersedes it."""
+    withdrawn: dict[Record, Draft] = {}
+    rows = []
     for claim in claims:
         old = write.index.record(row_seq(claim.details.get("supersedes")) or 0)
         if old is not None:
             if claim.draft.valid_from is None:
                 claim.draft.valid_from = old[VALID_FROM]
+                if (latest := details_of(old).get("from_latest")) is not None:
+                    claim.details["from_latest"] = latest
+            told_at = claim.draft.told_at
             if old not in withdrawn:
-                withdrawn.add(old)
-                yield withdrawal(claim.draft.number, old, "superseded")
-        yield claim.draft
+                withdrawn[old] = withdrawal(claim.draft.number, old, "superseded", told_at)
+                rows.append(withdrawn[old])
+            withdrawn[old].told_at = min(withdrawn[old].told_at, told_at)
+        rows.append(claim.draft)
+    return rows

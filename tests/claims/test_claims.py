@@ -263,3 +263,29 @@ def test_evidence_comes_back_whole_through_a_dump(world, payload):
     copy.restore(world.dump())
     assert (copy.payload(stored), copy.claims()) == (payload, world.claims())
     assert copy.evidence(stored).available == (len(payload) > 3)
+
+
+def test_a_claim_stands_until_the_telling_supersedes_it(world):
+    old = claim(world, "calm", "told_at: 1")
+    world.execute(
+        """MUTATE {
+          ASSERT (person:ada, "mood", "glad") {by: person:bo, mode: "stated", told_at: 7,
+            valid: {from: 9}} SUPERSEDING :old
+          ASSERT (person:ada, "mood", "wary") {by: person:bo, mode: "stated", told_at: 5}
+            SUPERSEDING :old
+        }""",
+        {"old": old},
+    )
+    assert [mood(world, told_as_of=n) for n in (4, 5, 7)] == [
+        ("known", value) for value in ("calm", "wary", "glad")
+    ]
+
+
+def test_an_unknown_start_stays_unknown_when_it_is_inherited(world):
+    old = claim(world, "calm", "valid: {from: {earliest: 3, latest: 6}}")
+    claim(world, "wary", after="SUPERSEDING :old", old=old)
+    assert [mood(world, as_of=time) for time in (2, 4, 6)] == [
+        ("unknown", None),
+        ("uncertain", None),
+        ("known", "wary"),
+    ]
