@@ -62,6 +62,8 @@ def _record(
     problems = [problem for claim in fresh for problem in _faults(write, claim)]
     drafts = [] if problems else _rows(write, fresh)
     written = write.admit(drafts, problems=problems, notes=reader.notes)
+    if problems := _refused_in_context(write, fresh, written.ids):
+        raise Rejected(problems)
     for claim, id in zip(fresh, written.ids, strict=True):
         ids[claim.draft.number] = id
         if claim.client_key is not None:
@@ -127,6 +129,19 @@ def _faults(write: Write, claim: Claim) -> Iterator[Problem]:
         seq = view.one("row_named", old)
         for reason in view.call("cannot_supersede", seq, *about) if seq else ["does not exist"]:
             yield Problem(number, "SUPERSEDING", f"{old} {reason}")
+
+
+def _refused_in_context(write: Write, claims: Sequence[Claim], ids: Sequence[str]) -> list[Problem]:
+    """The gate reads in no context, so a claim that has some is judged again in its own."""
+    problems = []
+    places: dict[tuple[str, tuple[str, ...]], set[int | None]] = {}
+    for claim, id in zip(claims, ids, strict=True):
+        if contexts := claim.details.get("contexts"):
+            places.setdefault((claim.draft.frame, tuple(contexts)), set()).add(row_seq(id))
+    for (frame, contexts), seqs in places.items():
+        refused = write.view(frame=frame, contexts=Compound(contexts)).call("refused")
+        problems += [write.problem(seq, *why) for seq, *why in refused if seq in seqs]
+    return sorted(problems)
 
 
 def _rows(write: Write, claims: Sequence[Claim]) -> list[Draft]:
