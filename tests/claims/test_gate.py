@@ -59,7 +59,8 @@ def test_a_context_excuses_no_merge_of_distinct_things(world):
     assert "are distinct_from each other" in refusal(world, 'person:bo, "same_as", person:cy')
 
 
-def test_a_declaration_cannot_be_kept_to_a_context(world):
-    assert refusal(world, 'attr:mood, "arity", "set_valued"') == (
+@pytest.mark.parametrize("declared", ['"arity", "set_valued"', '"decay_halflife_seconds", 5'])
+def test_a_declaration_cannot_be_kept_to_a_context(world, declared):
+    assert refusal(world, f"attr:mood, {declared}") == (
         "<claims>:1:1 contexts: a declaration holds in every read; leave the contexts out"
     )
