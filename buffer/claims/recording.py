@@ -8,10 +8,11 @@ from ..errors import KeyConflict, Problem, Rejected
 from ..ids import row_seq
 from ..log.record import VALID_FROM, Record
 from ..log.record import details as details_of
+from ..log.store import Log
 from ..text import brief
 from ..values import Compound
 from ..world.evidence import read_evidence
-from ..world.gate import Write, digest, withdrawal
+from ..world.gate import Write, digest, stored_receipt, withdrawal
 from ..world.items import Draft, ItemReader
 from ..world.models import Receipt
 from .drafting import Claim, Drafter
@@ -27,14 +28,27 @@ class ClaimReceipt(Receipt):
 
 
 def record_claims(
-    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None = None
+    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None, head: int
 ) -> ClaimReceipt:
+    """`head` is the world's, for the receipt of a request that claims nothing."""
     try:
-        receipt = _record(write, reader, assertions, key)
+        return _record(write, reader, assertions, key, head)
     except Rejected as refusal:
         raise Rejected(
             [p._replace(place=assertions[p.item].place) for p in refusal.problems]
         ) from None
+
+
+def earlier_outcome(log: Log, key: str) -> Receipt | None:
+    """Of a request key or a client key. That of a claim has its handles."""
+    batch = log.batch(key) or log.batch(CLIENT_KEY + key)
+    if batch is None:
+        return None
+    receipt = stored_receipt(batch)
+    return ClaimReceipt.of_fields(vars(receipt)) if "handles" in vars(receipt) else receipt
+
+
+def _with_handles(receipt: Receipt, assertions: Sequence[Assertion]) -> ClaimReceipt:
     handles = {a.handle: id for a, id in zip(assertions, receipt.ids, strict=True) if a.handle}
     return ClaimReceipt.of_fields(vars(receipt) | {"handles": handles})
 
@@ -48,8 +62,8 @@ def _content(claim: Claim) -> str:
 
 
 def _record(
-    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None
-) -> Receipt:
+    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None, head: int
+) -> ClaimReceipt:
     drafter = Drafter(reader)
     claims = [claim for n, given in enumerate(assertions) if (claim := drafter.claim(n, given))]
     if reader.problems:
@@ -57,20 +71,25 @@ def _record(
     contents = list(map(_content, claims))
     whole = digest([], "claims", contents, [claim.client_key for claim in claims])
     if key is not None and (earlier := write.replay(key, whole)):
-        return earlier
-    ids, twins, fresh = _sort_out_repeats(write, claims, contents)
+        return _with_handles(earlier, assertions)
+    repeats, twins, fresh = _sort_out_repeats(write, claims, contents)
     problems = [problem for claim in fresh for problem in _faults(write, claim)]
     drafts = [] if problems else _rows(write, fresh)
     written = write.admit(drafts, problems=problems, notes=reader.notes)
     if problems := _refused_in_context(write, fresh, written.ids):
         raise Rejected(problems)
+    ids = {number: first.ids[0] for number, first in repeats.items()}
     for claim, id in zip(fresh, written.ids, strict=True):
-        ids[claim.draft.number] = id
+        number = claim.draft.number
+        ids[number] = id
         if claim.client_key is not None:
-            own = written.model_copy(update={"ids": [id]})
-            write.remember(CLIENT_KEY + claim.client_key, contents[claim.draft.number], own)
+            own = _with_handles(written.model_copy(update={"ids": [id]}), [assertions[number]])
+            write.remember(CLIENT_KEY + claim.client_key, contents[number], own)
+    if not fresh:
+        nothing = written.model_copy(update={"head": head})
+        written = max(repeats.values(), key=lambda first: first.head, default=nothing)
     in_order = [ids[twins.get(number, number)] for number in range(len(claims))]
-    receipt = written.model_copy(update={"ids": in_order, "replayed": bool(claims) and not fresh})
+    receipt = _with_handles(written.model_copy(update={"ids": in_order}), assertions)
     if key is not None:
         write.remember(key, whole, receipt)
     return receipt
@@ -78,9 +97,9 @@ def _record(
 
 def _sort_out_repeats(
     write: Write, claims: Sequence[Claim], contents: Sequence[str]
-) -> tuple[dict[int, str], dict[int, int], list[Claim]]:
-    """The ids of claims made before, those that repeat one in this request, and the new."""
-    ids, twins, fresh = {}, {}, []
+) -> tuple[dict[int, Receipt], dict[int, int], list[Claim]]:
+    """The receipts of claims made before, those that repeat one in this request, and the new."""
+    repeats, twins, fresh = {}, {}, []
     firsts: dict[str, int] = {}
     for number, claim in enumerate(claims):
         if claim.client_key is None:
@@ -93,10 +112,10 @@ def _sort_out_repeats(
                 )
             twins[number] = first
         elif earlier := write.replay(CLIENT_KEY + claim.client_key, contents[number]):
-            ids[number] = earlier.ids[0]
+            repeats[number] = earlier
         else:
             fresh.append(claim)
-    return ids, twins, fresh
+    return repeats, twins, fresh
 
 
 def _faults(write: Write, claim: Claim) -> Iterator[Problem]:

@@ -8,13 +8,13 @@ from typing import Any, Unpack
 from ..errors import BadArgument
 from ..results import Listing, Result
 from ..world.base import attribute_argument, entity_argument
-from ..world.gate import stored_receipt
+from ..world.core import Core
 from ..world.items import checked_text, source_name
 from ..world.models import Fact, Receipt
 from ..world.perspective import Perspective
 from ..world.writes import Writes
 from .parsing import parse
-from .recording import CLIENT_KEY, ClaimReceipt, record_claims
+from .recording import ClaimReceipt, earlier_outcome, record_claims
 
 
 class Primer(Result):
@@ -26,7 +26,7 @@ class Primer(Result):
     head: int
 
 
-class ClaimVerbs(Writes):
+class ClaimVerbs(Core, Writes):
     def execute(
         self, text: str, params: Mapping[str, Any] | None = None, key: str | None = None
     ) -> ClaimReceipt:
@@ -37,7 +37,7 @@ class ClaimVerbs(Writes):
         """
         assertions = parse(text, params)
         with self._gate.writing() as write:
-            return record_claims(write, self._item_reader(), assertions, key)
+            return record_claims(write, self._item_reader(), assertions, key, self.head)
 
     def lookup(self, key: str) -> Receipt | None:
         """The outcome of the write that had this request key or client key, or None if there was
@@ -47,9 +47,7 @@ class ClaimVerbs(Writes):
         except BadArgument as error:
             raise BadArgument(f"{error}.") from None
         with self._lock:
-            log = self._reasoner.log
-            batch = log.batch(name) or log.batch(CLIENT_KEY + name)
-        return None if batch is None else stored_receipt(batch)
+            return earlier_outcome(self._reasoner.log, name)
 
     def claims(
         self,
@@ -78,4 +76,4 @@ class ClaimVerbs(Writes):
             view = self._view({})
             names = {"actors": "actor", "attributes": "primer_attribute", "frames": "frame"}
             found = {field: sorted(view.call(predicate)) for field, predicate in names.items()}
-            return Primer.of_fields(found | {"head": self._reasoner.index.head})
+            return Primer.of_fields(found | {"head": self.head})

@@ -289,3 +289,21 @@ def test_an_unknown_start_stays_unknown_when_it_is_inherited(world):
         ("uncertain", None),
         ("known", "wary"),
     ]
+
+
+def test_a_repeat_and_a_lookup_give_the_whole_first_outcome(world):
+    text = 'ASSERT ?a (obj:key, "location", place:hall) {by: person:bo, mode: "stated", key: "c"}'
+    first = world.execute(text, key="r").to_dict() | {"replayed": True}
+    assert (first["head"], first["handles"], len(first["canonicalized"])) == (4, {"a": "a:4"}, 1)
+    claim(world)
+    copy = World()
+    copy.restore(world.dump())
+    for asked in (world, copy):
+        found = asked.execute(text), asked.execute(text, key="r"), *map(asked.lookup, "rc")
+        assert [receipt.to_dict() for receipt in found] == [first] * 4
+
+
+def test_an_audit_row_moves_no_head(world):
+    assert world.pre_act("wave").id == "a:4"
+    nothing = world.execute('ENSURE PROPOSITION (person:ada, "mood", "calm")')
+    assert (world.head, world.primer().head, nothing.head) == (3, 3, 3)
