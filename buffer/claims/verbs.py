@@ -74,6 +74,6 @@ class ClaimVerbs(Core, Writes):
         """The actors, attributes and frames that exist."""
         with self._lock:
             view = self._view({})
-            names = {"actors": "actor", "attributes": "primer_attribute", "frames": "frame"}
+            names = {"actors": "actor", "attributes": "primer_attribute", "frames": "primer_frame"}
             found = {field: sorted(view.call(predicate)) for field, predicate in names.items()}
             return Primer.of_fields(found | {"head": self.head})

@@ -307,3 +307,17 @@ def test_an_audit_row_moves_no_head(world):
     assert world.pre_act("wave").id == "a:4"
     nothing = world.execute('ENSURE PROPOSITION (person:ada, "mood", "calm")')
     assert (world.head, world.primer().head, nothing.head) == (3, 3, 3)
+
+
+def test_a_primer_lists_what_only_a_forecast_names(world):
+    forecast = claim(world, more='frame: "plot:b"', mode="predicted")
+    primer = world.primer()
+    assert (primer.attributes, primer.frames) == (["kind", "mood"], ["canon", "plot:b"])
+    world.retract(forecast)
+    assert (world.primer().attributes, world.primer().frames) == (["kind"], ["canon"])
+
+
+def test_a_reader_is_not_told_of_a_later_saying(world):
+    claim(world, more="valid: {from: 1}, at: 50")
+    goal = "claim_field(_, asserted_at, T)"
+    assert [world.reader(as_of=time).query(goal).rows for time in (49, 50)] == [[], [(50,)]]
