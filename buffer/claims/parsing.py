@@ -26,6 +26,7 @@ SHORT_NAMES = {
 _SHAPE = 'A claim looks like: ASSERT (:who, "mood", "calm") {by: :actor, mode: "stated"}'
 _SIGNS = {
     "LPAR": "(", "RPAR": ")", "LBRACE": "{", "RBRACE": "}", "RSQB": "]", "COMMA": ",", "COLON": ":",
+    "SEMICOLON": ";", "HANDLE": "a ?handle", "NAME": "a field's name", "$END": "the end",
 }  # fmt: skip
 
 
@@ -122,6 +123,7 @@ class _Reader:
         if token.type == "PARAMETER":
             if token[1:] not in self.params:
                 hint = did_you_mean(token[1:], map(str, self.params))
+                hint = "Leave the colon out of its name there." if token in self.params else hint
                 self.fail(token, f'{token} has no value; pass params={{"{token[1:]}": …}}. {hint}')
             return self.params[token[1:]]
         if token.type == "HANDLE":

@@ -19,6 +19,7 @@ from .drafting import Claim, Drafter
 from .parsing import Assertion
 
 CLIENT_KEY = "client-key:"
+_AS_WRITTEN = {"valid_from": "valid.from", "valid_to": "valid.until"}
 
 
 class ClaimReceipt(Receipt):
@@ -34,9 +35,11 @@ def record_claims(
     try:
         return _record(write, reader, assertions, key, head)
     except Rejected as refusal:
-        raise Rejected(
-            [p._replace(place=assertions[p.item].place) for p in refusal.problems]
-        ) from None
+        problems = [
+            p._replace(place=assertions[p.item].place, field=_AS_WRITTEN.get(p.field, p.field))
+            for p in refusal.problems
+        ]
+        raise Rejected(problems) from None
 
 
 def earlier_outcome(log: Log, key: str) -> Receipt | None:
