@@ -75,9 +75,9 @@ class _Reader:
 
     def explain(self, error: UnexpectedInput) -> NoReturn:
         text = self.source.text
-        names = (
-            error.expected if isinstance(error, UnexpectedToken) else getattr(error, "allowed", ())
-        )
+        names = getattr(error, "allowed", ())
+        if isinstance(error, UnexpectedToken):
+            names = error.accepts or error.expected  # `expected` has what could follow elsewhere
         wanted = sorted(_SIGNS.get(name, name.lstrip("_")) for name in names or ())
         if "TEXT" in wanted and "NUMBER" in wanted:
             wanted = ["a value: text in double quotes, a number, an id or a :parameter"]

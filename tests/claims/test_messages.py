@@ -12,6 +12,7 @@ CALM = 'ASSERT (person:ada, "mood", "calm") {by: person:ada, mode: "stated"'
     ("text", "words"),
     [
         (f"MUTATE {{ {CALM}}}", "expected , or ; or ASSERT or CREATE or ENSURE or }."),
+        ('ASSERT (person:ada, "marks", [1 2', "expected , or ]."),
         ("ASSERT person:ada", "expected ( or a ?handle."),
         (CALM + ", told_at: :n}", "Leave the colon out of its name there."),
         (CALM + ", valid: {from: 5, until: 1}}", "valid.until: 1 must be after the fact's start"),
