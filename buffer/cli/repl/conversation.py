@@ -35,6 +35,11 @@ class Conversation:
             return self._command(text[text.index(code[0]) :] if text[0] == "%" else text)
         if typed.is_claim(text):
             return claim(self.state, text)
+        if code.startswith("SUPERSEDING"):
+            raise BadArgument(
+                "SUPERSEDING goes on the line of its claim's last brace, so this did nothing. "
+                "If that claim was written, :retract it and make it again."
+            )
         if typed.is_rule(code):
             return self._add(text)
         known = bench.predicates(self.state.world) if code.endswith(".") or " " not in code else {}

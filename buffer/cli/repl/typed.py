@@ -15,12 +15,14 @@ _CLAIM = re.compile(
     r"assert\s*\?|assert\s+\(|(?-i:ASSERT)\b|mutate\s*(\{|$)|ensure\s+proposition|create\s+assertion",
     re.IGNORECASE,
 )
+_BLOCK = re.compile(r"mutate\s*\{|create\s+assertion", re.IGNORECASE)
 _CLAIM_TEXT_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//[^\n]*')
 _BEFORE_GOAL = re.compile(r"(:time\s+|:plan\s+|why\s+not\s+|why\s+)*", re.IGNORECASE)
 
 
 def code_of(text: str) -> str:
-    return masked(text).strip()
+    is_remark = text.lstrip().startswith("//") and not _bare_claim(text)
+    return "" if is_remark else masked(text).strip()
 
 
 def is_command(code: str) -> bool:
@@ -42,6 +44,12 @@ def _bare_claim(text: str) -> str:
     return _CLAIM_TEXT_OR_COMMENT.sub(" ", text).strip()
 
 
+def _in_open_block(text: str) -> bool:
+    """Were a MUTATE cut short, the claims in the rest of it would be written one by one."""
+    code = _bare_claim(text)
+    return bool(_BLOCK.match(code)) and code.count("{") > code.count("}")
+
+
 def _claim_is_complete(text: str) -> bool:
     """It ends when its braces close. SUPERSEDING goes on the same line as the last of them."""
     code = _bare_claim(text)
@@ -56,8 +64,11 @@ def is_goal(code: str) -> bool:
 def is_complete(text: str) -> bool:
     """A rule runs to its full stop, and a goal while it ends in a comma or a bracket is open.
 
-    A blank line ends anything. A `%%` comment waits for the rule that it documents.
+    A blank line ends anything but a block of claims. A `%%` comment waits for the rule that it
+    documents.
     """
+    if _in_open_block(text):
+        return False
     last = text.rpartition("\n")[2].strip()
     code = code_of(text)
     if not last or not code:
