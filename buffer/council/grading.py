@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any, Literal, TypedDict, Unpack
 
 from ..errors import BadArgument
-from ..ids import CANON, MIND, frame_name
+from ..ids import CANON, MIND, frame_name, is_id, slug
 from ..results import Listing
 from ..text import brief
 from ..times import Time, When, read_number
@@ -120,6 +120,17 @@ def actor_argument(view: View, given: object) -> str:
     return str(view.one("rep", name))
 
 
+def claimant_argument(pack: Pack, given: object) -> str:
+    """Someone who has claimed nothing is a stranger, unless it is a claimant's bare name."""
+    actor = actor_argument(pack.view, given)
+    if not is_id(actor) and not pack.call("claimant", actor):
+        meant = [who for who in pack.call("claimant") if who.partition(":")[2] == slug(actor)]
+        if meant:
+            ids = " or ".join(sorted(meant))
+            raise BadArgument(f"actor: {brief(given)} has made no claim. Give the id: {ids}.")
+    return actor
+
+
 def in_log_order(claim: str) -> int:
     return int(claim[2:])
 
@@ -188,7 +199,7 @@ class Grading(Base):
         with self._lock:
             pack = Pack(self._view({**perspective, "as_of": as_of}), PACK)
             frame = judge_argument(pack.view, judge)
-            actors = pack.call("claimant") if actor is None else [actor_argument(pack.view, actor)]
+            actors = pack.call("claimant") if actor is None else [claimant_argument(pack, actor)]
             found = [
                 outcome_of(pack, claim, frame)
                 for who in actors
@@ -232,7 +243,7 @@ class Grading(Base):
         """
         with self._lock:
             pack = Pack(self._view({**perspective, "as_of": as_of}), PACK)
-            who, frame = actor_argument(pack.view, actor), judge_argument(pack.view, judge)
+            who, frame = claimant_argument(pack, actor), judge_argument(pack.view, judge)
             return reputation_of(pack, who, frame, half_life_argument(half_life))
 
     def reputations(

@@ -88,3 +88,12 @@ def test_a_judge_is_a_frame(world):
     put(world, "red", frame=f"knows:{BO}")
     with pytest.raises(BadArgument, match='Write "knows:person:bo"'):
         world.reputation(ADA, judge=BO)
+
+
+def test_a_claimants_bare_name_is_not_taken_for_a_stranger(world):
+    for verb in (world.reputation, world.outcomes):
+        with pytest.raises(BadArgument, match=r"'Ada' has made no claim\. Give the id: person:ada"):
+            verb("Ada")
+    assert world.reputation("Cy").score == 0.5
+    say(world, "blue", 0, by="Ada")
+    assert world.reputation("Ada").correct == 1
