@@ -5,7 +5,7 @@ from ..ids import CANON
 from ..results import text_table
 from ..times import show_time
 from .options import AsCsv, Reading, WorldPath, number_or_text, text_option
-from .reputation import Judge, span
+from .reputation import Judge, span, warn_if_silent
 from .terminal import say, show_result
 
 _COLUMNS = ("due", "days", "claim", "actor", "entity", "attribute", "value", "stance", "about")
@@ -27,6 +27,7 @@ def command(
     after = DAYS if days is None else [number_or_text(each) for each in days.split(",")]
     with reading.open(world) as opened:
         reviews = opened.due(days=after, day=span(day), judge=judge, **reading.perspective)
+        warn_if_silent(opened, judge)
         zone = opened._reasoner.zone
     if reading.as_json or as_csv:
         show_result(reviews, as_json=reading.as_json, as_csv=as_csv)

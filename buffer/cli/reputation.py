@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..errors import BadArgument
-from ..ids import CANON
+from ..api import World
+from ..errors import BadArgument, did_you_mean
+from ..ids import CANON, frame_name
 from ..results import Listing, text_table
 from .options import AsCsv, Reading, WorldPath, number_or_text, text_option
-from .terminal import say, show_result
+from .terminal import say, show_result, warn
 
 Judge = Annotated[
     str, Option(metavar="FRAME", help="Whose facts grade the claims, such as knows:person:ada.")
@@ -19,6 +20,19 @@ _DAYS = re.compile(r"(\d{1,8}(?:\.\d+)?)d")
 def span(given: str | None) -> Any:
     days = _DAYS.fullmatch(given or "")
     return timedelta(days=float(days[1])) if days else number_or_text(given)
+
+
+def warn_if_silent(world: World, judge: str) -> None:
+    """A judge with no facts leaves every claim pending, and may be a misspelling."""
+    frames = [name for (name,) in world.query("frame(F)")]
+    if (frame := frame_name(judge)) not in frames:
+        warn(f"The judge {frame} holds no facts. {did_you_mean(frame, frames)}".strip())
+
+
+def _warn_if_stranger(world: World, actor: str, asked: dict[str, Any]) -> None:
+    if not world.outcomes(actor, **asked):
+        hint = did_you_mean(actor, {one.actor for one in world.reputations(**asked)} - {actor})
+        warn(f"{actor} has made no claim that counts. {hint}".strip())
 
 
 def command(
@@ -47,6 +61,9 @@ def command(
             found = opened.reputations(half_life=span(half_life), **asked)
         else:
             found = opened.reputation(actor, half_life=span(half_life), **asked)
+        warn_if_silent(opened, judge)
+        if actor is not None:
+            _warn_if_stranger(opened, actor, asked)
         if why or reading.as_json or as_csv:
             show_result(found.why() if why else found, as_json=reading.as_json, as_csv=as_csv)
         elif found == []:

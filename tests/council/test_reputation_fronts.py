@@ -99,3 +99,14 @@ def test_the_report(tmp_path):
     page = (tmp_path / "case.html").read_text("utf-8")
     assert page.count('<span class="check">lie</span>') == 2 and ">0.78<" in page
     assert "&lt;script&gt;red" in page and "<script>red" not in page and "<b>gossip" not in page
+
+
+def test_a_misspelt_judge_or_actor_is_warned_of(case):
+    for command in ("reputation", "due"):
+        assert fabulog(command, case, "--judge", "cannon").err == (
+            "warning: The judge cannon holds no facts. Did you mean `canon`?\n"
+        )
+    assert fabulog("reputation", case, "person:butlr").err == (
+        "warning: person:butlr has made no claim that counts. Did you mean `person:butler`?\n"
+    )
+    assert fabulog("reputation", case, BUTLER, "--judge", DETECTIVE).err == ""
