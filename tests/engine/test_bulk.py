@@ -202,3 +202,26 @@ def test_goals_that_one_solution_settles_do_not_list_them_all():
     rules = "two :- u(X), u(Y), X != Y.  alone(X) :- u(X), not { u(Y), Y != X }."
     model = Program(rules, max_seconds=5).solve({"u": range(100_000)})
     assert model["two"] == {()} and not model["alone"]
+
+
+@pytest.mark.parametrize("path", COLUMN_PATHS)
+@pytest.mark.parametrize("late", [[], [(40, 39)], [(0, 20)], [(40, 0)]], ids=str)
+def test_a_row_that_is_first_found_twice_in_a_late_round_is_kept_once(path, late):
+    facts = {"e": [(n, n + 1) for n in range(40)] + late}
+    for rules in (CLOSURE, "p(X, Y) :- e(X, Y). p(X, Z) :- p(X, Y), p(Y, Z)."):
+        expected = rows_by("python", rules, facts)
+        assert rows_by(path, rules, facts) == expected
+
+
+def test_a_short_cycle_beside_many_rows_is_noticed_before_it_looks_thin(derived):
+    facts = {"e": [(n, -n) for n in range(3, 100_000)] + [(1, 2), (2, 1)]}
+    assert len(Program(CLOSURE).solve(facts)["p"]) == 99_997 + 4
+    assert derived == ["p"]
+
+
+@pytest.mark.parametrize("first", [-150, 2**63 - 301, -(2**63), 2**63 - 100])
+@pytest.mark.parametrize("odd", [[], [True], ["7"], [0.5], [2**62]], ids=str)
+def test_a_long_table_of_close_integers_keeps_its_values(first, odd):
+    facts = {"u": [*range(first, first + 300), *odd], "v": [first + 7, first + 299, 1, *odd]}
+    rules = "p(X) :- v(X), u(X). p(X) :- u(X), not v(X)."
+    assert rows_by("columns", rules, facts) == sorted(repr((value,)) for value in facts["u"])

@@ -12,6 +12,7 @@ PATHS = {
     "python": {"LARGE": math.inf},
     "columns": {**_COLUMNS, "MANY_KEYS": 0},
     "columns, sorted": {**_COLUMNS, "DENSE_BITS": 0, "CHUNK": 7, "MANY_KEYS": math.inf},
+    "columns, trusting": {**_COLUMNS, "ROWS_PER_ADDITION": 0, "TRUSTED_PER_ROW": 9, "CHUNK": 7},
     "columns, wide": {**_COLUMNS, "INTEGER_BITS": 3},
     "columns, abandoned": {"LARGE": 0},
 }

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core import Positions
 from . import tuning
-from .keys import Array, KeySet, distinct, firsts, locate, pack, unpack
+from .keys import Array, distinct, firsts, locate, pack, unpack
 
 
 class Shape(NamedTuple):
@@ -97,44 +97,3 @@ def pairs(starts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
         matching = shifts.take(asking)
         matching += np.arange(low, high)
         yield asking, matching
-
-
-class Growing:
-    """A predicate being derived: earlier rounds' rows, the `latest` round's, and this round's."""
-
-    def __init__(self, width: int) -> None:
-        self.width = width
-        self.latest = Block.joined([], width)
-        self._earlier: list[Block] = []
-        self._unmerged: list[Block] = []
-        self._fresh: list[Block] = []
-        self._seen = KeySet(width, 0)
-
-    def add(self, columns: Sequence[Array], size: int, bits: int) -> int:
-        """Returns how many of the rows are new."""
-        if bits != self._seen.bits:
-            self._seen, held = KeySet(self.width, bits), self.whole()
-            self._seen.add(pack(held.columns, held.size, bits))
-        keys = self._seen.add(pack(columns, size, bits))
-        if len(keys):
-            self._fresh.append(Block(unpack(keys, self.width, bits), len(keys)))
-        return len(keys)
-
-    def end_round(self) -> None:
-        if self.latest.size:
-            self._unmerged.append(Block(self.latest.columns, self.latest.size))
-        self.latest, self._fresh = Block.joined(self._fresh, self.width), []
-
-    def earlier(self) -> list[Block]:
-        """Few blocks, of which the large ones last, so that their indexes are seldom rebuilt."""
-        blocks = self._earlier
-        if self._unmerged:
-            blocks.append(Block.joined(self._unmerged, self.width))
-            self._unmerged = []
-        while len(blocks) > 1 and blocks[-2].size <= 2 * blocks[-1].size:
-            blocks.append(Block.joined([blocks.pop(), blocks.pop()], self.width))
-        return blocks
-
-    def whole(self) -> Block:
-        blocks = [*self._earlier, *self._unmerged, self.latest, *self._fresh]
-        return Block.joined(blocks, self.width)

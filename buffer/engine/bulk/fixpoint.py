@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from .. import core
 from ..plan import plan
 from . import tuning
-from .blocks import Block, Growing
+from .blocks import Block
+from .growing import Growing
 from .joins import Bindings, Body, Joins
 from .numbering import Answers
 from .sources import Sources
@@ -40,6 +41,8 @@ class _Rule:
 
     def run(self, joins: Joins) -> None:
         new_rows = self.trigger.latest.size if self.trigger else 1
+        if not new_rows:  # they have all proved to be repeats
+            return
         expected = (self.waste_per_new_row - _WASTE_TO_IGNORE) * new_rows
         body = self.planned if self.planned and expected > self.waste_as_planned else self.body
         useful = joins.rows
@@ -77,6 +80,8 @@ def derive(plans: Plans, compiler: Compiler, session: BulkSession) -> dict[core.
         run_round(due)
         if joins.operations * tuning.STEPS_PER_OPERATION > joins.rows + tuning.LARGE:
             raise Unsuited
+    session.rows += sum(growing.look_over(numbering.bits) for growing in group.values())
+    session.check()
     blocks = {name: growing.whole() for name, growing in group.items()}
     numbering.blocks.update(blocks)
     return {(name, ()): Answers(block, numbering) for name, block in blocks.items()}

@@ -19,7 +19,7 @@ def pack(columns: Sequence[Array], size: int, bits: int) -> Array:
         return np.zeros(size, np.int64)
     if bits * len(columns) > tuning.INTEGER_BITS:
         return np.stack(columns, axis=1).astype(">i4").view(f"S{4 * len(columns)}").ravel()
-    keys = columns[0].astype(np.int64)
+    keys = columns[0].astype(np.int32 if bits * len(columns) < 32 else np.int64)
     for column in columns[1:]:
         keys <<= bits
         keys |= column
@@ -44,6 +44,12 @@ def distinct(keys: Array) -> Array:
     """Sorted, each once. `np.unique` hashes first, which is several times slower."""
     ordered = np.sort(keys)
     return ordered.compress(firsts(ordered))
+
+
+def all_differ(keys: Array) -> bool:
+    """It sorts them in place."""
+    keys.sort()
+    return not (keys[1:] == keys[:-1]).any()
 
 
 def locate(ordered: Array, keys: Array) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@ Values are told apart by a dict, so equality is the same as in generated Python.
 
 from __future__ import annotations
 
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice
@@ -42,8 +43,27 @@ class Numbering:
 
     def block(self, rows: Collection[Any], width: int, *, bare: bool = False) -> Block:
         """`bare` rows are single values rather than tuples."""
-        flat = self.column(rows if bare else chain.from_iterable(rows), len(rows) * width)
+        cells = list(rows if bare else chain.from_iterable(rows))
+        flat = self._close_integers(cells)
+        flat = self.column(cells, len(cells)) if flat is None else flat
         return Block([flat[i::width].copy() for i in range(width)], len(rows))
+
+    def _close_integers(self, cells: list[Value]) -> Array | None:
+        """`column`, if all are integers in a narrow range: each is then looked up only once."""
+        if len(cells) < _SHORT:
+            return None
+        try:
+            given = np.frombuffer(array("q", cells), np.int64)
+        except (TypeError, OverflowError):
+            return None
+        low, high = int(given.min()), int(given.max())
+        if high - low > 4 * len(cells):
+            return None
+        places, numbers = given - low, np.zeros(high - low + 1, np.int32)
+        numbers[places] = 1
+        used = np.flatnonzero(numbers)
+        numbers[used] = self.column((used + low).tolist(), len(used))
+        return numbers.take(places)
 
     def values(self, column: Array) -> list[Value]:
         found: list[Value] = self._by_number()[0].take(column).tolist()

@@ -12,6 +12,12 @@ STEPS_PER_OPERATION = 80
 # The most rows that a join holds at once. It bounds memory, and fits the processor's cache.
 CHUNK = 1 << 16
 
+# Rows that a recursion may add unchecked, for each one that is known to be no repeat.
+TRUSTED_PER_ROW = 2
+
+# Each addition counts as this many more, so that a few rows cannot go round a cycle for long.
+ROWS_PER_ADDITION = 4096
+
 # Rows of up to this many bits are marked in a table with a byte for every possible row.
 DENSE_BITS = 26
 
