@@ -79,12 +79,20 @@ def agree(workload: str, ours: Any, theirs: Any) -> None:
 
 def _duration(seconds: float) -> str:
     scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{seconds * scale:.3g} {unit}"
+    return f"{_rounded(seconds * scale)} {unit}"
+
+
+def _ratio(speedup: float) -> str:
+    return f"{_rounded(speedup)}× as fast" if speedup >= 1 else f"{_rounded(1 / speedup)}× the time"
+
+
+def _rounded(number: float) -> str:
+    return f"{float(f'{number:.3g}'):,g}"
 
 
 def print_table(measurements: Iterable[Measurement]) -> bool:
     """Print a Markdown table, each row when it is ready. Returns whether every target was met."""
-    print("| workload | fabulog | peer | its time | speed-up | peak memory | target |")
+    print("| workload | fabulog | peer | its time | ratio | peak memory | target |")
     print("| --- " * 7 + "|")
     all_met = True
     for row in measurements:
@@ -94,7 +102,7 @@ def print_table(measurements: Iterable[Measurement]) -> bool:
             _duration(row.ours_seconds),
             row.peer,
             _duration(row.peer_seconds),
-            f"{row.speedup:,.2f}×",
+            _ratio(row.speedup),
             "" if row.peak_mb is None else f"{row.peak_mb:,.0f} MB",
             "" if row.met is None else f"{row.target}: {'met' if row.met else 'MISSED'}",
         )
