@@ -23,6 +23,25 @@ def test_the_examples_of_a_page_run_as_shown(page):
     pages.run_page(page)
 
 
+def broken_links(page):
+    for link in pages.links(page):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in pages.anchors(target)):
+            yield link
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_the_links_of_a_page_lead_somewhere(page):
+    assert list(broken_links(page)) == []
+
+
+def test_a_broken_link_is_found():
+    page = Path("page.md")
+    page.write_text("# A `b`, c\n[1](#a-b-c) [2](page.md#d) ![3](e.png) [4](https://f)", "utf-8")
+    assert list(broken_links(page)) == ["page.md#d", "e.png"]
+
+
 def run_blocks(*blocks):
     page = Path("page.md")
     page.write_text("".join(f"```{block}\n```\n" for block in blocks), encoding="utf-8")

@@ -20,6 +20,7 @@ import sys
 import sysconfig
 import types
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -38,6 +39,21 @@ def run_page(page):
             if block.type == "fence" and block.info.strip():
                 ran += run_block(block, page, vars(module))
     return ran
+
+
+def links(page):
+    """The targets of its links and pictures, within the project."""
+    blocks = MarkdownIt().parse(page.read_text(encoding="utf-8"))
+    inlines = (inline for block in blocks for inline in block.children or ())
+    targets = (inline.attrs.get("href") or inline.attrs.get("src") for inline in inlines)
+    return [target for target in targets if target and ":" not in target]
+
+
+def anchors(page):
+    """Its headings, as GitHub spells them in a link."""
+    blocks = MarkdownIt().parse(page.read_text(encoding="utf-8"))
+    titles = (text.content for tag, text in pairwise(blocks) if tag.type == "heading_open")
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
 @contextmanager
