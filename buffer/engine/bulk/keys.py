@@ -19,7 +19,7 @@ def pack(columns: Sequence[Array], size: int, bits: int) -> Array:
         return np.zeros(size, np.int64)
     if bits * len(columns) > tuning.INTEGER_BITS:
         return np.stack(columns, axis=1).astype(">i4").view(f"S{4 * len(columns)}").ravel()
-    keys = columns[0].astype(np.int32 if bits * len(columns) < 32 else np.int64)
+    keys: Array = columns[0].astype(np.int32 if bits * len(columns) < 32 else np.int64)
     for column in columns[1:]:
         keys <<= bits
         keys |= column
