@@ -16,6 +16,16 @@ from .schema import UNUSUAL
 from .store import Log
 
 _MOST_WORDS = 100
+# Thai, Lao, Burmese, Khmer, kana and Han have no spaces, so each letter is indexed as a word.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+    "\U00020000-\U0003ffff]"
+)
+_GAP = "\N{INVISIBLE SEPARATOR}"
+
+
+def _spaced(text: str) -> str:
+    return _UNSPACED.sub(f"{_GAP}\\g<0>{_GAP}", text)
 
 
 class FullText:
@@ -39,7 +49,7 @@ class FullText:
         condition = f"op = ? AND {UNUSUAL} AND +seq > ? AND +seq <= ?"
         for row in self._log.select(condition, (self._op, self._head, head)) * (head > self._head):
             if not (row[DETAILS] and "encoding" in details(row)):
-                entry = row[SEQ], row[ENTITY], str(row[VALUE]).replace("\0", " ")
+                entry = row[SEQ], row[ENTITY], _spaced(str(row[VALUE]).replace("\0", " "))
                 words.execute("INSERT INTO texts (rowid, entity, body) VALUES (?, ?, ?)", entry)
         self._words, self._head = words, head
         return words
@@ -53,10 +63,11 @@ class FullText:
         if not words:
             return
         try:
-            yield from self._catch_up(head).execute(
+            for entity, excerpt, score in self._catch_up(head).execute(
                 "SELECT entity, snippet(texts, 1, '', '', '…', 24), -bm25(texts) FROM texts "
                 "WHERE texts MATCH ? ORDER BY rank, rowid",
-                (" ".join(f'"{word}"' for word in words[:_MOST_WORDS]),),
-            )
+                (" ".join(f'"{_spaced(word)}"' for word in words[:_MOST_WORDS]),),
+            ):
+                yield entity, excerpt.replace(_GAP, ""), score
         except sqlite3.Error as error:
             raise StorageError(f"Cannot search ({error}). It needs SQLite with FTS5.") from error
