@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..api import World
 from ..errors import BadArgument
 from ..spreadsheet import csv_text
-from ..times import LIMIT
+from ..times import is_real
 from ..values import to_json
 from ..world.models import Fact
 from .numerals import read_numeral
@@ -19,14 +19,13 @@ COLUMNS = (
 
 
 def _standing_facts(world: World) -> Iterator[Fact]:
-    """Each row that is not withdrawn, stopping where an `end` closed it."""
     with world._lock:
         for frame in world._view({}).call("frame"):
             view = world._view({"frame": frame})
-            for seq, stop in view.call("listed_row"):
-                fact = view.fact(seq)
-                if stop != fact.valid_from:
-                    yield fact.model_copy(update={"valid_to": stop if stop <= LIMIT else None})
+            for seq, start, stop in view.call("listed_row"):
+                times = {"valid_from": start, "valid_to": stop}
+                real = {name: time if is_real(time) else None for name, time in times.items()}
+                yield view.fact(seq).model_copy(update=real)
 
 
 def _reads_as_itself(text: str) -> bool:
