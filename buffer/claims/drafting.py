@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..errors import BadArgument, did_you_mean
 from ..ids import entity_id, row_seq, spelt_as_id
+from ..log.record import CLAIM
 from ..text import brief
 from ..times import Time
 from ..world import standard
@@ -14,7 +15,6 @@ from ..world.base import one_or_several
 from ..world.items import Draft, ItemReader, checked_text, source_name
 from .parsing import Assertion
 
-CLAIM = "claim"  # the op of a claim that does not enter the fold
 ROLES = ("support", "challenge", "context")
 _ITEM_FIELDS = ("confidence", "frame", "told_at", "value_type", "caused_by")
 _FIELDS = (

@@ -29,11 +29,10 @@ class ClaimReceipt(Receipt):
 
 
 def record_claims(
-    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None, head: int
+    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None
 ) -> ClaimReceipt:
-    """`head` is the world's, for the receipt of a request that claims nothing."""
     try:
-        return _record(write, reader, assertions, key, head)
+        return _record(write, reader, assertions, key)
     except Rejected as refusal:
         problems = [
             p._replace(place=assertions[p.item].place, field=_AS_WRITTEN.get(p.field, p.field))
@@ -65,7 +64,7 @@ def _content(claim: Claim) -> str:
 
 
 def _record(
-    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None, head: int
+    write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None
 ) -> ClaimReceipt:
     drafter = Drafter(reader)
     claims = [claim for n, given in enumerate(assertions) if (claim := drafter.claim(n, given))]
@@ -89,8 +88,7 @@ def _record(
             own = _with_handles(written.model_copy(update={"ids": [id]}), [assertions[number]])
             write.remember(CLIENT_KEY + claim.client_key, contents[number], own)
     if not fresh:
-        nothing = written.model_copy(update={"head": head})
-        written = max(repeats.values(), key=lambda first: first.head, default=nothing)
+        written = max(repeats.values(), key=lambda first: first.head, default=written)
     in_order = [ids[twins.get(number, number)] for number in range(len(claims))]
     receipt = _with_handles(written.model_copy(update={"ids": in_order}), assertions)
     if key is not None:

@@ -37,7 +37,7 @@ class ClaimVerbs(Core, Writes):
         """
         assertions = parse(text, params)
         with self._gate.writing() as write:
-            return record_claims(write, self._item_reader(), assertions, key, self.head)
+            return record_claims(write, self._item_reader(), assertions, key)
 
     def lookup(self, key: str) -> Receipt | None:
         """The outcome of the write that had this request key or client key, or None if there was

@@ -8,15 +8,13 @@ from ..engine.proofs.models import Proof
 from ..errors import Problem, Rejected, StorageError
 from ..ids import row_id
 from ..log import record
-from ..log.record import Record, Row
-from ..log.store import Log
+from ..log.record import DECISION, Record, Row
 from ..results import Grid, Listing, Result, show
 from ..text import clipped, printable
 from ..values import to_engine
 from ..world.gate import Write
 from .hearing import Finding, Ruling, plain_proof
 
-DECISION = "decision"  # the op of an audit row
 AUDIT = "audit"  # its frame, which keeps it out of every look-up in a frame of the story
 MOST_RULINGS = 100
 _LONGEST_REASON = 2000
@@ -125,13 +123,3 @@ def kept_in(row: Record) -> Decision:
             f"The audit row {row_id(row[record.SEQ])} is damaged. Restore the world from a dump "
             "that has not been edited."
         ) from None
-
-
-def head_of(log: Log) -> int:
-    """The last row that is not a decision: deciding changes nothing in the world."""
-    head = log.head()
-    while head and log.run("SELECT 1 FROM rows WHERE seq = ? AND op = ?", (head, DECISION)):
-        sql = "SELECT max(seq) FROM rows WHERE seq > ? AND seq < ? AND op IS NOT ?"
-        floor = max(head - 1000, 0)
-        head = log.run(sql, (floor, head, DECISION))[0][0] or floor
-    return head

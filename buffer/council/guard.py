@@ -7,14 +7,14 @@ from typing import Any
 
 from ..errors import Problem, Rejected
 from ..ids import row_id, row_seq
-from ..log.record import ASSERT, OP, RETRACT, RULES, SEQ, TARGET, Record, Row
+from ..log.record import ASSERT, DECISION, OP, RETRACT, RULES, SEQ, TARGET, Record, Row
 from ..results import show
 from ..text import clipped
 from ..times import LIMIT
 from ..values import TRUE, Value, to_python
 from ..world.gate import Gate, Write
 from ..world.rulings import PRE_COMMIT
-from .audit import DECISION, Decision, Refused, decision_of, head_of, keep
+from .audit import Decision, Refused, decision_of, keep
 from .hearing import Finding, hear, objections
 from .statutes import Statute, digest, guards, in_force
 
@@ -67,7 +67,7 @@ class Guard:
         """The write has been undone, so its refusal is kept by a write of its own."""
         if isinstance(error, Refused) and error.decision.id is None:
             with self.gate.writing() as write:
-                undone = Decision.of_fields(vars(error.decision) | {"seq": head_of(write.log)})
+                undone = Decision.of_fields(vars(error.decision) | {"seq": write.log.last_change()})
                 error.decision = keep(write, undone)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import BadArgument, choose, did_you_mean
 from ..ids import row_id
-from ..log.record import SEQ
+from ..log.record import DECISION, SEQ
 from ..results import Listing, Result
 from ..text import brief
 from ..values import MAX_NESTING, to_engine, to_json, to_python
@@ -19,7 +19,7 @@ from ..world.items import checked_text
 from ..world.reasoner import Reasoner, View
 from ..world.rulings import HOOKS, PRE_ACT, PRE_COMMIT, PRE_VALIDATE
 from ..world.writes import Writes
-from .audit import AUDIT, DECISION, Decision, Decisions, decision_of, head_of, keep, kept_in
+from .audit import AUDIT, Decision, Decisions, decision_of, keep, kept_in
 from .guard import Guard
 from .hearing import hear
 from .statutes import Policy, digest, guards, in_force, listed
@@ -32,12 +32,6 @@ class PolicyVerbs(Core, Writes):
         self._gate.advisers.append(guard.advise)
         self._gate.before_commit.append(guard.check)
         self._gate.after_refusal.append(guard.refused)
-
-    @property
-    def head(self) -> int:
-        """The seq of the last row, whoever wrote it. A row of the audit does not move it."""
-        with self._lock:
-            return head_of(self._reasoner.log)
 
     def pre_act(self, subject: Any = None, /, **fields: Any) -> Decision:
         """Ask before a side effect: `if world.pre_act("send", to=address): …`."""
@@ -63,7 +57,7 @@ class PolicyVerbs(Core, Writes):
             reasoner = view.reasoner
             statutes = in_force(reasoner, reasoner.index.head)
             finding = hear(view, statutes, hook, docket, explain=True)
-            stamp = {"id": None, "seq": head_of(reasoner.log), "digest": digest(statutes)}
+            stamp = {"id": None, "seq": reasoner.log.last_change(), "digest": digest(statutes)}
             now = float(reasoner.now())
             return decision_of(hook, subject, fields, finding, recorded_at=now, **stamp)
 
@@ -121,7 +115,7 @@ class PolicyVerbs(Core, Writes):
                 write.admit([withdrawal(n, row, reason) for n, row in enumerate(rows)])
                 finding = hear(write.view(), statutes, PRE_COMMIT, {}, rule_changes=[name])
                 fields = {"reason": reason, "saved": [row_id(row[SEQ]) for row in rows]}
-                stamp = {"id": None, "seq": head_of(write.log), "digest": digest(statutes)}
+                stamp = {"id": None, "seq": write.log.last_change(), "digest": digest(statutes)}
                 subject, now = f"withdraw {name}", float(write.now)
                 decision = decision_of(
                     PRE_COMMIT, subject, fields, finding, recorded_at=now, **stamp

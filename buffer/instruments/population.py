@@ -6,11 +6,21 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from ..log import record
-from ..log.record import ASSERT, ATTRIBUTE, ENTITY, FRAME, OP, SEQ, SOURCE, VALID_FROM, Record
+from ..log.record import (
+    ASSERT,
+    ATTRIBUTE,
+    CLAIM,
+    ENTITY,
+    FRAME,
+    OP,
+    SEQ,
+    SOURCE,
+    VALID_FROM,
+    Record,
+)
 from ..results import show
 from ..world.reasoner import View
 
-_CLAIM = "claim"  # the op of a claim that stays out of the fold
 _OWN_FIELDS = (OP, record.VALUE_TYPE, VALID_FROM, record.VALID_TO, record.STATUS, SOURCE)
 
 
@@ -44,7 +54,7 @@ def added_since(view: View, head: int) -> Population:
     """The standing rows after `head`, in every frame and at every time, that say something new."""
     last = min(view.axes.asserted_as_of, view.reasoner.index.head)
     rows = [
-        row for row in view.reasoner.log.scan(min(head, last), last) if row[OP] in (ASSERT, _CLAIM)
+        row for row in view.reasoner.log.scan(min(head, last), last) if row[OP] in (ASSERT, CLAIM)
     ]
     said: set[Hashable] = set()
     keys = {(row[FRAME], row[ENTITY], row[ATTRIBUTE]) for row in rows}

@@ -13,6 +13,8 @@ RETRACT = "retract"
 END = "end"
 RULES = "rules"
 NOTE = "note"
+CLAIM = "claim"  # one that stays out of the fold
+DECISION = "decision"  # a row of the audit
 
 
 class Row(NamedTuple):

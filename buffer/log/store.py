@@ -15,7 +15,7 @@ from ..text import brief, clipped, printable
 from . import opening, soundness
 from .codec import COLUMNS, KEY_COLUMNS, decode, encode
 from .failures import storage_error
-from .record import Record
+from .record import DECISION, Record
 from .schema import TABLES
 
 _PAGE = 5000
@@ -99,6 +99,15 @@ class Log:
         if self._unwritable:
             self._follow_file()
         return self.run("SELECT max(seq) FROM rows")[0][0] or 0
+
+    def last_change(self) -> int:
+        """The last row that is not a decision: deciding changes nothing in the world."""
+        head = self.head()
+        while head and self.run("SELECT 1 FROM rows WHERE seq = ? AND op = ?", (head, DECISION)):
+            sql = "SELECT max(seq) FROM rows WHERE seq > ? AND seq < ? AND op IS NOT ?"
+            floor = max(head - 1000, 0)
+            head = self.run(sql, (floor, head, DECISION))[0][0] or floor
+        return head
 
     def _follow_file(self) -> None:
         """A file that we may not write is read without locks, so it is reopened when it changes."""

@@ -87,9 +87,9 @@ class Core(RuleWrites):
 
     @property
     def head(self) -> int:
-        """The seq of the last row, whoever wrote it."""
+        """The seq of the last row, whoever wrote it. A row of the audit does not move it."""
         with self._lock:
-            return self._reasoner.log.head()
+            return self._reasoner.log.last_change()
 
     @property
     def cursor(self) -> Time:

@@ -67,7 +67,7 @@ class Dumps(Base):
         with self._loading() as write:
             added = Restoration(write, "<dump>").run(_entries(lines))
             warnings = [f"{row_id(seq)}: {text}" for seq, text in write.advice(added)]
-            return receipt_for(added, write.index.head, warnings=warnings)
+            return receipt_for(added, write.head, warnings=warnings)
 
     @uninterrupted
     def _loading(self) -> Generator[Write, None, None]:

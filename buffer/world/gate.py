@@ -72,6 +72,13 @@ class Write:
         self._places: list[tuple[dict[int, int], Sequence[str]]] = []
         self._arrivals = Arrivals()
 
+    @property
+    def head(self) -> int:
+        """For a receipt: the world's head, if this write were to end now."""
+        last = self.index.records.get(self.index.head)
+        is_change = last is not None and last[record.OP] != record.DECISION
+        return self.index.head if is_change else self.log.last_change()
+
     def view(self, **axes: Any) -> View:
         """The world with what has been appended so far."""
         home = self.reasoner.default_axes()
@@ -164,7 +171,7 @@ class Write:
         return Receipt.of_fields(
             {
                 "ids": [self._ids[number] for number in sorted(self._ids)],
-                "head": self.index.head,
+                "head": self.head,
                 "rejected": found,
                 "canonicalized": [f"item {n}: {note}" for n, note in notes if n in self._ids],
                 "warnings": [f"item {number}: {text}" for number, text in warnings],

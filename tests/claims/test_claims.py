@@ -1,6 +1,8 @@
 import pytest
 
 from fabulog import KeyConflict, QueryError, Rejected, Truth, World
+from fabulog.formats import open_world
+from fabulog.formats.fact_table import facts_csv
 from support.shorthand import at, fact
 
 ISSUED = """
@@ -321,3 +323,41 @@ def test_a_reader_is_not_told_of_a_later_saying(world):
     claim(world, more="valid: {from: 1}, at: 50")
     goal = "claim_field(_, asserted_at, T)"
     assert [world.reader(as_of=time).query(goal).rows for time in (49, 50)] == [[], [(50,)]]
+
+
+@pytest.mark.parametrize(
+    ("text", "there", "absent"),
+    [
+        ("水车在黄昏停了", "黄昏", "昏黄"),
+        ("Adaは鍵を箱に入れた。", "ada 箱に", "箱を"),
+        ("กุญแจอยู่ในกล่อง", "กล่อง", "ประตู"),
+    ],
+)
+def test_search_finds_words_in_a_script_without_spaces(world, text, there, absent):
+    note = world.add_evidence(text)
+    assert [(hit.id, hit.snippet) for hit in world.search(there)] == [(note, text)]
+    assert world.search(absent) == []
+
+
+def test_a_table_of_facts_makes_no_claim_surer_than_it_was(world, tmp_path):
+    claim(world, "glad", 'valid: {from: 20}, context_refs: ["dream"]')
+    claim(world, "calm", "valid: {from: 1, until: {earliest: 3, latest: 6}}")
+    claim(world, "wary", "valid: {from: {earliest: 3, latest: 6}}")
+    (tmp_path / "facts.csv").write_text(facts_csv(world), encoding="utf-8")
+    with open_world(tmp_path / "facts.csv") as copy:
+        assert [mood(copy, as_of=time)[1] for time in (2, 4, 6, 21)] == [
+            "calm",
+            None,
+            "wary",
+            "wary",
+        ]
+
+
+@pytest.mark.parametrize(
+    ("stance", "words"), [("reject", "Cy denies that"), ("uncertain", "Cy is unsure whether")]
+)
+def test_a_proof_says_who_took_a_stance(world, stance, words):
+    claim(world, more="valid: {from: 1}")
+    made = claim(world, more=f'valid: {{from: 2}}, stance: "{stance}"', by="cy")
+    goal = "conflicted(person:ada, mood)" if stance == "reject" else f"claim({made}, _, _, _, _)"
+    assert f"{words} Ada's mood is calm since 2, row {made}" in str(world.why(goal))

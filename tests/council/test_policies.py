@@ -289,3 +289,19 @@ def test_the_default_pack_holds_claims_to_its_standards():
         with pytest.raises(Refused):
             world.execute(claim % ", ".join(part for part in parts if part != left_out))
     assert world.execute(claim % ", ".join(parts)).ids
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda w, _: w.ingest_structured([]),
+        lambda w, _: w.execute("MUTATE { }"),
+        lambda w, _: World().restore(w.dump()),
+    ],
+    ids=["ingest", "execute", "restore"],
+)
+def test_a_receipt_passes_over_the_audit_as_the_head_does(write, tmp_path):
+    world = World(rules='ruling(pre_act, _, open, allow, "fine").')
+    world.ingest_structured(item())
+    assert world.pre_act("go").id == "a:2"
+    assert write(world, tmp_path).head == world.head == 1

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...ids import is_id
-from ...log.record import ASSERT, END, FRAME, OP, TOLD_AT, VALID_FROM
+from ...log.record import ASSERT, CLAIM, END, FRAME, OP, TOLD_AT, VALID_FROM
 from ...results import show
 from ...text import clipped
 from ...times import Time, show_time
@@ -15,6 +15,8 @@ from ..reasoner import View
 
 _MOST_LISTED = 5
 _PEOPLE = frozenset({"person", "char", "character"})
+_STANCES: dict[Any, str] = {"reject": "denies that", "uncertain": "is unsure whether"}
+_MODES: dict[Any, str] = {"predicted": "predicts that", "hypothetical": "supposes that"}
 _AROUND = {
     "replaced": "which replaced",
     "example": "known from rows such as",
@@ -80,16 +82,19 @@ class Wording:
 
     def row(self, seq: int, *, subject: bool = True, since: str = "since") -> str:
         fact, op = self.view.fact(seq), self.view.records[seq][OP]
-        if op != ASSERT:
+        if op not in (ASSERT, CLAIM):
             when = "" if fact.valid_from is None else f" at {self.time(fact.valid_from)}"
             return f"{'ended' if op == END else op}{when}, row {fact.id}"
-        text = self.claim(fact, subject=subject)
+        text = self.claim(fact, subject=subject or op == CLAIM)
+        if op == CLAIM:
+            verb = _STANCES.get(fact.details.get("stance")) or _MODES.get(fact.details.get("mode"))
+            text = f"{self.name(fact.source)} {verb or 'claims that'} {text}"
         if fact.valid_from is not None:
             text += f" {since if fact.valid_to is None else 'from'} {self.time(fact.valid_from)}"
         text += "" if fact.valid_to is None else f" until {self.time(fact.valid_to)}"
         notes = [f"in the frame {fact.frame}"] * (fact.frame != self.view.axes.frame)
         notes += [fact.status] * (fact.status != "stated")
-        notes += [f"says {self.name(fact.source)}"] if fact.source else []
+        notes += [f"says {self.name(fact.source)}"] if fact.source and op == ASSERT else []
         notes += [f"told at {fact.told_at}"] * (fact.told_at is not None)
         return ", ".join([text, *notes, f"row {fact.id}"])
 
