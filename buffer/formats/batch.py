@@ -149,7 +149,7 @@ class Batch:
             for frame in sorted(self.names.loose_frames)
         ]
         fields = {
-            "head": write.index.head,
+            "head": write.head,
             "rejected": self._placed(receipt.rejected),
             "canonicalized": self._with_places(receipt.canonicalized),
             "warnings": self._with_places(receipt.warnings) + doubts,

@@ -200,7 +200,7 @@ class _Import:
         self.names: dict[str, dict[str, str]] = {"minted": {}, "matched": {}}
 
     def result(self) -> Imported:
-        fields = {"files": self.files, "head": self.write.index.head, "rejected": self.rejected}
+        fields = {"files": self.files, "head": self.write.head, "rejected": self.rejected}
         notes = {"canonicalized": self.canonicalized, "warnings": self.warnings}
         return Imported.of_fields(fields | notes | self.names)
 

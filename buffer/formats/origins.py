@@ -82,5 +82,5 @@ class Origins:
             self.held[name] = seqs
             self.count += 1
             spans = ",".join(f"{first}-{last}" for first, last in _spans(seqs))
-            receipt = receipt_for((), self.write.index.head)
+            receipt = receipt_for((), self.write.head)
             self.write.remember(f"import:{self.count}:{name}", spans, receipt)

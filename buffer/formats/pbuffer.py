@@ -81,7 +81,7 @@ class PbufferImport:
         timed = any(row.attribute == "learned_at_wallclock" for row in self.rows.values())
         if timed and not self.write.reasoner.tracking:
             self._warn(0, "this world tracked real things; a new one can take --mode tracking")
-        head = self.write.index.head
+        head = self.write.head
         self.write.remember(prefix + _mark(marks), marks, receipt_for(seqs, head))
         return receipt_for(self.rows, head, rejected=self.problems, warnings=self.warnings)
 

@@ -212,7 +212,7 @@ class Reading:
             rows = [self.reasoner.index.record(row_seq(id) or 0) for id in every("ids")]
             fields = {
                 "ids": every("ids"),
-                "head": self.reasoner.index.head,
+                "head": self.reasoner.log.last_change(),
                 "rejected": [Problem(**problem) for problem in every("rejected")],
                 "canonicalized": every("canonicalized"),
                 "warnings": every("warnings"),

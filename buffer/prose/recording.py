@@ -41,7 +41,7 @@ def keep(write: Write, key: str, fields: dict[str, Any]) -> dict[str, Any]:
     if (earlier := recall(write.log, key)) is not None:
         return earlier
     empty: dict[str, Any] = {name: [] for name in ("ids", "rejected", "canonicalized", "warnings")}
-    receipt = empty | {"head": write.index.head, "replayed": False} | fields
+    receipt = empty | {"head": write.head, "replayed": False} | fields
     write.log.remember(Batch(key, "prose", json.dumps(receipt)))
     return receipt
 

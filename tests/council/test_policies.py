@@ -297,11 +297,12 @@ def test_the_default_pack_holds_claims_to_its_standards():
         lambda w, _: w.ingest_structured([]),
         lambda w, _: w.execute("MUTATE { }"),
         lambda w, _: World().restore(w.dump()),
+        _import,
     ],
-    ids=["ingest", "execute", "restore"],
+    ids=["ingest", "execute", "restore", "import"],
 )
 def test_a_receipt_passes_over_the_audit_as_the_head_does(write, tmp_path):
     world = World(rules='ruling(pre_act, _, open, allow, "fine").')
-    world.ingest_structured(item())
-    assert world.pre_act("go").id == "a:2"
-    assert write(world, tmp_path).head == world.head == 1
+    head = _import(world, tmp_path).head
+    assert world.pre_act("go").id == f"a:{head + 1}"
+    assert write(world, tmp_path).head == world.head == head
