@@ -124,10 +124,10 @@ def _table(name: str, given: Iterable[Any]) -> Table:
 
 def _already_values(rows: list[tuple[Any, ...]]) -> bool:
     """Whether all is text and integers of a lawful size, which need no converting."""
-    types = set(map(type, chain.from_iterable(rows)))
+    cells = list(chain.from_iterable(rows))
+    types = set(map(type, cells))
     if not types <= {int, str} or int not in types:
         return types <= {str}
-    cells: Iterable[Any] = chain.from_iterable(rows)
     if str in types:
         cells = [cell for cell in cells if type(cell) is int]
     return bool(sum(map(abs, cells)) < LARGEST_INTEGER)  # quicker than `max`, and no smaller

@@ -31,6 +31,11 @@ def _large() -> float:
     return tuning.LARGE / 4 if "numpy" in sys.modules else tuning.LARGE
 
 
+def _longest_trial() -> float:
+    """A trial is wasted if it fails, and it has shown that the rounds are not thin."""
+    return tuning.LARGE / 16 if "numpy" in sys.modules else tuning.LARGE
+
+
 class BulkSession(Session):
     """Holds the columns, and stops generated Python that is on trial once it proves large."""
 
@@ -49,7 +54,7 @@ class BulkSession(Session):
         if self.trial is not None:
             steps, first_round = self.trial
             self.trial = steps + STEPS_BETWEEN_CHECKS, first_round
-            if steps > _large():
+            if steps > _longest_trial():
                 operations = (self.rounds - first_round) * _OPERATIONS_PER_ROUND
                 if steps > operations * tuning.STEPS_PER_OPERATION:
                     raise Unsuited

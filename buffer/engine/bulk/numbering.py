@@ -62,7 +62,12 @@ class Numbering:
         places, numbers = given - low, np.zeros(high - low + 1, np.int32)
         numbers[places] = 1
         used = np.flatnonzero(numbers)
-        numbers[used] = self.column((used + low).tolist(), len(used))
+        values = (used + low).tolist()
+        if self.numbers:
+            numbers[used] = self.column(values, len(used))
+        else:  # all are new, and can go in at twice the speed
+            self.numbers.update(zip(values, range(len(used)), strict=True))
+            numbers[used] = np.arange(len(used))
         return numbers.take(places)
 
     def values(self, column: Array) -> list[Value]:
