@@ -166,15 +166,24 @@ def _measure(system: str, workload: Workload, size: int, repeats: int) -> Run:
     return Run(statistics.median(times), peak, (count, hashlib.sha256(keys.tobytes()).hexdigest()))
 
 
+def _in_turn(systems: list[str], workload: Workload, size: int, turns: int) -> list[Run]:
+    """Each system's middle run. They alternate, since a shared machine changes speed."""
+    runs = [
+        [harness.in_fresh_process(_measure, name, workload, size, 5).result for name in systems]
+        for _ in range(turns)
+    ]
+    return [sorted(own)[turns // 2] for own in zip(*runs, strict=True)]
+
+
 def whole_predicates(quick: bool) -> Iterator[Measurement]:
     beside_duckdb = []
     for workload in WORKLOADS:
         size = workload.quick_size if quick else workload.size
-        ours = harness.in_fresh_process(_measure, "fabulog", workload, size, 5).result
+        systems = ["fabulog", "DuckDB"] if workload.sql else ["fabulog"]
+        ours, *others = _in_turn(systems, workload, size, 1 if quick else 5)
+        slow = harness.in_fresh_process(_measure, "clingo", workload, size, 1 if quick else 3)
         name = f"{workload.name}, {ours.answer[0]:,} rows"
-        for peer in ["clingo", "DuckDB"] if workload.sql else ["clingo"]:
-            repeats = 5 if peer == "DuckDB" else 1 if quick else 3
-            theirs = harness.in_fresh_process(_measure, peer, workload, size, repeats).result
+        for peer, theirs in zip(["clingo", *systems[1:]], [slow.result, *others], strict=True):
             harness.agree(f"{name}, beside {peer}", ours.answer, theirs.answer)
             row = Measurement(name, ours.seconds, peer, theirs.seconds, peak_mb=ours.peak_mb)
             if peer == "DuckDB":
