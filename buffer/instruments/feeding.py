@@ -89,8 +89,7 @@ class _Trace:
 
     def _derivations(self, atom: Atom) -> Iterator[tuple[core.Clause, Binding]]:
         if self.walker.predicate(atom.name).external is None:
-            planbook = self.walker.compiler.owner(atom.name).planbook
-            for clause in planbook.plans((atom.name, atom.bound)):
+            for clause in self.walker.compiler.plans((atom.name, atom.bound)):
                 if (start := unify(clause.head, atom.row, {})) is not None:
                     yield from ((clause, b) for b in self.walker.solutions(clause.body, start))
 

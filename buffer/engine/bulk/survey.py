@@ -59,7 +59,7 @@ def scanned(name: str, compiler: Compiler) -> list[core.Predicate]:
     """The predicates whose every row is read first when this one is derived, lowest first."""
 
     def openers(caller: str) -> list[str]:
-        plans = compiler.owner(caller).planbook.plans((caller, ()))
+        plans = compiler.plans((caller, ()))
         calls = (call for plan in plans for call in plan.body[:1])
         return [call.name for call in calls if isinstance(call, core.Lookup) and not call.inputs]
 

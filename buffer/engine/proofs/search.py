@@ -67,8 +67,7 @@ class Search:
             if pattern in self.found:
                 call.answers[pattern.row] = None
                 return call
-            planbook = self.walker.compiler.owner(pattern.name).planbook
-            for clause in planbook.plans((pattern.name, pattern.bound)):
+            for clause in self.walker.compiler.plans((pattern.name, pattern.bound)):
                 if (binding := unify(clause.head, pattern.row, {})) is not None:
                     self._tasks.append(_Task(pattern, clause, 0, binding))
         return self._calls[pattern]
