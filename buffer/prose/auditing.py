@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from ..times import LIMIT
+from ..times import ALWAYS, LIMIT
 from ..values import to_python
 from ..world.base import Base
 from ..world.core import Model
@@ -64,14 +64,11 @@ def _bare(item: Any) -> Any:
 
 
 def _judge(view: View, draft: Draft) -> Unlicensed | None:
-    """A fact about the past may be held of that time, or have been learnt since."""
-    is_past = draft.valid_from is not None and -LIMIT <= draft.valid_from < view.axes.as_of
-    views = [view.at(as_of=draft.valid_from), view] if is_past else [view]
-    said = draft.entity, draft.attribute, draft.value
-    rule = "licensed_change" if draft.value_type == "delta" else "licensed"
-    if any(seen.call(rule, *said) for seen in views):
+    start = ALWAYS if draft.valid_from is None else draft.valid_from
+    said = draft.entity, draft.attribute, draft.value, draft.value_type, start
+    if view.call("passes_audit", *said):
         return None
-    instead = views[0].one("held_instead", *said) if rule == "licensed" else None
+    instead = view.one("held_instead", *said)
     return Unlicensed.of_fields(
         {
             "entity": draft.entity,

@@ -102,6 +102,30 @@ def test_an_audit(words, when, why):
     assert (audit.checked, len(audit.unchecked), world.head) == (1, 1, head)
 
 
+@pytest.mark.parametrize(
+    ("said_of_ada", "when", "finding"),
+    [
+        ({"attribute": "mood", "value": "glad"}, 1, ("contradicted", "calm")),
+        ({"attribute": "mood", "value": "glad"}, None, ("contradicted", "wary")),
+        ({"attribute": "mood", "value": "glad"}, 9, ("contradicted", "wary")),
+        ({"attribute": "gold", "value": 5, "value_type": "delta"}, 1, None),
+        ({"attribute": "gold", "value": 6, "value_type": "delta"}, 1, ("absent", None)),
+    ],
+)
+def test_an_audit_judges_a_fact_at_the_time_that_it_is_about(said_of_ada, when, finding):
+    prose, ada = "So Ada was, at that time.", {"entity": "person:ada"}
+    proposal = ada | said_of_ada | {"valid_from": when, "quote": prose}
+    world = World(model=lambda *_: {"facts": [proposal]})
+    world.declare("gold", fold_policy="accrue")
+    moods = {1: "calm", 3: "wary", 9: "glad"}
+    rows = [{"attribute": "mood", "value": mood, "valid_from": t} for t, mood in moods.items()]
+    rows.append({"attribute": "gold", "value": 5, "value_type": "delta", "valid_from": 1})
+    world.ingest_structured([ada | row for row in rows])
+    audit = world.reader(as_of=4).audit(prose)
+    assert audit.checked == 1
+    assert [(entry.why, entry.held) for entry in audit] == [finding] * bool(finding)
+
+
 def test_without_a_model():
     world = house(None)
     with pytest.raises(QueryError):
