@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from ..text import NOWHERE, Span
 from ..values import Value
@@ -93,6 +93,16 @@ class Provided(NamedTuple):
     methods: Mapping[Positions, str]
 
 
+class Best(NamedTuple):
+    """Of the rows that agree on every other column, only the least or greatest in `column` holds.
+
+    `column` does not count the perspective's arguments.
+    """
+
+    column: int
+    order: Literal["min", "max"]
+
+
 @dataclass(slots=True)
 class Predicate:
     """`modes` are the ways to call it, a character for each argument: `+` must be bound, `-` is
@@ -113,6 +123,7 @@ class Predicate:
     extensible: bool = False
     yielding: bool = False  # a user who defines this name gets their own predicate instead
     cycle: frozenset[str] = frozenset()  # the predicates it is mutually recursive with
+    best: Best | None = None
 
     @property
     def arity(self) -> int:

@@ -32,7 +32,7 @@ def supported(plans: Plans, compiler: Compiler) -> bool:
     """Columns have no aggregates, no functions with many results and no demand in a recursion."""
     for (name, inputs), clauses in plans.items():
         predicate = compiler.predicates[name]
-        if inputs or predicate.external is not None:
+        if inputs or predicate.external is not None or predicate.best:
             return False
         for goal in _goals(goal for clause in clauses for goal in clause.body):
             if (
