@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from ..ids import CANON, DECLARATION, MIND, is_id, row_seq, slug
 from ..log import record
 from ..log.record import ASSERT, RETRACT, Record
-from ..log.schema import POINTS
+from ..log.searches import rows_of, rows_pointing_at, rows_with_attribute
 from ..world.gate import Write
 from ..world.spellings import plain_words
 
@@ -65,7 +65,7 @@ class Directory:
         self.named: set[str] = set()
         self.labels: dict[str, set[str]] = {}
         self.lesser: dict[str, set[str]] = {}  # a character's own names, and ones to be replaced
-        for row in standing(write.log.select("attribute IN ('name', 'alias')", ())):
+        for row in standing(rows_with_attribute(write.log, "name", "alias")):
             entity, text = row[record.ENTITY], row[record.VALUE]
             if row[record.SEQ] in replaced or type(text) is not str or len(text) > LONGEST_NAME:
                 continue
@@ -96,8 +96,7 @@ class Directory:
         return ids
 
     def _is_in_use(self, id: str) -> bool:
-        conditions = ("entity = ?", f"value = ? AND {POINTS}")
-        return any(standing(self.write.log.select(where, (id,))) for where in conditions)
+        return any(standing(rows(self.write.log, id)) for rows in (rows_of, rows_pointing_at))
 
     def narrowed(self, ids: set[str]) -> set[str]:
         """Merged ids are one thing, which a file goes on calling by the id that it used."""

@@ -16,7 +16,7 @@ from pathlib import Path, PurePosixPath
 
 from ..log import record
 from ..log.record import Record
-from ..log.schema import UNUSUAL
+from ..log.searches import batch_digests, rows_with_op
 from ..times import ALWAYS
 from ..world.dump import receipt_for
 from ..world.gate import Write
@@ -44,7 +44,7 @@ class Origins:
     def __init__(self, write: Write) -> None:
         self.write, self.log = write, write.log
         self.folder = self.log.path.resolve().parent if self.log.path else Path.cwd()
-        stored = self.log.run("SELECT key, digest FROM batches WHERE key GLOB 'import:*:*'")
+        stored = batch_digests(self.log, "import:*:*")
         found = [(_KEY.fullmatch(str(key)), str(spans)) for key, spans in stored]
         lists = sorted((int(key[1]), key[2], spans) for key, spans in found if key)
         self.count = lists[-1][0] if lists else 0
@@ -74,7 +74,7 @@ class Origins:
 
     def retracted(self) -> set[int]:
         """The rows that are withdrawn from the start of the telling."""
-        rows = self.log.select(f"op = ? AND {UNUSUAL}", (record.RETRACT,))
+        rows = rows_with_op(self.log, record.RETRACT)
         return {row[record.TARGET] for row in rows if row[record.TOLD_AT] == ALWAYS}
 
     def keep(self, name: str, seqs: set[int]) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from ..ids import row_seq
 from ..log import record
 from ..log.record import Record
+from ..log.searches import rows_with_attribute, seqs_of
 from ..times import ALWAYS
 from ..world.gate import withdrawal
 from ..world.items import Draft
@@ -171,7 +172,7 @@ class Update:
         seqs = {
             seq
             for entity in {each.key[0] for each in wanted}
-            for (seq,) in self.write.log.run("SELECT seq FROM rows WHERE entity = ?", (entity,))
+            for seq in seqs_of(self.write.log, entity)
         }
         return sorted(o for o in others if o in self.current or seqs & self.origins.held[o])
 
@@ -237,7 +238,7 @@ class Update:
     def _forget_names(self, withdrawn: list[Record]) -> None:
         """A minted name goes with the last fact that speaks of its bearer."""
         log = self.write.log
-        names = standing(log.select("attribute = 'name'", ())) if withdrawn else []
+        names = standing(rows_with_attribute(log, "name")) if withdrawn else []
         names = [row for row in names if is_minted_name(row)]
         orphans = set[str]().union(*map(ids_in, withdrawn)) & {row[record.ENTITY] for row in names}
         if not orphans:

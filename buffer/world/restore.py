@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..errors import BadArgument, BadFile, Problem, Rejected, choose
 from ..log import record
 from ..log.record import RETRACT, Row, is_native
+from ..log.searches import row_at
 from ..log.store import Batch
 from ..text import brief
 from ..times import read_zone
@@ -162,7 +163,7 @@ class Restoration:
     def _check_retractions(self, page: list[Row]) -> None:
         for row in page:
             if row.op == RETRACT:
-                target = Row(*self.log.select("seq = ?", [row.target])[0])
+                target = Row(*row_at(self.log, row.target))
                 value = target.value if is_native(target.value) else ""
                 expected = target.entity, target.attribute, value, target.frame
                 if target.op == RETRACT or expected != (*row[2:5], row.frame):

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 
 from ..log.index import Index
-from ..log.schema import POINTS
+from ..log.searches import ids_written, values_written
 from ..values import Value
 
 _IGNORED = frozenset({"the", "a", "an", "my", "your", "his", "her", "its", "our", "their"})
@@ -89,11 +89,7 @@ class Spellings:
         return table
 
     def _written(self, attribute: str, after: int) -> list[Value]:
-        run = self._index.log.run
-        recent = f" AND seq > {after:d}" if after else ""
-        if attribute != _IDS:
-            sql = f"SELECT DISTINCT value FROM rows WHERE {'+' * bool(after)}attribute = ?{recent}"
-            return [row[0] for row in run(sql, (attribute,))]
-        found = run(f"SELECT {'' if after else 'DISTINCT'} entity FROM rows WHERE true{recent}")
-        found += run(f"SELECT {'' if after else 'DISTINCT'} value FROM rows WHERE {POINTS}{recent}")
-        return [row[0] for row in found]
+        log = self._index.log
+        return (
+            ids_written(log, after) if attribute == _IDS else values_written(log, attribute, after)
+        )

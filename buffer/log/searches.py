@@ -1,0 +1,55 @@
+"""Searches of the file itself, for callers that have no use for the cache."""
+
+from __future__ import annotations
+
+from ..values import Value
+from .record import Record
+from .schema import POINTS, UNUSUAL
+from .store import Log
+
+
+def row_at(log: Log, seq: int) -> Record:
+    return log.select("seq = ?", (seq,))[0]
+
+
+def rows_of(log: Log, entity: str) -> list[Record]:
+    return log.select("entity = ?", (entity,))
+
+
+def seqs_of(log: Log, entity: str) -> list[int]:
+    return [seq for (seq,) in log.run("SELECT seq FROM rows WHERE entity = ?", (entity,))]
+
+
+def rows_pointing_at(log: Log, id: str) -> list[Record]:
+    return log.select(f"value = ? AND {POINTS}", (id,))
+
+
+def rows_with_attribute(log: Log, *attributes: str) -> list[Record]:
+    return log.select(f"attribute IN ({', '.join('?' for _ in attributes)})", attributes)
+
+
+def rows_with_op(log: Log, op: str) -> list[Record]:
+    """For any op but an assertion."""
+    return log.select(f"op = ? AND {UNUSUAL}", (op,))
+
+
+def values_written(log: Log, attribute: str, after: int) -> list[Value]:
+    """An attribute's values in the rows that follow a seq."""
+    # For recent rows, `+` keeps SQLite from walking the attribute's whole index.
+    condition = f"+attribute = ? AND seq > {after:d}" if after else "attribute = ?"
+    found = log.run(f"SELECT DISTINCT value FROM rows WHERE {condition}", (attribute,))
+    return [value for (value,) in found]
+
+
+def ids_written(log: Log, after: int) -> list[Value]:
+    """The entities, and the values that could be ids, in the rows that follow a seq."""
+    # For recent rows, DISTINCT would make SQLite walk a whole index.
+    select, recent = ("SELECT", f"seq > {after:d}") if after else ("SELECT DISTINCT", "true")
+    found = log.run(f"{select} entity FROM rows WHERE {recent}")
+    found += log.run(f"{select} value FROM rows WHERE {POINTS} AND {recent}")
+    return [id for (id,) in found]
+
+
+def batch_digests(log: Log, pattern: str) -> list[tuple[Value, Value]]:
+    """The key and digest of each batch whose key matches a glob."""
+    return log.run("SELECT key, digest FROM batches WHERE key GLOB ?", (pattern,))
