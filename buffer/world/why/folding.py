@@ -129,7 +129,9 @@ class WorldProver(Prover):
             elif self._is_users(atom):
                 users.append(atom)
             elif (rows := self.companion("behind_", atom, 2)) is not None:
-                grounds += [self._ground(rows)] if rows else []
+                grounds += [{"read": [seq]} for seq in self._ground(rows).get("read", ())]
+                if rows := [row for row in rows if row[0] != "read"]:
+                    grounds.append(self._ground(rows))
             else:
                 clause, binding = self.derivation(atom)
                 pending += reversed(list(self._called(clause.body, binding)))
