@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from . import checking, programs, starting, worlds
+from . import analytics, checking, histories, programs, starting, timelines, worlds
 from .harness import Measurement, main
 
 
 def run(quick: bool) -> Iterator[Measurement]:
-    for workloads in (starting, programs, checking, worlds):
+    for workloads in (starting, programs, analytics, timelines, checking, histories, worlds):
         yield from workloads.run(quick)
 
 

@@ -53,9 +53,9 @@ def _setting(town: int) -> Iterator[Item]:
                 yield _item(room(town, number), "connects_to", room(town, other), None)
 
 
-def _changes(town: int, chance: random.Random) -> Iterator[Item]:
+def _changes(town: int, chance: random.Random, moments: int) -> Iterator[Item]:
     def times(count: int) -> list[int]:
-        return [0, *chance.sample(range(1, CHAPTERS), count - 1)]
+        return [0, *chance.sample(range(1, moments), count - 1)]
 
     def anywhere() -> str:
         make, count = chance.choice(((room, ROOMS), (box, BOXES), (person, PEOPLE)))
@@ -76,13 +76,13 @@ def _changes(town: int, chance: random.Random) -> Iterator[Item]:
     for belief in range(FACTS_PER_TOWN):
         mind, subject = f"knows:{person(town, belief % MINDS)}", thing(town, belief // MINDS)
         attribute, value = chance.choice((("in", anywhere()), ("color", chance.choice(COLORS))))
-        yield _item(subject, attribute, value, chance.randrange(CHAPTERS), mind)
+        yield _item(subject, attribute, value, chance.randrange(moments), mind)
 
 
-def town_facts(town: int) -> list[Item]:
+def town_facts(town: int, moments: int = CHAPTERS) -> list[Item]:
     """One town in the order of its story, so that a thing's rows lie far apart in the log."""
     chance = random.Random(town)
-    setting, changes = list(_setting(town)), _changes(town, chance)
+    setting, changes = list(_setting(town)), _changes(town, chance, moments)
     story = [next(changes) for _ in range(FACTS_PER_TOWN - len(setting))]
     chance.shuffle(story)
     return setting + sorted(story, key=lambda item: item["valid_from"])

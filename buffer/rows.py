@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from .errors import BadArgument
@@ -27,7 +28,9 @@ class Rows(Result):
 
     @classmethod
     def of(cls, columns: Sequence[str], rows: Iterable[tuple[Value, ...]]) -> Rows:
-        plain = [tuple(map(to_python, row)) for row in rows]
+        plain = list(rows)
+        if not set(map(type, chain.from_iterable(plain))) <= {str, int}:
+            plain = [tuple(map(to_python, row)) for row in plain]
         return cls.model_construct(columns=list(columns), rows=plain)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:  # type: ignore[override]

@@ -11,10 +11,12 @@ import fabulog
 from fabulog.engine.engines import ENGINES
 
 CASES = Path(__file__).parent.parent.parent / "shared" / "cases"
+TOPICS = ["timelines"]
 
 
 def all_cases():
-    paths = sorted(CASES.glob("*.jsonl"))
+    topics = [CASES / "topics" / f"{topic}.jsonl" for topic in TOPICS]
+    paths = sorted([*CASES.glob("*.jsonl"), *filter(Path.exists, topics)])
     for path in paths:
         with path.open(encoding="utf-8") as lines:
             for case in map(json.loads, filter(str.strip, lines)):

@@ -25,7 +25,7 @@ from ..values import (
     plain_number,
 )
 
-_EXACT = decimal.Context(prec=3 * MAX_DIGITS)
+EXACT = decimal.Context(prec=3 * MAX_DIGITS)
 _ROUNDED = decimal.Context(prec=34)
 Operation = Callable[[Value, Value], Number | None]
 
@@ -36,7 +36,7 @@ def _too_large() -> BudgetExceeded:
     )
 
 
-def _rounded(number: Number) -> bool:
+def is_rounded(number: Number) -> bool:
     return type(number) is float and float(f"{number:.15g}") != number
 
 
@@ -45,9 +45,14 @@ def finite(number: float) -> Number | None:
 
 
 def _settle(result: Decimal, operands: Collection[Number]) -> Number | None:
+    return settled(result, any(map(is_rounded, operands)))
+
+
+def settled(result: Decimal, rounded: bool) -> Number | None:
+    """An exact result as a value. It is `rounded` if any of its operands was."""
     if not result.is_finite():
         return None
-    if any(map(_rounded, operands)):
+    if rounded:
         return finite(float(result))
     if abs(result.adjusted()) >= MAX_DIGITS or len(result.as_tuple().digits) > MAX_DIGITS:
         raise _too_large()
@@ -74,17 +79,17 @@ def _exactly(
 
 
 def _floor_quotient(left: Decimal, right: Decimal) -> Decimal:
-    quotient, rest = _EXACT.divmod(left, right)
-    return _EXACT.subtract(quotient, 1) if rest and (rest < 0) != (right < 0) else quotient
+    quotient, rest = EXACT.divmod(left, right)
+    return EXACT.subtract(quotient, 1) if rest and (rest < 0) != (right < 0) else quotient
 
 
 def _remainder(left: Decimal, right: Decimal) -> Decimal:
-    return _EXACT.subtract(left, _EXACT.multiply(right, _floor_quotient(left, right)))
+    return EXACT.subtract(left, EXACT.multiply(right, _floor_quotient(left, right)))
 
 
-add = _exactly(operator.add, _EXACT.add)
-subtract = _exactly(operator.sub, _EXACT.subtract)
-multiply = _exactly(operator.mul, _EXACT.multiply)
+add = _exactly(operator.add, EXACT.add)
+subtract = _exactly(operator.sub, EXACT.subtract)
+multiply = _exactly(operator.mul, EXACT.multiply)
 floor_divide = _exactly(operator.floordiv, _floor_quotient)
 modulo = _exactly(operator.mod, _remainder)
 
@@ -129,4 +134,4 @@ def total(numbers: Collection[Number]) -> Number | None:
     """The exact sum, whatever the order."""
     if set(map(type, numbers)) <= {int}:
         return sum(numbers)
-    return _settle(reduce(_EXACT.add, map(exact, numbers)), numbers)
+    return _settle(reduce(EXACT.add, map(exact, numbers)), numbers)

@@ -146,6 +146,20 @@ def _axis(name: str, span: Span, axes: Collection[str]) -> Iterator[Diagnostic]:
         yield Diagnostic("syntax", f"a perspective has no `{name}`", span, hint)
 
 
+def best_of(declaration: tree.Declaration) -> core.Best | None:
+    ranked = (core.Best(n, c.order) for n, c in enumerate(declaration.columns) if c.order)
+    return next(ranked, None)
+
+
+def agreement(declarations: Sequence[tree.Declaration]) -> Iterator[Diagnostic]:
+    """One predicate's declarations may differ in their modes, but not in what they keep."""
+    for other in declarations[1:]:
+        if best_of(other) != best_of(declarations[0]):
+            message = f"the declarations of `{other.name}` disagree about `min` or `max`"
+            hint = f"Mark the same column in the same way as at {declarations[0].span.place}."
+            yield Diagnostic("syntax", message, other.span, hint)
+
+
 def stratification(group: Sequence[core.Predicate], known: core.Predicates) -> Iterator[Diagnostic]:
     """A recursive group must not depend on itself through a negation or an aggregate."""
     for predicate in group:

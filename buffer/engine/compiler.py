@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from . import core, generate, recursion
+from . import core, generate, tail_calls
 from .functions import Function
 from .generate import Compiled
 from .planbook import Planbook
 from .rulebook import Rulebook
+from .tabling import Plans, tabled
 from .writer import Writer
 
 
@@ -22,6 +23,7 @@ class Compiler:
         self.planbook = Planbook(rulebook)
         self.predicates: core.Predicates = self.planbook.predicates
         self.functions: Mapping[str, Function] = rulebook.functions
+        self.surveys: dict[Any, Any] = {}  # what the columnar path has found out about the rules
         self._compiled: dict[core.Node, Compiled] = {}
 
     def above(self, rulebook: Rulebook) -> Compiler:
@@ -34,6 +36,10 @@ class Compiler:
             compiler = compiler.parent
         return compiler
 
+    def predicate(self, name: str) -> core.Predicate:
+        """Any predicate, even one that a lower layer's rewrite made."""
+        return self.owner(name).predicates[name]
+
     def function(self, node: core.Node) -> Compiled:
         """Call it with a session and the bound arguments to get the set of the others."""
         if node not in self._compiled:
@@ -42,15 +48,20 @@ class Compiler:
         return self._compiled[node]
 
     def build(self, node: core.Node) -> Compiled:
-        planbook = self.planbook
-        group = planbook.group(node)
+        group = self.tabled_with(node)
         if not group:
-            return generate.plain(node, planbook.plans(node), planbook.ident(node), self)
-        idents = {member: planbook.ident(member) for member in group}
-        if node[1] and recursion.only_tail_calls(group):
-            sharing = _on_first_call(lambda: recursion.tabled(node, group, idents, self))
-            return recursion.walking(node, group, idents[node], self, sharing)
-        return recursion.tabled(node, group, idents, self)
+            return generate.plain(node, self.planbook.plans(node), self.planbook.ident(node), self)
+        idents = {member: self.planbook.ident(member) for member in group}
+        ranked = any(self.predicates[name].best for name, _ in group)
+        if node[1] and not ranked and tail_calls.only_tail_calls(group):
+            sharing = _on_first_call(lambda: tabled(node, group, idents, self))
+            return tail_calls.walking(node, group, idents[node], self, sharing)
+        return tabled(node, group, idents, self)
+
+    def tabled_with(self, node: core.Node) -> Plans:
+        """The calls that share a loop with this one. A `min` or `max` column needs one too."""
+        group, plans = self.planbook.group(node), self.planbook.plans(node)
+        return {node: plans} if not group and plans and self.predicates[node[0]].best else group
 
     def plans(self, node: core.Node) -> list[core.Clause]:
         return self.owner(node[0]).planbook.plans(node)

@@ -88,9 +88,14 @@ class Field(NamedTuple):
 
 
 class Provided(NamedTuple):
-    """Rows that the host's source looks up; `methods` names one for each set of inputs."""
+    """Rows that the host's source looks up; `methods` names one for each set of inputs.
+
+    If the last input is a time that only narrows a search, `throughout` names the method that
+    does without it.
+    """
 
     methods: Mapping[Positions, str]
+    throughout: str = ""
 
 
 class Best(NamedTuple):
@@ -120,6 +125,7 @@ class Predicate:
     unfolded: bool = False  # its rules are written out at each call, and nothing is remembered
     lasting: bool = False  # its answers outlive writes, until the host says otherwise
     hint: bool = False
+    sweeping: bool = False  # a library's rule that reads at many times, and so may need columns
     extensible: bool = False
     yielding: bool = False  # a user who defines this name gets their own predicate instead
     cycle: frozenset[str] = frozenset()  # the predicates it is mutually recursive with

@@ -7,7 +7,6 @@ import itertools
 from . import core
 from .graphs import components
 from .plan import plan
-from .rewrites import linearise
 from .rulebook import Rulebook
 
 _idents = itertools.count()
@@ -15,13 +14,8 @@ _idents = itertools.count()
 
 class Planbook:
     def __init__(self, rulebook: Rulebook) -> None:
-        self.predicates = dict(rulebook.predicates)
-        self.own = set(rulebook.own)
-        for name in rulebook.own:
-            if self.predicates[name].cycle:
-                for predicate in linearise(self.predicates[name]):
-                    self.predicates[predicate.name] = predicate
-                    self.own.add(predicate.name)
+        self.predicates = {**rulebook.predicates, **rulebook.rewritten}
+        self.own = {*rulebook.own, *rulebook.rewritten}
         self._plans: dict[core.Node, list[core.Clause]] = {}
         self._groups: dict[core.Node, list[core.Node]] = {}
         self._idents: dict[core.Node, int] = {}

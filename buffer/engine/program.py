@@ -144,7 +144,7 @@ class Model(Mapping[str, "Relation"]):
 
     def __init__(self, compiler: Compiler, tables: Mapping[str, Table], budget: Budget) -> None:
         self._compiler = compiler
-        self._session = BulkSession(tables)
+        self._session = BulkSession(tables=tables)
         self._budget = budget
         self._queries = Queries(compiler)
         self._lock = threading.RLock()
@@ -251,7 +251,7 @@ class Relation(Set[tuple[Any, ...]]):
         """The rows in order, under the names of the declared columns."""
         arity = self._predicate.arity
         columns: Sequence[str] = self._predicate.columns or [f"{n + 1}" for n in range(arity)]
-        return _rows(columns, in_order(as_rows(self._whole(), arity)))
+        return _rows(columns, in_order(self._whole(), arity))
 
     def to_pandas(self) -> Any:
         return self.to_rows().to_pandas()

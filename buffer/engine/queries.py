@@ -32,7 +32,7 @@ class Query(NamedTuple):
         node = QUERY, tuple(range(len(axes)))
         given = {**perspective, **self.params} if self.params else perspective
         found = call(self.compiler, node, session, *(given[axis] for axis in axes))
-        return in_order(as_rows(found, len(self.columns)))
+        return in_order(found, len(self.columns))
 
 
 class Queries:
@@ -88,6 +88,8 @@ def call(compiler: Compiler, node: core.Node, session: Session, *args: Value) ->
             "Too many predicates are defined one on top of another. Shorten that chain; "
             "a recursive rule can go to any depth."
         ) from None
+    except MemoryError:
+        raise session.out_of_memory() from None
     return found
 
 
@@ -95,8 +97,10 @@ def as_rows(found: Iterable[Any], width: int) -> Iterator[Row]:
     return zip(found) if width == 1 else iter(found)
 
 
-def in_order(rows: Iterable[Row]) -> list[Row]:
-    listed = list(rows)
+def in_order(found: Iterable[Any], width: int) -> list[Row]:
+    if sort := getattr(found, "in_order", None):  # columns sort themselves
+        return list(sort())
+    listed = list(as_rows(found, width))
     try:
         return sorted(listed)
     except TypeError:

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Callable, Iterator
 
 from . import core
+from .graphs import components
 
 
 def inline(body: tuple[core.Goal, ...], known: core.Predicates) -> tuple[core.Goal, ...]:
@@ -92,3 +93,36 @@ def linearise(predicate: core.Predicate) -> list[core.Predicate]:
             )
             return [dataclasses.replace(predicate, clauses=clauses), step]
     return []
+
+
+def separate(group: list[core.Predicate]) -> list[core.Predicate]:
+    """Let only a recursion's own rules see the passing values of its `min` and `max` columns.
+
+    With `cost(Y, D) :- offer(Y, D).` and `offer(Y, D + C) :- cost(X, D), road(X, Y, C).`, `cost`
+    now recurses through a copy, `offer$tentative`, and `offer` follows from the finished `cost`.
+    """
+    plain = {predicate.name: predicate for predicate in group if not predicate.best}
+    if len(plain) in (0, len(group)):
+        return []
+    copies = {name: f"{name}$tentative" for name in plain}
+    cycle = frozenset(copies.get(predicate.name, predicate.name) for predicate in group)
+
+    def redirect(goal: core.Goal) -> core.Goal:
+        if isinstance(goal, core.Lookup) and goal.name in copies:
+            return goal._replace(name=copies[goal.name])
+        return goal
+
+    rewritten = [
+        dataclasses.replace(
+            predicate,
+            name=copies.get(predicate.name, predicate.name),
+            clauses=tuple(c._replace(body=tuple(map(redirect, c.body))) for c in predicate.clauses),
+            cycle=cycle,
+        )
+        for predicate in group
+    ]
+    calls = {name: [c for c in core.callees(plain[name]) if c in plain] for name in plain}
+    for names in components(calls, calls.__getitem__):
+        cycle = frozenset(names if len(names) > 1 or names[0] in calls[names[0]] else ())
+        rewritten += [dataclasses.replace(plain[name], cycle=cycle) for name in names]
+    return rewritten

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -92,6 +93,23 @@ class Session:
                 "arguments, or raise max_seconds."
             )
         return 0
+
+    def out_of_memory(self) -> BudgetExceeded:
+        """Frees what can be found again, and gives the error to raise."""
+        self.forget()
+        return BudgetExceeded(
+            "The query ran out of memory. Bind more of its arguments, or lower max_rows so that "
+            "it stops sooner."
+        )
+
+    def watching(self, items: Iterator[Any], size: int) -> Iterator[Any]:
+        """The same items, with a check after each stretch of them."""
+
+        def stretch(_: int) -> Iterator[Any]:
+            self.check()
+            return islice(items, STEPS_BETWEEN_CHECKS)
+
+        return chain.from_iterable(map(stretch, range(0, size, STEPS_BETWEEN_CHECKS)))
 
     def charge(self, steps: int, rows: int) -> None:
         self.rows += rows

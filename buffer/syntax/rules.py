@@ -143,10 +143,25 @@ class _Builder:
     def declaration(self, keyword: Token, name: Token, *rest: Any) -> tree.Declaration:
         columns = tuple(part for part in rest if isinstance(part, tree.Column))
         predicate = self.atom(self.word(name)).name
-        return tree.Declaration(predicate, columns, self.span(keyword, rest[-1]))
+        declaration = tree.Declaration(predicate, columns, self.span(keyword, rest[-1]))
+        if sum(column.order is not None for column in columns) > 1:
+            hint = "Keep one. Find the other in a second predicate, from the rows of this one."
+            self.fail(declaration, "only one column can be `min` or `max`", hint)
+        return declaration
 
     def column(self, *parts: Token) -> tree.Column:
-        return tree.Column(self.name(parts[-1]), str(parts[0]) if len(parts) == 2 else "")
+        *before, name = (self.name(part) for part in parts if part.type == "WORD")
+        signs = [part for part in parts if part.type != "WORD"]
+        if not before:
+            return tree.Column(name, "".join(signs))
+        whole = self.span(parts[0], parts[-1])
+        if before[0] not in ("min", "max"):
+            message = "a column's name is one word, and only `min` or `max` may come before it"
+            raise RuleError(Diagnostic("syntax", message, whole, _column_hint(before[0], name)))
+        if "+" in signs:
+            message = f"a `{before[0]}` column is computed, so a caller cannot be made to bind it"
+            raise RuleError(Diagnostic("syntax", message, whole, "Leave out the `+`."))
+        return tree.Column(name, "-", "min" if before[0] == "min" else "max")
 
     def directive(self, keyword: Token, *rest: Any) -> tree.Directive:
         args = tuple(
@@ -244,6 +259,16 @@ class _Builder:
 
     def axis(self, token: Token) -> tree.Axis:
         return tree.Axis(token[1:], self.span(token))
+
+
+def _column_hint(first: str, second: str) -> str:
+    if second in ("min", "max"):
+        return f"Write `{second} {first}`."
+    if first.lower() in ("min", "minimum", "least", "lowest", "smallest"):
+        return f"Write `min {second}`."
+    if first.lower() in ("max", "maximum", "greatest", "highest", "largest"):
+        return f"Write `max {second}`."
+    return f"Put `,` between columns, or write `{first}_{second}`."
 
 
 _LOWER_CASE = "A predicate's name starts with a lower-case letter."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from ..text import Span
 from ..values import Value
@@ -86,10 +86,14 @@ class Rule(NamedTuple):
 
 
 class Column(NamedTuple):
-    """`mode` is `+` if a caller must bind the column, `-` if it is always computed, else empty."""
+    """`mode` is `+` if a caller must bind the column, `-` if it is always computed, else empty.
+
+    With an `order`, the predicate keeps only the column's least or greatest value.
+    """
 
     name: str
     mode: str
+    order: Literal["min", "max"] | None = None
 
 
 class Declaration(NamedTuple):

@@ -73,7 +73,10 @@ def entries(source: Source) -> dict[str, Entry]:
 
 
 def _signature(declaration: tree.Declaration) -> str:
-    columns = ", ".join(column.mode.strip("-") + column.name for column in declaration.columns)
+    columns = ", ".join(
+        f"{column.order} {column.name}" if column.order else column.mode.strip("-") + column.name
+        for column in declaration.columns
+    )
     return f"{declaration.name}({columns})" if columns else declaration.name
 
 

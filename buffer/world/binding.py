@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, Unpack
 
 from ..engine.compiler import Compiler
-from ..engine.queries import Queries, as_rows, call, in_order
+from ..engine.queries import Queries, call, in_order
 from ..engine.rulebook import QUERY
 from ..errors import BadArgument, BadGoal, RuleError, did_you_mean
 from ..ids import is_id
@@ -61,7 +61,7 @@ class _Goals:
         leading = [getattr(view.axes, axis) for axis in compiler.predicates[QUERY].axes]
         inputs: list[Value] = [*leading, *passed.values()]
         found = call(compiler, (QUERY, tuple(range(len(inputs)))), view.session, *inputs)
-        for row in in_order(as_rows(found, len(free))):
+        for row in in_order(found, len(free)):
             values = iter(row)
             yield [_hashable(to_python(next(values))) if v is _FREE else _FREE for v in given]
 

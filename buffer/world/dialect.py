@@ -23,7 +23,7 @@ from .perspective import READERS
 
 # Where each standard predicate has its attribute. The entity comes before it, the value after.
 _ATTRIBUTE_AT = {
-    "state": 1, "conflicted": 1, "unresolved": 1, "changed": 1, "default": 1,
+    "state": 1, "conflicted": 1, "unresolved": 1, "changed": 1, "default": 1, "during": 1,
     "fact": 2, "frame_diff": 2,
 }  # fmt: skip
 AS_WRITTEN = "fact"

@@ -37,6 +37,7 @@ class Axes(NamedTuple):
 
 
 AXES = Axes._fields
+TIME_AXES = ("as_of", "told_as_of", "asserted_as_of")
 
 
 def _seq(given: object, _: tzinfo) -> int:

@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from ..engine import core
+from ..engine.bulk.choice import BulkSession
 from ..engine.compiler import Compiler
 from ..engine.queries import Queries, call
 from ..engine.rulebook import LIBRARY
@@ -22,7 +23,7 @@ from ..log.store import Log
 from ..times import Time, read_time, read_zone
 from ..values import Value, to_python
 from .models import Fact
-from .perspective import AXES, OPEN, Axes, Wall, turned
+from .perspective import AXES, OPEN, TIME_AXES, Axes, Wall, turned
 from .rulesets import Rulesets
 from .source import Source
 from .spellings import Spellings
@@ -101,7 +102,7 @@ class Reasoner:
             if len(self._sessions) > _MOST_WALLS:
                 self._sessions = {OPEN: self.session()} if wall != OPEN else {}
             source = Source(self.index, self.spellings, wall, self.zone, tracking=self.tracking)
-            session = self._sessions[wall] = Session(source)
+            session = self._sessions[wall] = BulkSession(source, time_axes=TIME_AXES)
             session.lasting = self.index.settled
         elif len(session.memo) > MOST_REMEMBERED and not self.busy:
             session.forget()

@@ -78,6 +78,9 @@ class Source:
         for axis in AXES:
             setattr(self, f"asked_{axis}", partial(self._asked, axis))
 
+    def size(self) -> int:
+        return self.index.head
+
     def tracking(self) -> bool:
         return self.is_tracking
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..diskcache import bundled, cached
 from ..engine import core
+from ..engine.bulk.choice import WorldCompiler
 from ..engine.compiler import Compiler
 from ..engine.engines import DEFAULT, engine_named
 from ..engine.functions import BUILT_IN
@@ -21,6 +22,7 @@ from ..text import Source
 from .perspective import AXES
 
 _SOURCES = "log.dl"
+_THROUGHOUT = {"last_started": "stored"}
 
 
 def rule_files() -> list[Source]:
@@ -34,7 +36,9 @@ def _external(declaration: tree.Declaration) -> core.Predicate:
     external: core.Field | core.Provided = (
         core.Field(Row._fields.index(field))
         if declaration.name.startswith("row_") and field in Row._fields
-        else core.Provided({core.required(mode): declaration.name})
+        else core.Provided(
+            {core.required(mode): declaration.name}, _THROUGHOUT.get(declaration.name, "")
+        )
     )
     columns = tuple(column.name for column in declaration.columns)
     return core.Predicate(
@@ -66,7 +70,7 @@ def rulebook() -> Rulebook:
 
 @cache
 def compiler(engine: str = DEFAULT) -> Compiler:
-    return engine_named(engine)(rulebook())
+    return engine_named(engine, WorldCompiler)(rulebook())
 
 
 def table(name: str) -> Collection[tuple[Any, ...]]:

@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from fabulog import BudgetExceeded, Program
-from fabulog.engine.bulk import fixpoint, tuning
+from fabulog.engine.bulk import evaluation, tuning
 from fabulog.engine.bulk.choice import BulkSession
 from support.paths import PATHS, forced
 
@@ -33,14 +33,14 @@ def rows_by(path, rules, facts, **options):
 @pytest.fixture
 def derived(monkeypatch):
     """The names of the predicates that columns have finished."""
-    names, derive = [], fixpoint.derive
+    names, derive = [], evaluation.derive
 
     def watched(*args):
         found = derive(*args)
         names.extend(name for name, _ in found)
         return found
 
-    monkeypatch.setattr(fixpoint, "derive", watched)
+    monkeypatch.setattr(evaluation, "derive", watched)
     return names
 
 
@@ -131,7 +131,7 @@ def test_a_function_gets_only_the_values_that_python_would_pass():
 
 def test_rejected_results_of_functions_do_not_pile_up(monkeypatch, derived):
     monkeypatch.setattr(tuning, "MOST_COMPUTED_VALUES", 100)
-    rules = "p(X, Y) :- u(X), u(Y), X * 100 + Y < 2."
+    rules = "p(X, Y) :- u(X), u(Y), (X * 100 + Y) // 2 < 1."
     assert rows_by("columns", rules, {"u": range(30)}) == ["(0, 0)", "(0, 1)"]
     assert not derived
 

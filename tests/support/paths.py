@@ -6,7 +6,7 @@ from unittest import mock
 
 from fabulog.engine.bulk import tuning
 
-_COLUMNS = {"LARGE": 0, "STEPS_PER_OPERATION": 0}
+_COLUMNS = {"LARGE": 0, "STEPS_PER_OPERATION": 0, "PAIRS_PER_ROW": 0}
 PATHS = {
     "automatic": {"LARGE": tuning.LARGE},
     "python": {"LARGE": math.inf},

@@ -4,22 +4,18 @@ import os
 import random
 from dataclasses import replace
 from functools import partial
-from itertools import product
-from math import inf
 
 import pytest
 
 from fabulog import World
 from fabulog.log import cache, index
-from support.oracle import Oracle, is_number, token
+from support.oracle import Oracle, token
+from support.paths import forced
 from support.random_worlds import FRAMES, IDS, TIMES, Story
+from support.standard_rows import literal, relations, shifted, tokens
 
 SEEDS = range(int(os.environ.get("FABULOG_SEEDS", "24")))
 NOW = 3.5
-
-
-def tokens(rows):
-    return {tuple(map(token, row)) for row in rows}
 
 
 def seqs(rows):
@@ -55,51 +51,6 @@ def check_verbs(world, oracle, story, seen):
     assert (tokens(got), len(got)) == (tokens(want), len(want)), (others, scope)
 
 
-def relations(oracle):
-    """The rows of each standard predicate."""
-    folds = {key: oracle.state(*key) for key in oracle.keys}
-    things, visible = {oracle.rep(entity) for entity in IDS}, oracle.visible
-    ways = oracle.passages
-    timeline = [r for r in oracle.standing if r.op == "assert" and r.frame == oracle.frame]
-    changes = [
-        (oracle.rep(r.entity), oracle.key(r.attribute), t)
-        for r in timeline
-        for t in (r.valid_from, oracle.end_of(r))
-        if abs(t) < inf
-    ]
-    return {
-        "fact": [(f"a:{r.seq}", r.entity, r.attribute, r.value) for r in visible],
-        "status": [(f"a:{r.seq}", r.status) for r in visible],
-        "valid_from": [(f"a:{r.seq}", r.valid_from) for r in visible if r.valid_from > -inf],
-        "told_at": [(f"a:{r.seq}", r.told_at) for r in visible if r.told_at > -inf],
-        "state": [(*key, value) for key, fold in folds.items() for value in fold.values],
-        "conflicted": [key for key, fold in folds.items() if fold.status == "conflicted"],
-        "unresolved": [key for key, fold in folds.items() if not fold.values],
-        "inside": [(thing, outer) for thing in things for outer in oracle.around(thing)],
-        "source": [(f"a:{r.seq}", oracle.rep(r.source)) for r in visible if r.source],
-        "same": [
-            (a, b)
-            for a in [*IDS, *{r.entity for r in visible}]
-            for b in oracle.identity(a)
-            if oracle.mentioned(a)
-        ],
-        "passage": sorted(ways),
-        "reachable": [
-            (a, b)
-            for a, b in product(things, things)
-            if any(at == a and oracle.path(to, b) for at, to in ways)
-        ],
-        "changed": changes,
-        "moment": [(t,) for _, _, t in changes],
-    }
-
-
-def literal(value):
-    if is_number(value) or value in IDS:
-        return str(value)
-    return "true" if value is True else f'"{value}"'
-
-
 def check_patterns(world, oracle, story, seen):
     """Each predicate, with a random choice of its arguments bound."""
     rng, tables = story.rng, relations(oracle)
@@ -126,15 +77,6 @@ def check_patterns(world, oracle, story, seen):
             assert tokens(world.query(goal, **seen).rows) == tokens(want), goal
 
 
-def shifted(rows, caller, there):
-    """A shifted goal reports each member of its classes by the caller's representative."""
-
-    def names(value):
-        return {caller.rep(m) for m in there.identity(value)} if value in IDS else [value]
-
-    return {named for row in rows for named in product(*map(names, row))}
-
-
 def check_joins(world, oracle, story, seen):
     """Two goals, one of them shifted, joined, negated and counted in any order."""
     rng = story.rng
@@ -150,7 +92,7 @@ def check_joins(world, oracle, story, seen):
         return f"state({{}}, {key}, {{}})", {(e, v) for e, a, v in tables[name] if a == key}
 
     (first, ours), (second, theirs) = binary(oracle), binary(there)
-    theirs, base = shifted(theirs, oracle, there), first.format("A", "B")
+    theirs, base = set(shifted(theirs, oracle, there)), first.format("A", "B")
     cases = [
         ([f"{second.format('A', 'B')} {at}"], [{"A": a, "B": b} for a, b in theirs]),
         (
@@ -192,7 +134,7 @@ def check_user_rules(world, oracle, story, seen):
 
     for at, rows in [
         ("", near(oracle)),
-        (f"@(frame={frame})", shifted(near(there), oracle, there)),
+        (f"@(frame={frame})", set(shifted(near(there), oracle, there))),
     ]:
         assert set(world.query(f"near(A, B) {at}", **seen).rows) == rows
         for thing in IDS:
@@ -266,3 +208,9 @@ def test_reads_agree_with_the_oracle(seed, tmp_path, monkeypatch):
 def test_reads_on_pydatalog_agree_with_the_oracle(seed, tmp_path, monkeypatch):
     monkeypatch.setitem(globals(), "World", partial(World, engine="pydatalog"))
     play(seed, tmp_path)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_queries_in_columns_agree_with_the_oracle(seed, tmp_path):
+    with forced("columns"):
+        play(seed, tmp_path, [check_patterns, check_joins, check_user_rules])

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..core import Positions
 from . import tuning
 from .keys import Array, distinct, firsts, locate, pack, unpack
+
+if TYPE_CHECKING:
+    from .scales import Scale
 
 
 class Shape(NamedTuple):
@@ -21,11 +24,16 @@ class Shape(NamedTuple):
 
 
 class Block:
-    """Rows that never change. `size` tells how many there are even if there is no column."""
+    """Rows that never change. `size` tells how many there are even if there is no column.
 
-    def __init__(self, columns: Sequence[Array], size: int) -> None:
+    With a `timeline`, the last two columns are the span of it over which each row holds.
+    """
+
+    def __init__(self, columns: Sequence[Array], size: int, timeline: Scale | None = None) -> None:
         self.columns = columns
         self.size = size
+        self.timeline = timeline
+        self.derived: dict[Any, Any] = {}  # other indexes and forms of these rows
         self._indexes: dict[Shape, Index] = {}
 
     @classmethod
@@ -35,7 +43,10 @@ class Block:
         if len(blocks) == 1:
             return blocks[0]
         columns = [np.concatenate([block.columns[i] for block in blocks]) for i in range(width)]
-        return cls(columns, sum(block.size for block in blocks))
+        return cls(columns, sum(block.size for block in blocks), blocks[0].timeline)
+
+    def at(self, rows: Array) -> Block:
+        return Block([column.take(rows) for column in self.columns], len(rows), self.timeline)
 
     def index(self, shape: Shape, bits: int) -> Index:
         if shape not in self._indexes or self._indexes[shape].bits != bits:
@@ -85,6 +96,8 @@ class Index:
 
 def pairs(starts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
     """Spell out what `find` found, a chunk at a time: rows that asked, and rows that match."""
+    if not len(counts):
+        return
     ends = counts.cumsum()
     total, shifts = int(ends[-1]), starts - ends + counts
     for low in range(0, total, tuning.CHUNK):
@@ -97,3 +110,9 @@ def pairs(starts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
         matching = shifts.take(asking)
         matching += np.arange(low, high)
         yield asking, matching
+
+
+def compact(blocks: list[Block]) -> None:
+    """Leave few blocks, of which the large ones last, so that their indexes are seldom rebuilt."""
+    while len(blocks) > 1 and blocks[-2].size <= 2 * blocks[-1].size:
+        blocks[-2:] = [Block.joined(blocks[-2:], len(blocks[-1].columns))]

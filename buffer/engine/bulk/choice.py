@@ -1,4 +1,4 @@
-"""Chooses between generated Python and columns, for each predicate that is wanted whole.
+"""Chooses between generated Python and columns: for a whole predicate, or a world's query.
 
 Rules that scan a large table start in columns. Others start in Python, and start again in columns
 if they prove large. A recursion with few rows in a round stays in Python, or goes back to it.
@@ -6,24 +6,29 @@ if they prove large. A recursion with few rows in a round stays in Python, or go
 
 from __future__ import annotations
 
+import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cache
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from ...errors import BudgetExceeded, FabulogError
 from .. import core
 from ..compiler import Compiler
 from ..generate import Compiled
-from ..session import STEPS_BETWEEN_CHECKS, Budget, Session
+from ..rulebook import QUERY
+from ..session import STEPS_BETWEEN_CHECKS, Session
 from ..table import Table
 from . import tuning
-from .survey import Unsuited, may_gain, scanned, supported, table_of
+from .survey import Unsuited, course, may_gain, scanned, sweeps, table_of
 
 if TYPE_CHECKING:
     from .numbering import Numbering
 
 _OPERATIONS_PER_ROUND = 6
+_SECONDS_PER_STEP = 1e-6
 
 
 def _large() -> float:
@@ -37,20 +42,29 @@ def _longest_trial() -> float:
 
 
 class BulkSession(Session):
-    """Holds the columns, and stops generated Python that is on trial once it proves large."""
+    """Holds the columns, and stops generated Python that is on trial once it proves large.
 
-    __slots__ = ("numbering", "trial")
+    `time_axes` are the parts of a host's perspective that may be swept.
+    """
 
-    def __init__(self, tables: Mapping[str, Table]) -> None:
-        super().__init__(tables=tables)
+    __slots__ = ("chosen", "numbering", "time_axes", "trial", "trial_ends")
+
+    def __init__(
+        self,
+        source: Any = None,
+        tables: Mapping[str, Table] | None = None,
+        time_axes: Collection[str] = (),
+    ) -> None:
+        super().__init__(source, tables)
+        self.time_axes = time_axes
         self.numbering: Numbering | None = None
         self.trial: tuple[int, int] | None = None  # steps taken, and the round they started in
-
-    def start(self, budget: Budget) -> None:
-        super().start(budget)
-        self.trial = None
+        self.trial_ends = math.inf
+        self.chosen = False  # a world's query is under way, and makes the choice for all below it
 
     def check(self, unfinished_rows: int = 0) -> int:
+        if self.trial_ends < math.inf and monotonic() >= self.trial_ends:
+            raise Unsuited
         if self.trial is not None:
             steps, first_round = self.trial
             self.trial = steps + STEPS_BETWEEN_CHECKS, first_round
@@ -63,7 +77,7 @@ class BulkSession(Session):
 
 
 class BulkCompiler(Compiler):
-    """A compiler whose functions must be given a BulkSession."""
+    """A program's compiler, whose functions must be given a BulkSession."""
 
     def build(self, node: core.Node) -> Compiled:
         name, inputs = node
@@ -73,7 +87,8 @@ class BulkCompiler(Compiler):
             return super().build(node)
         plans = self.planbook.group(node) or {node: self.planbook.plans(node)}
         clauses = [clause for clauses in plans.values() for clause in clauses]
-        if not supported(plans, self) or not any(map(may_gain, clauses)):
+        whole_rules = not any(inputs for _, inputs in plans) and course(self, node).in_columns
+        if not whole_rules or not any(map(may_gain, clauses)):
             return super().build(node)
         build = super().build
         in_python = cache(lambda: build(node))
@@ -81,10 +96,10 @@ class BulkCompiler(Compiler):
         below = [p.name for p in opening if p.external is None and (p.name, ()) not in plans]
 
         def in_columns(session: BulkSession) -> Any:
-            from .fixpoint import derive  # imports NumPy
+            from .evaluation import derive  # imports NumPy
 
             session.trial = None
-            for member, answers in derive(plans, self, session).items():
+            for member, answers in derive(node, self, session).items():
                 session.memo[self.planbook.ident(member),] = answers
             return session.memo[key]
 
@@ -110,3 +125,56 @@ class BulkCompiler(Compiler):
                 session.trial = outer_trial
 
         return whole
+
+
+class WorldCompiler(Compiler):
+    """A host's compiler. Given a BulkSession, a query or a sweeping rule may run in columns.
+
+    The host's source gives its `size()` in rows.
+    """
+
+    def build(self, node: core.Node) -> Compiled:
+        in_python = super().build(node)
+        predicate = self.predicates[node[0]]
+        if not (predicate.name == QUERY or predicate.sweeping) or not course(self, node).in_columns:
+            return in_python
+        ident, whole = self.planbook.ident(node), len(node[1]) == len(predicate.axes)
+
+        def choose(session: BulkSession, args: tuple[Any, ...]) -> Any:
+            timed = sweeps(self, node[0], session.time_axes)
+            if not timed and not predicate.arity:  # Python stops at the first solution
+                return in_python(session, *args)
+            rows = session.rows
+            if not (timed and whole and session.source.size() >= _large() / 4):
+                try:
+                    session.trial_ends = monotonic() + 4 * _large() * _SECONDS_PER_STEP
+                    session.check()
+                    return in_python(session, *args)
+                except Unsuited:
+                    session.rows = rows
+                finally:
+                    session.trial_ends = math.inf
+            from .evaluation import answer  # imports NumPy
+
+            try:
+                found = session.memo[ident, *args] = answer(node, args, self, session)
+            except BudgetExceeded:
+                raise
+            except (Unsuited, FabulogError, RecursionError):
+                # Columns ask more than they need to, so only Python can say if an error is real.
+                session.rows = rows
+                return in_python(session, *args)
+            return found
+
+        def run(session: Session, *args: Any) -> Any:
+            if not isinstance(session, BulkSession) or session.chosen:
+                return in_python(session, *args)
+            if (known := session.memo.get((ident, *args))) is not None:
+                return known
+            session.chosen = True
+            try:
+                return choose(session, args)
+            finally:
+                session.chosen = False
+
+        return run

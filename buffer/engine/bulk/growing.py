@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from . import tuning
-from .blocks import Block
+from .blocks import Block, compact
 from .keys import Array, KeySet, all_differ, pack, unpack
+from .scales import Scale
+from .spans import merged, uncovered
 
 
 class Growing:
@@ -74,16 +76,60 @@ class Growing:
         self.latest, self._fresh = Block.joined(self._fresh, self.width), []
 
     def earlier(self) -> list[Block]:
-        """Few blocks, of which the large ones last, so that their indexes are seldom rebuilt."""
-        blocks = self._earlier
         if self._unmerged:
-            blocks.append(Block.joined(self._unmerged, self.width))
+            self._earlier.append(Block.joined(self._unmerged, self.width))
             self._unmerged = []
-        while len(blocks) > 1 and blocks[-2].size <= 2 * blocks[-1].size:
-            blocks.append(Block.joined([blocks.pop(), blocks.pop()], self.width))
-        return blocks
+        compact(self._earlier)
+        return self._earlier
 
     def whole(self) -> Block:
         """Each row once, after `look_over`."""
         blocks = [*self._earlier, *self._unmerged, self.latest, *self._fresh]
         return Block.joined(blocks, self.width)
+
+
+class GrowingSpans:
+    """The same for rows that hold over spans. A row is new over the times that it lacked."""
+
+    def __init__(self, width: int, timeline: Scale) -> None:
+        self.latest = self._earlier = Block(Block.joined([], width + 2).columns, 0, timeline)
+        self._fresh: list[Block] = []
+        self._merged = self._unmerged = self._counted = 0
+
+    def add(self, columns: Sequence[Array], size: int, bits: int) -> int:
+        self._fresh.append(Block(columns, size, self.latest.timeline))
+        self._unmerged += size
+        if self._unmerged < self._merged + 8 * tuning.CHUNK:
+            return 0
+        self._fresh = [self._union(self._fresh)]
+        self._merged, self._unmerged = self._fresh[0].size, 0
+        return self.look_over(bits)
+
+    def look_over(self, bits: int) -> int:
+        before = self._counted
+        self._counted = max(before, self._earlier.size + self.latest.size + self._merged)
+        return self._counted - before
+
+    def end_round(self) -> None:
+        self._earlier = self._union([self._earlier, self.latest])
+        self.latest = uncovered(self._union(self._fresh), self._earlier)
+        self._fresh, self._merged, self._unmerged = [], 0, 0
+
+    def earlier(self) -> list[Block]:
+        return [self._earlier]
+
+    def whole(self) -> Block:
+        return self._union([self._earlier, self.latest, *self._fresh])
+
+    def _union(self, blocks: Sequence[Block]) -> Block:
+        blocks = [block for block in blocks if block.size]
+        if not blocks:
+            return self.latest.at(self.latest.columns[0][:0])
+        return merged(Block.joined(blocks, len(self.latest.columns)))
+
+
+Relation = Growing | GrowingSpans
+
+
+def relation(width: int, timeline: Scale | None) -> Relation:
+    return Growing(width) if timeline is None else GrowingSpans(width, timeline)

@@ -3,64 +3,42 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Set as Names
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import core
-from . import tuning
+from .bindings import TIME, Bindings, Body, Sweep
 from .blocks import Block, Shape, pairs
-from .keys import Array, distinct, pack, unpack
-from .sources import Sources
-from .survey import Unsuited
+from .calls import Calls
+from .computing import Computing
+from .keys import Array
+from .nested import absent, gathered
+from .numbering import NUMBER, Numbering
+from .ranges import narrowed
+from .scales import MIRRORED, Scale, Timelines
+from .spans import SpanIndex, over
+from .survey import times_in
+
+if TYPE_CHECKING:
+    from ..compiler import Compiler
+    from .choice import BulkSession
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
-# Python leaves a negation at its first solution, and so wins if there are many more than this.
-_SOLUTIONS_PER_ROW = 64
-
-# For the recursive goals of a body, by position: the rows that each is to read.
-Reads = Mapping[int, Callable[[], Sequence[Block]]]
-
-
-class Bindings(NamedTuple):
-    columns: dict[str, Array]
-    size: int
-
-    def where(self, holds: Array, needed: set[str]) -> Bindings:
-        return self.at(np.flatnonzero(holds), needed)
-
-    def at(self, rows: Array, needed: set[str]) -> Bindings:
-        kept = {name: column.take(rows) for name, column in self.columns.items() if name in needed}
-        return Bindings(kept, len(rows))
-
-    def distinct(self) -> Bindings:
-        columns = list(self.columns.values())
-        bits = max((int(column.max()) for column in columns), default=0).bit_length()
-        keys = distinct(pack(columns, self.size, bits))
-        columns = unpack(keys, len(columns), bits)
-        return Bindings(dict(zip(self.columns, columns, strict=True)), len(keys))
-
-
-class Body:
-    """Goals in running order, with the variables that are still needed after each."""
-
-    def __init__(self, goals: Sequence[core.Goal], wanted: set[str], reads: Reads) -> None:
-        self.goals = goals
-        self.reads = reads
-        self.needs = [wanted]
-        for goal in reversed(goals[1:]):
-            self.needs.insert(0, self.needs[0] | core.variables([goal]))
-        self.last_join = max(
-            (i for i, goal in enumerate(goals) if isinstance(goal, core.Lookup)), default=0
-        )
-
 
 class Joins:
-    def __init__(self, sources: Sources) -> None:
-        self.sources = sources
-        self.numbering = sources.numbering
+    """One evaluation in columns."""
+
+    def __init__(self, compiler: Compiler, session: BulkSession, numbering: Numbering) -> None:
+        self.compiler = compiler
+        self.session = session
+        self.numbering = numbering
+        self.timelines = Timelines(numbering)
+        self.computing = Computing(session, numbering)
+        self.calls = Calls(self)
         self.operations = 0
         self.rows = 0
 
@@ -68,7 +46,7 @@ class Joins:
         """Depth first, so that each goal holds one chunk however many solutions there are."""
         stack: list[Iterator[Bindings]] = [iter([given])]
         while stack:
-            self.sources.session.check()
+            self.session.check()
             bindings, position = next(stack[-1], None), len(stack) - 1
             self.operations += 1
             if bindings is None:
@@ -78,43 +56,183 @@ class Joins:
                 if position == len(body.goals):
                     yield bindings
                 else:
-                    stack.append(self._goal(body, position, bindings))
+                    stack.append(iter(self._goal(body, position, bindings)))
 
-    def columns(self, args: Iterable[core.Arg], bindings: Bindings) -> list[Array]:
+    def answers(self, body: Body, given: Bindings, head: Sequence[core.Arg]) -> Iterator[Block]:
+        """The solutions as rows, with spans if the given time is swept."""
+        for found in self.solve(body, given):
+            yield from self.as_rows(found, head, given)
+
+    def as_rows(
+        self, found: Bindings, head: Sequence[core.Arg], given: Bindings
+    ) -> Iterator[Block]:
+        timeline = given.sweep.timeline if given.sweep else None
+        for part in found.spelling_out(head):
+            columns = self.columns(head, part)
+            if timeline and part.sweep and TIME in part.swept:
+                columns += [part.sweep.starts, part.sweep.stops]
+            elif timeline:
+                places = timeline.places(part.columns[TIME])
+                columns += [places, places + 1]
+            yield Block(columns, part.size, timeline)
+
+    def columns(self, args: Sequence[core.Arg], bindings: Bindings) -> list[Array]:
         return [
             bindings.columns[arg]
             if isinstance(arg, str)
             else np.full(bindings.size, self.numbering.numbers[arg.value], np.int32)
-            for arg in args
+            for arg in bindings.resolved(args)
         ]
 
-    def _goal(self, body: Body, position: int, bindings: Bindings) -> Iterator[Bindings]:
+    def bind(
+        self, arg: core.Arg, column: Array, bindings: Bindings, needed: Names[str]
+    ) -> Bindings:
+        """Give a new variable these values, or keep the solutions in which it has them."""
+        if isinstance(arg, str) and not bindings.knows(arg):
+            return bindings.adding(arg, column).keeping(needed)
+        if bindings.sweep and arg in bindings.swept:
+            return bindings.within(*bindings.sweep.timeline.where("=", column), needed)
+        return bindings.where(self.columns([arg], bindings)[0] == column, needed)
+
+    def _goal(self, body: Body, position: int, bindings: Bindings) -> Iterable[Bindings]:
         goal, needed = body.goals[position], body.needs[position]
         if isinstance(goal, core.Test):
-            yield self._test(goal, bindings, needed)
-        elif isinstance(goal, core.Absent):
-            yield self._absent(goal, bindings, needed)
-        elif isinstance(goal, core.Apply):
-            args = self.columns(goal.args, bindings)
-            results = self.sources.results(goal.name, args, bindings.size)
-            yield from self._join((*goal.args, goal.result), results, bindings, needed)
-        else:
-            assert isinstance(goal, core.Lookup)
-            if position in body.reads:
-                blocks = body.reads[position]()
-            else:
-                inputs = self.columns((goal.args[i] for i in goal.inputs), bindings)
-                blocks = [self.sources.rows(goal, inputs, bindings.size)]
-            # Dropping a variable can leave equal rows, which the next join would multiply.
-            repeats = position < body.last_join and not bindings.columns.keys() <= needed
-            for block in blocks:
-                for found in self._join(goal.args, block, bindings, needed):
-                    yield found.distinct() if repeats and found.size else found
+            left, right = bindings.resolved(goal.args)
+            return self._test(goal.op, left, right, bindings, needed)
+        if isinstance(goal, core.Absent):
+            return [absent(self, goal, body, bindings, needed)]
+        if isinstance(goal, core.Gather):
+            return gathered(self, goal, body, bindings, needed)
+        if isinstance(goal, core.Apply):
+            return self._apply(goal, body, bindings, needed)
+        return self._lookup(goal, body, position, bindings)
 
-    def _join(
-        self, args: Sequence[core.Arg], block: Block, bindings: Bindings, needed: set[str]
+    def _test(
+        self, op: str, left: core.Arg, right: core.Arg, bindings: Bindings, needed: Names[str]
+    ) -> Iterable[Bindings]:
+        if not bindings.knows(right) or (bindings.knows(left) and right in bindings.swept):
+            left, right, op = right, left, MIRRORED[op]
+        sweep = bindings.sweep
+        if isinstance(left, str) and not bindings.knows(left):
+            if not isinstance(right, str):
+                return [bindings.fixing({left: right})]
+            if sweep and right in sweep.names:
+                return [bindings._replace(sweep=sweep.naming(left))]
+            return [bindings.adding(left, bindings.columns[right])]
+        if sweep and left in sweep.names:
+            if right in sweep.names:
+                return [bindings.keeping(needed)] if op in ("=", "<=", ">=") else []
+            (column,) = self.columns([right], bindings)
+            starts, stops = sweep.timeline.where("=" if op == "!=" else op, column)
+            if op == "!=":
+                before = bindings.within(sweep.starts, starts, needed)
+                return [before, bindings.within(stops, sweep.stops, needed)]
+            return [bindings.within(starts, stops, needed)]
+        one, other = self.columns([left, right], bindings)
+        if op in _ORDERS:
+            return [bindings.where(self.numbering.compare(_ORDERS[op], one, other), needed)]
+        return [bindings.where(one == other if op == "=" else one != other, needed)]
+
+    def _apply(
+        self, goal: core.Apply, body: Body, bindings: Bindings, needed: Names[str]
     ) -> Iterator[Bindings]:
-        if not block.size:
+        function, args = body.functions[goal.name], bindings.resolved(goal.args)
+        constants = [arg.value for arg in args if not isinstance(arg, str)]
+        if len(constants) == len(args) and not function.many:
+            value = self.computing.result(function, constants)
+            if value is not None:
+                (result,) = bindings.resolved([goal.result])
+                yield from self._test("=", result, core.Constant(value), bindings, needed)
+            return
+        kept = needed | core.names([goal.result])
+        for part in bindings.spelling_out(args):
+            columns = self.columns(args, part)
+            for rows, results in self.computing.results(goal.name, function, columns, part.size):
+                found = part if rows is None else part.at(rows, kept)
+                yield self.bind(goal.result, results, found, needed)
+
+    def _lookup(
+        self, goal: core.Lookup, body: Body, position: int, bindings: Bindings
+    ) -> Iterator[Bindings]:
+        needed = body.needs[position]
+        if position in body.reads:
+            blocks = [block for block in body.reads[position]() if block.size]
+            for part in _resumed(bindings, blocks[0].timeline) if blocks else ():
+                yield from self._match(part.resolved(goal.args), blocks, body, position, part)
+            return
+        for part in self.calls.prepared(goal, bindings):
+            if (found := self.calls.directly(goal, part, needed)) is not None:
+                yield found
+                continue
+            args, blocks = self.calls.rows(goal, part)
+            blocks = [block for block in blocks if block.size]
+            if (only := self._only_row(args, blocks, part)) is not None:
+                yield only.keeping(needed)
+            elif blocks:
+                part = self._sweeping(args, blocks, body, position, part)
+                yield from self._match(args, blocks, body, position, part)
+
+    def _only_row(
+        self, args: Sequence[core.Arg], blocks: list[Block], bindings: Bindings
+    ) -> Bindings | None:
+        """A goal with a single row fixes its variables, which then need no columns."""
+        names = [arg for arg in args if isinstance(arg, str) and not bindings.knows(arg)]
+        if len(blocks) != 1 or blocks[0].size != 1 or blocks[0].timeline:
+            return None
+        if len(set(names)) != len(args):
+            return None
+        values = (core.Constant(self.numbering.values(column)[0]) for column in blocks[0].columns)
+        return bindings.fixing(dict(zip(names, values, strict=True)))
+
+    def _sweeping(
+        self,
+        args: Sequence[core.Arg],
+        blocks: list[Block],
+        body: Body,
+        position: int,
+        bindings: Bindings,
+    ) -> Bindings:
+        """If the goal binds a time that later goals are read at, sweep it rather than list it."""
+        if bindings.sweep or not self.session.time_axes:
+            return bindings
+        times = times_in(body.goals[position + 1 :], self.compiler, self.session.time_axes)
+        for place, arg in enumerate(args):
+            if isinstance(arg, str) and arg in times and not bindings.knows(arg):
+                column = np.concatenate([block.columns[place] for block in blocks])
+                if (self.numbering.kinds(column) == NUMBER).all():
+                    timeline = self.timelines.of(column)
+                    return bindings._replace(sweep=Sweep.whole({arg}, timeline, bindings.size))
+        return bindings
+
+    def _match(
+        self,
+        args: Sequence[core.Arg],
+        blocks: list[Block],
+        body: Body,
+        position: int,
+        bindings: Bindings,
+    ) -> Iterator[Bindings]:
+        needed = body.needs[position]
+        # Dropping a variable can leave equal rows, which the next join would multiply.
+        drops_time = bindings.sweep and not bindings.swept & needed
+        repeats = position < body.last_join and (drops_time or bindings.columns.keys() - needed)
+        for block in blocks:
+            place = body, position, len(blocks) == 1
+            for found in self.join(args, block, bindings, needed, place):
+                yield found.distinct() if repeats and found.size > 1 else found
+
+    def join(
+        self,
+        args: Sequence[core.Arg],
+        block: Block,
+        bindings: Bindings,
+        needed: Names[str],
+        place: tuple[Body, int, bool] | None = None,
+    ) -> Iterator[Bindings]:
+        """`place` is the body and position of the goal, and whether these are all its rows."""
+        swept = [position for position, arg in enumerate(args) if arg in bindings.swept]
+        if swept:
+            yield from self._join_on_time(args, swept[0], block, bindings, needed)
             return
         known, equal = [], []
         new: dict[str, int] = {}
@@ -124,40 +242,49 @@ class Joins:
             elif new.setdefault(arg, position) != position:
                 equal.append((new[arg], position))
         wanted = {name: position for name, position in new.items() if name in needed}
-        keys = self.columns((args[position] for position in known), bindings)
+        keys = self.columns([args[position] for position in known], bindings)
         shape = Shape(tuple(known), tuple(wanted.values()), tuple(equal))
+        if block.timeline and (sweep := bindings.sweep):
+            spans = SpanIndex.of(block, shape, self.numbering.bits)
+            for asking, matching, starts, stops in spans.find(keys, sweep.starts, sweep.stops):
+                found = bindings.at(asking, needed, (starts, stops))
+                yield found.taking(wanted, spans.wanted, matching)
+            return
         index = block.index(shape, self.numbering.bits)
         starts, counts = index.find(keys, bindings.size)
         if not wanted:
             yield bindings.where(counts, needed)
+        elif place and (fewer := narrowed(self, args, block, bindings, counts, *place)) is not None:
+            yield from fewer
+        else:
+            for asking, matching in pairs(starts, counts):
+                yield bindings.at(asking, needed).taking(wanted, index.wanted, matching)
+
+    def _join_on_time(
+        self,
+        args: Sequence[core.Arg],
+        position: int,
+        block: Block,
+        bindings: Bindings,
+        needed: Names[str],
+    ) -> Iterator[Bindings]:
+        """A join in which one of the block's columns is to equal the swept time."""
+        assert bindings.sweep is not None
+        before, after = args[:position], args[position + 1 :]
+        if block.timeline is None:
+            spanned = over(bindings.sweep.timeline, block, position)
+            yield from self.join([*before, *after], spanned, bindings, needed)
             return
-        for asking, matching in pairs(starts, counts):
-            found = bindings.at(asking, needed)
-            for name, column in zip(wanted, index.wanted, strict=True):
-                found.columns[name] = column.take(matching)
-            yield found
+        name = f"#{position}"
+        kept = needed | bindings.swept | {name}
+        for found in self.join([*before, name, *after], block, bindings, kept):
+            yield self.bind(args[position], found.columns[name], found, needed)
 
-    def _test(self, goal: core.Test, bindings: Bindings, needed: set[str]) -> Bindings:
-        for target, source in (goal.args, goal.args[::-1]):
-            if isinstance(target, str) and target not in bindings.columns:
-                (column,) = self.columns([source], bindings)
-                return Bindings({**bindings.columns, target: column}, bindings.size)
-        left, right = self.columns(goal.args, bindings)
-        if goal.op in _ORDERS:
-            return bindings.where(self.numbering.compare(_ORDERS[goal.op], left, right), needed)
-        return bindings.where(left == right if goal.op == "=" else left != right, needed)
 
-    def _absent(self, goal: core.Absent, bindings: Bindings, needed: set[str]) -> Bindings:
-        row = "#row"  # no variable has this name
-        numbered = {name: bindings.columns[name] for name in goal.outer}
-        numbered[row] = np.arange(bindings.size, dtype=np.int32)
-        holds = np.ones(bindings.size, bool)
-        allowed = _SOLUTIONS_PER_ROW * bindings.size + tuning.CHUNK + tuning.LARGE
-        for found in self.solve(Body(goal.body, {row}, {}), Bindings(numbered, bindings.size)):
-            holds[found.columns[row]] = False
-            if not holds.any():
-                break
-            allowed -= found.size
-            if allowed < 0:
-                raise Unsuited
-        return bindings.where(holds, needed)
+def _resumed(bindings: Bindings, timeline: Scale | None) -> Iterator[Bindings]:
+    """With the given time swept again, if a goal has had to spell it out."""
+    if timeline is None or TIME in bindings.swept:
+        yield bindings
+        return
+    for part in bindings.moments() if bindings.sweep else [bindings]:
+        yield part.sweeping(TIME, timeline)

@@ -84,3 +84,29 @@ class KeySet:
             merged.sort(kind="stable")
             runs.append(merged)
         return keys
+
+
+def combined(columns: Sequence[Array], size: int, room: int = 1) -> Array:
+    """An integer for each row that sorts as the rows do, and can be multiplied by `room`."""
+    keys, possible = np.zeros(size, np.int64), 1
+    for column in columns if size else ():
+        radix = int(column.max()) + 1
+        if possible * radix >= 1 << 62:
+            keys, possible = dense(keys), size
+        keys = keys * radix + column
+        possible *= radix
+    return dense(keys) if possible * room >= 1 << 62 else keys
+
+
+def dense(keys: Array) -> Array:
+    """Each key's place among the distinct ones."""
+    return grouped(keys)[0]
+
+
+def grouped(keys: Array) -> tuple[Array, Array]:
+    """Each key's place among the distinct ones, and a row that has each of those."""
+    order = keys.argsort()
+    starts = firsts(keys.take(order))
+    places = np.empty(len(keys), np.int64)
+    places[order] = starts.cumsum() - 1
+    return places, order.compress(starts)

@@ -13,13 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from ...values import NUMBER_TYPES, Value
+from ...values import NUMBER_TYPES, Value, sort_key
 from . import tuning
 from .blocks import Block, Shape
-from .keys import Array
+from .keys import Array, combined, distinct, grouped
 
 # Only values of one kind have an order. The rest are of kind 0, and have none.
-_KINDS = defaultdict(int, {**dict.fromkeys(NUMBER_TYPES, 1), str: 2})
+NUMBER, TEXT = 1, 2
+_KINDS = defaultdict(int, {**dict.fromkeys(NUMBER_TYPES, NUMBER), str: TEXT})
+_LARGEST_FLOAT = 1e308
 
 # A set of tuples is built for an answer this short, or once a look-up per this many rows is made.
 _SHORT = 256
@@ -33,6 +35,7 @@ class Numbering:
         self.numbers.default_factory = self.numbers.__len__
         self.blocks: dict[str, Block] = {}  # the complete predicates, by name
         self._listed: tuple[int, Array, Array] = 0, np.zeros(0, object), np.zeros(0, np.int8)
+        self._measured: tuple[Array, Array] = np.zeros(0), np.zeros(0, bool)
 
     @property
     def bits(self) -> int:
@@ -74,12 +77,74 @@ class Numbering:
         found: list[Value] = self._by_number()[0].take(column).tolist()
         return found
 
+    def kinds(self, column: Array) -> Array:
+        return self._by_number()[1].take(column)
+
+    def floats(self, column: Array) -> Array:
+        """The nearest float to each number, and NaN for any other value."""
+        return self._as_floats()[0].take(column)
+
+    def integers(self, column: Array, below: float) -> Array | None:
+        """The values themselves, if all are integers smaller than `below`, at most 2**53."""
+        floats, whole = self._as_floats()
+        if not whole.take(column).all():
+            return None
+        near = floats.take(column)
+        return near.astype(np.int64) if np.abs(near).max(initial=0) < below else None
+
+    def of_integers(self, integers: Array) -> Array:
+        places, rows = grouped(integers)
+        return self.column(integers.take(rows).tolist(), len(rows)).take(places)
+
     def compare(self, order: Callable[[Any, Any], Any], left: Array, right: Array) -> Array:
-        values, kinds = self._by_number()
-        kind = kinds.take(left)
-        holds: Array = (kind == kinds.take(right)) & (kind != 0)
-        holds[holds] = order(values.take(left[holds]), values.take(right[holds]))
+        near_left, near_right = self.floats(left), self.floats(right)
+        holds: Array = order(near_left, near_right)
+        close = np.flatnonzero((near_left == near_right) & (left != right))
+        if len(close):  # numbers that differ by less than a float can tell
+            values = self._by_number()[0]
+            holds[close] = order(values.take(left[close]), values.take(right[close]))
+        texts = np.flatnonzero((self.kinds(left) == TEXT) & (self.kinds(right) == TEXT))
+        if len(texts):
+            ranks = self.ranks(np.concatenate([left.take(texts), right.take(texts)]))
+            holds[texts] = order(ranks[: len(texts)], ranks[len(texts) :])
         return holds
+
+    def in_order(self, column: Array) -> Array:
+        """The distinct ones, as their values sort."""
+        if len(column) > len(self.numbers):
+            numbers = np.flatnonzero(np.bincount(column)).astype(np.int32)
+        else:
+            numbers = distinct(column)
+        floats = self.floats(numbers)
+        order = floats.argsort()
+        if not (np.diff(floats.take(order)) > 0).all():
+            keys = self.values(numbers)
+            if (self.kinds(numbers) != TEXT).any():
+                keys = list(map(sort_key, keys))
+            order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+        return numbers.take(order)
+
+    def ranks(self, column: Array) -> Array:
+        """Each value's place among the column's distinct ones."""
+        ordered = self.in_order(column)
+        places = np.empty(len(self.numbers), np.int32)
+        places[ordered] = np.arange(len(ordered))
+        return places.take(column)
+
+    def _as_floats(self) -> tuple[Array, Array]:
+        floats, whole = self._measured
+        if len(floats) < len(self.numbers):
+            values, kinds = (part[len(floats) : len(self.numbers)] for part in self._by_number())
+            at = np.flatnonzero(kinds == NUMBER)
+            numbers = values.take(at)
+            near, is_int = np.full(len(values), np.nan), np.zeros(len(values), bool)
+            try:
+                near[at] = numbers.astype(float).clip(-_LARGEST_FLOAT, _LARGEST_FLOAT)
+            except OverflowError:
+                near[at] = numbers.clip(-_LARGEST_FLOAT, _LARGEST_FLOAT).astype(float)
+            is_int[at] = [type(number) is int for number in numbers.tolist()]
+            self._measured = np.concatenate([floats, near]), np.concatenate([whole, is_int])
+        return self._measured
 
     def _by_number(self) -> tuple[Array, Array]:
         (done, values, kinds), count = self._listed, len(self.numbers)
@@ -112,6 +177,14 @@ class Answers(Collection[Any]):
         if self._set is not None:
             return iter(self._set)
         return chain.from_iterable(map(self._chunk, range(0, len(self), tuning.CHUNK)))
+
+    def in_order(self) -> list[tuple[Value, ...]]:
+        """As tuples, sorted."""
+        columns, numbering = self._block.columns, self._numbering
+        if not columns:
+            return [()] * len(self)
+        order = combined(list(map(numbering.ranks, columns)), len(self)).argsort()
+        return list(zip(*(numbering.values(column.take(order)) for column in columns), strict=True))
 
     def _chunk(self, start: int) -> Iterable[Any]:
         rows = slice(start, start + tuning.CHUNK)

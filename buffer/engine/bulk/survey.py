@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from .. import core
 from ..functions import BUILT_IN
@@ -28,24 +28,103 @@ def _goals(body: Iterable[core.Goal]) -> Iterator[core.Goal]:
             yield from _goals(goal.body)
 
 
-def supported(plans: Plans, compiler: Compiler) -> bool:
-    """Columns have no aggregates, no functions with many results and no demand in a recursion."""
-    for (name, inputs), clauses in plans.items():
-        predicate = compiler.predicates[name]
-        if inputs or predicate.external is not None or predicate.best:
-            return False
-        for goal in _goals(goal for clause in clauses for goal in clause.body):
-            if (
-                isinstance(goal, core.Gather)
-                or (isinstance(goal, core.Apply) and compiler.functions[goal.name].many)
-                or (
-                    isinstance(goal, core.Lookup)
-                    and goal.name in predicate.cycle
-                    and (goal.name, goal.inputs) not in plans
-                )
-            ):
-                return False
-    return True
+class Course(NamedTuple):
+    """How columns can run a call."""
+
+    in_columns: bool
+    recursive: bool
+    steady: core.Positions  # the inputs that keep one value all through the call
+    weighed: core.Positions  # the axes that its own goals compare; all, if one is an aggregate
+
+    @property
+    def takes_spans(self) -> core.Positions:
+        return self.steady if self.in_columns else ()
+
+
+def course(compiler: Compiler, node: core.Node) -> Course:
+    owner = compiler.owner(node[0])
+    if node not in owner.surveys:
+        predicate, group = owner.predicates[node[0]], owner.planbook.group(node)
+        plans = group or {node: owner.plans(node)}
+        goals = list(_goals(g for clauses in plans.values() for c in clauses for g in c.body))
+        members = [owner.predicates[name] for name, _ in plans]
+        apart = any(member.external or member.best for member in members)
+        walks = any(isinstance(goal, core.Gather) and goal.name == "shortest" for goal in goals)
+        gathers = any(isinstance(goal, core.Gather) for goal in goals)
+        compared = core.variables(goal for goal in goals if isinstance(goal, core.Test))
+        owner.surveys[node] = Course(
+            not apart and not walks,
+            bool(group),
+            _carried(predicate, members, plans) if group else node[1],
+            tuple(i for i, axis in enumerate(predicate.axes) if gathers or f"@{axis}" in compared),
+        )
+    found: Course = owner.surveys[node]
+    return found
+
+
+def _carried(
+    predicate: core.Predicate, members: list[core.Predicate], plans: Plans
+) -> core.Positions:
+    """The parts of the perspective that a recursion passes round unchanged."""
+    if any(member.axes != predicate.axes for member in members):
+        return ()
+    names = {member.name for member in members}
+    bodies = (clause.body for clauses in plans.values() for clause in clauses)
+    calls = [call for body in bodies for call, _ in core.lookups(body) if call.name in names]
+    axes = enumerate(predicate.axes)
+    return tuple(i for i, axis in axes if all(call.args[i] == f"@{axis}" for call in calls))
+
+
+def sweeps(compiler: Compiler, name: str, time_axes: Collection[str]) -> bool:
+    """Whether a predicate, or one below it, reads at times that a variable ranges over."""
+
+    def own(predicate: core.Predicate) -> bool:
+        calls = (call for clause in predicate.clauses for call, _ in core.lookups(clause.body))
+        shifts = (arg for call in calls for axis, arg in call.shift if axis in time_axes)
+        return predicate.sweeping or (not predicate.trusted and bool(core.names(shifts)))
+
+    def known(name: str) -> bool | None:
+        found: bool | None = compiler.owner(name).surveys.get(name)
+        return found
+
+    def callees(name: str) -> list[str]:
+        return core.callees(compiler.predicate(name)) if known(name) is None else []
+
+    if time_axes and known(name) is None:
+        for group in components([name], callees):
+            below = [*group, *(callee for member in group for callee in callees(member))]
+            found = any(map(known, below)) or any(own(compiler.predicate(m)) for m in group)
+            for member in group:
+                compiler.owner(member).surveys[member] = found
+    return bool(known(name))
+
+
+def times_in(
+    goals: Sequence[core.Goal], compiler: Compiler, time_axes: Collection[str]
+) -> set[str]:
+    """The variables whose values some of the goals are read at."""
+    times: set[str] = set()
+    for goal in reversed(list(_goals(goals))):
+        if isinstance(goal, core.Test) and goal.op == "=" and times.intersection(goal.args):
+            times |= core.names(goal.args)
+        elif isinstance(goal, core.Lookup) and goal.glue:
+            times |= core.names(goal.args) if times.intersection(goal.args) else set()
+        elif isinstance(goal, core.Lookup):
+            callee = compiler.owner(goal.name).predicates.get(goal.name)
+            axes = zip(callee.axes if callee else (), goal.args, strict=False)
+            times |= core.names(arg for axis, arg in axes if axis in time_axes)
+            if callee and not callee.trusted and sweeps(compiler, goal.name, time_axes):
+                times |= core.names(goal.args[i] for i in _timed(compiler, goal, time_axes))
+    return times
+
+
+def _timed(compiler: Compiler, call: core.Lookup, time_axes: Collection[str]) -> list[int]:
+    """The inputs that a user's predicate reads at."""
+    if compiler.predicate(call.name).cycle:
+        return []
+    plans = compiler.plans((call.name, call.inputs))
+    heads = [(plan.head, times_in(plan.body, compiler, time_axes)) for plan in plans]
+    return [i for i in call.inputs if any(head[i] in times for head, times in heads)]
 
 
 def may_gain(clause: core.Clause) -> bool:
@@ -69,10 +148,10 @@ def scanned(name: str, compiler: Compiler) -> list[core.Predicate]:
 
 def calls_users_code(clauses: Sequence[core.Clause], compiler: Compiler) -> bool:
     """A user's function may fail on values that the planned order would never have passed it."""
-    known = compiler.predicates
+    known = compiler.predicate
     called = [call.name for clause in clauses for call, _ in core.lookups(clause.body)]
-    groups = components(called, lambda name: core.callees(known[name]))
-    below = [clause for group in groups for name in group for clause in known[name].clauses]
+    groups = components(called, lambda name: core.callees(known(name)))
+    below = [clause for group in groups for name in group for clause in known(name).clauses]
     return any(
         isinstance(goal, core.Apply) and compiler.functions[goal.name] != BUILT_IN.get(goal.name)
         for clause in [*clauses, *below]

@@ -27,5 +27,8 @@ INTEGER_BITS = 63
 # A predicate that is asked about this many keys may be quicker to derive whole.
 MANY_KEYS: float = 64
 
+# A join that pairs each row with more than this many looks for a key or a range to use.
+PAIRS_PER_ROW: float = 2
+
 # Columns keep every value that they compute, even one that the next goal rejects.
 MOST_COMPUTED_VALUES = 2_000_000

@@ -16,7 +16,7 @@ from ..rulebook import QUERY
 from .likeness import similar
 from .models import NearMiss, WhyNot
 from .prover import Prover, stored_in
-from .spelling import filled, is_temporary, literal, within
+from .spelling import best_column, filled, is_temporary, literal, within
 from .trees import Rule
 from .walk import Atom, Binding, atom_of, unify
 
@@ -117,7 +117,10 @@ class Failures:
         goals = self._in_written_order([*repeated, *clause.body], set(start))
         dead = self._furthest(goals, start)
         if dead is None:
-            return WhyNot.of(called, rule=rule, note=_OTHER_HEAD)
+            predicate, note = self.walker.predicate(pattern.name), _OTHER_HEAD
+            if predicate.best:
+                note = f"the rule gives this, but only the {best_column(predicate)} is kept"
+            return WhyNot.of(called, rule=rule, note=note)
         self._stand_ins = _stand_ins(goals)
         goal, fields = goals[dead.position], {"rule": rule, "held": self._held(goals, dead)}
         if _is_shown(goal):
@@ -161,6 +164,10 @@ class Failures:
         if not isinstance(goal, core.Lookup):
             return WhyNot.of(text, **fields)
         pattern = atom_of(goal, binding)
+        if kept := self._kept_instead(pattern):
+            (proof,) = self.prover.finished([self.prover.proof(kept)])
+            note = f"only the {best_column(self.walker.predicate(goal.name))} is kept, and that is:"
+            return WhyNot.of(text, note=note, proof=proof, **fields)
         if pattern in self._seen:
             return WhyNot.of(text, note="explained elsewhere", **fields)
         if len(self._seen) >= MOST_GOALS_OPENED:
@@ -169,6 +176,14 @@ class Failures:
         step = WhyNot.of(text, note="" if self._rules(goal.name) else "nothing says so", **fields)
         self._unopened.append((step, pattern, tuple(self._as_written(goal.args))))
         return step
+
+    def _kept_instead(self, pattern: Atom) -> Atom | None:
+        """The row that differs from a goal with no variables only in its `min` or `max` column."""
+        predicate = self.walker.predicate(pattern.name)
+        if predicate.best is None or None in pattern.row:
+            return None
+        any_value = pattern.with_value(len(predicate.axes) + predicate.best.column, None)
+        return next((Atom(pattern.name, row) for row in self.walker.matches(any_value)), None)
 
     def _in_written_order(self, pending: list[core.Goal], bound: set[str]) -> list[core.Goal]:
         """Each goal as soon as its variables allow, planned for what is bound by then."""

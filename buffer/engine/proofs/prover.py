@@ -15,7 +15,7 @@ from ..rulebook import LIBRARY, QUERY
 from ..session import Session
 from .models import Proof
 from .search import Derivation, Search
-from .spelling import Speller, filled, is_temporary, literal
+from .spelling import Speller, best_column, filled, is_temporary, literal
 from .trees import Rule
 from .walk import Atom, Binding, Walker, atom_of, values
 
@@ -119,24 +119,29 @@ class Prover:
         return found
 
     def _opened(self, atom: Atom) -> Proof:
-        goal = self.speller.atom(atom)
-        if self.walker.predicate(atom.name).external is not None:
+        goal, predicate = self.speller.atom(atom), self.walker.predicate(atom.name)
+        if predicate.external is not None:
             return self._stored(goal, atom)
+        note = ""
+        if predicate.best:
+            beaten = self.walker.is_beaten(atom)
+            note = "improved on later" if beaten else f"the {best_column(predicate)}"
         clause, binding = self.derivation(atom)
         if table := stored_in(clause):
             merges = [other for other in clause.body if other is not table]
-            proof = self._stored(goal, atom_of(table, binding))
+            proof = self._stored(goal, atom_of(table, binding), note)
             return self.with_children(proof, self.premises(merges, binding, library=False))
-        proof = Proof.of("rule", goal, rule=self.rule_at(clause.span))
+        proof = Proof.of("rule", goal, rule=self.rule_at(clause.span), note=note)
         library = self.is_library(atom.name, clause)
         return self.with_children(proof, self.premises(clause.body, binding, library=library))
 
-    def _stored(self, goal: str, atom: Atom) -> Proof:
+    def _stored(self, goal: str, atom: Atom, remark: str = "") -> Proof:
         external = self.walker.predicate(atom.name).external
         span: Span | None = None
         if isinstance(external, core.Stored) and external.table is not None:
             span = external.table.spans.get(atom.row)
-        rule, note = (self.rule_at(span), "") if span else (None, "given")
+        rule = self.rule_at(span) if span else None
+        note = "; ".join(filter(None, ["" if span else "given", remark]))
         return Proof.of("fact", goal, rule=rule, note=note, facts=self.stored_facts(atom))
 
     def premises(

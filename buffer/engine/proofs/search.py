@@ -1,18 +1,26 @@
 """Finds a rule and a binding that derive an atom.
 
-A recursion is searched breadth first, from the atom down. A derivation is recorded only once all
-its premises have theirs, so none is circular and the first found is a short one.
+A recursion is searched in the engine's own loop, breadth first from the atom down, with a step at
+the end of each rule that notes its binding. A derivation is noted only once all its premises have
+theirs, so none is circular and the first found is a short one.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
+from ...values import TRUE
 from .. import core
-from ..table import Row
-from .walk import Atom, Binding, Walker, atom_of, unify, values
+from ..compiler import Compiler
+from ..generate import Compiled
+from ..table import HOLDS, Row
+from ..tabling import tabled
+from .walk import Atom, Binding, Walker, unify, values
+
+_NOTE = "$note"
+_loops: WeakKeyDictionary[Compiler, dict[str, Compiled]] = WeakKeyDictionary()
 
 
 class Derivation(NamedTuple):
@@ -20,105 +28,115 @@ class Derivation(NamedTuple):
     binding: Binding
 
 
-class _Task(NamedTuple):
-    """A rule that has been followed up to `position`, to answer `call`."""
-
-    call: Atom
-    clause: core.Clause
-    position: int
-    binding: Binding
-
-
-class _Call:
-    """The answers to one recursive call and the tasks that wait on it, by what they join on."""
-
-    def __init__(self) -> None:
-        self.answers: dict[Row, None] = {}
-        self.joins: dict[core.Positions, dict[Row, tuple[list[Row], list[_Task]]]] = {}
-
-    def meeting(self, joined: core.Positions, row: Row) -> tuple[list[Row], list[_Task]]:
-        if joined not in self.joins:
-            self.joins[joined] = defaultdict(lambda: ([], []))
-            for answer in self.answers:
-                self.meeting(joined, answer)[0].append(answer)
-        return self.joins[joined][tuple(row[position] for position in joined)]
+class _Found(Exception):
+    """Ends the loop as soon as the atom has its derivation."""
 
 
 class Search:
     def __init__(self, walker: Walker) -> None:
         self.walker = walker
         self.found: dict[Atom, Derivation] = {}
-        self._calls: dict[Atom, _Call] = {}
-        self._tasks: deque[_Task] = deque()
+        self._proved: dict[Any, Any] = {}  # the same atoms, as the loop would remember them
 
     def derivation(self, atom: Atom) -> Derivation:
         """The atom must hold, and not be stored."""
         if atom not in self.found:
-            self._calls, self._tasks = {}, deque()
-            self._demand(atom)
-            while atom not in self.found:
-                assert self._tasks, f"no rule derives {atom}"
-                self._follow(self._tasks.popleft())
+            if not self.walker.predicate(atom.name).cycle:
+                self.found[atom] = next(self._one_step(atom))
+            elif not self._recurse(atom, through_beaten=False):
+                # A `min` or `max` column can owe its value to an earlier one of its own.
+                self._recurse(atom, through_beaten=True)
         return self.found[atom]
 
-    def _demand(self, pattern: Atom) -> _Call:
-        if pattern not in self._calls:
-            call = self._calls[pattern] = _Call()
-            if pattern in self.found:
-                call.answers[pattern.row] = None
-                return call
-            for clause in self.walker.compiler.plans((pattern.name, pattern.bound)):
-                if (binding := unify(clause.head, pattern.row, {})) is not None:
-                    self._tasks.append(_Task(pattern, clause, 0, binding))
-        return self._calls[pattern]
+    def _one_step(self, atom: Atom) -> Iterator[Derivation]:
+        for clause in self.walker.compiler.plans((atom.name, atom.bound)):
+            if (start := unify(clause.head, atom.row, {})) is not None:
+                for binding in self.walker.solutions(clause.body, start):
+                    yield Derivation(clause, binding)
 
-    def _follow(self, task: _Task) -> None:
-        """Run a rule up to its next recursive goal, or to its end."""
-        body, cycle = task.clause.body, self.walker.predicate(task.call.name).cycle
-        cuts = (n for n, g in enumerate(body) if isinstance(g, core.Lookup) and g.name in cycle)
-        cut = next((n for n in cuts if n >= task.position), len(body))
-        if task.call in self.found:
-            return
-        for binding in self.walker.solutions(body[task.position : cut], task.binding):
-            self.walker.session.charge(1, 0)
-            if cut < len(body):
-                self._wait(task._replace(position=cut, binding=binding))
-                continue
-            self._answer(task, binding)
-            if task.call in self.found:
+    def _recurse(self, atom: Atom, *, through_beaten: bool) -> bool:
+        owner = self.walker.compiler.owner(atom.name)
+        loops = _loops.setdefault(owner, {})
+        if atom.name not in loops:
+            loops[atom.name] = _loop((atom.name, atom.bound), owner)
+        try:
+            loops[atom.name](_Run(self, atom, self._proved, through_beaten), *atom.row)
+        except _Found:
+            return True
+        self._proved = {}  # a loop that ends leaves its tables there, which lack the beaten rows
+        return False
+
+
+class _Run:
+    """One search. The loop takes it for its session."""
+
+    def __init__(
+        self, search: Search, wanted: Atom, memo: dict[Any, Any], through_beaten: bool
+    ) -> None:
+        self.walker = search.walker
+        self.found = search.found
+        self.wanted = wanted
+        self.memo = memo
+        self.through_beaten = through_beaten
+        self.charge = search.walker.session.charge
+        self.rows = self.rounds = 0
+
+    def check(self, unfinished_rows: int) -> int:
+        return self.walker.session.check(self.rows + unfinished_rows)
+
+    def note(self, name: str, ident: int, clause: core.Clause, binding: Binding) -> bool:
+        """Returns whether the rule's conclusion may be built on."""
+        atom = Atom(name, values(clause.head, binding))
+        if not self.through_beaten and self.walker.is_beaten(atom):
+            return False
+        self.found.setdefault(atom, Derivation(clause, binding))
+        self.memo[ident, *atom.row] = HOLDS
+        if atom == self.wanted:
+            raise _Found
+        return True
+
+
+def _loop(entry: core.Node, compiler: Compiler) -> Compiled:
+    plans: dict[core.Node, list[core.Clause]] = {}
+    cycle, pending = compiler.predicates[entry[0]].cycle, [entry]
+    for node in pending:
+        if node not in plans:
+            plans[node] = [_noting(node, plan, compiler) for plan in compiler.plans(node)]
+            calls = (call for plan in plans[node] for call, _ in core.lookups(plan.body))
+            pending += [(call.name, call.inputs) for call in calls if call.name in cycle]
+    idents = {node: compiler.planbook.ident(node) for node in plans}
+    return tabled(entry, plans, idents, compiler, _between_cuts, only_best=False)
+
+
+def _noting(node: core.Node, plan: core.Clause, compiler: Compiler) -> core.Clause:
+    """The plan, ending in a step that takes all its variables, so that no cut drops one."""
+    name, inputs = node
+    cycle, given = compiler.predicates[name].cycle, core.names(plan.head[i] for i in inputs)
+    body: list[core.Goal] = []
+    for goal in plan.body:
+        if isinstance(goal, core.Lookup) and goal.name in cycle:
+            # What the caller gave is handed on even to a `-` column: that keeps the search narrow.
+            passed = (i for i, arg in enumerate(goal.args) if i in goal.inputs or arg in given)
+            goal = goal._replace(inputs=tuple(passed))
+        body.append(goal)
+    ident = compiler.planbook.ident((name, tuple(range(len(plan.head)))))
+    args: tuple[core.Arg, ...] = tuple(sorted(core.variables(plan.body) | given))
+    args = core.Constant((name, ident, plan)), *args
+    return plan._replace(body=(*body, core.Apply(core.Constant(TRUE), _NOTE, args, plan.span)))
+
+
+def _between_cuts(
+    goals: Sequence[core.Goal], given: list[str], wanted: list[str]
+) -> Callable[[_Run, Row], Iterator[Row]]:
+    last, rule = goals[-1], None
+    if isinstance(last, core.Apply) and last.name == _NOTE:
+        goals, rule = goals[:-1], values(last.args[:1], {})[0]
+
+    def solve(run: _Run, known: Row) -> Iterator[Row]:
+        for binding in run.walker.solutions(goals, dict(zip(given, known, strict=True))):
+            if rule is None or run.note(rule[0], rule[1], rule[2], binding):
+                yield values(wanted, binding)
+            if not wanted:
                 return
 
-    def _wait(self, task: _Task) -> None:
-        goal = task.clause.body[task.position]
-        assert isinstance(goal, core.Lookup)
-        # What the caller gave is handed on even to a `-` column: that keeps the search narrow.
-        given = core.names(task.clause.head[position] for position in task.call.bound)
-        wanted = atom_of(goal, task.binding)
-        passed = tuple(
-            part if position in goal.inputs or goal.args[position] in given else None
-            for position, part in enumerate(wanted.row)
-        )
-        answers, waiting = self._demand(Atom(goal.name, passed)).meeting(wanted.bound, wanted.row)
-        waiting.append(task)
-        for row in answers:
-            self._tasks.extend(_resumed(task, row))
-
-    def _answer(self, task: _Task, binding: Binding) -> None:
-        row, call = values(task.clause.head, binding), self._calls[task.call]
-        if row in call.answers:
-            return
-        self.walker.session.charge(0, 1)
-        call.answers[row] = None
-        self.found.setdefault(Atom(task.call.name, row), Derivation(task.clause, binding))
-        for joined in call.joins:
-            answers, waiting = call.meeting(joined, row)
-            answers.append(row)
-            for waiter in waiting:
-                self._tasks.extend(_resumed(waiter, row))
-
-
-def _resumed(task: _Task, row: Row) -> Iterator[_Task]:
-    goal = task.clause.body[task.position]
-    assert isinstance(goal, core.Lookup)
-    if (binding := unify(goal.args, row, task.binding)) is not None:
-        yield task._replace(position=task.position + 1, binding=binding)
+    return solve

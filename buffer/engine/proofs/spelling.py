@@ -44,6 +44,13 @@ def is_temporary(arg: core.Arg) -> bool:
     return isinstance(arg, str) and "$#" in arg
 
 
+def best_column(predicate: core.Predicate) -> str:
+    """Such as `least minutes`."""
+    assert predicate.best is not None
+    column, order = predicate.best
+    return f"{'least' if order == 'min' else 'greatest'} `{predicate.columns[column]}`"
+
+
 class Speller:
     """A shift is shown wherever a goal's perspective is not the question's own, `home`."""
 

@@ -10,7 +10,7 @@ from ...values import Value, sort_key
 from .. import core
 from ..aggregates import AGGREGATES, Walk
 from ..compiler import Compiler
-from ..queries import as_rows, call, in_order
+from ..queries import call, in_order
 from ..session import Session
 from ..table import Row, picker
 
@@ -97,7 +97,7 @@ class Walker:
             return
         if (node, given) not in self._sorted:
             found = call(self.compiler, node, self.session, *given)
-            self._sorted[node, given] = in_order(as_rows(found, len(others)))
+            self._sorted[node, given] = in_order(found, len(others))
         for answer in self._sorted[node, given]:
             row = list(wanted)
             for position, part in zip(others, answer, strict=True):
@@ -106,6 +106,10 @@ class Walker:
                 row[position] = part
             else:
                 yield tuple(row)
+
+    def is_beaten(self, atom: Atom) -> bool:
+        """Whether a row that the rules derive is not its predicate's least or greatest."""
+        return self.predicate(atom.name).best is not None and not any(self.matches(atom))
 
     def solutions(self, goals: Sequence[core.Goal], binding: Binding) -> Iterator[Binding]:
         stack = [iter([binding])]

@@ -1,9 +1,12 @@
-"""Runs the same plans as the default engine, and answers in the same form."""
+"""Runs the same plans as the default engine, and answers in the same form.
+
+pyDatalog's own recursion can give extra rows or never end, so it gets only the goals between a
+rule's recursive ones.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...values import Value
@@ -12,35 +15,47 @@ from ..compiler import Compiler
 from ..generate import Compiled
 from ..session import Session
 from ..table import Row
+from ..tabling import tabled
 from .clauses import Body
-from .fixpoint import Fixpoint
 from .steps import fed, packed, steps
-
-Solver = Callable[[Session, Row], set[Any]]
 
 
 class PyDatalogCompiler(Compiler):
     def build(self, node: core.Node) -> Compiled:
-        group = self.planbook.group(node)
-        solve = partial(Fixpoint(group, self).solve, node) if group else self._plain(node)
+        if group := self.tabled_with(node):
+            idents = {member: self.planbook.ident(member) for member in group}
+            solve = tabled(node, group, idents, self, self._between_cuts)
+        else:
+            solve = self._plain(node)
         ident, lasting = self.planbook.ident(node), self.predicates[node[0]].lasting
 
         def function(session: Session, *given: Value) -> Any:
             memo = session.lasting if lasting else session.memo
             found = memo.get((ident, *given))
             if found is None:
-                found = memo[ident, *given] = solve(session, given)
+                found = memo[ident, *given] = solve(session, *given)
             return found
 
         return function
 
-    def _plain(self, node: core.Node) -> Solver:
+    def _between_cuts(
+        self, goals: Sequence[core.Goal], given: list[str], wanted: list[str]
+    ) -> Callable[[Session, Row], list[Row]]:
+        body = Body(wanted, [fed(0, given), *steps(goals, self)])
+
+        def solve(session: Session, values: Row) -> list[Row]:
+            session.charge(16, 0)
+            return body.solve(session, [values])
+
+        return solve
+
+    def _plain(self, node: core.Node) -> Compiled:
         predicate, bodies = self.predicates[node[0]], []
         for plan in self.planbook.plans(node):
             passed, answered = core.split_head(plan, node[1])
             bodies.append(Body(answered, [fed(0, passed), *steps(plan.body, self)]))
 
-        def solve(session: Session, given: Row) -> set[Any]:
+        def solve(session: Session, *given: Value) -> set[Any]:
             found: set[Any] = set()
             for body in bodies:
                 found.update(map(packed, body.solve(session, [given])))

@@ -3,23 +3,55 @@
 Each rule is cut at its recursive goals. A binding that reaches a cut waits there and demands the
 call that it needs. Each round joins only what is new: new bindings with the answers so far, and
 new answers with the bindings that wait. Python never recurses, so depth costs nothing.
+
+Both engines and the search for proofs run this loop. They differ in who solves the goals between
+two cuts: generated joins, or a `Delegate`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from . import core
+from .best import Frontier
 from .core import split_head
 from .generate import Compiled, recall
 from .joins import Joins, Linker, Scope
+from .table import Row
 from .writer import Writer, as_tuple, pack
 
 Plans = Mapping[core.Node, Sequence[core.Clause]]
 
-# Steps that walks may take, beyond those that their answers justify, before they share tables.
-_WASTE_ALLOWED = 20_000
+# Given goals, the variables that are bound and those that are wanted, it makes a function from the
+# session and the values of the former to the rows of the latter.
+Delegate = Callable[
+    [Sequence[core.Goal], list[str], list[str]], Callable[[Any, Row], Iterable[Row]]
+]
+
+
+class _DelegatedJoins(Joins):
+    def __init__(self, writer: Writer, linker: Linker, delegate: Delegate) -> None:
+        super().__init__(writer, linker, remember_aggregates=False)
+        self.delegate = delegate
+
+    def body(
+        self,
+        goals: Sequence[core.Goal],
+        scope: Scope,
+        wanted: set[str],
+        solved: Callable[[Scope], None],
+        stop: str = "",
+    ) -> None:
+        out = self.out
+        given = sorted(core.variables(goals) & scope.keys())
+        new = {name: out.fresh("v") for name in sorted(wanted - scope.keys())}
+        with out.block():
+            if goals:
+                solve = out.constant(self.delegate(goals, given, list(new)))
+                rows = f"{solve}(s, {as_tuple(self.values(given, scope))})"
+                out.open_for(as_tuple(list(new.values())), rows)
+            solved(scope | new)
 
 
 class _Cut(NamedTuple):
@@ -34,19 +66,25 @@ class _Cut(NamedTuple):
     joined: core.Positions
 
 
-def _target(goal: core.Goal) -> core.Node | None:
+def target(goal: core.Goal) -> core.Node | None:
     return (goal.name, goal.inputs) if isinstance(goal, core.Lookup) else None
 
 
-class _Loop:
-    """What the two kinds of loop have in common."""
+class Loop:
+    """Rounds that go on until their queues are empty."""
 
-    def __init__(self, entry: core.Node, plans: Plans, linker: Linker) -> None:
+    def __init__(
+        self, entry: core.Node, plans: Plans, linker: Linker, delegate: Delegate | None = None
+    ) -> None:
         self.plans = plans
         self.numbers = {node: number for number, node in enumerate(plans)}
         self.out = Writer(metered=True)
         self.trusted = trusted = linker.predicates[entry[0]].trusted
-        self.joins = Joins(self.out, linker, remember_aggregates=not trusted)
+        self.joins = (
+            _DelegatedJoins(self.out, linker, delegate)
+            if delegate
+            else Joins(self.out, linker, remember_aggregates=not trusted)
+        )
         self.parameters = [f"a{position}" for position in entry[1]]
 
     def begin_rounds(self, queues: Sequence[str]) -> None:
@@ -55,17 +93,24 @@ class _Loop:
         if not self.trusted:
             self.out.line("s.rounds += 1")
 
-    def drain(self, queue: str, target: str) -> None:
+    def drain(self, queue: str, names: str) -> None:
         self.out.open_if(queue)
         self.out.line(f"batch, {queue} = {queue}, []", "s.rows += len(batch)")
-        self.out.open_for(target, "batch")
+        self.out.open_for(names, "batch")
 
 
-class _Tabling(_Loop):
+class _Tabling(Loop):
     def __init__(
-        self, entry: core.Node, plans: Plans, idents: Mapping[core.Node, int], linker: Linker
+        self,
+        entry: core.Node,
+        plans: Plans,
+        idents: Mapping[core.Node, int],
+        linker: Linker,
+        delegate: Delegate | None,
+        ranked: Sequence[core.Node],
     ):
-        super().__init__(entry, plans, linker)
+        super().__init__(entry, plans, linker, delegate)
+        self.frontiers = {node: f"frontier{self.numbers[node]}" for node in ranked}
         self.entry = entry
         self.idents = idents
         self.cuts: list[_Cut] = []
@@ -76,7 +121,7 @@ class _Tabling(_Loop):
     def cut_up(self, node: core.Node, plan: core.Clause) -> None:
         bound = core.names(split_head(plan, node[1])[0])
         for position, goal in enumerate(plan.body):
-            if isinstance(goal, core.Lookup) and _target(goal) in self.plans:
+            if isinstance(goal, core.Lookup) and target(goal) in self.plans:
                 later = core.variables(plan.body[position:]) | core.names(plan.head)
                 joined = tuple(
                     i for i, arg in enumerate(goal.args) if not isinstance(arg, str) or arg in bound
@@ -94,15 +139,21 @@ class _Tabling(_Loop):
             out.line(f"seen{number} = set(); arrivals{number} = []")
             out.line(f"waiting{number} = {{}}; offered{number} = {{}}")
             queues.append(f"arrivals{number}")
+        for (name, _), frontier in self.frontiers.items():
+            predicate = out.constant(self.joins.linker.predicates[name])
+            out.line(f"{frontier} = {out.constant(Frontier)}({predicate}, s)")
         self.demand(self.entry, self.parameters)
         with out.block():
-            self.begin_rounds(queues)
+            self.begin_rounds([*queues, *self.frontiers.values()])
+            self.advance_frontiers(queues)
             for node in self.plans:
                 self.meet_demands(node)
             for cut in self.cuts:
                 self.admit_arrivals(cut)
             for node in self.plans:
                 self.offer_answers(node)
+        for node in self.frontiers:
+            self.keep_best(node)
         out.line("s.charge(n, 0)")
         for node, number in self.numbers.items():
             remember = f"s.memo[({self.idents[node]},) + call] = rows"
@@ -118,10 +169,33 @@ class _Tabling(_Loop):
             f"    table{number}[{call}] = set(); demands{number}.append({call})",
         )
 
-    def answer(self, node: core.Node, head: Sequence[str]) -> None:
+    def advance_frontiers(self, queues: Sequence[str]) -> None:
+        """The next best rows are followed only when nothing else is left that could beat them."""
+        for node, frontier in self.frontiers.items():
+            with self.out.block():
+                self.out.open_if(f"not ({' or '.join(queues)}) and {frontier}")
+                self.out.line(f"answers{self.numbers[node]} = {frontier}.take()")
+
+    def keep_best(self, node: core.Node) -> None:
+        head = [self.out.fresh("v") for _ in self.plans[node][0].head]
+        with self.out.block():
+            self.out.open_for(as_tuple(head), f"{self.frontiers[node]}.rows()")
+            rows, row = self.table_entry(node, head)
+            self.out.line(f"{rows}.add({row})")
+
+    def table_entry(self, node: core.Node, head: Sequence[str]) -> tuple[str, str]:
+        """The names of the call's answers, and of this one."""
         number, inputs = self.numbers[node], node[1]
         rows = self.out.assign("rows", f"table{number}[{as_tuple([head[i] for i in inputs])}]")
         row = self.out.assign("row", pack([head[i] for i in core.outputs(len(head), inputs)]))
+        return rows, row
+
+    def answer(self, node: core.Node, head: Sequence[str]) -> None:
+        if node in self.frontiers:
+            self.out.line(f"{self.frontiers[node]}.offer({as_tuple(head)})")
+            return
+        number = self.numbers[node]
+        rows, row = self.table_entry(node, head)
         self.out.line(
             f"if {row} not in {rows}:",
             f"    {rows}.add({row}); answers{number}.append({as_tuple(head)})",
@@ -194,7 +268,7 @@ class _Tabling(_Loop):
             self.drain(f"answers{self.numbers[node]}", "answer")
             out.line(f"{as_tuple(answer)} = answer")
             for cut in self.cuts:
-                if _target(cut.call) != node:
+                if target(cut.call) != node:
                     continue
                 on = out.assign("on", pack([answer[i] for i in cut.joined]))
                 out.line(f"offered{cut.number}.setdefault({on}, []).append(answer)")
@@ -206,82 +280,14 @@ class _Tabling(_Loop):
 
 
 def tabled(
-    entry: core.Node, plans: Plans, idents: Mapping[core.Node, int], linker: Linker
+    entry: core.Node,
+    plans: Plans,
+    idents: Mapping[core.Node, int],
+    linker: Linker,
+    delegate: Delegate | None = None,
+    *,
+    only_best: bool = True,
 ) -> Compiled:
-    return _Tabling(entry, plans, idents, linker).write()
-
-
-def only_tail_calls(plans: Plans) -> bool:
-    """Whether every recursive goal ends its rule, and hands its answers up unchanged."""
-    for (_, inputs), clauses in plans.items():
-        for plan in clauses:
-            passed, answered = split_head(plan, inputs)
-            if not answered or any(_target(goal) in plans for goal in plan.body[:-1]):
-                return False
-            if (
-                plan.body
-                and isinstance(last := plan.body[-1], core.Lookup)
-                and _target(last) in plans
-            ):
-                bound = core.names(passed) | core.variables(plan.body[:-1])
-                results = [arg for i, arg in enumerate(last.args) if i not in last.inputs]
-                if results != answered or len(core.names(results) - bound) != len(results):
-                    return False
-    return True
-
-
-def walking(
-    entry: core.Node, plans: Plans, ident: int, linker: Linker, sharing: Compiled
-) -> Compiled:
-    """For tail calls: walk from call to call and pour every answer into one set.
-
-    `p(X, Z) :- e(X, Y), p(Y, Z).` then costs the length of a chain, where a table for each Y
-    would cost its square. Many long walks with few answers are better off `sharing` tables.
-    """
-    loop = _Loop(entry, plans, linker)
-    out, joins, parameters = loop.out, loop.joins, loop.parameters
-    out.line(f"waste = s.waste.get({ident})")
-    shared = f"{out.constant(sharing)}({', '.join(['s', *parameters])})"
-    out.line(f"if waste is not None and waste > {_WASTE_ALLOWED}: return {shared}", "out = set()")
-    for node, number in loop.numbers.items():
-        first = as_tuple(parameters) if node == entry else ""
-        out.line(f"calls{number} = [{first}]; seen{number} = set(calls{number})")
-    out.growing = "len(out)"
-
-    def follow(plan: core.Clause, answered: list[core.Arg], scope: Scope) -> None:
-        last = plan.body[-1] if plan.body else None
-        if not isinstance(last, core.Lookup) or _target(last) not in plans:
-            add = lambda inner: out.line(f"out.add({pack(joins.values(answered, inner))})")  # noqa: E731
-            joins.body(plan.body, scope, core.names(answered), add)
-            return
-        passed = [last.args[position] for position in last.inputs]
-        number = loop.numbers[last.name, last.inputs]
-
-        def call(inner: Scope) -> None:
-            out.line(f"call = {as_tuple(joins.values(passed, inner))}")
-            out.line(
-                f"if call not in seen{number}: seen{number}.add(call); calls{number}.append(call)"
-            )
-
-        joins.body(plan.body[:-1], scope, core.names(passed), call)
-
-    with out.block():
-        loop.begin_rounds([f"calls{number}" for number in loop.numbers.values()])
-        for node, number in loop.numbers.items():
-            names = [out.fresh("v") for _ in node[1]]
-            with out.block():
-                loop.drain(f"calls{number}", as_tuple(names))
-                for plan in plans[node]:
-                    passed, answered = split_head(plan, node[1])
-                    with out.block():
-                        scope: Scope = {}
-                        joins.match(passed, names, scope)
-                        follow(plan, answered, scope)
-    walked = " + ".join(f"len(seen{number})" for number in loop.numbers.values())
-    out.line(
-        f"s.waste[{ident}] = 0 if waste is None else waste + {walked} - 8 * len(out) - 16",
-        "s.charge(n, len(out))",
-        "s.memo[key] = out",
-        "return out",
-    )
-    return out.finish(parameters, recall(ident, parameters))
+    """Without `only_best`, a `min` or `max` column is treated like any other."""
+    ranked = [node for node in plans if only_best and linker.predicates[node[0]].best]
+    return _Tabling(entry, plans, idents, linker, delegate, ranked).write()

@@ -1,0 +1,209 @@
+"""Answers a goal for all its keys at once, and remembers which keys and times it has answered."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from collections.abc import Set as Names
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...errors import BudgetExceeded
+from .. import core
+from . import tuning
+from .bindings import Bindings
+from .blocks import Block, Shape, compact
+from .fixpoint import Pattern, derived
+from .host import Host
+from .keys import distinct, pack, unpack
+from .numbering import NUMBER
+from .spans import SpanIndex, difference, merged
+from .survey import Unsuited, calls_users_code, course, sweeps, table_of
+
+if TYPE_CHECKING:
+    from .joins import Joins
+
+# How long a predicate may take to derive whole, in place of being asked about some keys.
+_SECONDS_AT_LEAST = 0.02
+_SECONDS_PER_KEY = 20e-6
+
+
+@dataclass
+class _Answered:
+    asked: list[Block] = field(default_factory=list)
+    rows: list[Block] = field(default_factory=list)
+
+
+class Calls:
+    def __init__(self, joins: Joins) -> None:
+        self.joins = joins
+        self.compiler, self.session, self.numbering = joins.compiler, joins.session, joins.numbering
+        self.host = Host(joins)
+        self._answered: dict[Any, _Answered] = {}
+        self._asked: Counter[str] = Counter()
+        self._asked_when_tried: Counter[str] = Counter()
+
+    def prepared(self, goal: core.Lookup, bindings: Bindings) -> Iterator[Bindings]:
+        """The solutions with their times swept if the goal can take spans, or else spelt out."""
+        predicate = self.compiler.predicate(goal.name)
+        if predicate.external is not None:
+            return self.host.prepared(goal, predicate, bindings)
+        takes_spans = course(self.compiler, (goal.name, goal.inputs)).takes_spans
+        for position, axis in enumerate(predicate.axes):
+            name = goal.args[position]
+            if not isinstance(name, str) or name not in bindings.columns:
+                continue
+            column = bindings.columns[name]
+            if (column == column[0]).all():
+                value = core.Constant(self.numbering.values(column[:1])[0])
+                bindings = bindings.without(name).fixing({name: value})
+            elif (
+                not bindings.sweep
+                and axis in self.session.time_axes
+                and position in takes_spans
+                and (self.numbering.kinds(column) == NUMBER).all()
+            ):
+                bindings = bindings.sweeping(name, self.joins.timelines.around(column)).distinct()
+        return bindings.spelling_out([goal.args[i] for i in goal.inputs if i not in takes_spans])
+
+    def directly(
+        self, goal: core.Lookup, bindings: Bindings, needed: Names[str]
+    ) -> Bindings | None:
+        """The solutions, for a goal that needs no join."""
+        return self.host.directly(goal, self.compiler.predicate(goal.name), bindings, needed)
+
+    def rows(self, goal: core.Lookup, bindings: Bindings) -> tuple[Sequence[core.Arg], list[Block]]:
+        """At least the rows that the solutions ask for, and the arguments for their columns."""
+        predicate, args = self.compiler.predicate(goal.name), bindings.resolved(goal.args)
+        node = goal.name, goal.inputs
+        if (table := table_of(predicate, self.session)) is not None:
+            blocks = self.numbering.blocks
+            if goal.name not in blocks:
+                blocks[goal.name] = self.numbering.block(table.listed, predicate.arity)
+            return args, [blocks[goal.name]]
+        swept = tuple(i for i in goal.inputs if args[i] in bindings.swept)
+        steady = course(self.compiler, node).steady if predicate.external is None else goal.inputs
+        constants = {i: arg for i in steady if not isinstance(arg := args[i], str)}
+        timeline = bindings.sweep.timeline if bindings.sweep and swept else None
+        pattern = Pattern(tuple(constants.items()), swept, None if predicate.external else timeline)
+        demand = self._demand([args[i] for i in pattern.keys(node)], pattern, bindings)
+        if self.session.source is None and (whole := self._whole(predicate, goal, demand.size)):
+            return args, [whole]
+        answered = self._answered.setdefault((node, pattern), _Answered())
+        if pattern.timeline and predicate.trusted:
+            weighed = course(self.compiler, node).weighed
+            demand = _widened(demand, always=any(position in weighed for position in swept))
+        demand = self._unasked(demand, answered.asked)
+        if demand.size:
+            answered.rows.append(self._answer(node, predicate, pattern, demand))
+            answered.asked.append(demand)
+            compact(answered.rows)
+            compact(answered.asked)
+        return pattern.shown(args), list(answered.rows)
+
+    def _demand(self, keys: list[core.Arg], pattern: Pattern, bindings: Bindings) -> Block:
+        """Each key once, with the spans over which it is wanted."""
+        columns = self.joins.columns(keys, bindings)
+        if pattern.timeline and (sweep := bindings.sweep):
+            return merged(Block([*columns, *sweep[2:]], bindings.size, sweep.timeline))
+        if not columns:
+            return Block([], 1)
+        bits = self.numbering.bits
+        packed = distinct(pack(columns, bindings.size, bits))
+        return Block(unpack(packed, len(columns), bits), len(packed))
+
+    def _unasked(self, demand: Block, asked: list[Block]) -> Block:
+        width, bits = len(demand.columns) - 2 * bool(demand.timeline), self.numbering.bits
+        shape = Shape(tuple(range(width)))
+        for block in asked:
+            if not demand.size:
+                break
+            if demand.timeline is None:
+                counts = block.index(shape, bits).find(demand.columns, demand.size)[1]
+                demand = demand.at(np.flatnonzero(counts == 0))
+                continue
+            *keys, starts, stops = demand.columns
+            found = list(SpanIndex.of(block, shape, bits).find(keys, starts, stops))
+            if found:
+                room = demand.timeline.size + 1
+                asking, _, since, until = map(np.concatenate, zip(*found, strict=True))
+                line, cuts = np.arange(demand.size) * room, asking * room
+                rows, *spans = difference(line + starts, line + stops, cuts + since, cuts + until)
+                columns = [key.take(rows) for key in keys] + [end - rows * room for end in spans]
+                demand = Block(columns, len(rows), demand.timeline)
+        return demand
+
+    def _answer(
+        self, node: core.Node, predicate: core.Predicate, pattern: Pattern, demand: Block
+    ) -> Block:
+        if predicate.external is None and self._suits_columns(node, pattern, demand):
+            try:
+                return derived(self.joins, node, pattern, demand)[node]
+            except Unsuited:
+                if pattern.timeline:
+                    raise
+        return self.host.key_by_key(node, predicate, pattern, demand)
+
+    def _suits_columns(self, node: core.Node, pattern: Pattern, demand: Block) -> bool:
+        """Generated Python is quicker for a few keys, and walks a recursion from a given start."""
+        way = course(self.compiler, node)
+        if self.session.source is None or not way.in_columns:
+            return False
+        if pattern.timeline or sweeps(self.compiler, node[0], self.session.time_axes):
+            return True
+        predicate = self.compiler.predicate(node[0])
+        if predicate.lasting:
+            return False
+        if not demand.columns:
+            return len(node[1]) < len(predicate.modes[0])
+        return demand.size >= tuning.MANY_KEYS and not way.recursive
+
+    def _whole(self, predicate: core.Predicate, goal: core.Lookup, keys: int) -> Block | None:
+        """Every row of a program's predicate, unless it is better asked about these keys."""
+        name, blocks = predicate.name, self.numbering.blocks
+        if name not in blocks and (not goal.inputs or self._derived_whole(predicate, keys)):
+            found = self.compiler.function((name, ()))(self.session)
+            if name not in blocks:
+                width = predicate.arity
+                blocks[name] = self.numbering.block(found, width, bare=width == 1)
+        return blocks.get(name)
+
+    def _derived_whole(self, predicate: core.Predicate, keys: int) -> bool:
+        """The whole may be huge or endless, so it is tried for about as long as the keys need."""
+        name, session = predicate.name, self.session
+        if (self.compiler.owner(name).planbook.ident((name, ())),) in session.memo:
+            return True
+        self._asked[name] += keys
+        asked = self._asked[name]
+        if asked < max(tuning.MANY_KEYS, 4 * self._asked_when_tried[name]):
+            return False
+        self._asked_when_tried[name] = asked
+        listable = any("+" not in mode for mode in predicate.modes)
+        if not listable or calls_users_code(predicate.clauses, self.compiler):
+            return False
+        deadline, rows = session.deadline, session.rows
+        seconds = min(_SECONDS_AT_LEAST + asked * _SECONDS_PER_KEY, (deadline - monotonic()) / 4)
+        try:
+            session.deadline = monotonic() + seconds
+            self.compiler.function((name, ()))(session)
+        except (BudgetExceeded, RecursionError):
+            return False
+        finally:
+            session.deadline, session.rows = deadline, rows
+        return True
+
+
+def _widened(demand: Block, *, always: bool) -> Block:
+    """Each key over the whole timeline, if most of it is wanted or `always`.
+
+    A key that is wanted in many pieces would otherwise join each piece with each of its rows.
+    """
+    assert demand.timeline is not None
+    *keys, starts, stops = demand.columns
+    whole = [np.zeros_like(starts), np.full_like(stops, demand.timeline.size)]
+    wide = merged(Block([*keys, *whole], demand.size, demand.timeline))
+    covered = int((stops - starts).sum(dtype=np.int64))
+    return wide if always or 4 * covered >= wide.size * demand.timeline.size else demand

@@ -1,0 +1,34 @@
+"""The two ways into the columnar path."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ...values import Value
+from .. import core
+from .blocks import Block
+from .fixpoint import Pattern, derived
+from .joins import Joins
+from .numbering import Answers, Numbering
+
+if TYPE_CHECKING:
+    from ..compiler import Compiler
+    from .choice import BulkSession
+
+
+def derive(node: core.Node, compiler: Compiler, session: BulkSession) -> dict[core.Node, Answers]:
+    """Every row of a program's predicate, and of those that it is recursive with."""
+    numbering = session.numbering = session.numbering or Numbering()
+    blocks = derived(Joins(compiler, session, numbering), node, Pattern(), Block([], 1))
+    numbering.blocks.update({name: block for (name, _), block in blocks.items()})
+    return {member: Answers(block, numbering) for member, block in blocks.items()}
+
+
+def answer(
+    node: core.Node, args: Sequence[Value], compiler: Compiler, session: BulkSession
+) -> Answers:
+    """One call of a host's predicate, which must not be recursive. Its columns are not kept."""
+    joins = Joins(compiler, session, Numbering())
+    pattern = Pattern(tuple(zip(node[1], map(core.Constant, args), strict=True)))
+    return Answers(derived(joins, node, pattern, Block([], 1))[node], joins.numbering)

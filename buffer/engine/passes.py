@@ -1,0 +1,152 @@
+"""The compiler's passes, in order. A predicate is planned and generated at its first call."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from ..errors import Diagnostic, RuleError
+from ..syntax import tree
+from ..text import Span
+from . import check, core, rewrites
+from .check import Signature
+from .graphs import components
+from .layer import Layer, is_fact
+from .perspective import thread
+
+_MOST_PROBLEMS = 100  # each costs a search for near names
+
+
+def inherit_names(layer: Layer) -> None:
+    known = {**layer.parent.predicates, **layer.new}
+    layer.full_names = dict(layer.parent.public)
+    if layer.prefix:
+        layer.full_names = {name.removeprefix(layer.prefix): name for name in known}
+    for name, full_name in layer.full_names.items():
+        predicate = known[full_name]
+        layer.signatures[name] = Signature(predicate.arity, predicate.span, predicate.columns)
+
+
+def collect_statements(layer: Layer) -> None:
+    for statement in layer.statements:
+        layer.collect(statement)
+    layer.written = [rule for rules in layer.rules.values() for rule in rules if not is_fact(rule)]
+
+
+def admit_tables(layer: Layer) -> None:
+    """A table with no rows takes its arity from its first use."""
+    if not layer.given:
+        return
+    atoms = [n for rule in layer.written for n in tree.walk(rule.body) if isinstance(n, tree.Atom)]
+    uses = {atom.name: Signature(len(atom.args), atom.span) for atom in reversed(atoms)}
+    for name, arity in layer.given.items():
+        table = uses.get(name, Signature(0)) if arity is None else Signature(arity)
+        known = layer.signatures.setdefault(name, table)
+        if arity is not None and known.arity != arity:
+            layer.problems.append(check.wrong_arity(name, known.arity, known.span, table))
+
+
+def check_names(layer: Layer) -> None:
+    """Faulty rules are set aside, so that the later checks can still report on the rest."""
+    known = check.Vocabulary(layer.signatures, layer.functions, layer.parent.axes, layer.lenient)
+    for rule in layer.written:
+        layer.problems += check.names_in(rule, known)
+        if len(layer.problems) > _MOST_PROBLEMS:
+            report_problems(layer)
+    for rule in layer.written if layer.problems else ():
+        if any(_within(problem.span, rule.span) for problem in layer.problems):
+            layer.rules[rule.head.name].remove(rule)
+
+
+def define_predicates(layer: Layer) -> None:
+    defined = {*layer.rules, *layer.declarations, *layer.given}
+    fresh = [name for name in layer.signatures if name in defined or name not in layer.full_names]
+    for name in fresh:
+        layer.full_names.setdefault(name, layer.prefix + name)
+    layer.sources = {name: layer.define(name, name in layer.given) for name in fresh}
+    layer.known = {**layer.parent.predicates, **layer.new}
+
+
+def find_recursion(layer: Layer) -> None:
+    calls = {
+        name: [callee for callee in core.callees(predicate) if callee in layer.new]
+        for name, predicate in layer.new.items()
+    }
+    for names in components(calls, calls.__getitem__):
+        layer.groups.append([layer.new[name] for name in names])
+        if len(names) > 1 or names[0] in calls[names[0]]:
+            cycle = frozenset(names)
+            for predicate in layer.groups[-1]:
+                predicate.cycle = cycle
+
+
+def check_strata(layer: Layer) -> None:
+    for group in layer.groups:
+        if group[0].cycle:
+            layer.problems += check.stratification(group, layer.known)
+
+
+def pass_perspective(layer: Layer) -> None:
+    thread(layer.groups, layer.known, layer.parent.axes)
+
+
+def check_safety(layer: Layer) -> None:
+    for name, rules in layer.sources.items():
+        predicate = layer.new[layer.full_names[name]]
+        for rule, clause in zip(rules, predicate.clauses, strict=True):
+            if not predicate.inline:
+                layer.problems += check.safety(rule, clause, predicate, layer.known)
+
+
+def report_problems(layer: Layer) -> None:
+    if layer.problems:
+        raise RuleError(*sorted(layer.problems, key=_position))
+
+
+def extend_hooks(layer: Layer) -> None:
+    """Rules added to a hook change every library predicate that leads to it."""
+    hooks = [name for name in layer.new if name in layer.parent.predicates]
+    for name in hooks:
+        layer.new[name].clauses += layer.parent.predicates[name].clauses
+    callers = defaultdict(list)
+    for predicate in layer.known.values() if hooks else ():
+        for callee in core.callees(predicate):
+            callers[callee].append(predicate.name)
+    groups = components(layer.new, callers.__getitem__) if hooks else [list(layer.new)]
+    layer.own = frozenset(name for group in groups for name in group)
+
+
+def linearise_closures(layer: Layer) -> None:
+    for name in layer.own:
+        if layer.known[name].cycle:
+            layer.rewritten |= {p.name: p for p in rewrites.linearise(layer.known[name])}
+
+
+def separate_best(layer: Layer) -> None:
+    for cycle in {layer.known[name].cycle for name in layer.own}:
+        group = [layer.rewritten.get(name, layer.known[name]) for name in sorted(cycle)]
+        layer.rewritten |= {p.name: p for p in rewrites.separate(group)}
+
+
+PASSES = (
+    inherit_names,
+    collect_statements,
+    admit_tables,
+    check_names,
+    define_predicates,
+    find_recursion,
+    check_strata,
+    pass_perspective,
+    check_safety,
+    report_problems,
+    extend_hooks,
+    linearise_closures,
+    separate_best,
+)
+
+
+def _within(inner: Span, outer: Span) -> bool:
+    return inner.source is outer.source and outer.start <= inner.start < outer.end
+
+
+def _position(problem: Diagnostic) -> tuple[str, int]:
+    return problem.span.source.name, problem.span.start

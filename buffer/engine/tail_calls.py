@@ -1,0 +1,89 @@
+"""Generates the loop for a recursion that needs no table for each call."""
+
+from __future__ import annotations
+
+from . import core
+from .core import split_head
+from .generate import Compiled, recall
+from .joins import Linker, Scope
+from .tabling import Loop, Plans, target
+from .writer import as_tuple, pack
+
+# Steps that walks may take, beyond those that their answers justify, before they share tables.
+_WASTE_ALLOWED = 20_000
+
+
+def only_tail_calls(plans: Plans) -> bool:
+    """Whether every recursive goal ends its rule, and hands its answers up unchanged."""
+    for (_, inputs), clauses in plans.items():
+        for plan in clauses:
+            passed, answered = split_head(plan, inputs)
+            if not answered or any(target(goal) in plans for goal in plan.body[:-1]):
+                return False
+            if (
+                plan.body
+                and isinstance(last := plan.body[-1], core.Lookup)
+                and target(last) in plans
+            ):
+                bound = core.names(passed) | core.variables(plan.body[:-1])
+                results = [arg for i, arg in enumerate(last.args) if i not in last.inputs]
+                if results != answered or len(core.names(results) - bound) != len(results):
+                    return False
+    return True
+
+
+def walking(
+    entry: core.Node, plans: Plans, ident: int, linker: Linker, sharing: Compiled
+) -> Compiled:
+    """For tail calls: walk from call to call and pour every answer into one set.
+
+    `p(X, Z) :- e(X, Y), p(Y, Z).` then costs the length of a chain, where a table for each Y
+    would cost its square. Many long walks with few answers are better off `sharing` tables.
+    """
+    loop = Loop(entry, plans, linker)
+    out, joins, parameters = loop.out, loop.joins, loop.parameters
+    out.line(f"waste = s.waste.get({ident})")
+    shared = f"{out.constant(sharing)}({', '.join(['s', *parameters])})"
+    out.line(f"if waste is not None and waste > {_WASTE_ALLOWED}: return {shared}", "out = set()")
+    for node, number in loop.numbers.items():
+        first = as_tuple(parameters) if node == entry else ""
+        out.line(f"calls{number} = [{first}]; seen{number} = set(calls{number})")
+    out.growing = "len(out)"
+
+    def follow(plan: core.Clause, answered: list[core.Arg], scope: Scope) -> None:
+        last = plan.body[-1] if plan.body else None
+        if not isinstance(last, core.Lookup) or target(last) not in plans:
+            add = lambda inner: out.line(f"out.add({pack(joins.values(answered, inner))})")  # noqa: E731
+            joins.body(plan.body, scope, core.names(answered), add)
+            return
+        passed = [last.args[position] for position in last.inputs]
+        number = loop.numbers[last.name, last.inputs]
+
+        def call(inner: Scope) -> None:
+            out.line(f"call = {as_tuple(joins.values(passed, inner))}")
+            out.line(
+                f"if call not in seen{number}: seen{number}.add(call); calls{number}.append(call)"
+            )
+
+        joins.body(plan.body[:-1], scope, core.names(passed), call)
+
+    with out.block():
+        loop.begin_rounds([f"calls{number}" for number in loop.numbers.values()])
+        for node, number in loop.numbers.items():
+            names = [out.fresh("v") for _ in node[1]]
+            with out.block():
+                loop.drain(f"calls{number}", as_tuple(names))
+                for plan in plans[node]:
+                    passed, answered = split_head(plan, node[1])
+                    with out.block():
+                        scope: Scope = {}
+                        joins.match(passed, names, scope)
+                        follow(plan, answered, scope)
+    walked = " + ".join(f"len(seen{number})" for number in loop.numbers.values())
+    out.line(
+        f"s.waste[{ident}] = 0 if waste is None else waste + {walked} - 8 * len(out) - 16",
+        "s.charge(n, len(out))",
+        "s.memo[key] = out",
+        "return out",
+    )
+    return out.finish(parameters, recall(ident, parameters))
