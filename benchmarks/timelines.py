@@ -157,7 +157,7 @@ def run(quick: bool) -> Iterator[Measurement]:
     turns = 1 if quick else 3
     with tempfile.TemporaryDirectory() as name:
         folder, some = Path(name), town_facts(0)
-        tiny = _written(folder / "tiny", some[3_000:9_000])
+        tiny = _written(folder / "tiny", some[:9_000])
         for towns in (1,) if quick else (1, 10):
             for moments in (50, 2_000):
                 facts = chain.from_iterable(town_facts(town, moments) for town in range(towns))

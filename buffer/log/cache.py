@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from typing import Any
 
@@ -49,6 +50,8 @@ class Cache:
         self._keys: dict[tuple[str, str, str], list[int]] = {}
         self._whole_entities: dict[tuple[str, str], list[str]] = {}  # and their attributes
         self._whole_frames: set[str] = set()
+        self._whole_columns: set[tuple[str, str]] = set()  # attributes whose keys are all filed
+        self.fetched: dict[tuple[str, str], int] = {}  # keys of each attribute, in this read
         self._inbound: dict[tuple[str, str], list[int]] = {}
         self._columns: dict[tuple[str, str], list[int]] = {}
         self._valued: dict[tuple[str, str, Value], list[int]] = {}
@@ -64,7 +67,7 @@ class Cache:
 
     def refresh(self) -> bool:
         """Catch up with every writer. Returns whether anything read before may be out of date."""
-        head = self.log.head()
+        head, self.fetched = self.log.head(), {}
         kept = len(self.records) + len(self._keys) + len(self._whole_entities)
         kept += len(self._inbound) + len(self._valued) + len(self._touching)
         is_near = 0 <= head - self.head <= len(self.records)  # else starting afresh is quicker
@@ -125,6 +128,8 @@ class Cache:
             self._keys.setdefault((frame, entity, name), []).append(seq)
             if name and name not in names:
                 names.append(name)
+        elif (frame, name) in self._whole_columns:
+            self._keys.setdefault((frame, entity, name), []).append(seq)
         elif (seqs := self._keys.get((frame, entity, name))) is not None:
             seqs.append(seq)
 
@@ -154,3 +159,14 @@ class Cache:
             entities.setdefault((frame, entity), []).extend([name] * bool(name))
         self._keys.update(keys)
         self._whole_entities.update(entities)
+
+    def _file_column(self, frame: str, attribute: str, rows: Sequence[Record]) -> list[int]:
+        """File all the rows that an attribute has in a frame. Returns its assertions."""
+        keys: dict[str, list[int]] = defaultdict(list)
+        asserted = [row for row in rows if row[OP] == ASSERT]
+        for row in asserted:
+            keys[row[ENTITY]].append(row[SEQ])
+        self._keys.update({(frame, entity, attribute): seqs for entity, seqs in keys.items()})
+        self._whole_columns.add((frame, attribute))
+        found = self._columns[frame, attribute] = [row[SEQ] for row in asserted]
+        return found

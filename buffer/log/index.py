@@ -28,6 +28,8 @@ from .schema import POINTS, UNUSUAL
 
 SMALL = 2_000  # an attribute with no more rows than this is read whole
 _MOST_ENDS = 50_000
+_MANY_KEYS = 32
+_ROWS_PER_FETCH = 32  # how much more than its keys so far a read may fetch, to be done at once
 FEW = 24  # a key with no more rows than this is not worth sorting
 Seqs = Sequence[int]
 
@@ -59,13 +61,26 @@ class Index(Cache):
         if found is None:
             if frame in self._whole_frames or (frame, entity) in self._whole_entities:
                 return ()
+            if (frame, attribute) in self._whole_columns:
+                return ()
             if not (_is_name(entity) and type(frame) is type(attribute) is str and attribute):
                 return ()
+            if self._is_worth_reading_whole(frame, attribute):
+                self.with_attribute(frame, attribute)
+                return self._keys.get((frame, entity, attribute), ())
             rows = self.log.select_key(entity, attribute, frame, self.head)
             self._keep(rows)
             found = [row[SEQ] for row in rows if row[OP] == ASSERT]
             self._keys[frame, entity, attribute] = found
         return found if attribute else ()
+
+    def _is_worth_reading_whole(self, frame: str, attribute: str) -> bool:
+        """Whether one read has fetched so many of an attribute's keys that it may want them all."""
+        fetched = self.fetched[frame, attribute] = self.fetched.get((frame, attribute), 0) + 1
+        if fetched < _MANY_KEYS or fetched.bit_count() > 1:
+            return False
+        sql = "SELECT 1 FROM rows WHERE attribute = ? AND frame = ? LIMIT 1 OFFSET ?"
+        return not self.log.run(sql, (attribute, frame, _ROWS_PER_FETCH * fetched))
 
     def last_started(self, frame: str, entity: Value, attribute: Value, time: Value) -> Seqs:
         """Of a key's rows, at least those that were the last to start by that time."""
@@ -138,9 +153,16 @@ class Index(Cache):
         if found is None:
             if type(attribute) is not str:
                 return ()
-            found = self._asserted("attribute = ? AND frame = ?", attribute, frame)
-            self._columns[frame, attribute] = found
+            rows = self._load("attribute = ? AND frame = ?", attribute, frame)
+            found = self._file_column(frame, attribute, rows)
         return found
+
+    def first_alike(self, frame: str) -> Seqs:
+        """Of a frame's assertions that agree in their times and rarer fields, the first."""
+        if type(frame) is not str:
+            return ()
+        firsts = "SELECT min(seq) FROM rows WHERE +frame = ? AND +op = ? GROUP BY valid_from, more"
+        return self._asserted(f"seq IN ({firsts})", frame, ASSERT)
 
     def with_value(self, frame: str, attribute: Value, value: Value) -> Seqs:
         if _points(value):
@@ -221,8 +243,10 @@ class Index(Cache):
         """Every entity with a row in the frame. This reads the whole frame."""
         if frame not in self._whole_frames:
             condition = "attribute = ? AND frame = ?"
-            columns = [self._load(condition, name, frame) for name in self.attribute_in(frame)]
-            self._file_whole(frame, list(chain.from_iterable(columns)))
+            columns = {a: self._load(condition, a, frame) for a in self.attribute_in(frame)}
+            self._file_whole(frame, list(chain.from_iterable(columns.values())))
+            for name, rows in columns.items():
+                self._columns[frame, name] = [row[SEQ] for row in rows if row[OP] == ASSERT]
             self._whole_frames.add(frame)
         return [entity for within, entity in self._whole_entities if within == frame]
 

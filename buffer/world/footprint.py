@@ -28,7 +28,7 @@ Lookup = tuple[Any, ...]  # its name, then its arguments
 _CONSTANT = {"last_started", "tracking", "horizon", *(f"asked_{axis}" for axis in AXES)}
 _GIVE_ROWS = {
     "stored", "with_attribute", "with_value", "pointing", "touching", "retraction", "beside",
-    "with_op",
+    "with_op", "first_alike",
 }  # fmt: skip
 _GIVE_NAMES = {"attribute_of", "attribute_in", "subject", "subject_like", "written_frame"}
 _ONCE_TRUE = {"uses_op", "uses_attribute"}  # the log only grows, so a yes stays a yes
@@ -46,6 +46,7 @@ def _additions(row: Record) -> Iterator[tuple[Lookup, Any]]:
         yield ("stored", frame, entity, attribute), seq
         yield ("with_attribute", frame, attribute), seq
         yield ("with_value", frame, attribute, value), seq
+        yield ("first_alike", frame), seq
         yield ("pointing", frame, value), seq
         yield ("touching", attribute, entity), seq
         yield ("touching", attribute, value), seq

@@ -20,6 +20,7 @@ _LOOKUPS = [
     "stored",
     "with_attribute",
     "with_value",
+    "first_alike",
     "pointing",
     "last_started",
     "sourced",

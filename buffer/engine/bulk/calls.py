@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as Names
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from .fixpoint import Pattern, derived
 from .host import Host
 from .keys import distinct, pack, unpack
 from .numbering import NUMBER
-from .spans import SpanIndex, difference, merged
+from .spans import SpanIndex, difference, is_whole, merged
 from .survey import Unsuited, calls_users_code, course, sweeps, table_of
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ class Calls:
         self.compiler, self.session, self.numbering = joins.compiler, joins.session, joins.numbering
         self.host = Host(joins)
         self._answered: dict[Any, _Answered] = {}
+        self._unkeyed: dict[str, list[tuple[Pattern, Block]]] = defaultdict(list)
         self._asked: Counter[str] = Counter()
         self._asked_when_tried: Counter[str] = Counter()
 
@@ -84,6 +85,9 @@ class Calls:
             if goal.name not in blocks:
                 blocks[goal.name] = self.numbering.block(table.listed, predicate.arity)
             return args, [blocks[goal.name]]
+        for earlier, block in self._unkeyed[goal.name]:
+            if earlier.covers(args, bindings):
+                return earlier.shown(args), [block]
         swept = tuple(i for i in goal.inputs if args[i] in bindings.swept)
         steady = course(self.compiler, node).steady if predicate.external is None else goal.inputs
         constants = {i: arg for i in steady if not isinstance(arg := args[i], str)}
@@ -100,6 +104,8 @@ class Calls:
         if demand.size:
             answered.rows.append(self._answer(node, predicate, pattern, demand))
             answered.asked.append(demand)
+            if not pattern.keys(node) and is_whole(demand) and not predicate.external:
+                self._unkeyed[goal.name].append((pattern, answered.rows[-1]))
             compact(answered.rows)
             compact(answered.asked)
         return pattern.shown(args), list(answered.rows)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ...values import Value
@@ -31,4 +33,17 @@ def answer(
     """One call of a host's predicate, which must not be recursive. Its columns are not kept."""
     joins = Joins(compiler, session, Numbering())
     pattern = Pattern(tuple(zip(node[1], map(core.Constant, args), strict=True)))
-    return Answers(derived(joins, node, pattern, Block([], 1))[node], joins.numbering)
+    with _collector_paused():
+        return Answers(derived(joins, node, pattern, Block([], 1))[node], joins.numbering)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading many rows would set off searches of every object for garbage, and make none."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

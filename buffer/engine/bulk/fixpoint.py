@@ -17,6 +17,7 @@ from .bindings import TIME, Bindings, Body, Sweep
 from .blocks import Block
 from .growing import Relation, relation
 from .scales import Scale
+from .spans import is_whole
 from .survey import Unsuited, calls_users_code, sweeps
 
 if TYPE_CHECKING:
@@ -38,6 +39,13 @@ class Pattern(NamedTuple):
 
     def shown(self, args: Sequence[core.Arg]) -> tuple[core.Arg, ...]:
         return tuple(arg for position, arg in enumerate(args) if not self.hides(position))
+
+    def covers(self, args: Sequence[core.Arg], bindings: Bindings) -> bool:
+        """Whether all the rows that fit this pattern include those of a goal."""
+        timeline = bindings.sweep.timeline if bindings.sweep else None
+        return all(args[i] == constant for i, constant in self.constants) and all(
+            args[i] in bindings.swept and timeline is self.timeline for i in self.swept
+        )
 
     def keys(self, node: core.Node) -> list[int]:
         return [position for position in node[1] if not self.hides(position)]
@@ -90,9 +98,7 @@ class _Derivation:
         self.group = self.owner.planbook.group(entry)
         self.plans = self.group or {entry: self.owner.plans(entry)}
         timeline = pattern.timeline
-        self.whole = not any(map(pattern.keys, self.plans)) and (
-            not timeline or int((demand.columns[-1] - demand.columns[-2]).sum()) == timeline.size
-        )
+        self.whole = not any(map(pattern.keys, self.plans)) and is_whole(demand)
         self.relations: dict[Any, Relation] = {}
         for node in self.plans:
             width = len(pattern.shown(self.owner.predicates[node[0]].modes[0]))

@@ -15,7 +15,7 @@ from .blocks import Block, Shape, pairs
 from .calls import Calls
 from .computing import Computing
 from .keys import Array
-from .nested import absent, gathered
+from .nested import absent, gathered, unfolded
 from .numbering import NUMBER, Numbering
 from .ranges import narrowed
 from .scales import MIRRORED, Scale, Timelines
@@ -161,6 +161,9 @@ class Joins:
                 yield from self._match(part.resolved(goal.args), blocks, body, position, part)
             return
         for part in self.calls.prepared(goal, bindings):
+            if self.compiler.predicate(goal.name).unfolded:
+                yield from unfolded(self, goal, part, needed)
+                continue
             if (found := self.calls.directly(goal, part, needed)) is not None:
                 yield found
                 continue

@@ -1,4 +1,4 @@
-"""Negation and aggregates: a body solved for all the rows of the body around it at once."""
+"""Negation, aggregates and unfolded calls: a body solved for all the rows around it at once."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import core
 from ..aggregates import AGGREGATES
+from ..rewrites import substitute
 from . import tuning
 from .bindings import ROW, TIME, WEIGHT, Bindings, Body, Sweep, Use
 from .blocks import Block
@@ -33,6 +34,30 @@ def _given(bindings: Bindings, outer: Names[str]) -> Bindings:
     sweep, swept = bindings.sweep, bindings.swept & outer
     inner = sweep._replace(names=swept | {TIME}) if sweep and swept else None
     return Bindings(columns, bindings.size, fixed, inner)
+
+
+def unfolded(
+    joins: Joins, goal: core.Lookup, bindings: Bindings, needed: Names[str]
+) -> Iterator[Bindings]:
+    """A small predicate's rules, run on the rows as they are: no keys are sorted or kept."""
+    args, owner = bindings.resolved(goal.args), joins.compiler.owner(goal.name)
+    given = _given(bindings, core.names(args[i] for i in goal.inputs))
+    outputs = core.outputs(len(args), goal.inputs)
+    names = [f"#out{position}" for position in outputs]
+    kept = needed | core.names(args) | set(names)
+    for clause in owner.plans((goal.name, goal.inputs)):
+        own = lambda arg: f"{goal.name} {arg}" if isinstance(arg, str) else arg  # noqa: E731
+        goals = [core.Test("=", (own(clause.head[i]), args[i]), goal.span) for i in goal.inputs]
+        head = [own(clause.head[i]) for i in outputs]
+        inner = [*goals, *(substitute(inner, own) for inner in clause.body)]
+        body = Body(inner, core.names(head), owner.functions)
+        for block in joins.answers(body, given, [ROW, *head]):
+            rows, *columns = block.columns
+            found = bindings.at(rows, kept, (columns[-2], columns[-1]) if given.sweep else None)
+            found.columns.update(zip(names, columns, strict=False))
+            for position, name in zip(outputs, names, strict=True):
+                found = joins.bind(args[position], found.columns[name], found, kept)
+            yield found.keeping(needed)
 
 
 def absent(

@@ -101,6 +101,12 @@ def merged(block: Block) -> Block:
     return block
 
 
+def is_whole(block: Block) -> bool:
+    """Whether a block with no other columns, and no overlaps, holds at every time."""
+    timeline = block.timeline
+    return not timeline or int((block.columns[-1] - block.columns[-2]).sum()) == timeline.size
+
+
 def uncovered(block: Block, known: Block) -> Block:
     """The block's rows, at those times when `known` does not have them."""
     if not block.size or not known.size:
