@@ -1,4 +1,4 @@
-"""`check` beside importing the same facts, and beside itself on a tenth of them."""
+"""`check` and `report` beside importing the same facts, and `check` on ten times as many."""
 
 from __future__ import annotations
 
@@ -29,6 +29,11 @@ def check(path: Path, town_count: int) -> float:
     return seconds
 
 
+def report(path: Path) -> float:
+    with World(path) as world:
+        return timed(world.report, path.with_suffix(".html"))[1]
+
+
 def run(quick: bool) -> Iterator[Measurement]:
     scale = 3 if quick else 10
     with tempfile.TemporaryDirectory() as folder:
@@ -37,6 +42,9 @@ def run(quick: bool) -> Iterator[Measurement]:
         build(large, scale)
         seconds, _, megabytes = in_fresh_process(check, small, 1)
         row = Measurement("`check`, 20,000 facts", seconds, "ingesting them", importing)
+        yield row._replace(peak_mb=megabytes).at_most(2)
+        drawing, _, megabytes = in_fresh_process(report, small)
+        row = Measurement("`report`, 20,000 facts", drawing, "ingesting them", importing)
         yield row._replace(peak_mb=megabytes).at_most(10)
         longer, _, megabytes = in_fresh_process(check, large, scale)
         row = Measurement(f"`check`, {scale * 20_000:,} facts", longer, "itself on 20,000", seconds)

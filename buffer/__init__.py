@@ -41,7 +41,7 @@ _HOMES = {
     "Hint": "analysis.continuity",
     "Hit": "world.evidence",
     "Ingested": "prose.results",
-    "Interval": "world.timeline",
+    "Interval": "world.history",
     "IronyPoint": "analysis.measures",
     "Item": "world.items",
     "KeyConflict": "errors",
@@ -168,6 +168,7 @@ if TYPE_CHECKING:
     from .world.evidence import Evidence as Evidence
     from .world.evidence import EvidenceId as EvidenceId
     from .world.evidence import Hit as Hit
+    from .world.history import Interval as Interval
     from .world.items import Item as Item
     from .world.knowledge import Gap as Gap
     from .world.models import Fact as Fact
@@ -184,7 +185,6 @@ if TYPE_CHECKING:
     from .world.space import Location as Location
     from .world.space import Route as Route
     from .world.timeline import Event as Event
-    from .world.timeline import Interval as Interval
     from .world.truth import Truth as Truth
     from .world.watching import Change as Change
     from .world.watching import Watch as Watch

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections import UserList
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from html import escape
@@ -29,7 +30,8 @@ def show(value: Any) -> str:
         return str(int(value))
     if isinstance(value, Result):
         return str(value)
-    if isinstance(value, list) and value and all(isinstance(v, str | Result) for v in value):
+    is_list = isinstance(value, list | UserList)
+    if is_list and value and all(isinstance(v, str | Result) for v in value):
         return ", ".join(map(show, value))
     return "" if value is None else to_json(jsonable(value))
 
@@ -42,7 +44,7 @@ def jsonable(value: Any) -> Any:
         return jsonable(value._asdict())
     if isinstance(value, dict):
         return {name: jsonable(part) for name, part in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | UserList):
         return [jsonable(part) for part in value]
     return {"$decimal": str(value)} if isinstance(value, Decimal) else value
 
@@ -99,7 +101,7 @@ class Shown:
 
 
 def _for_pandas(cell: Any) -> Any:
-    return jsonable(cell) if isinstance(cell, Result | list | tuple) else cell
+    return jsonable(cell) if isinstance(cell, Result | list | tuple | UserList) else cell
 
 
 def _for_csv(cell: Any) -> Any:

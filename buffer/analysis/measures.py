@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import accumulate
 from typing import Any, Unpack
 
 from ..engine.arithmetic import subtract
 from ..ids import MIND
 from ..results import Grid, Listing, Result
+from ..stretches import MaybeLazy, gathered
 from ..times import Time, real
 from ..values import Compound
 from ..world.base import Base, entity_argument, one_or_several
-from ..world.knowledge import Gap, read_gaps
+from ..world.knowledge import Gap, gap_of, gap_order
 from ..world.models import Fact
 from ..world.perspective import Perspective, turned
 from ..world.reasoner import View
@@ -23,7 +26,7 @@ class IronyPoint(Result):
     told_at: int | float | None
     absent: int
     divergent: int
-    gaps: list[Gap]
+    gaps: MaybeLazy[Gap]
 
 
 class Irony(Listing[IronyPoint]):
@@ -107,6 +110,35 @@ def _beat(view: View, told_at: Time, time: Time, reach: Time, seqs: Compound) ->
     return Beat.of_fields(fields | {"events": events, "rows": [fact.id for fact in facts]})
 
 
+def _irony(view: View, who: str, places: list[Time]) -> Irony:
+    for frames, _, _ in view.sweep("told_as_of", places, "minds", who):
+        for frame in frames.parts:
+            view.wall.check("frame", frame)
+    found = view.sweep("told_as_of", places, "unknown_to", Compound((who,)))
+    found.sort(key=lambda entry: gap_order(entry[0][1:]))
+    gaps = [(gap_of(view, row[1:]), start, stop) for row, start, stop in found]
+    steps = {kind: [0] * (len(places) + 1) for kind in ("absent", "divergent")}
+    for gap, start, stop in gaps:
+        steps[gap.gap][start] += 1
+        steps[gap.gap][stop] -= 1
+
+    def gaps_at(number: int) -> list[Gap]:
+        return [gap for gap, start, stop in gaps if start <= number < stop]
+
+    counts = zip(places, accumulate(steps["absent"]), accumulate(steps["divergent"]), strict=False)
+    return Irony(
+        IronyPoint.of_fields(
+            {
+                "told_at": real(place),
+                "absent": absent,
+                "divergent": divergent,
+                "gaps": gathered(partial(gaps_at, number), len(gaps) * len(places)),
+            }
+        )
+        for number, (place, absent, divergent) in enumerate(counts)
+    )
+
+
 class Measures(Base):
     def irony(
         self,
@@ -125,15 +157,9 @@ class Measures(Base):
                     turned(view.axes, {"told_as_of": n}, zone) for n in one_or_several(points)
                 )
                 places = sorted({axes.told_as_of for axes in chosen})
-            curve = Irony()
             for place in places:
-                view.session.check()
-                then = view.at(told_as_of=place)
-                gaps = list(read_gaps(then, then.one("minds", who).parts))
-                wrong = sum(gap.gap == "divergent" for gap in gaps)
-                fields = {"told_at": real(place), "absent": len(gaps) - wrong, "divergent": wrong}
-                curve.append(IronyPoint.of_fields(fields | {"gaps": gaps}))
-            return curve
+                view.wall.check("told_as_of", place)
+            return _irony(view, who, places)
 
     def secrets(self, **perspective: Unpack[Perspective]) -> Listing[Secret]:
         """How long each secret is kept, and from whom, in order of when each became true."""

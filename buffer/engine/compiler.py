@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ..values import Value
 from . import core, generate, tail_calls
 from .functions import Function
 from .generate import Compiled
 from .planbook import Planbook
 from .rulebook import Rulebook
+from .session import Session
 from .tabling import Plans, tabled
 from .writer import Writer
+
+# An answer, the place of the first time at which it holds, and of the next at which it does not.
+Lasting = tuple[Any, int, int]
 
 
 class Compiler:
@@ -62,6 +67,18 @@ class Compiler:
         """The calls that share a loop with this one. A `min` or `max` column needs one too."""
         group, plans = self.planbook.group(node), self.planbook.plans(node)
         return {node: plans} if not group and plans and self.predicates[node[0]].best else group
+
+    def sweep(
+        self, node: core.Node, session: Session, args: Sequence[Value], at: int, times: list[Value]
+    ) -> list[Lasting]:
+        """A call's answers, with each of some ascending times as its argument number `at`."""
+        function, ended, since = self.function(node), [], dict[Any, int]()
+        for place, time in enumerate(times):
+            session.check()
+            found = set(function(session, *args[:at], time, *args[at + 1 :]))
+            ended += [(row, since.pop(row), place) for row in since.keys() - found]
+            since.update(dict.fromkeys(found - since.keys(), place))
+        return ended + [(row, start, len(times)) for row, start in since.items()]
 
     def plans(self, node: core.Node) -> list[core.Clause]:
         return self.owner(node[0]).planbook.plans(node)

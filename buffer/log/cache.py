@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Container, Sequence
 from typing import Any
@@ -19,6 +20,7 @@ from .record import (
     SEQ,
     SOURCE,
     TARGET,
+    VALID_FROM,
     Record,
 )
 from .store import Log
@@ -51,7 +53,8 @@ class Cache:
         self._whole_entities: dict[tuple[str, str], list[str]] = {}  # and their attributes
         self._whole_frames: set[str] = set()
         self._whole_columns: set[tuple[str, str]] = set()  # attributes whose keys are all filed
-        self.fetched: dict[tuple[str, str], int] = {}  # keys of each attribute, in this read
+        self._fetched: dict[tuple[str, str], int] = {}  # keys of each attribute, in this read
+        self._pointers: dict[str, dict[Value, list[int]]] = {}  # until the head moves
         self._inbound: dict[tuple[str, str], list[int]] = {}
         self._columns: dict[tuple[str, str], list[int]] = {}
         self._valued: dict[tuple[str, str, Value], list[int]] = {}
@@ -59,6 +62,7 @@ class Cache:
         self._touching: dict[tuple[str, str], list[int]] = {}  # for attributes that are not small
         self._detailed: dict[str, list[int]] = {}
         self._by_start: dict[tuple[str, str, str], list[int]] = {}
+        self._starts: dict[tuple[str, str], list[tuple[Any, str]]] = {}  # of ids with a prefix
         self._ops: dict[tuple[str, str], list[int]] = {}
         self._used_ops: dict[tuple[str, str], bool] = {}
         self._used_attributes: dict[tuple[str, str], bool] = {}
@@ -67,7 +71,7 @@ class Cache:
 
     def refresh(self) -> bool:
         """Catch up with every writer. Returns whether anything read before may be out of date."""
-        head, self.fetched = self.log.head(), {}
+        head, self._fetched = self.log.head(), {}
         kept = len(self.records) + len(self._keys) + len(self._whole_entities)
         kept += len(self._inbound) + len(self._valued) + len(self._touching)
         is_near = 0 <= head - self.head <= len(self.records)  # else starting afresh is quicker
@@ -84,6 +88,7 @@ class Cache:
         """Bring the cache up to date with the rows that follow its head."""
         try:
             self._keep(rows)
+            self._pointers.clear()
             for row in rows:
                 self._file(row)
             self.head += len(rows)
@@ -100,6 +105,9 @@ class Cache:
                 self._catalogue.setdefault(frame, set()).add(attribute)
         if frame in self._whole_frames:
             self._whole_entities.setdefault((frame, entity), [])
+        for (within, prefix), starts in self._starts.items():
+            if within == frame and entity.startswith(prefix):
+                insort(starts, (row[VALID_FROM], entity))
         if op != RETRACT:
             self._file_under_key(seq, frame, entity, attribute if op == ASSERT else BESIDE)
         if op != ASSERT:

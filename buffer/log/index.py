@@ -6,6 +6,7 @@ A look-up answers with the `seq` of each row, and leaves the rows themselves in 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Container, Sequence
 from itertools import chain
 from typing import Any
@@ -74,9 +75,13 @@ class Index(Cache):
             self._keys[frame, entity, attribute] = found
         return found if attribute else ()
 
+    def _count_fetch(self, frame: str, attribute: str) -> int:
+        fetched = self._fetched[frame, attribute] = self._fetched.get((frame, attribute), 0) + 1
+        return fetched
+
     def _is_worth_reading_whole(self, frame: str, attribute: str) -> bool:
         """Whether one read has fetched so many of an attribute's keys that it may want them all."""
-        fetched = self.fetched[frame, attribute] = self.fetched.get((frame, attribute), 0) + 1
+        fetched = self._count_fetch(frame, attribute)
         if fetched < _MANY_KEYS or fetched.bit_count() > 1:
             return False
         sql = "SELECT 1 FROM rows WHERE attribute = ? AND frame = ? LIMIT 1 OFFSET ?"
@@ -140,9 +145,21 @@ class Index(Cache):
         if found is None:
             if not _points(value):
                 return ()
+            if frame in self._whole_frames and self._count_fetch(frame, BESIDE) >= _MANY_KEYS:
+                return self._pointers_in(frame).get(value, ())
             found = self._asserted(f"value = ? AND frame = ? AND {POINTS}", value, frame)
             self._inbound[frame, value] = found
         return found
+
+    def _pointers_in(self, frame: str) -> dict[Value, list[int]]:
+        """The assertions of a frame that has been read whole, by their values."""
+        if frame not in self._pointers:
+            pointers = defaultdict(list)
+            for attribute in self.attribute_in(frame):
+                for seq in self.with_attribute(frame, attribute):
+                    pointers[self.records[seq][VALUE]].append(seq)
+            self._pointers[frame] = pointers
+        return self._pointers[frame]
 
     def pointed_at(self, frame: str, value: Value) -> bool:
         sql = f"SELECT 1 FROM rows WHERE value = ? AND frame = ? AND {POINTS} LIMIT 1"
@@ -259,6 +276,15 @@ class Index(Cache):
     def subject_like(self, frame: str, prefix: str) -> Collection[str]:
         sql = "SELECT DISTINCT entity FROM rows WHERE entity >= ? AND entity < ? AND +frame = ?"
         return [row[0] for row in self.log.run(sql, (prefix, prefix + "\U0010ffff", frame))]
+
+    def subject_since(self, frame: str, prefix: str, time: Value) -> Collection[str]:
+        starts = self._starts.get((frame, prefix))
+        if starts is None:
+            sql = "SELECT DISTINCT valid_from, entity FROM rows WHERE entity >= ? AND entity < ?"
+            limits = prefix, prefix + "\U0010ffff", frame, self.head
+            found = self.log.run(f"{sql} AND +frame = ? AND +seq <= ? ORDER BY 1, 2", limits)
+            starts = self._starts[frame, prefix] = found
+        return {entity for _, entity in starts[bisect_left(starts, (time,)) :]}
 
     def catalogue(self) -> dict[str, set[str]]:
         """The attributes written in each frame, found by stepping through an index."""

@@ -13,6 +13,8 @@ from ..ids import CANON, entity_id, frame_name
 from ..results import show
 from ..text import clipped, printable
 from ..times import ALWAYS, NEVER, Time, is_real, show_time
+from ..world.history import read_histories
+from ..world.reasoner import View
 from ..world.space import Location, read_location
 
 if TYPE_CHECKING:
@@ -60,6 +62,7 @@ class Study:
         self.perspective: dict[str, Any] = {**self.when, "frame": self.frame}
         self.until: Time = axes.as_of
         self.notes: list[str] = []
+        self._views: dict[tuple[Any, ...], View] = {}
         self._names: dict[str, str] = {}
         self._taken: set[str] = set()
         self._stays: dict[tuple[str, str], list[Stay]] = {}
@@ -71,7 +74,16 @@ class Study:
 
     def rule(self, name: str, *args: Any, **changes: Any) -> Any:
         """The answers of one of the standard library's private predicates."""
-        return self.world._view(self.perspective | changes).call(name, *args)
+        return self.view(**changes).call(name, *args)
+
+    def view(self, **changes: Any) -> View:
+        """It is pinned, so it need not look for new writes each time."""
+        key = tuple(changes.items())
+        if key not in self._views:
+            self._views[key] = self.world._view(self.perspective | changes)
+        view = self._views[key]
+        view.session.start(view.reasoner.budget)
+        return view
 
     def representative(self, entity: str, **changes: Any) -> str:
         return str(next(iter(self.rule("rep", entity, **changes))))
@@ -153,7 +165,7 @@ class Study:
 
     def locate(self, thing: str, time: Time) -> Location:
         """`time` may be the stand-in for "before everything", which the verbs do not take."""
-        return read_location(self.world._view(self.perspective).at(as_of=time), thing)
+        return read_location(self.view().at(as_of=time), thing)
 
     def movers(self, frame: str) -> Counter[str]:
         """All that is ever put anywhere, events aside, and how often."""
@@ -167,9 +179,10 @@ class Study:
         return self._movers[frame]
 
     def stays(self, thing: str, frame: str) -> list[Stay]:
-        if (thing, frame) not in self._stays:
-            history = self.world.history(thing, "in", frame=frame, **self.when)
-            self._stays[thing, frame] = [self._stay(interval, frame) for interval in history]
+        if (thing, frame) not in self._stays:  # all that moves is read at once
+            things = [e for e in {thing, *self.movers(frame)} if (e, frame) not in self._stays]
+            for mover, history in read_histories(self.view(frame=frame), things, "in").items():
+                self._stays[mover, frame] = [self._stay(interval, frame) for interval in history]
         return self._stays[thing, frame]
 
     def _stay(self, interval: Any, frame: str) -> Stay:

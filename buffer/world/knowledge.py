@@ -44,20 +44,24 @@ def read_gaps(
     for frame in others:
         view.wall.check("frame", frame)
     found = view.call("gap", Compound(tuple(others)), scope, TRUE if labels else FALSE)
-    return Listing(
-        Gap.of_fields(
-            {
-                "entity": entity,
-                "attribute": key,
-                "value": view.value(value, seq),
-                "gap": gap,
-                "b_value": view.value(instead, theirs) if theirs else None,
-                "fact": view.fact(seq),
-            }
-        )
-        for entity, key, value, seq, gap, instead, theirs in sorted(
-            found, key=lambda row: (row[0], row[1], sort_key(row[2]))
-        )
+    return Listing(gap_of(view, row) for row in sorted(found, key=gap_order))
+
+
+def gap_order(row: Sequence[Any]) -> Any:
+    return row[0], row[1], sort_key(row[2])
+
+
+def gap_of(view: View, row: Sequence[Any]) -> Gap:
+    entity, key, value, seq, gap, instead, theirs = row
+    return Gap.of_fields(
+        {
+            "entity": entity,
+            "attribute": key,
+            "value": view.value(value, seq),
+            "gap": gap,
+            "b_value": view.value(instead, theirs) if theirs else None,
+            "fact": view.fact(seq),
+        }
     )
 
 

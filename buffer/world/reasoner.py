@@ -10,7 +10,7 @@ from typing import Any
 
 from ..engine import core
 from ..engine.bulk.choice import BulkSession
-from ..engine.compiler import Compiler
+from ..engine.compiler import Compiler, Lasting
 from ..engine.queries import Queries, call
 from ..engine.rulebook import LIBRARY
 from ..engine.session import Budget, Session
@@ -159,8 +159,22 @@ class View:
     def call(self, name: str, *args: Value) -> Collection[Any]:
         """A standard predicate, given its `+` columns. Gives the others: bare, if there is one."""
         function, pick = self.reasoner.entries.get(name) or self.reasoner.entry(name)
-        found: Collection[Any] = function(self.session, *pick(self.axes), *args)
+        try:
+            found: Collection[Any] = function(self.session, *pick(self.axes), *args)
+        except MemoryError:
+            raise self.session.out_of_memory() from None
         return found
+
+    def sweep(self, axis: str, times: list[Time], name: str, *args: Value) -> list[Lasting]:
+        """The same at each of some ascending times, which must all be within the wall."""
+        compiler = self.reasoner.rules.standard
+        predicate = compiler.predicates[LIBRARY + name]
+        node = predicate.name, core.required(predicate.modes[0])
+        given = [*(getattr(self.axes, part) for part in predicate.axes), *args]
+        try:
+            return compiler.sweep(node, self.session, given, predicate.axes.index(axis), times)
+        except MemoryError:
+            raise self.session.out_of_memory() from None
 
     def call_hooked(self, name: str, *args: Value) -> Collection[Any]:
         """The same, for a predicate that depends on what users add to a hook such as `blocked`."""

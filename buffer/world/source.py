@@ -36,6 +36,7 @@ _LOOKUPS = [
     "uses_attribute",
     "subject",
     "subject_like",
+    "subject_since",
 ]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from decimal import MAX_PREC, Context, Decimal
 from functools import reduce
 from typing import Any, Unpack
@@ -17,11 +18,13 @@ from .reasoner import View
 
 
 def read_state(view: View, entity: str, attribute: str, *, swapped: bool = False) -> State:
+    return state_of(view, view.call("reverse_reading" if swapped else "reading", entity, attribute))
+
+
+def state_of(view: View, parts: Iterable[tuple[str, Value, int]]) -> State:
     status, held = "unknown", []
     rows: dict[str, list[int]] = {}
-    for part, value, seq in view.call(
-        "reverse_reading" if swapped else "reading", entity, attribute
-    ):
+    for part, value, seq in parts:
         if part == "status":
             status = value
         elif part == "held":

@@ -1,44 +1,22 @@
-"""Time and cause: a key's history, events, and what led to them."""
+"""Time and cause: events, what led to them, and the verbs that read through time."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, tzinfo
+from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
 from ..errors import BadArgument
 from ..ids import spelt_as_id
-from ..results import Listing, Result, T, show
+from ..results import Listing, Result, show
 from ..text import brief, printable
-from ..times import ALWAYS, NEVER, Time, When, real, show_time
-from ..values import Compound, Value, sort_key, to_engine, to_python
+from ..times import ALWAYS, NEVER, Time, When, show_time
+from ..values import Compound, Value, sort_key, to_python
 from .base import Base, attribute_argument, entity_argument, entity_list
-from .models import Fact, Ids, Status
+from .history import Interval, Timeline, read_history
+from .models import Fact, Ids
 from .perspective import Perspective
 from .reasoner import View
-from .state import read_state
-
-
-class Interval(Result):
-    """A stretch of time over which a key holds one thing. A missing limit is open."""
-
-    valid_from: int | float | None
-    valid_to: int | float | None
-    status: Status
-    value: Any
-    values: list[Any]
-    facts: list[Fact]
-
-    def sentence(self, zone: tzinfo = UTC, say: Callable[[Any], str] = show) -> str:
-        start = "always" if self.valid_from is None else f"from {show_time(self.valid_from, zone)}"
-        end = "" if self.valid_to is None else f" until {show_time(self.valid_to, zone)}"
-        status = f" ({self.status})" * (self.status != "known")
-        held = ", ".join(map(say, self.values)) + status if self.values else self.status
-        return printable(f"{start}{end}: {held}")
-
-    def __str__(self) -> str:
-        return self.sentence()
 
 
 class Event(Result):
@@ -57,34 +35,6 @@ class Event(Result):
         for word, value in (("by", self.agents), ("to", self.patients), ("in", self.place)):
             parts += [word, show(value)] if value else []
         return printable(" ".join(parts))
-
-
-class Timeline(Listing[T]):
-    """Intervals or events, printed one to a line."""
-
-    def __str__(self) -> str:
-        return "\n".join(map(str, self)) or "nothing known"
-
-
-def read_history(view: View, entity: str, attribute: str) -> Listing[Interval]:
-    intervals: list[dict[str, Any]] = []
-    previous = None
-    for time in sorted(view.call("turning", entity, view.one("key_of", attribute))):
-        view.session.check()
-        state = read_state(view.at(as_of=time), entity, attribute)
-        now = state.status, to_engine(state.values)
-        if now != previous:
-            previous = now
-            if intervals:
-                intervals[-1]["valid_to"] = time
-            fields = {"status": state.status, "value": state.value, "values": state.values}
-            intervals.append({"valid_from": real(time), "valid_to": None, **fields, "facts": {}})
-        intervals[-1]["facts"].update((fact.id, fact) for fact in state.conflicting or state.facts)
-    return Timeline(
-        Interval.of_fields(fields | {"facts": list(fields["facts"].values())})
-        for fields in intervals
-        if fields["status"] != "unknown"
-    )
 
 
 def read_event(view: View, event: str) -> Event:

@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...errors import BudgetExceeded, FabulogError
+from ...values import Value
 from .. import core
-from ..compiler import Compiler
+from ..compiler import Compiler, Lasting
 from ..generate import Compiled
 from ..rulebook import QUERY
 from ..session import STEPS_BETWEEN_CHECKS, Session
@@ -27,6 +28,7 @@ from .survey import Unsuited, course, may_gain, scanned, sweeps, table_of
 if TYPE_CHECKING:
     from .numbering import Numbering
 
+T = TypeVar("T")
 _OPERATIONS_PER_ROUND = 6
 _SECONDS_PER_STEP = 1e-6
 
@@ -140,41 +142,62 @@ class WorldCompiler(Compiler):
             return in_python
         ident, whole = self.planbook.ident(node), len(node[1]) == len(predicate.axes)
 
-        def choose(session: BulkSession, args: tuple[Any, ...]) -> Any:
+        def run(session: Session, *args: Any) -> Any:
+            if (known := session.memo.get((ident, *args))) is not None:
+                return known
+            if not isinstance(session, BulkSession):
+                return in_python(session, *args)
             timed = sweeps(self, node[0], session.time_axes)
             if not timed and not predicate.arity:  # Python stops at the first solution
                 return in_python(session, *args)
-            rows = session.rows
-            if not (timed and whole and session.source.size() >= _large() / 4):
-                try:
-                    session.trial_ends = monotonic() + 4 * _large() * _SECONDS_PER_STEP
-                    session.check()
-                    return in_python(session, *args)
-                except Unsuited:
-                    session.rows = rows
-                finally:
-                    session.trial_ends = math.inf
-            from .evaluation import answer  # imports NumPy
 
-            try:
+            def in_columns() -> Any:
+                from .evaluation import answer  # imports NumPy
+
                 found = session.memo[ident, *args] = answer(node, args, self, session)
-            except BudgetExceeded:
-                raise
-            except (Unsuited, FabulogError, RecursionError):
-                # Columns ask more than they need to, so only Python can say if an error is real.
-                session.rows = rows
-                return in_python(session, *args)
-            return found
+                return found
 
-        def run(session: Session, *args: Any) -> Any:
-            if not isinstance(session, BulkSession) or session.chosen:
-                return in_python(session, *args)
-            if (known := session.memo.get((ident, *args))) is not None:
-                return known
-            session.chosen = True
-            try:
-                return choose(session, args)
-            finally:
-                session.chosen = False
+            is_large = timed and whole and session.source.size() >= _large() / 4
+            return _chosen(session, lambda: in_python(session, *args), in_columns, is_large)
 
         return run
+
+    def sweep(
+        self, node: core.Node, session: Session, args: Sequence[Value], at: int, times: list[Value]
+    ) -> list[Lasting]:
+        in_python = partial(super().sweep, node, session, args, at, times)
+        if not isinstance(session, BulkSession) or len(times) < 2:
+            return in_python()
+
+        def in_columns() -> list[Lasting]:
+            from .evaluation import swept
+
+            return swept(node, args, at, times, self, session)
+
+        return _chosen(session, in_python, in_columns, is_large=False)
+
+
+def _chosen(
+    session: BulkSession, in_python: Callable[[], T], in_columns: Callable[[], T], is_large: bool
+) -> T:
+    """Python has about as long as columns take to set up, unless the work is known to be large."""
+    if session.chosen:
+        return in_python()
+    rows, session.chosen = session.rows, True
+    try:
+        if not is_large:
+            with suppress(Unsuited):
+                session.trial_ends = monotonic() + 4 * _large() * _SECONDS_PER_STEP
+                session.check()
+                return in_python()
+        session.trial_ends, session.rows = math.inf, rows
+        try:
+            return in_columns()
+        except BudgetExceeded:
+            raise
+        except (Unsuited, FabulogError, RecursionError):
+            # Columns ask more than they need to, so only Python can say if an error is real.
+            session.rows = rows
+        return in_python()
+    finally:
+        session.trial_ends, session.chosen = math.inf, False

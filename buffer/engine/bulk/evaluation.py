@@ -1,4 +1,4 @@
-"""The two ways into the columnar path."""
+"""The ways into the columnar path."""
 
 from __future__ import annotations
 
@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 
 from ...values import Value
 from .. import core
+from .bindings import TIME, Bindings, Body, Sweep
 from .blocks import Block
 from .fixpoint import Pattern, derived
 from .joins import Joins
 from .numbering import Answers, Numbering
+from .spans import merged
 
 if TYPE_CHECKING:
-    from ..compiler import Compiler
+    from ..compiler import Compiler, Lasting
     from .choice import BulkSession
 
 
@@ -35,6 +37,35 @@ def answer(
     pattern = Pattern(tuple(zip(node[1], map(core.Constant, args), strict=True)))
     with _collector_paused():
         return Answers(derived(joins, node, pattern, Block([], 1))[node], joins.numbering)
+
+
+def swept(
+    node: core.Node,
+    args: Sequence[Value],
+    at: int,
+    times: list[Value],
+    compiler: Compiler,
+    session: BulkSession,
+) -> list[Lasting]:
+    """As `Compiler.sweep`."""
+    joins, (name, inputs) = Joins(compiler, session, Numbering()), node
+    numbering, predicate = joins.numbering, compiler.predicate(name)
+    timeline = joins.timelines.of(numbering.column(times, len(times)))
+    passed: dict[int, core.Arg] = dict(zip(inputs, map(core.Constant, args), strict=True))
+    passed[inputs[at]] = TIME
+    spelt = tuple(passed.get(i, f"#{i}") for i in range(len(predicate.modes[0])))
+    head = [spelt[i] for i in core.outputs(len(spelt), inputs)]
+    goal = core.Lookup(name, spelt, predicate.span, inputs=inputs)
+    body = Body([goal], core.names(head), compiler.functions)
+    with _collector_paused():
+        blocks = list(
+            joins.answers(body, Bindings({}, 1, {}, Sweep.whole({TIME}, timeline, 1)), head)
+        )
+        if not blocks:
+            return []
+        *columns, starts, stops = merged(Block.joined(blocks, len(head) + 2)).columns
+        rows = Answers(Block(columns, len(starts)), numbering).listed()
+        return list(zip(rows, starts.tolist(), stops.tolist(), strict=True))
 
 
 @contextmanager

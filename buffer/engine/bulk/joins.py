@@ -171,9 +171,12 @@ class Joins:
             blocks = [block for block in blocks if block.size]
             if (only := self._only_row(args, blocks, part)) is not None:
                 yield only.keeping(needed)
+            elif blocks and not blocks[0].timeline and _is_limit(part, args, body, position):
+                for moments in part.moments():
+                    yield from self._match(args, blocks, body, position, moments)
             elif blocks:
-                part = self._sweeping(args, blocks, body, position, part)
-                yield from self._match(args, blocks, body, position, part)
+                swept = self._sweeping(args, blocks, body, position, part)
+                yield from self._match(args, blocks, body, position, swept)
 
     def _only_row(
         self, args: Sequence[core.Arg], blocks: list[Block], bindings: Bindings
@@ -204,7 +207,20 @@ class Joins:
                 column = np.concatenate([block.columns[place] for block in blocks])
                 if (self.numbering.kinds(column) == NUMBER).all():
                     timeline = self.timelines.of(column)
-                    return bindings._replace(sweep=Sweep.whole({arg}, timeline, bindings.size))
+                    swept = bindings._replace(sweep=Sweep.whole({arg}, timeline, bindings.size))
+                    return self._bounded(swept, body.goals[position + 1 :])
+        return bindings
+
+    def _bounded(self, bindings: Bindings, goals: Sequence[core.Goal]) -> Bindings:
+        """A new sweep, within the limits that the next comparisons will put on it."""
+        needed = {*bindings.columns, *bindings.swept}
+        for goal in goals:
+            if not isinstance(goal, core.Test) or not bindings.size:
+                break
+            left, right = bindings.resolved(goal.args)
+            is_limit = goal.op in _ORDERS and (left in bindings.swept) != (right in bindings.swept)
+            if is_limit and bindings.knows(left) and bindings.knows(right):
+                (bindings,) = self._test(goal.op, left, right, bindings, needed)
         return bindings
 
     def _match(
@@ -219,7 +235,7 @@ class Joins:
         # Dropping a variable can leave equal rows, which the next join would multiply.
         drops_time = bindings.sweep and not bindings.swept & needed
         repeats = position < body.last_join and (drops_time or bindings.columns.keys() - needed)
-        for block in blocks:
+        for block in blocks if bindings.size else ():
             place = body, position, len(blocks) == 1
             for found in self.join(args, block, bindings, needed, place):
                 yield found.distinct() if repeats and found.size > 1 else found
@@ -282,6 +298,17 @@ class Joins:
         kept = needed | bindings.swept | {name}
         for found in self.join([*before, name, *after], block, bindings, kept):
             yield self.bind(args[position], found.columns[name], found, needed)
+
+
+def _is_limit(bindings: Bindings, args: Sequence[core.Arg], body: Body, position: int) -> bool:
+    """Whether a goal's rows are next compared with a time whose spans are too short to help."""
+    sweep, tests = bindings.sweep, body.goals[position + 1 : position + 2]
+    if not (sweep and tests and isinstance(tests[0], core.Test)):
+        return False
+    compared = set(tests[0].args)
+    if sweep.names.isdisjoint(compared) or compared.isdisjoint(args) or sweep.names & set(args):
+        return False
+    return int((sweep.stops - sweep.starts).sum()) <= 2 * bindings.size
 
 
 def _resumed(bindings: Bindings, timeline: Scale | None) -> Iterator[Bindings]:

@@ -134,7 +134,7 @@ def _folded(
     for found in joins.solve(body, given):
         if WEIGHT in found.columns:  # a join has counted or summed these already
             head = [WEIGHT]
-        for block in joins.as_rows(found, [ROW, *head], given):
+        for block in joins.as_rows(_at_best(found, body.use), [ROW, *head], given):
             blocks.append(block)
             held += block.size
             joins.session.check(held)
@@ -146,6 +146,18 @@ def _folded(
         return folding.fold(goal.name, rows, rows.columns[0])
     rows = folding.merged(rows) if counts else rows
     return folding.fold(goal.name, rows._replace(columns=rows.columns[: len(goal.args)]))
+
+
+def _at_best(found: Bindings, use: Use) -> Bindings:
+    """The least or greatest of a body's own times lies at one end of a span."""
+    sweep = found.sweep
+    if sweep is None or TIME in sweep.names or use.of not in sweep.names:
+        return found
+    if use.kind == "least":
+        return found._replace(sweep=sweep.over(sweep.starts, sweep.starts + 1))
+    if use.kind == "greatest":
+        return found._replace(sweep=sweep.over(sweep.stops - 1, sweep.stops))
+    return found
 
 
 def _use(goal: core.Gather) -> Use:

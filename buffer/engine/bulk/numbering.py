@@ -174,8 +174,10 @@ class Answers(Collection[Any]):
         return self._block.size
 
     def __iter__(self) -> Iterator[Any]:
-        if self._set is not None:
-            return iter(self._set)
+        return self.listed() if self._set is None else iter(self._set)
+
+    def listed(self) -> Iterator[Any]:
+        """In the order of the block."""
         return chain.from_iterable(map(self._chunk, range(0, len(self), tuning.CHUNK)))
 
     def in_order(self) -> list[tuple[Value, ...]]:
@@ -191,7 +193,7 @@ class Answers(Collection[Any]):
         columns = [self._numbering.values(column[rows]) for column in self._block.columns]
         if len(columns) == 1:
             return columns[0]
-        return zip(*columns, strict=True) if columns else [()]
+        return zip(*columns, strict=True) if columns else [()] * len(self)
 
     def __contains__(self, row: Any) -> bool:
         self._lookups += 1

@@ -16,7 +16,7 @@ import numpy as np
 from .. import core
 from ..functions import BUILT_IN
 from . import tuning
-from .bindings import WEIGHT, Bindings, Body
+from .bindings import TIME, WEIGHT, Bindings, Body
 from .blocks import Block, pairs
 from .keys import Array, combined, distinct, grouped, locate, pack
 from .scales import MIRRORED, Scale
@@ -191,7 +191,7 @@ def narrowed(
     starts, stops = index.find(joins.columns([arg for _, arg in keys], bindings), low, high)
     is_last = position + len(following) == len(body.goals) - 1
     if is_last and conditions.exact and len(set(ranged)) <= 1 and len(index.line):
-        alone = all_rows and position == 0 and not bindings.sweep
+        alone = all_rows and position == 0 and not bindings.sweep and TIME not in bindings.columns
         columns = dict(zip([*wanted, *ranged[:1]], index.columns, strict=True))
         weights = _weights(joins, body, columns, starts, stops) if alone else None
         if weights is not None:

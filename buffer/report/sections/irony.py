@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ...times import Time
+from ...values import Compound
+from ...world.knowledge import gap_of, gap_order
 from ..study import Study
 
 TITLE = "Dramatic irony"
@@ -13,8 +18,8 @@ NEEDS = (
     "chapter or scene number)."
 )
 MOST_OBSERVERS, MOST_POINTS, MOST_MISTAKES = 12, 100, 3
-# Every point of every curve folds the whole world again, so a large world gets fewer of both.
-FEWEST_OBSERVERS, FEWEST_POINTS, ROWS_FOLDED = 3, 5, 300_000
+# Each observer is compared with the whole world, so a large world gets fewer of them.
+FEWEST_OBSERVERS, ROWS_COMPARED = 3, 60_000
 LEFT, RIGHT = 34, 256
 PLOTS = {"absent": (44, 30), "topical": (100, 42), "divergent": (138, 24)}  # baseline and height
 
@@ -33,25 +38,29 @@ def _spread(study: Study, places: list[Time], most: int) -> list[Time]:
     return [places[n * (len(places) - 1) // (most - 1)] for n in range(most)]
 
 
-def _curve(study: Study, who: str, places: list[Time], *, told: bool) -> dict[str, Any]:
-    """A character's points, and each thing that they have wrong with where it first shows."""
-    topics = set(study.rule("on_a_mind"))
-    points = []
-    mistakes: dict[tuple[str, ...], str] = {}
-    for place in places:
-        if told:
-            [found] = study.world.irony(who, [place], **study.perspective)
-        else:
-            then: dict[str, Any] = study.perspective | {"as_of": place}
-            [found] = study.world.irony(who, **then)
-        label = study.say(place) if told else study.time(place)
-        topical = sum(g.gap == "absent" and (g.entity, g.attribute) in topics for g in found.gaps)
-        points.append(Point(label, found.absent, topical, found.divergent))
-        for gap in found.gaps:
-            if gap.gap == "divergent":
-                claim = study.claim(gap.entity, gap.attribute, gap.b_value)
-                mistakes.setdefault((*claim, study.say(gap.value)), label)
-    return {"who": who, "points": points, "mistakes": [(*m, at) for m, at in mistakes.items()]}
+def _curves(
+    study: Study, people: list[str], places: list[Time], *, told: bool
+) -> Iterator[dict[str, Any]]:
+    """Each character's points, and each thing that they have wrong with where it first shows."""
+    view, topics = study.view(), set(study.rule("on_a_mind"))
+    labels = [study.say(place) if told else study.time(place) for place in places]
+    axis = "told_as_of" if told else "as_of"
+    steps = {(who, plot): [0] * (len(places) + 1) for who in people for plot in PLOTS}
+    wrong = defaultdict(list)
+    for (who, *row), start, stop in view.sweep(axis, places, "unknown_to", Compound((*people,))):
+        entity, key, _, _, kind, *_ = row
+        for plot in [kind, *["topical"] * (kind == "absent" and (entity, key) in topics)]:
+            steps[who, plot][start] += 1
+            steps[who, plot][stop] -= 1
+        if kind == "divergent":
+            wrong[who].append((start, gap_order(row), gap_of(view, row)))
+    for who in people:
+        mistakes: dict[tuple[str, ...], str] = {}
+        for start, _, gap in sorted(wrong[who], key=lambda entry: entry[:2]):
+            claim = study.claim(gap.entity, gap.attribute, gap.b_value)
+            mistakes.setdefault((*claim, study.say(gap.value)), labels[start])
+        points = list(map(Point, labels, *(accumulate(steps[who, plot]) for plot in PLOTS)))
+        yield {"who": who, "points": points, "mistakes": [(*m, at) for m, at in mistakes.items()]}
 
 
 def _steps(counts: list[int], most: int, base: int, height: int) -> str:
@@ -73,11 +82,10 @@ def build(study: Study) -> dict[str, Any] | None:
     )
     if not places:
         return None
-    folds = ROWS_FOLDED // study.head
-    most_observers = min(MOST_OBSERVERS, max(FEWEST_OBSERVERS, folds // FEWEST_POINTS))
+    most_observers = min(MOST_OBSERVERS, max(FEWEST_OBSERVERS, ROWS_COMPARED // study.head))
     observers = study.first(study.observers, most_observers, "observers: those who hold the most")
-    places = _spread(study, places, min(MOST_POINTS, max(FEWEST_POINTS, folds // len(observers))))
-    charts = [_curve(study, who, places, told=bool(told)) for who, _ in observers]
+    places = _spread(study, places, MOST_POINTS)
+    charts = list(_curves(study, [who for who, _ in observers], places, told=bool(told)))
     everyone = [point for chart in charts for point in chart["points"]]
     most = {plot: max(1, *(getattr(point, plot) for point in everyone)) for plot in PLOTS}
     for chart in charts:

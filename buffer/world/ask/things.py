@@ -11,13 +11,14 @@ from ...ids import spelt_as_id
 from ...results import show
 from ...times import show_time
 from ...values import Value, read_decimal, to_engine
+from ..history import read_history
 from ..neighborhood import read_neighborhood
 from ..numbers import read_aggregate, read_matches
 from ..reference import read_reference
 from ..rule_verbs import run_query
 from ..spellings import plain_words
 from ..state import read_identity, read_state
-from ..timeline import read_events, read_history
+from ..timeline import read_events
 from . import places
 from .answer import Answer, nothing_held
 from .context import Context

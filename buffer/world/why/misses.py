@@ -5,6 +5,7 @@ A confined read is searched through its own wall, so it learns only what it coul
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -129,7 +130,16 @@ class WorldFailures(Failures):
 
         name, columns = core.shown_name(pattern.name), self.prover.columns(pattern)
         if pattern.name == f"{LIBRARY}state" and None not in columns[:2]:
-            yield from nearest(self._column("changed", pattern, *columns[:2]))[: _MOST_TIMES * 25]
+            asked = self.prover.standard(
+                "during", [*columns, None, None], self.prover.perspective(pattern)
+            )
+            stretches = sorted(found.row[-2:] for found in self._rows(asked, None))
+            changes = sorted(self._column("changed", pattern, *columns[:2]))
+            yield from nearest(
+                time
+                for start, stop in stretches
+                for time in changes[bisect_left(changes, start) : bisect_left(changes, stop)]
+            )[:_MOST_TIMES]
         yield from nearest(own)[:_MOST_TIMES]
         if name != "state" or columns[0] is None:
             yield from nearest(set(self._column("moment", pattern)) - own)[:_MOST_TIMES]
