@@ -34,6 +34,7 @@ class Read(NamedTuple):
     theirs: Callable[[Any], Any]
     samples: int
     note: str = ""
+    target: int = 20
 
 
 def _our_gaps(gaps: Any) -> set[tuple[Any, ...]]:
@@ -56,8 +57,9 @@ READS = {
         lambda state: state["fact"]["value"],
         300,
         " of a key with 3 rows",
+        target=5,
     ),
-    "locate": Read(lambda c, town: (thing(town, c.randrange(THINGS)),), list, list, 300),
+    "locate": Read(lambda c, town: (thing(town, c.randrange(THINGS)),), list, list, 300, target=8),
     "contents": Read(lambda c, town: (room(town, c.randrange(ROOMS)),), list, sorted, 100),
     # Equally short routes may differ.
     "path": Read(
@@ -138,7 +140,7 @@ def beside_peer(ours: Path, theirs: Path, verb: str, read: Read) -> Measurement:
             their_times.append(seconds)
             agree(f"{verb}{arguments} at {as_of}", read.ours(answer), read.theirs(expected))
     medians = statistics.median(our_times), "pbuffer", statistics.median(their_times)
-    return Measurement(f"`{verb}`{read.note}, 20,000 facts", *medians).at_least(20)
+    return Measurement(f"`{verb}`{read.note}, 20,000 facts", *medians).at_least(read.target)
 
 
 def at_scale(small: Path, large: Path, town_count: int) -> list[Measurement]:

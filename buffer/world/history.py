@@ -62,7 +62,7 @@ def read_histories(view: View, ids: Iterable[str], attribute: str) -> dict[str, 
 
 def _history(view: View, times: list[Time], parts: list[Lasting]) -> Listing[Interval]:
     # Each of a total's intervals cites every row so far, so those are listed only on demand.
-    counted = [(view.fact(row[2]), *span) for row, *span in parts if row[0] == "counted"]
+    counted = [(view.fact(row[2]), a, b) for row, a, b in parts if row[0] == "counted"]
     counted.sort(key=lambda entry: entry[0].seq)
     needed = [part for part in parts if part[0][0] != "counted" or view.records[part[0][2]][EXACT]]
     places = {place for _, *span in parts for place in span}

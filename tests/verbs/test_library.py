@@ -1,6 +1,7 @@
 """Habits that the standard rules must keep."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,14 @@ def relied_on(body):
             yield hint.name
     for goal in body:
         yield from relied_on(getattr(goal, "body", ()))
+
+
+def test_no_predicate_is_declared_in_two_files():
+    homes = defaultdict(set)
+    for file in standard.rule_files():
+        for name in re.findall(r"^\.decl (\w+)", file.text, re.MULTILINE):
+            homes[name].add(file.name)
+    assert {name: files for name, files in homes.items() if len(files) > 1} == {}
 
 
 def test_no_rule_relies_on_a_hint():

@@ -45,8 +45,11 @@ def unfolded(
     outputs = core.outputs(len(args), goal.inputs)
     names = [f"#out{position}" for position in outputs]
     kept = needed | core.names(args) | set(names)
+
+    def own(arg: core.Arg) -> core.Arg:
+        return f"{goal.name} {arg}" if isinstance(arg, str) else arg
+
     for clause in owner.plans((goal.name, goal.inputs)):
-        own = lambda arg: f"{goal.name} {arg}" if isinstance(arg, str) else arg  # noqa: E731
         goals = [core.Test("=", (own(clause.head[i]), args[i]), goal.span) for i in goal.inputs]
         head = [own(clause.head[i]) for i in outputs]
         inner = [*goals, *(substitute(inner, own) for inner in clause.body)]

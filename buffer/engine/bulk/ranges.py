@@ -1,6 +1,6 @@
 """Shrinks a large join, by using the comparisons that follow it to look its rows up.
 
-A comparison with something computed from the new row becomes a key, as in `X % 7 = Y % 7`, or a
+A comparison with something computed from the new row becomes a key, as in `X // 7 = Y // 7`, or a
 range, as in `U < T`, `U - T = 7` and `abs(U - T) <= 5`. The comparisons still run afterwards, so
 a range may be too wide, and never too narrow.
 """
