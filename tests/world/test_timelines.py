@@ -26,7 +26,7 @@ def test_who_first_met_whom_in_game_of_thrones(shared, tmp_path):
     assert rows == timelines.by_duckdb(workload, path)
     first = {(a, b): scene for a, b, scene in rows}
     assert first["person:gared", "person:will"] == 1
-    assert first["person:daenerys_targaryen", "person:jon_snow"] > 3000  # the seventh season
+    assert first["person:daenerys_targaryen", "person:jon_snow"] == 2933  # Dragonstone, in 7x03
     assert ("person:daenerys_targaryen", "person:eddard_stark") not in first
 
 
@@ -71,7 +71,7 @@ def test_a_long_ledger_cites_its_rows_on_demand(monkeypatch):
 def test_during_stops_at_a_readers_horizon():
     with World() as world:
         world.ingest_structured([fact(ADA, "in", "place:a", 1), fact(ADA, "in", "place:b", 5)])
-        rows = world.view(as_of=3).query("during(person:ada, in, P, From, To)").rows
+        rows = world.reader(as_of=3).query("during(person:ada, in, P, From, To)").rows
     assert rows == [("place:a", 1, 4 * 10**18)]
 
 
