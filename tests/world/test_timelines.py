@@ -27,7 +27,7 @@ def test_who_first_met_whom_in_game_of_thrones(shared, tmp_path):
     first = {(a, b): scene for a, b, scene in rows}
     assert first["person:gared", "person:will"] == 1
     assert first["person:daenerys_targaryen", "person:jon_snow"] == 2933  # Dragonstone, in 7x03
-    assert ("person:daenerys_targaryen", "person:eddard_stark") not in first
+    assert ("person:khal_drogo", "person:sansa_stark") not in first
 
 
 def verbs(world, story):
