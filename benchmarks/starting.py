@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import fabulog
-from fabulog import World
+from fabulog import Fact, World
 from fabulog.log.schema import TABLES
 
 from . import towns
@@ -66,7 +66,20 @@ def small_world(count: int) -> Measurement:
     return Measurement(workload, seconds, "the same tables in SQLite", peer_seconds).at_most(20)
 
 
+def building_results() -> Measurement:
+    """Why `Result.of_fields` sets pydantic's slots itself: a read may make thousands of results."""
+    with World() as world:
+        world.ingest_structured({"entity": "obj:key", "attribute": "color", "value": "red"})
+        fields = dict(world.state("obj:key", "color").fact)
+    ours = median_seconds(lambda: [Fact.of_fields(dict(fields)) for _ in range(1000)])
+    theirs = median_seconds(lambda: [Fact.model_construct(**fields) for _ in range(1000)])
+    return Measurement(
+        "making 1,000 `Fact`s", ours, "pydantic's `model_construct`", theirs
+    ).at_least(2)
+
+
 def run(quick: bool) -> Iterator[Measurement]:
+    yield building_results()
     yield whole_process(3 if quick else 11)
     yield small_world(50 if quick else 500)
 

@@ -8,8 +8,8 @@ from importlib import import_module
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Aggregate": "world.numbers",
-    "Answer": "world.ask.answer",
+    "Aggregate": "verbs.reads.numbers",
+    "Answer": "verbs.ask.answer",
     "Audit": "prose.results",
     "BadAnswer": "errors",
     "BadArgument": "errors",
@@ -17,7 +17,7 @@ _HOMES = {
     "BadGoal": "errors",
     "Ballot": "council.ballots",
     "Beat": "analysis.measures",
-    "Binding": "world.binding",
+    "Binding": "verbs.reads.binding",
     "BlindSpot": "council.briefs",
     "Brief": "council.briefs",
     "Briefing": "council.ballots",
@@ -25,36 +25,36 @@ _HOMES = {
     "Change": "world.watching",
     "ClaimReceipt": "claims.recording",
     "Company": "analysis.measures",
-    "Confidence": "world.scores",
-    "Contents": "world.space",
-    "Decision": "council.audit",
+    "Confidence": "verbs.reads.scores",
+    "Contents": "verbs.reads.space",
+    "Decision": "policy.audit",
     "Diagnostic": "errors",
     "Dissent": "council.verdicts",
-    "Event": "world.timeline",
-    "Evidence": "world.evidence",
-    "EvidenceId": "world.evidence",
+    "Event": "verbs.reads.timeline",
+    "Evidence": "claims.evidence",
+    "EvidenceId": "claims.evidence",
     "FabulogError": "errors",
     "Fact": "world.models",
     "Findings": "analysis.continuity",
     "FunctionError": "errors",
-    "Gap": "world.knowledge",
+    "Gap": "verbs.reads.knowledge",
     "Hint": "analysis.continuity",
-    "Hit": "world.evidence",
+    "Hit": "claims.evidence",
     "Ingested": "prose.results",
-    "Interval": "world.history",
+    "Interval": "verbs.reads.history",
     "IronyPoint": "analysis.measures",
     "Item": "world.items",
     "KeyConflict": "errors",
     "Lesson": "council.briefs",
-    "Location": "world.space",
-    "MissingExtra": "extras",
+    "Location": "verbs.reads.space",
+    "MissingExtra": "common.extras",
     "Model": "engine.program",
     "ModelError": "errors",
     "NearMiss": "engine.proofs.models",
-    "Neighbor": "world.neighborhood",
-    "Neighborhood": "world.neighborhood",
+    "Neighbor": "verbs.reads.neighborhood",
+    "Neighborhood": "verbs.reads.neighborhood",
     "Outcome": "council.grading",
-    "Policy": "council.statutes",
+    "Policy": "policy.in_force",
     "Primer": "claims.verbs",
     "Problem": "errors",
     "Program": "engine.program",
@@ -62,32 +62,32 @@ _HOMES = {
     "Proof": "engine.proofs.models",
     "QueryError": "errors",
     "QuotaExceeded": "errors",
-    "Reader": "prose.reader",
+    "Reader": "api",
     "Readings": "instruments.models",
     "Recalled": "council.recall",
     "Receipt": "world.models",
     "Refusal": "prose.results",
-    "Refused": "council.audit",
+    "Refused": "policy.audit",
     "Rejected": "errors",
     "Relation": "engine.program",
     "RepeatedError": "council.briefs",
     "Report": "report",
     "Reputation": "council.grading",
-    "Resolution": "world.reference",
-    "Resolved": "world.resolver",
+    "Resolution": "verbs.reads.reference",
+    "Resolved": "verbs.writes.resolver",
     "Review": "council.grading",
     "Round": "council.verdicts",
-    "Route": "world.space",
-    "Rows": "rows",
+    "Route": "verbs.reads.space",
+    "Rows": "common.rows",
     "RuleError": "errors",
-    "Ruling": "council.hearing",
+    "Ruling": "policy.evaluation",
     "Secret": "analysis.measures",
-    "Snapshot": "world.snapshot",
+    "Snapshot": "verbs.reads.snapshot",
     "StandingVerdict": "council.briefs",
     "State": "world.models",
     "StorageError": "errors",
     "Support": "council.verdicts",
-    "Truth": "world.truth",
+    "Truth": "verbs.reads.truth",
     "UnknownRelation": "errors",
     "Unlicensed": "prose.results",
     "Verdict": "council.verdicts",
@@ -107,11 +107,15 @@ if TYPE_CHECKING:
     from .analysis.measures import Company as Company
     from .analysis.measures import IronyPoint as IronyPoint
     from .analysis.measures import Secret as Secret
+    from .api import Reader as Reader
     from .api import World as World
+    from .claims.evidence import Evidence as Evidence
+    from .claims.evidence import EvidenceId as EvidenceId
+    from .claims.evidence import Hit as Hit
     from .claims.recording import ClaimReceipt as ClaimReceipt
     from .claims.verbs import Primer as Primer
-    from .council.audit import Decision as Decision
-    from .council.audit import Refused as Refused
+    from .common.extras import MissingExtra as MissingExtra
+    from .common.rows import Rows as Rows
     from .council.ballots import Ballot as Ballot
     from .council.ballots import Briefing as Briefing
     from .council.ballots import Vote as Vote
@@ -123,9 +127,7 @@ if TYPE_CHECKING:
     from .council.grading import Outcome as Outcome
     from .council.grading import Reputation as Reputation
     from .council.grading import Review as Review
-    from .council.hearing import Ruling as Ruling
     from .council.recall import Recalled as Recalled
-    from .council.statutes import Policy as Policy
     from .council.verdicts import Dissent as Dissent
     from .council.verdicts import Round as Round
     from .council.verdicts import Support as Support
@@ -153,39 +155,37 @@ if TYPE_CHECKING:
     from .errors import RuleError as RuleError
     from .errors import StorageError as StorageError
     from .errors import UnknownRelation as UnknownRelation
-    from .extras import MissingExtra as MissingExtra
     from .instruments.models import Readings as Readings
-    from .prose.reader import Reader as Reader
+    from .policy.audit import Decision as Decision
+    from .policy.audit import Refused as Refused
+    from .policy.evaluation import Ruling as Ruling
+    from .policy.in_force import Policy as Policy
     from .prose.results import Audit as Audit
     from .prose.results import Ingested as Ingested
     from .prose.results import Progress as Progress
     from .prose.results import Refusal as Refusal
     from .prose.results import Unlicensed as Unlicensed
     from .report import Report as Report
-    from .rows import Rows as Rows
-    from .world.ask.answer import Answer as Answer
-    from .world.binding import Binding as Binding
-    from .world.evidence import Evidence as Evidence
-    from .world.evidence import EvidenceId as EvidenceId
-    from .world.evidence import Hit as Hit
-    from .world.history import Interval as Interval
+    from .verbs.ask.answer import Answer as Answer
+    from .verbs.reads.binding import Binding as Binding
+    from .verbs.reads.history import Interval as Interval
+    from .verbs.reads.knowledge import Gap as Gap
+    from .verbs.reads.neighborhood import Neighbor as Neighbor
+    from .verbs.reads.neighborhood import Neighborhood as Neighborhood
+    from .verbs.reads.numbers import Aggregate as Aggregate
+    from .verbs.reads.reference import Resolution as Resolution
+    from .verbs.reads.scores import Confidence as Confidence
+    from .verbs.reads.snapshot import Snapshot as Snapshot
+    from .verbs.reads.space import Contents as Contents
+    from .verbs.reads.space import Location as Location
+    from .verbs.reads.space import Route as Route
+    from .verbs.reads.timeline import Event as Event
+    from .verbs.reads.truth import Truth as Truth
+    from .verbs.writes.resolver import Resolved as Resolved
     from .world.items import Item as Item
-    from .world.knowledge import Gap as Gap
     from .world.models import Fact as Fact
     from .world.models import Receipt as Receipt
     from .world.models import State as State
-    from .world.neighborhood import Neighbor as Neighbor
-    from .world.neighborhood import Neighborhood as Neighborhood
-    from .world.numbers import Aggregate as Aggregate
-    from .world.reference import Resolution as Resolution
-    from .world.resolver import Resolved as Resolved
-    from .world.scores import Confidence as Confidence
-    from .world.snapshot import Snapshot as Snapshot
-    from .world.space import Contents as Contents
-    from .world.space import Location as Location
-    from .world.space import Route as Route
-    from .world.timeline import Event as Event
-    from .world.truth import Truth as Truth
     from .world.watching import Change as Change
     from .world.watching import Watch as Watch
 else:

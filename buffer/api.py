@@ -1,62 +1,197 @@
-"""`World`: a thin front over each family of verbs."""
+"""`World` and `Reader`: they open a world, and list its verbs. Each verb is a plain function."""
 
 from __future__ import annotations
 
-from typing import Any, Unpack
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, Self, TypeAlias, Unpack
 
-from .analysis.continuity import Continuity
-from .analysis.measures import Measures
-from .claims.verbs import ClaimVerbs
-from .council.convening import CouncilVerbs
-from .council.grading import Grading
-from .council.recall import Recall
+from .analysis.continuity import check, mark_deliberate
+from .analysis.graphs import to_gexf, to_networkx
+from .analysis.measures import company, irony, secrets, telling_order
+from .claims.evidence import add_evidence, evidence, payload, search
+from .claims.verbs import claims, execute, lookup, needs_review, primer
+from .common.times import AFTER_ALL, NEVER, Time, When
+from .council import briefing
+from .council.convening import convene, dissent
+from .council.grading import due, outcomes, reputation, reputations
+from .council.recall import recall
+from .engine.engines import DEFAULT
+from .engine.session import Budget
 from .errors import BadArgument
-from .instruments.verbs import Instruments
-from .prose import ProseVerbs
-from .prose.reader import Reader
+from .instruments.verbs import instruments
+from .policy.guard import Guard
+from .policy.verbs import decide, decisions, policies, pre_act, pre_validate, withdraw_policy
 from .prose.results import Audit
-from .report import Reporting
+from .prose.verbs import ask, audit, ingest, refusals
+from .report import report
 from .text import brief
-from .times import When
-from .world.dump import Dumps
-from .world.evidence import EvidenceVerbs
-from .world.graphs import Graphs
+from .verbs.arguments import one_or_several
+from .verbs.dumps.dump import dump, restore
+from .verbs.reads.binding import to_pydatalog
+from .verbs.reads.knowledge import frame_diff
+from .verbs.reads.neighborhood import neighborhood
+from .verbs.reads.numbers import aggregate, where
+from .verbs.reads.reference import refer
+from .verbs.reads.scores import confidence, salience
+from .verbs.reads.snapshot import snapshot
+from .verbs.reads.space import contents, locate, path, route
+from .verbs.reads.state import identity, state
+from .verbs.reads.timeline import causes, events, history
+from .verbs.reads.truth import holds, who_knows
+from .verbs.rules import add_rules, query
+from .verbs.why import why, why_not
+from .verbs.writes.facts import declare, end, ingest_structured, retract
+from .verbs.writes.perception import perceive
+from .verbs.writes.resolver import resolve
+from .verbs.writes.whatif import poll, suppose, watch
+from .world.access import Model
+from .world.functions import Functions
+from .world.gate import Gate
 from .world.models import Receipt
-from .world.perception import Perception
-from .world.perspective import Limits
-from .world.reads import Reads
-from .world.resolver import Resolver
-from .world.whatif import WhatIf
+from .world.opening import asked_settings, forked, opened
+from .world.perspective import Confinement, Limits, with_keywords
+from .world.reasoner import Reasoner, View
+from .world.watching import Watchers
+
+Rules: TypeAlias = str | os.PathLike[str]
 
 
-class World(
-    Instruments,
-    WhatIf,
-    CouncilVerbs,
-    ProseVerbs,
-    Continuity,
-    Measures,
-    ClaimVerbs,
-    Grading,
-    Recall,
-    EvidenceVerbs,
-    Reporting,
-    Perception,
-    Resolver,
-    Dumps,
-    Graphs,
-    Reads,
-):
+class World:
     """An append-only log of facts, and all that rules derive from it.
 
     Every read takes `frame`, `as_of`, `asserted_as_of` and `told_as_of`. One object may be shared
     between threads, and one file between processes.
     """
 
-    def _ingest_table(self, *given: Any, **options: Any) -> Receipt:
-        from .formats.dataframes import ingest_table
+    receipt: Receipt | None = None  # in a supposed world, that of the items supposed
 
-        return ingest_table(self, *given, **options)
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        mode: str | None = None,
+        model: Model | None = None,
+        clock: Callable[[], Any] | None = None,
+        rules: Rules | Iterable[Rules] | None = None,
+        functions: Functions | None = None,
+        engine: str = DEFAULT,
+        world_id: str | None = None,
+        timezone: str | None = None,
+        read_only: bool = False,
+        max_rows: float | None = None,
+        max_seconds: float | None = None,
+    ) -> None:
+        """Open the world at `path`, creating it if need be; with no path, one in memory.
+
+        `mode` ("fiction" or "tracking"), `world_id` and `timezone` are fixed when it is created.
+        `model(prompt, schema)` proposes facts, and `clock()` gives the wall clock in seconds.
+        `engine` is "compiled" or "pydatalog".
+        `rules` and `functions` are passed to `add_rules`. The last two limit every query.
+        """
+        for name, given in (("model", model), ("clock", clock)):
+            if given is not None and not callable(given):
+                raise BadArgument(f"{name} must be a function; got {brief(given)}.")
+        budget = Budget().adjusted(max_rows, max_seconds)
+        asked = asked_settings(mode, world_id, timezone)
+        self._start(opened(path, asked, engine, clock or time.time, budget, read_only=read_only))
+        self.model = model
+        try:
+            if functions:
+                add_rules(self, "", functions=functions)
+            for text in () if rules is None else one_or_several(rules):
+                add_rules(self, text)
+        except BaseException:
+            self._reasoner.log.close()
+            raise
+
+    # Reading
+    state = state
+    identity = identity
+    locate = locate
+    contents = contents
+    path = path
+    route = route
+    history = history
+    events = events
+    causes = causes
+    frame_diff = frame_diff
+    holds = holds
+    who_knows = who_knows
+    refer = refer
+    where = where
+    aggregate = aggregate
+    confidence = confidence
+    salience = salience
+    snapshot = snapshot
+    materialize = snapshot
+    neighborhood = neighborhood
+    query = query
+    why = why
+    why_not = why_not
+    ask = ask
+    to_pydatalog = to_pydatalog
+
+    # Writing
+    ingest_structured = ingest_structured
+    declare = declare
+    retract = retract
+    end = end
+    perceive = perceive
+    resolve = resolve
+    add_rules = add_rules
+    suppose = suppose
+    watch = watch
+    poll = poll
+    dump = dump
+    restore = restore
+
+    # Analysis
+    check = check
+    mark_deliberate = mark_deliberate
+    irony = irony
+    secrets = secrets
+    telling_order = telling_order
+    company = company
+    to_networkx = to_networkx
+    to_gexf = to_gexf
+    instruments = instruments
+    report = report
+
+    # Prose
+    ingest = ingest
+    refusals = refusals
+
+    # Claims and evidence
+    execute = execute
+    lookup = lookup
+    claims = claims
+    needs_review = needs_review
+    primer = primer
+    add_evidence = add_evidence
+    evidence = evidence
+    payload = payload
+    search = search
+
+    # Policies
+    pre_act = pre_act
+    pre_validate = pre_validate
+    decide = decide
+    policies = policies
+    decisions = decisions
+    withdraw_policy = withdraw_policy
+
+    # Grading and councils
+    outcomes = outcomes
+    due = due
+    reputation = reputation
+    reputations = reputations
+    recall = recall
+    brief = briefing.brief
+    convene = convene
+    dissent = dissent
 
     def reader(
         self, frame: str | None = None, as_of: When | None = None, **limits: Unpack[Limits]
@@ -69,3 +204,133 @@ class World(
         if not isinstance(reader, Reader):
             raise BadArgument(f"An audit needs a world.reader(frame=…); got {brief(reader)}.")
         return reader.audit(prose)
+
+    @property
+    def head(self) -> int:
+        """The seq of the last row, whoever wrote it. A row of the audit does not move it."""
+        with self._reasoner.lock:
+            return self._reasoner.log.last_change()
+
+    @property
+    def cursor(self) -> Time:
+        """The last `at=` given to an ingest."""
+        cursor: Time = self._setting("cursor")
+        return cursor
+
+    @property
+    def mode(self) -> str:
+        return str(self._setting("mode"))
+
+    @property
+    def world_id(self) -> str:
+        return str(self._setting("world_id"))
+
+    @property
+    def timezone(self) -> str:
+        return str(self._setting("zone"))
+
+    def _setting(self, name: str) -> Any:
+        with self._reasoner.lock:
+            return self._reasoner.log.settings()[name]
+
+    def close(self) -> None:
+        with self._reasoner.lock:
+            self._watchers.active.clear()
+            self._reasoner.log.close()
+            self._reasoner.index.clear()
+            self._reasoner.forget()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<World {self._reasoner.log.name}>"
+
+    # What world/access.py needs.
+
+    def _start(self, reasoner: Reasoner) -> None:
+        self._reasoner = reasoner
+        self._gate = gate = Gate(reasoner)
+        guard = Guard(gate)
+        gate.advisers.append(guard.advise)
+        gate.before_commit.append(guard.check)
+        gate.after_refusal.append(guard.refused)
+
+    def _view(self, perspective: Mapping[str, Any]) -> View:
+        return self._reasoner.view(perspective)
+
+    def _model(self) -> Model | None:
+        return self.model
+
+    def _fork(self) -> Self:
+        other = object.__new__(type(self))
+        other._start(forked(self._reasoner))
+        other.model = self.model
+        return other
+
+    @cached_property
+    def _watchers(self) -> Watchers:
+        watchers = Watchers(self._reasoner)
+        self._gate.after_commit.append(watchers.report)
+        return watchers
+
+
+class Reader:
+    """The reads of one frame. Each may look earlier than the reader stands, but never later or in
+    another frame: that raises QueryError. It sees new writes that fall within its limits."""
+
+    def __init__(self, world: World, perspective: Mapping[str, Any]) -> None:
+        self._world = world
+        self._reasoner = reasoner = world._reasoner
+        self._home = with_keywords(reasoner.default_axes(), perspective, reasoner.zone)
+        self._follows_clock = reasoner.tracking and perspective.get("as_of") is None
+
+    state = state
+    identity = identity
+    locate = locate
+    contents = contents
+    path = path
+    route = route
+    history = history
+    events = events
+    causes = causes
+    frame_diff = frame_diff
+    holds = holds
+    who_knows = who_knows
+    refer = refer
+    where = where
+    aggregate = aggregate
+    confidence = confidence
+    salience = salience
+    snapshot = snapshot
+    materialize = snapshot
+    neighborhood = neighborhood
+    query = query
+    why = why
+    why_not = why_not
+    ask = ask
+    to_pydatalog = to_pydatalog
+    audit = audit
+
+    @property
+    def frame(self) -> str:
+        return self._home.frame
+
+    def __repr__(self) -> str:
+        return f"<Reader of {self.frame}>"
+
+    def _view(self, perspective: Mapping[str, Any]) -> View:
+        home = self._home
+        if self._follows_clock:
+            home = home._replace(as_of=self._reasoner.now())
+        horizon = NEVER if home.as_of == AFTER_ALL else home.as_of
+        confinement = Confinement(
+            home.frame, horizon, home.asserted_as_of, home.told_as_of, home.contexts
+        )
+        return self._reasoner.view(perspective, home, confinement)
+
+    def _model(self) -> Model | None:
+        return self._world.model

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -23,6 +24,21 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the outside cases and data are not here")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _only_marked_rules_are_called():
+    """Python may call a standard predicate only if its file marks it with `.entry`."""
+    from fabulog.world import reasoner
+
+    unchecked = reasoner._entry_point
+
+    def checked(compiler, name):
+        assert compiler.predicates[f"std.{name}"].entry, f"mark {name} with .entry"
+        return unchecked(compiler, name)
+
+    with mock.patch.object(reasoner, "_entry_point", checked):
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

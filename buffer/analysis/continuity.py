@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Unpack
 
+from ..common.ids import WORLD
+from ..common.results import Grid, Listing, Result, jsonable, show
+from ..common.times import AFTER_ALL, ALWAYS, is_real, show_time
+from ..common.values import NUMBER_TYPES, Value, row_key, to_python
 from ..errors import BadArgument
-from ..ids import WORLD
-from ..results import Grid, Listing, Result, jsonable, show
 from ..text import brief, printable
-from ..times import AFTER_ALL, ALWAYS, is_real, show_time
-from ..values import NUMBER_TYPES, Value, row_key, to_python
+from ..verbs.why.folding import WorldProver
+from ..verbs.writes.facts import ingest_structured
+from ..world.access import Writable, reading
 from ..world.models import Fact, Receipt
 from ..world.perspective import Perspective
 from ..world.reasoner import View
-from ..world.why.folding import WorldProver
-from ..world.writes import Writes
 
 _TIMELESS = "always"
 Key = tuple[Value, Value, Value, Value]  # check, subject, time and message
@@ -32,7 +33,7 @@ class Violation(Result):
 
     def __str__(self) -> str:
         time = show_time(self.t) if isinstance(self.t, int | float) else show(self.t)
-        headline = f"{show(self.check)}{f' at {time}' * bool(time)}: {self.message}"
+        headline = f"{show(self.check)}{f' at {time}' if time else ''}: {self.message}"
         return "\n".join([printable(headline), *(f"  {fact}" for fact in self.facts)])
 
 
@@ -61,8 +62,8 @@ class Findings(Listing[Violation]):
         return jsonable({"violations": self, "deliberate": self.deliberate, "hints": self.hints})
 
     def __str__(self) -> str:
-        counts = f"{len(self) or 'No'} violation{'s' * (len(self) != 1)}"
-        counts += f", and {len(self.deliberate)} marked as deliberate" * bool(self.deliberate)
+        counts = f"{len(self) or 'No'} violation{'s' if len(self) != 1 else ''}"
+        counts += f", and {len(self.deliberate)} marked as deliberate" if self.deliberate else ""
         return "\n".join([*map(str, [*self, *self.hints]), f"{counts}."])
 
 
@@ -102,22 +103,21 @@ def read_findings(view: View, timeline: View) -> Findings:
     return findings
 
 
-class Continuity(Writes):
-    def check(self, **perspective: Unpack[Perspective]) -> Findings:
-        """Run the continuity checks, and your own `violation` rules, over the whole timeline, or
-        up to `as_of`."""
-        with self._lock:
-            view = self._view(perspective)
-            whole = perspective.get("as_of") is None
-            return read_findings(view, view.at(as_of=AFTER_ALL) if whole else view)
+def check(world: Writable, **perspective: Unpack[Perspective]) -> Findings:
+    """Run the continuity checks, and your own `violation` rules, over the whole timeline, or
+    up to `as_of`."""
+    with reading(world, perspective) as view:
+        whole = perspective.get("as_of") is None
+        return read_findings(view, view.at(as_of=AFTER_ALL) if whole else view)
 
-    def mark_deliberate(
-        self, violation: Violation, reason: str = "", *, frame: str | None = None
-    ) -> Receipt:
-        """Record that a finding is meant, so that `check` sets it aside. `retract` undoes this."""
-        if not isinstance(violation, Violation):
-            raise BadArgument(f"Give one of the findings of check(); got {brief(violation)}.")
-        time = _TIMELESS if violation.t is None else violation.t
-        mark = {"check": violation.check, "subject": violation.subject, "t": time, "reason": reason}
-        item = {"entity": WORLD, "attribute": "deliberate", "value": mark, "timeless": True}
-        return self.ingest_structured([item], frame=frame)
+
+def mark_deliberate(
+    world: Writable, violation: Violation, reason: str = "", *, frame: str | None = None
+) -> Receipt:
+    """Record that a finding is meant, so that `check` sets it aside. `retract` undoes this."""
+    if not isinstance(violation, Violation):
+        raise BadArgument(f"Give one of the findings of check(); got {brief(violation)}.")
+    time = _TIMELESS if violation.t is None else violation.t
+    mark = {"check": violation.check, "subject": violation.subject, "t": time, "reason": reason}
+    item = {"entity": WORLD, "attribute": "deliberate", "value": mark, "timeless": True}
+    return ingest_structured(world, [item], frame=frame)

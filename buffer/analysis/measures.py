@@ -7,16 +7,17 @@ from functools import partial
 from itertools import accumulate
 from typing import Any, Unpack
 
+from ..common.ids import MIND
+from ..common.results import Grid, Listing, Result
+from ..common.stretches import MaybeLazy, gathered
+from ..common.times import Time, real
+from ..common.values import Compound
 from ..engine.arithmetic import subtract
-from ..ids import MIND
-from ..results import Grid, Listing, Result
-from ..stretches import MaybeLazy, gathered
-from ..times import Time, real
-from ..values import Compound
-from ..world.base import Base, entity_argument, one_or_several
-from ..world.knowledge import Gap, gap_of, gap_order
+from ..verbs.arguments import entity_argument, one_or_several
+from ..verbs.reads.knowledge import Gap, gap_of, gap_order
+from ..world.access import Readable, reading, reasoner_of
 from ..world.models import Fact
-from ..world.perspective import Perspective, turned
+from ..world.perspective import Perspective, with_keywords
 from ..world.reasoner import View
 
 
@@ -113,7 +114,7 @@ def _beat(view: View, told_at: Time, time: Time, reach: Time, seqs: Compound) ->
 def _irony(view: View, who: str, places: list[Time]) -> Irony:
     for frames, _, _ in view.sweep("told_as_of", places, "minds", who):
         for frame in frames.parts:
-            view.wall.check("frame", frame)
+            view.confinement.check("frame", frame)
     found = view.sweep("told_as_of", places, "unknown_to", Compound((who,)))
     found.sort(key=lambda entry: gap_order(entry[0][1:]))
     gaps = [(gap_of(view, row[1:]), start, stop) for row, start, stop in found]
@@ -139,47 +140,47 @@ def _irony(view: View, who: str, places: list[Time]) -> Irony:
     )
 
 
-class Measures(Base):
-    def irony(
-        self,
-        observer: str,
-        points: Iterable[float] | None = None,
-        **perspective: Unpack[Perspective],
-    ) -> Irony:
-        """For each point of the telling, or each of `points`: what the reader knows that a
-        character lacks or has wrong."""
-        who = entity_argument(observer).removeprefix(MIND)
-        with self._lock:
-            view, zone = self._view(perspective), self._reasoner.zone
-            places = sorted(view.call("telling_point")) or [view.axes.told_as_of]
-            if points is not None:
-                chosen = (
-                    turned(view.axes, {"told_as_of": n}, zone) for n in one_or_several(points)
-                )
-                places = sorted({axes.told_as_of for axes in chosen})
-            for place in places:
-                view.wall.check("told_as_of", place)
-            return _irony(view, who, places)
+def irony(
+    world: Readable,
+    observer: str,
+    points: Iterable[float] | None = None,
+    **perspective: Unpack[Perspective],
+) -> Irony:
+    """For each point of the telling, or each of `points`: what the reader knows that a
+    character lacks or has wrong."""
+    who = entity_argument(observer).removeprefix(MIND)
+    with reading(world, perspective) as view:
+        view, zone = view, reasoner_of(world).zone
+        places = sorted(view.call("telling_point")) or [view.axes.told_as_of]
+        if points is not None:
+            chosen = (
+                with_keywords(view.axes, {"told_as_of": n}, zone) for n in one_or_several(points)
+            )
+            places = sorted({axes.told_as_of for axes in chosen})
+        for place in places:
+            view.confinement.check("told_as_of", place)
+        return _irony(view, who, places)
 
-    def secrets(self, **perspective: Unpack[Perspective]) -> Listing[Secret]:
-        """How long each secret is kept, and from whom, in order of when each became true."""
-        with self._lock:
-            view = self._view(perspective)
-            found = sorted(view.call("secret"), key=lambda row: (view.start_of(row[0]), row))
-            return Listing(_secret(view, *row) for row in found)
 
-    def telling_order(self, **perspective: Unpack[Perspective]) -> Listing[Beat]:
-        """Story order against telling order: each story time, at the place where it is told."""
-        with self._lock:
-            view = self._view(perspective)
-            beats = sorted(view.call("beat"), key=lambda row: row[:2])
-            return Listing(_beat(view, *row) for row in beats)
+def secrets(world: Readable, **perspective: Unpack[Perspective]) -> Listing[Secret]:
+    """How long each secret is kept, and from whom, in order of when each became true."""
+    with reading(world, perspective) as view:
+        found = sorted(view.call("secret"), key=lambda row: (view.start_of(row[0]), row))
+        return Listing(_secret(view, *row) for row in found)
 
-    def company(self, **perspective: Unpack[Perspective]) -> Listing[Company]:
-        """Who is with whom, closest first."""
-        with self._lock:
-            pairs = [(*row, row[2] + row[3]) for row in self._view(perspective).call("company")]
-        pairs.sort(key=lambda row: (-row[4], row))
-        return Listing(
-            Company.of_fields(dict(zip(Company.model_fields, row, strict=True))) for row in pairs
-        )
+
+def telling_order(world: Readable, **perspective: Unpack[Perspective]) -> Listing[Beat]:
+    """Story order against telling order: each story time, at the place where it is told."""
+    with reading(world, perspective) as view:
+        beats = sorted(view.call("beat"), key=lambda row: row[:2])
+        return Listing(_beat(view, *row) for row in beats)
+
+
+def company(world: Readable, **perspective: Unpack[Perspective]) -> Listing[Company]:
+    """Who is with whom, closest first."""
+    with reading(world, perspective) as view:
+        pairs = [(*row, row[2] + row[3]) for row in view.call("company")]
+    pairs.sort(key=lambda row: (-row[4], row))
+    return Listing(
+        Company.of_fields(dict(zip(Company.model_fields, row, strict=True))) for row in pairs
+    )

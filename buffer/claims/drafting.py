@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from ..common.ids import entity_id, row_seq, spelt_as_id
+from ..common.times import Time
 from ..errors import BadArgument, did_you_mean
-from ..ids import entity_id, row_seq, spelt_as_id
 from ..log.record import CLAIM
 from ..text import brief
-from ..times import Time
+from ..verbs.arguments import one_or_several
 from ..world import standard
-from ..world.base import one_or_several
 from ..world.items import Draft, ItemReader, checked_text, source_name
 from .parsing import Assertion
 
@@ -166,7 +166,7 @@ def _citations(cited: list[tuple[Any, Any]]) -> dict[str, Any]:
     roles: dict[str, str] = {}
     for given, role in cited:
         several = isinstance(given, list | tuple | set)
-        for one in given if several else [given] * (given is not None):
+        for one in given if several else ([given] if given is not None else []):
             roles[entity_id(getattr(one, "id", one))] = _choice(role, list(ROLES))
     others = {evidence: role for evidence, role in roles.items() if role != "support"}
     return {"evidence": sorted(roles), "roles": others}

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, NoReturn
 
 from lark import Token, Tree, UnexpectedInput, UnexpectedToken
 
+from ..common.values import MAX_NESTING, plain_number, read_decimal, to_python
 from ..errors import BadArgument, QueryError, did_you_mean
 from ..syntax.grammars import parser
 from ..text import Source, Span, brief, printable
-from ..values import MAX_NESTING, plain_number, read_decimal, to_python
 
 MAX_REQUEST = 5_000_000  # characters
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ..common.ids import row_seq
+from ..common.values import Compound
 from ..errors import KeyConflict, Problem, Rejected
-from ..ids import row_seq
 from ..log.record import VALID_FROM, Record
 from ..log.record import details as details_of
 from ..log.store import Log
 from ..text import brief
-from ..values import Compound
-from ..world.evidence import read_evidence
 from ..world.gate import Write, digest, stored_receipt, withdrawal
 from ..world.items import Draft, ItemReader
 from ..world.models import Receipt
 from .drafting import Claim, Drafter
+from .evidence import read_evidence
 from .parsing import Assertion
 
 CLIENT_KEY = "client-key:"

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Argument
 
 from .model_options import ModelOptions
-from .options import AsCsv, Reading, WorldPath
+from .options import AsCsv, ReadOptions, WorldPath
 from .terminal import show_result
 
 
@@ -12,7 +12,7 @@ def command(
     question: Annotated[
         list[str], Argument(metavar="QUESTION", help='Such as "where is the gem at 4".')
     ],
-    reading: Reading,
+    reading: ReadOptions,
     models: ModelOptions,
     as_csv: AsCsv = False,
 ) -> None:

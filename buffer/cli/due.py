@@ -1,10 +1,11 @@
 from typing import Annotated
 
+from ..common.ids import CANON
+from ..common.results import text_table
+from ..common.times import show_time
 from ..council.grading import DAYS
-from ..ids import CANON
-from ..results import text_table
-from ..times import show_time
-from .options import AsCsv, Reading, WorldPath, number_or_text, text_option
+from ..world.access import reasoner_of
+from .options import AsCsv, ReadOptions, WorldPath, number_or_text, text_option
 from .reputation import Judge, span, warn_if_silent
 from .terminal import say, show_result
 
@@ -13,7 +14,7 @@ _COLUMNS = ("due", "days", "claim", "actor", "entity", "attribute", "value", "st
 
 def command(
     world: WorldPath,
-    reading: Reading,
+    reading: ReadOptions,
     days: Annotated[
         str | None, text_option("N,N", "When to review a claim. By default 7,30,90,180.")
     ] = None,
@@ -28,7 +29,7 @@ def command(
     with reading.open(world) as opened:
         reviews = opened.due(days=after, day=span(day), judge=judge, **reading.perspective)
         warn_if_silent(opened, judge)
-        zone = opened._reasoner.zone
+        zone = reasoner_of(opened).zone
     if reading.as_json or as_csv:
         show_result(reviews, as_json=reading.as_json, as_csv=as_csv)
         return

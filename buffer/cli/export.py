@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
+from ..analysis.graphs import gexf_bytes
+from ..common.files import write_file
+from ..common.spreadsheet import csv_bytes
 from ..errors import BadArgument, choose
-from ..files import write_file
-from ..formats.fact_table import facts_csv
-from ..spreadsheet import csv_bytes
-from ..world.graphs import gexf_bytes
-from .options import Reading, WorldPath, text_option
+from ..formats.tables.fact_table import facts_csv
+from .options import ReadOptions, WorldPath, text_option
 from .terminal import show_csv
 
 FORMATS = ("jsonl", "csv", "gexf")
@@ -40,8 +40,8 @@ def command(
     """Write a world as an exact dump, as a CSV of facts, or as a graph."""
     ending = Path(output).suffix.lower().lstrip(".")
     form = choose("--format", form or (ending if ending in FORMATS else "jsonl"), FORMATS)
-    reading = Reading(frame=frame, as_of=as_of, told_as_of=told_as_of)
-    for name in [*["kind"] * bool(kind), *reading.perspective] if form != "gexf" else ():
+    reading = ReadOptions(frame=frame, as_of=as_of, told_as_of=told_as_of)
+    for name in [*(["kind"] if kind else []), *reading.perspective] if form != "gexf" else ():
         raise BadArgument(f"--{name.replace('_', '-')} shapes a graph; add --format gexf.")
     if is_same_file(world, 1 if output == "-" else output):
         raise BadArgument(f"The dump would overwrite {world} itself. Name another file with -o.")

@@ -9,13 +9,13 @@ from ..instruments.models import Readings
 from ..instruments.verbs import CLUSTER_THRESHOLD, MAX_STEPS, THRESHOLD
 from ..instruments.wording import describe
 from ..workbench.functions import load_functions
-from .options import Reading, WorldPath, text_option
+from .options import ReadOptions, WorldPath, text_option
 from .terminal import say, show_result, warn_all
 
 
 def command(
     world: WorldPath,
-    reading: Reading,
+    reading: ReadOptions,
     seed: Annotated[
         list[str] | None, text_option("TEXT", "A subject to look for; may be repeated.")
     ] = None,

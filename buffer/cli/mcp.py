@@ -7,16 +7,17 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..api import World
+from ..common.extras import optional
+from ..common.ids import frame_name
+from ..common.world_files import is_world
 from ..errors import BadArgument, did_you_mean
-from ..extras import optional
 from ..formats import open_world
-from ..formats.readers import READERS, STANDARD_INPUT
-from ..ids import frame_name
-from ..log.opening import is_world
+from ..formats.readers import READERS
+from ..intake.files import STANDARD_INPUT
 from ..mcp.service import LEAST_CHARS, MAX_CHARS, Service
 from ..workbench.functions import load_functions
 from .model_options import ModelOptions
-from .options import FunctionFiles, MaxRows, MaxSeconds, Reading, text_option
+from .options import FunctionFiles, MaxRows, MaxSeconds, ReadOptions, text_option
 from .terminal import warn, warn_all
 
 Served = Annotated[
@@ -51,7 +52,7 @@ def command(
 
     if world == STANDARD_INPUT:
         raise BadArgument("Standard input carries the protocol. Name a file, such as story.world.")
-    perspective = Reading(frame, as_of, asserted_as_of, told_as_of).perspective
+    perspective = ReadOptions(frame, as_of, asserted_as_of, told_as_of).perspective
     options: dict[str, Any] = {"mode": mode, "max_rows": max_rows, "max_seconds": max_seconds}
     with contextlib.ExitStack() as stack:
         with contextlib.redirect_stdout(sys.stderr):  # a file of functions may print

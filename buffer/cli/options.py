@@ -40,7 +40,7 @@ def number_or_text(given: str | None) -> Any:
 
 
 @dataclass
-class Reading:
+class ReadOptions:
     """A command with a parameter of this type takes all of these options."""
 
     frame: Annotated[

@@ -6,7 +6,7 @@ import contextlib
 import sys
 from collections.abc import Iterator
 
-from ..formats.readers import Progress, no_progress
+from ..intake.files import Progress, no_progress
 from ..text import printable
 
 _EVERY = 500  # rows; a job with fewer is over before it could be seen

@@ -6,8 +6,9 @@ from typer import Argument, Option
 
 from ..api import World
 from ..errors import BadArgument
-from ..formats.readers import READERS, FactsFile
+from ..formats.readers import READERS
 from ..instruments.models import Readings
+from ..intake.files import FactsFile
 from ..prose.chunks import CHUNK_SIZE
 from ..prose.results import Ingested, Progress
 from .instruments import show_readings

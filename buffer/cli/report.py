@@ -4,13 +4,13 @@ from typing import Annotated
 
 from ..errors import BadArgument
 from .export import is_same_file
-from .options import Reading, WorldPath, text_option
+from .options import ReadOptions, WorldPath, text_option
 from .terminal import show_result, warn_all
 
 
 def command(
     world: WorldPath,
-    reading: Reading,
+    reading: ReadOptions,
     output: Annotated[
         str | None,
         text_option("FILE", "The page to write; by default, named after WORLD.", "-o", "--output"),

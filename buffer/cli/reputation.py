@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..api import World
+from ..common.ids import CANON, frame_name
+from ..common.results import Listing, text_table
 from ..errors import BadArgument, did_you_mean
-from ..ids import CANON, frame_name
-from ..results import Listing, text_table
-from .options import AsCsv, Reading, WorldPath, number_or_text, text_option
+from .options import AsCsv, ReadOptions, WorldPath, number_or_text, text_option
 from .terminal import say, show_result, warn
 
 Judge = Annotated[
@@ -37,7 +37,7 @@ def _warn_if_stranger(world: World, actor: str, asked: dict[str, Any]) -> None:
 
 def command(
     world: WorldPath,
-    reading: Reading,
+    reading: ReadOptions,
     actor: Annotated[
         str | None, Argument(metavar="[ACTOR]", help="By default, everyone who has made a claim.")
     ] = None,

@@ -5,20 +5,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..common.rows import Rows
 from ..engine.program import Program
 from ..errors import BadArgument
-from ..formats.relations import read_relations
-from ..rows import Rows
+from ..formats.tables.relations import read_relations
 from ..workbench.functions import load_functions
 from ..workbench.hints import outside_a_world
-from .options import AsCsv, Reading, text_option
+from .options import AsCsv, ReadOptions, text_option
 from .outline import Outline
 from .terminal import say, show_result, warn, warn_all
 
 
 def command(
     file: Annotated[Path, Argument(metavar="FILE.dl", help="The rules.")],
-    reading: Reading,
+    reading: ReadOptions,
     facts: Annotated[
         Path | None, text_option("DIR", "A folder of NAME.csv, .tsv, .facts or .json files.")
     ] = None,
@@ -45,7 +45,7 @@ def command(
             solve = partial(opened.query, **reading.perspective)
             _print(solve, outline, query, reading, as_csv)
         return
-    for name in [*reading.perspective, *["rules"] * bool(reading.rules)]:
+    for name in [*reading.perspective, *(["rules"] if reading.rules else [])]:
         raise BadArgument(f"--{name.replace('_', '-')} needs a world; add --world WORLD.")
     with outside_a_world("add `--world WORLD`."):
         program = Program(
@@ -62,7 +62,7 @@ def _print(
     solve: Callable[[str], Rows],
     outline: Outline,
     query: str | None,
-    reading: Reading,
+    reading: ReadOptions,
     as_csv: bool,
 ) -> None:
     if query is not None:

@@ -13,10 +13,10 @@ from typing import Any
 
 import typer
 
+from ..common.results import jsonable
 from ..errors import BadArgument, Diagnostic, FabulogError
-from ..results import jsonable
 from ..text import printable
-from ..world.dump import escaped
+from ..verbs.dumps.dump import escaped
 
 FOUND_SOMETHING, BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED = 1, 2, 70, 130, 141
 _MOST_WARNINGS = 20

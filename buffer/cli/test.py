@@ -47,7 +47,7 @@ def command(
         counts = {"passed": passed, "failed": len(failures)}
         show_result({**counts, "errors": errors, "checks": outcomes}, as_json=True)
     elif outcomes:
-        unfinished = f", {len(errors)} could not run" * bool(errors)
+        unfinished = f", {len(errors)} could not run" if errors else ""
         say(f"{passed} passed, {len(failures)} failed{unfinished}")
     if errors or failures:
         raise Exit(BAD_INPUT if errors else FOUND_SOMETHING)

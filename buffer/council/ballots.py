@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..common.results import Result, show
+from ..common.times import Time
 from ..errors import BadArgument
-from ..results import Result, show
 from ..text import brief, printable
-from ..times import Time
-from ..world.base import one_or_several
+from ..verbs.arguments import one_or_several
 from ..world.items import checked_text
 
 _BOUND = {"gt", "gte", "lt", "lte", "approx", "$decimal"}

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from ..ids import CANON
-from ..times import When
-from ..values import Compound
-from ..world.base import Base, count_argument
+from ..common.ids import CANON
+from ..common.times import When
+from ..common.values import Compound
+from ..verbs.arguments import count_argument
+from ..verbs.packs import Pack
+from ..world.access import Readable, reading, reasoner_of
 from .briefs import BlindSpot, Brief, Lesson, Prompts, RepeatedError, StandingVerdict
 from .grading import (
+    GradingOptions,
     Outcome,
-    Reading,
     Reputation,
     Span,
     half_life_argument,
@@ -21,7 +23,6 @@ from .grading import (
     outcome_of,
     reputation_of,
 )
-from .packs import Pack
 from .recall import PACK, Search, text_argument
 
 
@@ -115,38 +116,37 @@ def _ids(claims: Compound) -> list[str]:
     return sorted(claims.parts, key=in_log_order)
 
 
-class Briefing(Base):
-    def brief(
-        self,
-        question: str,
-        *,
-        prompts: Prompts = (),
-        compact: bool = False,
-        limit: int = 5,
-        judge: str = CANON,
-        as_of: When | None = None,
-        half_life: Span | None = None,
-        **perspective: Unpack[Reading],
-    ) -> Brief:
-        """Standing verdicts, lessons, repeated errors, whom to trust and blind spots.
+def brief(
+    world: Readable,
+    question: str,
+    *,
+    prompts: Prompts = (),
+    compact: bool = False,
+    limit: int = 5,
+    judge: str = CANON,
+    as_of: When | None = None,
+    half_life: Span | None = None,
+    **perspective: Unpack[GradingOptions],
+) -> Brief:
+    """Standing verdicts, lessons, repeated errors, whom to trust and blind spots.
 
-        Each part has at most `limit` items. The result's `text` is a prompt: the `prompts` files in
-        order, with the brief where one of them says `{{brief}}`, or else last.
-        """
-        with self._lock:
-            pack = Pack(self._view({**perspective, "as_of": as_of}), PACK)
-            asked = judge_argument(pack.view, judge), half_life_argument(half_life)
-            search = Search(pack, text_argument("question", question), *asked)
-            gatherer = _Gatherer(search, count_argument("limit", limit))
-            fields = {
-                "question": question,
-                "verdicts": gatherer.verdicts(),
-                "lessons": gatherer.lessons(),
-                "repeated_errors": gatherer.repeated_errors(),
-                "trust": gatherer.advised("trust", -1),
-                "doubt": gatherer.advised("doubt", 1),
-                "blind_spots": gatherer.blind_spots(),
-                "zone": self._reasoner.settings["zone"],
-            }
-        text = Brief.of_fields(fields).compose(prompts, compact=compact)
-        return Brief.of_fields(fields | {"text": text})
+    Each part has at most `limit` items. The result's `text` is a prompt: the `prompts` files in
+    order, with the brief where one of them says `{{brief}}`, or else last.
+    """
+    with reading(world, {**perspective, "as_of": as_of}) as view:
+        pack = Pack(view, PACK)
+        asked = judge_argument(pack.view, judge), half_life_argument(half_life)
+        search = Search(pack, text_argument("question", question), *asked)
+        gatherer = _Gatherer(search, count_argument("limit", limit))
+        fields = {
+            "question": question,
+            "verdicts": gatherer.verdicts(),
+            "lessons": gatherer.lessons(),
+            "repeated_errors": gatherer.repeated_errors(),
+            "trust": gatherer.advised("trust", -1),
+            "doubt": gatherer.advised("doubt", 1),
+            "blind_spots": gatherer.blind_spots(),
+            "zone": reasoner_of(world).settings["zone"],
+        }
+    text = Brief.of_fields(fields).compose(prompts, compact=compact)
+    return Brief.of_fields(fields | {"text": text})

@@ -7,14 +7,14 @@ import os
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from ..common.results import Result, jsonable
+from ..common.times import Time, read_zone, show_time
 from ..errors import BadArgument
-from ..results import Result, jsonable
 from ..syntax.loading import read_source
 from ..text import brief, clipped, printable
-from ..times import Time, read_zone, show_time
-from ..world.base import one_or_several
+from ..verbs.arguments import one_or_several
+from ..verbs.packs import Derived
 from .grading import Outcome, Reputation
-from .packs import Derived
 from .recall import Validity
 
 Prompts = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -146,7 +146,7 @@ class _Writer:
 
     def claim(self, said: Outcome) -> str:
         key = f"{self.name(said.entity)} {self.name(said.attribute)}"
-        text = f"{key} {'not ' * (said.stance == 'reject')}{self.quoted(said.value)}"
+        text = f"{key} {'not ' if said.stance == 'reject' else ''}{self.quoted(said.value)}"
         text += self.when(said.about)
         if said.settled_by and said.found != said.value:
             text += f", found to be {self.quoted(said.found)}"
@@ -185,7 +185,7 @@ class _Writer:
         if self.compact:
             return text
         text += f": {one.correct} correct, {one.partial} partial, {one.incorrect} incorrect"
-        return text + f", lied {one.lies} time{'s' * (one.lies > 1)}" * bool(one.lies)
+        return text + (f", lied {one.lies} time{'s' if one.lies > 1 else ''}" if one.lies else "")
 
     def blind_spot(self, spot: BlindSpot) -> str:
         key = f"{self.name(spot.entity)} {self.name(spot.attribute)}"

@@ -7,16 +7,18 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Unpack
 
+from ..common.ids import CANON
+from ..common.results import Listing
+from ..common.times import Time, When, show_time
 from ..errors import BadArgument
-from ..ids import CANON
-from ..results import Listing
 from ..text import brief
-from ..times import Time, When, show_time
-from ..world.base import count_argument
+from ..verbs.arguments import count_argument
+from ..verbs.packs import Pack
+from ..world.access import Writable, locked, reading, reasoner_of, time_argument, view_of, writing
 from ..world.reasoner import View
-from .briefing import Briefing
+from . import briefing
 from .grading import (
-    Reading,
+    GradingOptions,
     Span,
     actor_argument,
     half_life_argument,
@@ -24,79 +26,81 @@ from .grading import (
     judge_argument,
 )
 from .members import Member, Members, named
-from .minutes import PACK, Question, read_question
-from .packs import Pack
-from .policies import PolicyVerbs
+from .recording import PACK, Question, read_question
 from .sitting import Sitting
 from .verdicts import Dissent, Verdict
 
 COUNCIL = "agent:council"
 
 
-class CouncilVerbs(PolicyVerbs, Briefing):
-    def convene(
-        self,
-        question: str | Sequence[Any] | Mapping[str, Any],
-        members: Members,
-        *,
-        about: When | None = None,
-        as_of: When | None = None,
-        rounds: int = 3,
-        quorum: float | None = None,
-        timeout: Span = 60,
-        judge: str = CANON,
-        half_life: Span | None = None,
-        actor: str = COUNCIL,
-    ) -> Verdict:
-        """Ask every member at once, weigh their ballots by reputation, and record the verdict.
+def convene(
+    world: Writable,
+    question: str | Sequence[Any] | Mapping[str, Any],
+    members: Members,
+    *,
+    about: When | None = None,
+    as_of: When | None = None,
+    rounds: int = 3,
+    quorum: float | None = None,
+    timeout: Span = 60,
+    judge: str = CANON,
+    half_life: Span | None = None,
+    actor: str = COUNCIL,
+) -> Verdict:
+    """Ask every member at once, weigh their ballots by reputation, and record the verdict.
 
-        `question` is text, or `(entity, attribute)`. `about` is the time that it concerns, and
-        `as_of` when it is put. `quorum` is a count or a fraction, by default more than half.
-        `timeout` is in seconds, for each round. `actor` is the council's own name.
-        """
-        text, entity, attribute, own_time = read_question(question)
-        given, limit = named(members), count_argument("rounds", rounds, 1)
-        needed, seconds = _quorum(quorum, len(given)), _seconds(timeout)
-        about = self._time("about", own_time if about is None else about)
-        made_at, fading = self._time("as_of", as_of), half_life_argument(half_life)
-        with self._lock:
-            if self._reasoner.log.read_only or self._reasoner.busy:
-                with self._gate.writing():  # raises now, before any member is troubled
-                    pass
-            view = self._view({})
-            frame, council = judge_argument(view, judge), actor_argument(view, actor)
-            seated = _seated(view, given, council)
-            now = self._present(view, frame) if made_at is None else made_at
-            about = now if about is None else about
-            asked = min(now, about) if made_at is None else made_at
-            pack = Pack(view.at(as_of=asked), PACK)
-            weights = {who: float(pack.one("reputation", who, frame, fading)) for who in seated}
-            terms = {"seq": self.head, "as_of": asked, "judge": frame, "half_life": fading}
-            when = show_time(about, self._reasoner.zone)
-            put = Question(
-                text or f"What is {entity} {attribute} at {when}?", entity, attribute, about
-            )
-            background = self.brief(put.text, judge=frame, as_of=asked, half_life=half_life).text
-        sitting = Sitting(
-            self, put, seated, council, needed, seconds, terms, made_at, weights, background
-        )
-        return sitting.run(limit)
+    `question` is text, or `(entity, attribute)`. `about` is the time that it concerns, and
+    `as_of` when it is put. `quorum` is a count or a fraction, by default more than half.
+    `timeout` is in seconds, for each round. `actor` is the council's own name.
+    """
+    text, entity, attribute, own_time = read_question(question)
+    given, limit = named(members), count_argument("rounds", rounds, 1)
+    needed, seconds = _quorum(quorum, len(given)), _seconds(timeout)
+    about = time_argument(world, "about", own_time if about is None else about)
+    made_at, fading = time_argument(world, "as_of", as_of), half_life_argument(half_life)
+    with locked(world):
+        if reasoner_of(world).log.read_only or reasoner_of(world).busy:
+            with writing(world):  # raises now, before any member is troubled
+                pass
+        view = view_of(world)
+        frame, council = judge_argument(view, judge), actor_argument(view, actor)
+        seated = _seated(view, given, council)
+        now = _present(world, view, frame) if made_at is None else made_at
+        about = now if about is None else about
+        asked = min(now, about) if made_at is None else made_at
+        pack = Pack(view.at(as_of=asked), PACK)
+        weights = {who: float(pack.one("reputation", who, frame, fading)) for who in seated}
+        terms = {"seq": world.head, "as_of": asked, "judge": frame, "half_life": fading}
+        when = show_time(about, reasoner_of(world).zone)
+        put = Question(text or f"What is {entity} {attribute} at {when}?", entity, attribute, about)
+        background = briefing.brief(
+            world, put.text, judge=frame, as_of=asked, half_life=half_life
+        ).text
+    sitting = Sitting(
+        world, put, seated, council, needed, seconds, terms, made_at, weights, background
+    )
+    return sitting.run(limit)
 
-    def _present(self, view: View, judge: str) -> Time:
-        if self._reasoner.tracking:
-            return view.axes.as_of
-        now: Time = max([self.cursor, *Pack(view, PACK).call("present", judge)])
-        return now
 
-    def dissent(
-        self, judge: str = CANON, as_of: When | None = None, **perspective: Unpack[Reading]
-    ) -> Listing[Dissent]:
-        """Each ballot that stood against a verdict, and whether it has proved right."""
-        with self._lock:
-            pack = Pack(self._view({**perspective, "as_of": as_of}), PACK)
-            frame = judge_argument(pack.view, judge)
-            found = [_dissent(pack, frame, *row) for row in pack.call("dissent_stands", frame)]
-        return Listing(sorted(found, key=lambda d: tuple(map(in_log_order, (d.verdict, d.ballot)))))
+def _present(world: Writable, view: View, judge: str) -> Time:
+    if reasoner_of(world).tracking:
+        return view.axes.as_of
+    now: Time = max([world.cursor, *Pack(view, PACK).call("present", judge)])
+    return now
+
+
+def dissent(
+    world: Writable,
+    judge: str = CANON,
+    as_of: When | None = None,
+    **perspective: Unpack[GradingOptions],
+) -> Listing[Dissent]:
+    """Each ballot that stood against a verdict, and whether it has proved right."""
+    with reading(world, {**perspective, "as_of": as_of}) as view:
+        pack = Pack(view, PACK)
+        frame = judge_argument(pack.view, judge)
+        found = [_dissent(pack, frame, *row) for row in pack.call("dissent_stands", frame)]
+    return Listing(sorted(found, key=lambda d: tuple(map(in_log_order, (d.verdict, d.ballot)))))
 
 
 def _dissent(pack: Pack, judge: str, verdict: str, ballot: str, status: str) -> Dissent:

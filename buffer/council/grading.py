@@ -6,16 +6,17 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any, Literal, TypedDict, Unpack
 
+from ..common.ids import CANON, MIND, frame_name, is_id, slug
+from ..common.results import Listing
+from ..common.times import Time, When, read_number
+from ..common.values import Compound, Value
 from ..errors import BadArgument
-from ..ids import CANON, MIND, frame_name, is_id, slug
-from ..results import Listing
 from ..text import brief
-from ..times import Time, When, read_number
-from ..values import Compound, Value
-from ..world.base import Base, one_or_several
+from ..verbs.arguments import one_or_several
+from ..verbs.packs import Derived, Pack
+from ..world.access import Readable, reading, reasoner_of
 from ..world.items import source_name
 from ..world.reasoner import View
-from .packs import Derived, Pack
 
 PACK = "reputation"
 DAYS = (7, 30, 90, 180)
@@ -27,7 +28,7 @@ _COUNTS = {
 }  # fmt: skip
 
 
-class Reading(TypedDict, total=False):
+class GradingOptions(TypedDict, total=False):
     """The rest of a perspective. `frame` is where the claims are."""
 
     frame: str | None
@@ -187,76 +188,78 @@ def outcome_of(pack: Pack, claim: str, judge: str) -> Outcome:
     )
 
 
-class Grading(Base):
-    def outcomes(
-        self,
-        actor: str | None = None,
-        judge: str = CANON,
-        as_of: When | None = None,
-        **perspective: Unpack[Reading],
-    ) -> Listing[Outcome]:
-        """Each claim that counts, graded by the judge's direct stated and observed facts."""
-        with self._lock:
-            pack = Pack(self._view({**perspective, "as_of": as_of}), PACK)
-            frame = judge_argument(pack.view, judge)
-            actors = pack.call("claimant") if actor is None else [claimant_argument(pack, actor)]
-            found = [
-                outcome_of(pack, claim, frame)
-                for who in actors
-                for claim in pack.call("answers_for", who, frame)
-            ]
-        return Listing(sorted(found, key=lambda outcome: in_log_order(outcome.claim)))
+def outcomes(
+    world: Readable,
+    actor: str | None = None,
+    judge: str = CANON,
+    as_of: When | None = None,
+    **perspective: Unpack[GradingOptions],
+) -> Listing[Outcome]:
+    """Each claim that counts, graded by the judge's direct stated and observed facts."""
+    with reading(world, {**perspective, "as_of": as_of}) as view:
+        pack = Pack(view, PACK)
+        frame = judge_argument(pack.view, judge)
+        actors = pack.call("claimant") if actor is None else [claimant_argument(pack, actor)]
+        found = [
+            outcome_of(pack, claim, frame)
+            for who in actors
+            for claim in pack.call("answers_for", who, frame)
+        ]
+    return Listing(sorted(found, key=lambda outcome: in_log_order(outcome.claim)))
 
-    def due(
-        self,
-        as_of: When | None = None,
-        days: float | Iterable[float] = DAYS,
-        *,
-        day: Span | None = None,
-        judge: str = CANON,
-        **perspective: Unpack[Reading],
-    ) -> Listing[Review]:
-        """Every review of a pending claim that has fallen due, oldest first.
 
-        A `day` is 86,400 seconds where times are dates, and otherwise one unit of story time.
-        """
-        after = Compound(tuple(map(_days, one_or_several(days))))
-        usual = 86_400 if self._reasoner.tracking else "usual"
-        length = usual if day is None else span_argument("day", day)
-        with self._lock:
-            pack = Pack(self._view({**perspective, "as_of": as_of}), PACK)
-            asked = judge_argument(pack.view, judge), after, length
-            found = [_review(pack, asked, *row) for row in pack.call("review_due", *asked)]
-        return Listing(sorted(found, key=lambda one: (one.due_at, in_log_order(one.claim))))
+def due(
+    world: Readable,
+    as_of: When | None = None,
+    days: float | Iterable[float] = DAYS,
+    *,
+    day: Span | None = None,
+    judge: str = CANON,
+    **perspective: Unpack[GradingOptions],
+) -> Listing[Review]:
+    """Every review of a pending claim that has fallen due, oldest first.
 
-    def reputation(
-        self,
-        actor: str,
-        judge: str = CANON,
-        as_of: When | None = None,
-        half_life: Span | None = None,
-        **perspective: Unpack[Reading],
-    ) -> Reputation:
-        """How far to trust an actor: `score`, from `skill` and a `penalty` for miscalibration.
+    A `day` is 86,400 seconds where times are dates, and otherwise one unit of story time.
+    """
+    after = Compound(tuple(map(_days, one_or_several(days))))
+    usual = 86_400 if reasoner_of(world).tracking else "usual"
+    length = usual if day is None else span_argument("day", day)
+    with reading(world, {**perspective, "as_of": as_of}) as view:
+        pack = Pack(view, PACK)
+        asked = judge_argument(pack.view, judge), after, length
+        found = [_review(pack, asked, *row) for row in pack.call("review_due", *asked)]
+    return Listing(sorted(found, key=lambda one: (one.due_at, in_log_order(one.claim))))
 
-        `half_life` is in units of story time, which for dates are seconds; or a timedelta.
-        """
-        with self._lock:
-            pack = Pack(self._view({**perspective, "as_of": as_of}), PACK)
-            who, frame = claimant_argument(pack, actor), judge_argument(pack.view, judge)
-            return reputation_of(pack, who, frame, half_life_argument(half_life))
 
-    def reputations(
-        self,
-        judge: str = CANON,
-        as_of: When | None = None,
-        half_life: Span | None = None,
-        **perspective: Unpack[Reading],
-    ) -> Listing[Reputation]:
-        """The reputation of everyone who has made a claim, best first."""
-        with self._lock:
-            pack = Pack(self._view({**perspective, "as_of": as_of}), PACK)
-            return ranking(pack, judge_argument(pack.view, judge), half_life_argument(half_life))
+def reputation(
+    world: Readable,
+    actor: str,
+    judge: str = CANON,
+    as_of: When | None = None,
+    half_life: Span | None = None,
+    **perspective: Unpack[GradingOptions],
+) -> Reputation:
+    """How far to trust an actor: `score`, from `skill` and a `penalty` for miscalibration.
+
+    `half_life` is in units of story time, which for dates are seconds; or a timedelta.
+    """
+    with reading(world, {**perspective, "as_of": as_of}) as view:
+        pack = Pack(view, PACK)
+        who, frame = claimant_argument(pack, actor), judge_argument(pack.view, judge)
+        return reputation_of(pack, who, frame, half_life_argument(half_life))
+
+
+def reputations(
+    world: Readable,
+    judge: str = CANON,
+    as_of: When | None = None,
+    half_life: Span | None = None,
+    **perspective: Unpack[GradingOptions],
+) -> Listing[Reputation]:
+    """The reputation of everyone who has made a claim, best first."""
+    with reading(world, {**perspective, "as_of": as_of}) as view:
+        pack = Pack(view, PACK)
+        return ranking(pack, judge_argument(pack.view, judge), half_life_argument(half_life))
 
 
 def _days(given: object) -> Time:

@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+from ..common.ids import is_id, slug
 from ..errors import BadArgument
-from ..ids import is_id, slug
 from ..text import brief, clipped, printable
 from .ballots import Ballot, Briefing, read_ballot
 

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal, Unpack
 
+from ..common.ids import CANON, is_id
+from ..common.results import Listing
+from ..common.similarity import cosine, tokens
+from ..common.times import When
+from ..common.values import Value, to_python
 from ..errors import BadArgument
-from ..ids import CANON, is_id
-from ..results import Listing
-from ..similarity import cosine, tokens
 from ..text import brief
-from ..times import When
-from ..values import Value, to_python
-from ..world.base import Base, count_argument
+from ..verbs.arguments import count_argument
+from ..verbs.packs import Pack
+from ..world.access import Readable, reading
 from .grading import (
-    Reading,
+    GradingOptions,
     Span,
     Testimony,
     half_life_argument,
@@ -24,7 +26,6 @@ from .grading import (
     judge_argument,
     testimony,
 )
-from .packs import Pack
 
 PACK = "briefing"  # it uses `recall`, and the two verbs then share what they derive
 Validity = Literal["validated", "partially_valid", "unknown", "outdated", "disproven"]
@@ -140,21 +141,20 @@ def _reasons(noted: dict[str, Any]) -> list[Any]:
     return [reason for reason in noted.get("reasons") or [noted.get("reason")] if reason]
 
 
-class Recall(Base):
-    def recall(
-        self,
-        text: str,
-        limit: int | None = 10,
-        *,
-        judge: str = CANON,
-        as_of: When | None = None,
-        half_life: Span | None = None,
-        **perspective: Unpack[Reading],
-    ) -> Listing[Recalled]:
-        """The past claims and verdicts that share words with a text, the most useful first."""
-        most = None if limit is None else count_argument("limit", limit)
-        with self._lock:
-            pack = Pack(self._view({**perspective, "as_of": as_of}), PACK)
-            asked = judge_argument(pack.view, judge), half_life_argument(half_life)
-            search = Search(pack, text_argument("text", text), *asked)
-            return Listing(map(search.recalled, search.best(most)))
+def recall(
+    world: Readable,
+    text: str,
+    limit: int | None = 10,
+    *,
+    judge: str = CANON,
+    as_of: When | None = None,
+    half_life: Span | None = None,
+    **perspective: Unpack[GradingOptions],
+) -> Listing[Recalled]:
+    """The past claims and verdicts that share words with a text, the most useful first."""
+    most = None if limit is None else count_argument("limit", limit)
+    with reading(world, {**perspective, "as_of": as_of}) as view:
+        pack = Pack(view, PACK)
+        asked = judge_argument(pack.view, judge), half_life_argument(half_life)
+        search = Search(pack, text_argument("text", text), *asked)
+        return Listing(map(search.recalled, search.best(most)))

@@ -6,18 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..common.results import show
+from ..common.times import Time
+from ..common.values import Compound, Value
 from ..errors import BadArgument, Rejected
-from ..results import show
-from ..times import Time
-from ..values import Compound, Value
+from ..policy.audit import Decision, Refused
+from ..policy.verbs import has_policies, pre_validate
+from ..verbs.packs import Pack
+from ..world.access import Writable, item_reader, locked, view_of, writing
 from ..world.models import Fact
 from ..world.rulings import PRE_VALIDATE
-from .audit import Decision, Refused
 from .ballots import Ballot, Briefing, Vote
 from .members import Member, poll
-from .minutes import PACK, Question, record_prediction
-from .packs import Pack
-from .policies import PolicyVerbs
+from .recording import PACK, Question, record_prediction
 from .verdicts import Round, Support, Verdict
 
 
@@ -25,7 +26,7 @@ from .verdicts import Round, Support, Verdict
 class Sitting:
     """`terms` are kept in each ballot, so that its weight can always be derived again."""
 
-    world: PolicyVerbs
+    world: Writable
     question: Question
     members: Mapping[str, Member]
     actor: str
@@ -41,7 +42,7 @@ class Sitting:
         claim = None
         while claim is None and len(history) < rounds:
             answers = poll(self._briefed(history), self.timeout)  # no lock is held meanwhile
-            with self.world._lock:
+            with locked(self.world):
                 held = self._count(len(history) + 1, answers)
                 if held.result == "converged":
                     held, claim = self._conclude(held)
@@ -77,8 +78,8 @@ class Sitting:
         }
 
     def _record(self, actor: str, ballot: Ballot, /, **details: Any) -> Fact:
-        reader = self.world._item_reader()
-        with self.world._gate.writing() as write:
+        reader = item_reader(self.world)
+        with writing(self.world) as write:
             return record_prediction(
                 write, reader, self.question, actor, ballot, details, self.made_at
             )
@@ -108,7 +109,7 @@ class Sitting:
 
     def _count(self, number: int, answers: Mapping[str, Ballot]) -> Round:
         cast, abstained = self._cast(number, answers)
-        pack = Pack(self.world._view({}), PACK)
+        pack = Pack(view_of(self.world), PACK)
         ids = Compound(tuple(fact.id for fact in cast.values()))
         counted = dict(pack.call("counted_weight", ids))
         votes = [
@@ -164,11 +165,13 @@ class Sitting:
             "round": held.number,
         }
         decision: Decision | None = None
-        if self.world._has_policies(PRE_VALIDATE):
+        if has_policies(self.world, PRE_VALIDATE):
             fields = {"kind": "verdict", "mode": "predicted", "source": self.actor}
             claimed = {"entity": entity, "attribute": attribute, "value": carried.value}
             grounds = {"valid_from": about, "confidence": carried.share, "evidence": evidence}
-            decision = self.world.pre_validate("verdict", **fields, **claimed, **grounds, **verdict)
+            decision = pre_validate(
+                self.world, "verdict", **fields, **claimed, **grounds, **verdict
+            )
         if decision is None or decision:
             try:
                 ballot = Ballot(carried.value, carried.share, evidence)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from ..results import Grid, Result, show
+from ..common.results import Grid, Result, show
+from ..common.times import Time
+from ..policy.audit import Decision
 from ..text import printable
-from ..times import Time
-from .audit import Decision
+from ..verbs.packs import Derived
 from .ballots import Vote
-from .packs import Derived
 
 
 class Support(Result):
@@ -70,7 +70,7 @@ class Verdict(Derived):
         ]
 
     def __str__(self) -> str:
-        after = f"after {self.rounds} round{'s' * (self.rounds != 1)}"
+        after = f"after {self.rounds} round{'s' if self.rounds != 1 else ''}"
         lines = [f"contested {after}: {self.history[-1].feedback}"]
         if self:
             lines = [f"{show(self.value)}, with {self.confidence:.0%} of the weight {after}"]

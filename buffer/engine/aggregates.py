@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..values import NUMBER_TYPES, Compound, Value, row_key, sort_key
+from ..common.values import NUMBER_TYPES, Compound, Value, row_key, sort_key
 from . import arithmetic
 from .functions import ANY
 from .graphs import components

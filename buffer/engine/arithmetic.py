@@ -13,8 +13,7 @@ from collections.abc import Callable, Collection
 from decimal import Decimal
 from functools import reduce
 
-from ..errors import BudgetExceeded
-from ..values import (
+from ..common.values import (
     LARGEST_INTEGER,
     MAX_DIGITS,
     NUMBER_TYPES,
@@ -24,6 +23,7 @@ from ..values import (
     plain_float,
     plain_number,
 )
+from ..errors import BudgetExceeded
 
 EXACT = decimal.Context(prec=3 * MAX_DIGITS)
 _ROUNDED = decimal.Context(prec=34)

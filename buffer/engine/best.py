@@ -5,8 +5,8 @@ from __future__ import annotations
 from heapq import heapify, heappop, heappush
 from typing import Any
 
+from ..common.values import NUMBER_TYPES, Value
 from ..errors import BudgetExceeded
-from ..values import NUMBER_TYPES, Value
 from . import core
 from .arithmetic import negate
 from .session import Session
@@ -17,7 +17,7 @@ from .table import Row, picker
 _ROWS_PER_LATE_SWEEP = 100
 
 Rank = tuple[int, Any]
-_Entry = tuple[Rank, int, Any, Row]  # its rank, a tie-break, its key and the row
+_Ranked = tuple[Rank, int, Any, Row]  # its rank, a tie-break, its key and the row
 
 
 def _least_first(value: Value) -> Rank | None:
@@ -47,9 +47,9 @@ class Frontier:
         self._position = len(predicate.axes) + predicate.best.column
         self._key = picker(core.outputs(len(predicate.modes[0]), (self._position,)))
         self._rank = _least_first if predicate.best.order == "min" else _greatest_first
-        self._best: dict[Any, _Entry] = {}
-        self._due: list[_Entry] = []
-        self._postponed: dict[Any, _Entry] = {}
+        self._best: dict[Any, _Ranked] = {}
+        self._due: list[_Ranked] = []
+        self._postponed: dict[Any, _Ranked] = {}
         self._swept: set[Any] = set()
         self._serial = 0
         self._sweeps = 0

@@ -133,7 +133,7 @@ def _callable(
 
 
 def _aggregate_example(name: str) -> str:
-    return f"`N = {name}{'(X)' * (name != 'count')} {{ thing(X) }}`"
+    return f"`N = {name}{'(X)' if name != 'count' else ''} {{ thing(X) }}`"
 
 
 def _axis(name: str, span: Span, axes: Collection[str]) -> Iterator[Diagnostic]:
@@ -168,7 +168,7 @@ def stratification(group: Sequence[core.Predicate], known: core.Predicates) -> I
                 if within is None or call.name not in predicate.cycle:
                     continue
                 back = route(call.name, predicate.name, lambda name: core.callees(known[name]))
-                through = within.name if isinstance(within, core.Gather) else "not"
+                through = within.name if isinstance(within, core.Aggregate) else "not"
                 name, *rest = map(core.shown_name, [predicate.name, *back])
                 steps = [_step(known[caller], callee) for caller, callee in pairwise(back)]
                 what = "a negation" if through == "not" else "an aggregate"
@@ -190,7 +190,11 @@ def _step(caller: core.Predicate, callee: str) -> tuple[str, Span]:
     uses = (use for clause in caller.clauses for use in core.lookups(clause.body))
     call, within = next(use for use in uses if use[0].name == callee)
     through = (
-        "" if within is None else f"{within.name} " if isinstance(within, core.Gather) else "not "
+        ""
+        if within is None
+        else f"{within.name} "
+        if isinstance(within, core.Aggregate)
+        else "not "
     )
     return through + core.shown_name(callee), call.span
 
@@ -220,7 +224,7 @@ def _unsafe(rule: tree.Rule, stuck: Stuck) -> Diagnostic:
         hint += " For `any value at all`, write `_`."
     elif isinstance(goal, core.Lookup):
         message = f"this goal needs a value for `{name}`, and no other goal gives one"
-    elif isinstance(goal, core.Gather):
+    elif isinstance(goal, core.Aggregate):
         message = f"`{name}` is used outside this aggregate, but gets no value there"
     elif goal is None:
         message = f"no goal gives `{name}` a value"

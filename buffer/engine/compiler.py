@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..values import Value
+from ..common.values import Value
 from . import core, generate, tail_calls
 from .functions import Function
 from .generate import Compiled

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+from ..common.values import Value
 from ..text import NOWHERE, Span
-from ..values import Value
 from .table import Table
 
 
@@ -27,7 +27,7 @@ class Lookup(NamedTuple):
     args: tuple[Arg, ...]
     span: Span
     shift: tuple[tuple[str, Arg], ...] = ()
-    glue: bool = False
+    implicit: bool = False
     inputs: Positions = ()
 
 
@@ -54,7 +54,7 @@ class Absent(NamedTuple):
     span: Span
 
 
-class Gather(NamedTuple):
+class Aggregate(NamedTuple):
     """An aggregate over the distinct bindings of `own` that satisfy `body`."""
 
     result: Arg
@@ -66,7 +66,7 @@ class Gather(NamedTuple):
     span: Span
 
 
-Goal: TypeAlias = Lookup | Test | Apply | Absent | Gather
+Goal: TypeAlias = Lookup | Test | Apply | Absent | Aggregate
 
 
 class Clause(NamedTuple):
@@ -125,6 +125,7 @@ class Predicate:
     unfolded: bool = False  # its rules are written out at each call, and nothing is remembered
     lasting: bool = False  # its answers outlive writes, until the host says otherwise
     hint: bool = False
+    entry: bool = False  # a library's rule that Python calls by name
     sweeping: bool = False  # a library's rule that reads at many times, and so may need columns
     extensible: bool = False
     yielding: bool = False  # a user who defines this name gets their own predicate instead
@@ -147,9 +148,9 @@ def variables(goals: Iterable[Goal]) -> set[str]:
     """The variables that the goals share with their surroundings."""
     found: set[str] = set()
     for goal in goals:
-        if isinstance(goal, Absent | Gather):
+        if isinstance(goal, Absent | Aggregate):
             found |= goal.outer
-        if isinstance(goal, Apply | Gather):
+        if isinstance(goal, Apply | Aggregate):
             found |= names([goal.result])
         if isinstance(goal, Lookup | Test | Apply):
             found |= names(goal.args)
@@ -163,7 +164,7 @@ def lookups(
     for goal in goals:
         if isinstance(goal, Lookup):
             yield goal, within
-        elif isinstance(goal, Absent | Gather):
+        elif isinstance(goal, Absent | Aggregate):
             yield from lookups(goal.body, within or goal)
 
 

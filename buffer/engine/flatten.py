@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from ..common.values import TRUE
 from ..syntax import tree
-from ..values import TRUE
 from . import core
 
 
@@ -61,7 +61,7 @@ class _Flattener:
             out.append(core.Apply(core.Constant(TRUE), atom.name, args, atom.span))
         else:
             shift = tuple((part.axis, self.term(part.value, scope, out)) for part in atom.shift)
-            out.append(core.Lookup(name, args, atom.span, shift, atom.glue))
+            out.append(core.Lookup(name, args, atom.span, shift, atom.implicit))
 
     def comparison(self, goal: tree.Compare, scope: frozenset[str], out: list[core.Goal]) -> None:
         for simple, computed in ((goal.left, goal.right), (goal.right, goal.left)):
@@ -98,7 +98,7 @@ class _Flattener:
 
     def aggregate(
         self, term: tree.Aggregate, scope: frozenset[str], result: core.Arg
-    ) -> core.Gather:
+    ) -> core.Aggregate:
         inner_scope = scope | _level([*term.args, *term.body])
         body = self.goals(term.body, inner_scope)
         args = tuple(self.term(arg, inner_scope, body) for arg in term.args)
@@ -108,7 +108,7 @@ class _Flattener:
         # An argument such as `each(L)` has several values for one binding, and each of them counts.
         written = {name for name in core.variables(body) if name[0] != "$"}
         own = sorted((written | core.names(args)) - outer)
-        return core.Gather(result, term.name, args, tuple(body), outer, tuple(own), term.span)
+        return core.Aggregate(result, term.name, args, tuple(body), outer, tuple(own), term.span)
 
 
 def _shared(body: Iterable[core.Goal], scope: frozenset[str]) -> frozenset[str]:

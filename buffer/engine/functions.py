@@ -8,9 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any, NamedTuple
 
-from ..errors import BadArgument, BudgetExceeded, FabulogError, FunctionError
-from ..text import brief
-from ..values import (
+from ..common.values import (
     FALSE,
     MAX_DIGITS,
     MAX_PARTS,
@@ -25,6 +23,8 @@ from ..values import (
     to_engine,
     to_python,
 )
+from ..errors import BadArgument, BudgetExceeded, FabulogError, FunctionError
+from ..text import brief
 from . import arithmetic
 
 MAX_TEXT = 10_000_000

@@ -26,7 +26,7 @@ def recall(ident: int, parameters: Sequence[str], memo: str = "s.memo") -> list[
 
 def _is_test(clause: core.Clause, linker: Linker) -> bool:
     """Whether a clause only reads fields and tables, so that remembering it would cost more."""
-    return not any(isinstance(goal, core.Gather) for goal in clause.body) and all(
+    return not any(isinstance(goal, core.Aggregate) for goal in clause.body) and all(
         isinstance(linker.predicates[call.name].external, core.Field | core.Stored)
         for call, _ in core.lookups(clause.body)
     )
@@ -50,7 +50,7 @@ def plain(node: core.Node, plans: Sequence[core.Clause], ident: int, linker: Lin
         if predicate.trusted and result == "out":
             # Most answers are tiny, and the garbage collector need not follow a tuple of values.
             out.line("if len(out) < 2: out = (*out,)")
-        out.line(*[f"{memo}[key] = {result}"] * remembered, f"return {result}")
+        out.line(*([f"{memo}[key] = {result}"] if remembered else []), f"return {result}")
 
     if not yes_or_no:
         out.line("out = set()")

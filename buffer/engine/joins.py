@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
-from ..values import TRUE
+from ..common.values import TRUE
 from . import core
 from .aggregates import AGGREGATES, Walk
 from .functions import Function
@@ -101,7 +101,7 @@ class Joins:
         elif isinstance(goal, core.Absent):
             self.absent(goal, scope)
         else:
-            self.each([goal.result], self.gather(goal, scope), scope, needed)
+            self.each([goal.result], self.aggregate(goal, scope), scope, needed)
 
     def each(self, args: Sequence[core.Arg], rows: str, scope: Scope, needed: set[str]) -> None:
         """Go on with each of the rows that matches `args`, without a loop if a test will do."""
@@ -152,7 +152,7 @@ class Joins:
             else:
                 index = out.constant(external.table.index(call.inputs))
             return f"{index}.get({pack(given)}, ())"
-        if out.metered and call.shift and not call.glue:
+        if out.metered and call.shift and not call.implicit:
             # In a new perspective nothing is remembered, so one call can be a great deal of work.
             out.line(f"n += {STEPS_BETWEEN_CHECKS // 16}")
         has_room = len(out.loops) < _MAX_LOOPS - 2 and out.indent < _MAX_INDENT - 20
@@ -236,7 +236,7 @@ class Joins:
         self.body(goal.body, scope, set(), lambda _: out.line(f"{found} = True"), stop=found)
         out.open_if(f"not {found}")
 
-    def gather(self, goal: core.Gather, scope: Scope) -> str:
+    def aggregate(self, goal: core.Aggregate, scope: Scope) -> str:
         """Write an aggregate; returns the name of its results."""
         out = self.out
         if not self.remember_aggregates:
@@ -249,7 +249,7 @@ class Joins:
             out.line(f"{results} = s.memo[{key}] = {self.fold(goal, scope)}")
         return results
 
-    def fold(self, goal: core.Gather, scope: Scope) -> str:
+    def fold(self, goal: core.Aggregate, scope: Scope) -> str:
         out, aggregator = self.out, AGGREGATES[goal.name]
         fold, wanted = out.constant(aggregator.fold), core.names(goal.args)
         if goal.name == "shortest":
@@ -277,7 +277,7 @@ class Joins:
 
     def collect(
         self,
-        goal: core.Gather,
+        goal: core.Aggregate,
         scope: Scope,
         wanted: set[str],
         template: str,

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
-from ..values import NUMBER_TYPES, TRUE, Value, sort_key, spell
+from ..common.values import NUMBER_TYPES, TRUE, Value, sort_key, spell
 from . import arithmetic
 from .functions import BUILT_IN
 from .table import Row

@@ -19,7 +19,17 @@ if TYPE_CHECKING:
     from .rulebook import Rulebook
 
 LIBRARY = "std."  # no user can type a name with this prefix
-_MARKS = ("export", "offer", "extensible", "inline", "unfold", "lasting", "hint", "sweeping")
+_MARKS = (
+    "export",
+    "offer",
+    "extensible",
+    "inline",
+    "unfold",
+    "lasting",
+    "hint",
+    "sweeping",
+    "entry",
+)
 
 
 class Dialect(Protocol):
@@ -121,6 +131,7 @@ class Layer:
             unfolded=name in self.marks["unfold"],
             lasting=name in self.marks["lasting"],
             hint=name in self.marks["hint"],
+            entry=name in self.marks["entry"],
             sweeping=name in self.marks["sweeping"],
             yielding=name in self.marks["offer"],
             extensible=name in self.marks["extensible"] or full_name in self.parent.predicates,
@@ -132,7 +143,7 @@ class Layer:
         derived = rules or predicate.extensible or predicate.best or self.dialect
         sole = not derived and given != bool(facts)
         readers = []
-        for suffix in ["given"] * given + ["facts"] * bool(facts):
+        for suffix in (["given"] if given else []) + (["facts"] if facts else []):
             reader = _reader(name, f"{full_name}${suffix}", signature)
             table = None
             if suffix == "facts":

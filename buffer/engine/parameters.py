@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from ..common.values import Value, to_engine
 from ..errors import BadArgument, did_you_mean
 from ..syntax import tree
 from ..text import brief
-from ..values import Value, to_engine
 
 Params = Mapping[str, Any]
 

@@ -47,7 +47,9 @@ def admit_tables(layer: Layer) -> None:
 
 def check_names(layer: Layer) -> None:
     """Faulty rules are set aside, so that the later checks can still report on the rest."""
-    known = check.Vocabulary(layer.signatures, layer.functions, layer.parent.axes, layer.lenient)
+    hidden = () if layer.prefix else layer.parent.private_axes
+    axes = tuple(axis for axis in layer.parent.axes if axis not in hidden)
+    known = check.Vocabulary(layer.signatures, layer.functions, axes, layer.lenient)
     for rule in layer.written:
         layer.problems += check.names_in(rule, known)
         if len(layer.problems) > _MOST_PROBLEMS:

@@ -42,7 +42,7 @@ def _pass_down(body: tuple[core.Goal, ...], known: core.Predicates) -> tuple[cor
             shift = dict(goal.shift)
             leading = tuple(shift.get(axis, f"@{axis}") for axis in known[goal.name].axes)
             goal = goal._replace(args=leading + goal.args)
-        elif isinstance(goal, core.Absent | core.Gather):
+        elif isinstance(goal, core.Absent | core.Aggregate):
             inner = _pass_down(goal.body, known)
             passed = {name for name in core.variables(inner) if name[0] == "@"}
             goal = goal._replace(body=inner, outer=goal.outer | passed)

@@ -82,7 +82,7 @@ class _Planner:
     def missing(self, goal: core.Goal, bindings: _Bindings) -> list[str]:
         """The variables that must be bound before the goal can run."""
         bound = bindings.bound
-        if isinstance(goal, core.Absent | core.Gather):
+        if isinstance(goal, core.Absent | core.Aggregate):
             return sorted(goal.outer - bound)
         if isinstance(goal, core.Lookup):
             return min(
@@ -103,9 +103,9 @@ class _Planner:
     def cost(self, goal: core.Goal, bindings: _Bindings) -> tuple[int, ...]:
         """Lower goes first: tests, then joins, then selections by constants, then whole scans."""
         trusted = self.owner.trusted
-        if isinstance(goal, core.Absent | core.Gather):
+        if isinstance(goal, core.Absent | core.Aggregate):
             return (0,) if trusted else (1,) if isinstance(goal, core.Absent) else (2,)
-        if not isinstance(goal, core.Lookup) or goal.glue:
+        if not isinstance(goal, core.Lookup) or goal.implicit:
             return (0,)
         args = goal.args[len(self.known[goal.name].axes) :]
         free = sum(not bindings.knows(arg) for arg in args)
@@ -123,7 +123,7 @@ class _Planner:
         new = used - bindings.bound
         if isinstance(goal, core.Absent):
             return goal._replace(body=self.order(goal.body, bindings.copy(), ()))
-        if isinstance(goal, core.Gather):
+        if isinstance(goal, core.Aggregate):
             inner = bindings.copy()
             if goal.name == "shortest":
                 if ends := [str(arg) for arg in goal.args[:2] if not bindings.knows(arg)]:
@@ -132,10 +132,10 @@ class _Planner:
             goal = goal._replace(body=self.order(goal.body, inner, goal.args))
         elif isinstance(goal, core.Lookup):
             goal = goal._replace(inputs=self.inputs(goal, bindings))
-        cheap = not isinstance(goal, core.Lookup) or goal.glue
-        if cheap and not isinstance(goal, core.Gather) and used - new <= bindings.constant:
+        cheap = not isinstance(goal, core.Lookup) or goal.implicit
+        if cheap and not isinstance(goal, core.Aggregate) and used - new <= bindings.constant:
             bindings.constant |= new
-        if isinstance(goal, core.Apply | core.Gather) or (cheap and used & bindings.computed):
+        if isinstance(goal, core.Apply | core.Aggregate) or (cheap and used & bindings.computed):
             bindings.computed |= new
         bindings.bound |= new
         return goal
@@ -157,7 +157,9 @@ class _Planner:
 
     def stuck(self, pending: list[core.Goal], bindings: _Bindings) -> Stuck:
         """Blame a variable that the user wrote and that no waiting goal could have bound."""
-        results = core.names(g.result for g in pending if isinstance(g, core.Apply | core.Gather))
+        results = core.names(
+            g.result for g in pending if isinstance(g, core.Apply | core.Aggregate)
+        )
         blamed = min(
             ((name, goal) for goal in pending for name in self.missing(goal, bindings)),
             key=lambda pair: (pair[0][0] == "$", pair[0] in results),
@@ -170,7 +172,7 @@ def _computed_columns(predicate: core.Predicate) -> set[int]:
     columns = set(range(len(predicate.modes[0]))) if predicate.clauses else set()
     for clause in predicate.clauses:
         results = core.names(
-            g.result for g in clause.body if isinstance(g, core.Apply | core.Gather)
+            g.result for g in clause.body if isinstance(g, core.Apply | core.Aggregate)
         )
         looked_up = core.variables(g for g in clause.body if isinstance(g, core.Lookup))
         columns = {i for i in columns if clause.head[i] in results - looked_up}

@@ -8,10 +8,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from ..common.values import LARGEST_INTEGER, Value, to_engine, to_python
 from ..errors import BadArgument, Diagnostic, RuleError, UnknownRelation, did_you_mean
 from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
-from ..values import LARGEST_INTEGER, Value, to_engine, to_python
 from . import core
 from .bulk.choice import BulkCompiler, BulkSession
 from .compiler import Compiler
@@ -24,7 +24,7 @@ from .session import Budget
 from .table import Table, picker
 
 if TYPE_CHECKING:
-    from ..rows import Rows
+    from ..common.rows import Rows
     from .proofs.models import Proof, WhyNot
     from .proofs.prover import Prover
 
@@ -134,7 +134,7 @@ def _already_values(rows: list[tuple[Any, ...]]) -> bool:
 
 
 def _rows(columns: Sequence[str], rows: Iterable[tuple[Value, ...]]) -> Rows:
-    from ..rows import Rows  # pydantic is slow to import, and `model["p"]` does without it
+    from ..common.rows import Rows  # pydantic is slow to import, and `model["p"]` does without it
 
     return Rows.of(columns, rows)
 

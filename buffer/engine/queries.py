@@ -7,11 +7,11 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ..common.values import Value, row_key
 from ..errors import BadGoal, BudgetExceeded, RuleError
 from ..syntax import tree
 from ..syntax.rules import parse_query
 from ..text import Source
-from ..values import Value, row_key
 from . import core
 from .compiler import Compiler
 from .parameters import Params, bind, read_params

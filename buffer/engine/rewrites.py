@@ -22,7 +22,7 @@ def _expand(
     body: tuple[core.Goal, ...], known: core.Predicates, serial: Iterator[int]
 ) -> Iterator[core.Goal]:
     for goal in body:
-        if isinstance(goal, core.Absent | core.Gather):
+        if isinstance(goal, core.Absent | core.Aggregate):
             yield goal._replace(body=tuple(_expand(goal.body, known, serial)))
         elif isinstance(goal, core.Lookup) and known[goal.name].inline:
             yield from _expand(
@@ -48,12 +48,12 @@ def _instance(clause: core.Clause, call: core.Lookup, serial: int) -> tuple[core
 
 
 def substitute(goal: core.Goal, rename: Callable[[core.Arg], core.Arg]) -> core.Goal:
-    if isinstance(goal, core.Absent | core.Gather):
+    if isinstance(goal, core.Absent | core.Aggregate):
         body = tuple(substitute(inner, rename) for inner in goal.body)
         goal = goal._replace(body=body, outer=frozenset(core.names(map(rename, goal.outer))))
-    if isinstance(goal, core.Gather):
+    if isinstance(goal, core.Aggregate):
         goal = goal._replace(own=tuple(sorted(core.names(map(rename, goal.own)))))
-    if isinstance(goal, core.Apply | core.Gather):
+    if isinstance(goal, core.Apply | core.Aggregate):
         goal = goal._replace(result=rename(goal.result))
     if isinstance(goal, core.Absent):
         return goal

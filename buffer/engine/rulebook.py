@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping
 from ..errors import Diagnostic
 from ..syntax import tree
 from . import core
-from .doubts import doubts
 from .functions import BUILT_IN, Function
 from .layer import LIBRARY, Dialect, Layer
 from .passes import PASSES
+from .warnings import warnings_about
 
 __all__ = ["LIBRARY", "QUERY", "Dialect", "Rulebook"]
 
@@ -33,6 +33,7 @@ class Rulebook:
     parent: Rulebook | None = None
     warnings: tuple[Diagnostic, ...] = ()
     rewritten: Mapping[str, core.Predicate] = dataclasses.field(default_factory=dict)
+    private_axes: tuple[str, ...] = ()  # those of `axes` that only a library may name
 
     def extend(
         self,
@@ -78,6 +79,14 @@ def _compiled(layer: Layer) -> Rulebook:
     parent, marks = layer.parent, layer.marks
     offered = marks["export"] | marks["offer"] if layer.prefix else layer.sources
     public = parent.public | {name: layer.full_names[name] for name in offered}
-    warnings = tuple(found for rule in layer.written for found in doubts(rule))
-    known, own, rewritten = layer.known, layer.own, layer.rewritten
-    return Rulebook(parent.axes, layer.functions, known, public, own, parent, warnings, rewritten)
+    warnings = tuple(found for rule in layer.written for found in warnings_about(rule))
+    return dataclasses.replace(
+        parent,
+        functions=layer.functions,
+        predicates=layer.known,
+        public=public,
+        own=layer.own,
+        parent=parent,
+        warnings=warnings,
+        rewritten=layer.rewritten,
+    )

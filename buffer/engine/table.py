@@ -8,8 +8,8 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
+from ..common.values import Value
 from ..text import Span
-from ..values import Value
 
 Row = tuple[Value, ...]
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ..values import Compound
+from ..common.values import Compound
 from .session import STEPS_BETWEEN_CHECKS
 from .table import HOLDS, NOTHING
 
@@ -22,7 +22,7 @@ def pack(parts: Sequence[str]) -> str:
 
 
 def as_tuple(parts: Sequence[str]) -> str:
-    return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
+    return f"({', '.join(parts)}{',' if len(parts) == 1 else ''})"
 
 
 class Writer:
@@ -92,7 +92,7 @@ class Writer:
     def finish(self, parameters: Sequence[str], opening: Sequence[str]) -> Callable[..., Any]:
         """Compile the function. `opening` lines come before the preamble."""
         setup = [f"{name} = {expression}" for name, expression in self.preamble.items()]
-        top = [*opening, *setup, *["n = 0"] * self.metered]
+        top = [*opening, *setup, *(["n = 0"] if self.metered else [])]
         header = f"def rule({', '.join(['s', *parameters])}):"
         source = "\n".join([header, *(f"    {line}" for line in top), *self.lines])
         exec(compile(source, "<fabulog rule>", "exec"), self.namespace)

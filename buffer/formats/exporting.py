@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..api import World
-from ..files import write_file
-from .importing import PathLike
+from ..common.files import write_file
+from .imports.importing import PathLike
 
 
 def export_file(world: World, path: PathLike) -> None:

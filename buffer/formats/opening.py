@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..api import World
+from ..common.files import scratch_beside
+from ..common.world_files import is_world
 from ..errors import BadFile, StorageError, did_you_mean
-from ..files import scratch_beside
-from ..log.opening import is_world
+from ..intake.files import STANDARD_INPUT
 from ..log.record import ASSERT, OP, RETRACT, TARGET
+from ..world.access import fork, reasoner_of
 from ..world.models import Fact
-from .importing import Imported, PathLike, Paths, import_files
-from .readers import STANDARD_INPUT
+from .imports.importing import Imported, PathLike, Paths, import_files
 
 
 class Trial(NamedTuple):
@@ -70,13 +71,13 @@ def trial_import(
     target = Path(path).expanduser()
     if target.exists():
         with World(target, mode=mode, timezone=timezone, read_only=True) as real:
-            world = real._fork()
+            world = fork(real)
     else:
         world = World(mode=mode, timezone=timezone)
     with world:
         before = world.head
         imported = import_files(world, files, settings=_settings(mode, timezone), **options)
-        log = world._reasoner.log
+        log = reasoner_of(world).log
         rows = list(log.scan(before, world.head))
         targets = (row[TARGET] for row in rows if row[OP] == RETRACT)
         written = [Fact.of(row) for row in rows if row[OP] == ASSERT]

@@ -41,7 +41,7 @@ def seed_supply(space: Space, texts: Texts, seed: str, threshold: float) -> Seed
 
 
 def _pairs(rows: Matrix) -> Any:
-    """The cosine of each pair, in the order of SciPy's condensed matrices."""
+    """The cosine of each row with each later one."""
     blocks = (
         cosines(rows[top : top + _BLOCK], rows[top:]) for top in range(0, rows.shape[0], _BLOCK)
     )
@@ -90,13 +90,16 @@ def _groups(ids: list[str], rows: Matrix | None, threshold: float) -> list[list[
     """Largest first. Two groups join while the mean cosine between them reaches the threshold."""
     if rows is None:
         return [[id] for id in ids]
-    from scipy.cluster.hierarchy import fcluster, linkage
-
-    tree = linkage(np.maximum(0, 1 - _pairs(rows)), method="average")
-    groups: dict[int, list[str]] = {}
-    for id, label in zip(ids, fcluster(tree, 1 - threshold + 1e-9, "distance"), strict=True):
-        groups.setdefault(label, []).append(id)
-    return sorted(groups.values(), key=len, reverse=True)
+    groups, means = [[number] for number in range(len(ids))], cosines(rows, rows)
+    np.fill_diagonal(means, -np.inf)
+    while means.max() >= threshold - 1e-9:
+        kept, gone = sorted(divmod(int(means.argmax()), len(ids)))
+        sizes = [len(groups[kept]), len(groups[gone])]
+        means[kept] = means[:, kept] = np.average(means[[kept, gone]], axis=0, weights=sizes)
+        means[gone] = means[:, gone] = -np.inf
+        groups[kept], groups[gone] = sorted(groups[kept] + groups[gone]), []
+    largest_first = sorted(filter(None, groups), key=len, reverse=True)
+    return [[ids[number] for number in group] for group in largest_first]
 
 
 def _cluster(space: Space, members: Texts) -> Cluster:

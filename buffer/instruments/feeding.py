@@ -14,8 +14,8 @@ from ..engine import core
 from ..engine.proofs.walk import Atom, Binding, atom_of, unify, values
 from ..engine.rulebook import LIBRARY
 from ..errors import BudgetExceeded
+from ..verbs.why.folding import WorldProver
 from ..world.reasoner import View
-from ..world.why.folding import WorldProver
 from .views import Consumer
 
 Grounds = dict[Atom, tuple[list[int], list[Atom]]]  # what views have in common is worked out once
@@ -60,7 +60,7 @@ class _Trace:
         while pending:
             for clause, binding in self._derivations(pending.popleft()):
                 for goal, atom in self._premises(clause.body, binding):
-                    pending += self._visit(atom, glue=goal.glue)
+                    pending += self._visit(atom, implicit=goal.implicit)
 
     def _step(self) -> None:
         self._steps += 1
@@ -69,15 +69,17 @@ class _Trace:
                 f"Its proofs were followed for {self.max_steps:,} steps; raise max_steps for more."
             )
 
-    def _visit(self, atom: Atom, *, glue: bool) -> list[Atom]:
+    def _visit(self, atom: Atom, *, implicit: bool) -> list[Atom]:
         """Note the rows under a standard predicate. Gives the users' goals still to be followed."""
-        if not glue:
+        if not implicit:
             self._step()
         if atom in self._seen:
             return []
         self._seen.add(atom)
-        if glue:
-            self.seqs.update(fact.seq for step in self.prover.glue(atom) for fact in step.own_facts)
+        if implicit:
+            self.seqs.update(
+                fact.seq for step in self.prover.implicit(atom) for fact in step.own_facts
+            )
             return []
         if not atom.name.startswith(LIBRARY) or self.walker.predicate(atom.name).extensible:
             return [atom]
@@ -85,7 +87,7 @@ class _Trace:
             self.grounds[atom] = self.prover.rested_on(atom)
         seqs, users = self.grounds[atom]
         self.seqs.update(seqs)
-        return [further for user in users for further in self._visit(user, glue=False)]
+        return [further for user in users for further in self._visit(user, implicit=False)]
 
     def _derivations(self, atom: Atom) -> Iterator[tuple[core.Clause, Binding]]:
         if self.walker.predicate(atom.name).external is None:
@@ -100,7 +102,7 @@ class _Trace:
             if isinstance(goal, core.Lookup):
                 if not self.walker.predicate(goal.name).hint:
                     yield goal, atom_of(goal, binding)
-            elif isinstance(goal, core.Gather):
+            elif isinstance(goal, core.Aggregate):
                 group = id(goal), values([goal.result, *sorted(goal.outer)], binding)
                 if group not in self._gathered:
                     self._gathered.add(group)

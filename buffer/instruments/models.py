@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ..results import Grid, Result
+from ..common.results import Grid, Result
 
 NOTE = "Low supply may mean missing facts, or a stale view. These figures cannot tell which."
+from .wording import describe, lines
 
 
 class ViewSupply(Result):
@@ -133,11 +134,7 @@ class Readings(Result):
     warnings: list[str]
 
     def grid(self) -> Grid:
-        from .wording import lines
-
         return ["instrument", "of", "reading"], [line[:3] for line in lines(self)]
 
     def __str__(self) -> str:
-        from .wording import describe
-
         return describe(self)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from ..common.results import show
 from ..log import record
 from ..log.record import (
     ASSERT,
@@ -18,7 +19,6 @@ from ..log.record import (
     VALID_FROM,
     Record,
 )
-from ..results import show
 from ..world.reasoner import View
 
 _OWN_FIELDS = (OP, record.VALUE_TYPE, VALID_FROM, record.VALID_TO, record.STATUS, SOURCE)

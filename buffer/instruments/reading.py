@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from ..errors import BadArgument, FabulogError, QueryError
 from ..log.record import SEQ
 from ..text import brief, clipped
-from ..world.base import count_argument, one_or_several
+from ..verbs.arguments import count_argument, one_or_several
+from ..world.access import Writable, locked, reasoner_of, view_of, watchers_of
 from ..world.reasoner import UNLIMITED, View
-from ..world.whatif import WhatIf
 from . import views
 from .diversity import MOST_CLUSTERED, Texts, diversity, sample, seed_supply
 from .feeding import Feed, Grounds, feed
@@ -73,17 +73,17 @@ def checked_request(
     )
 
 
-def take_readings(world: WhatIf, request: Request, perspective: Mapping[str, Any]) -> Readings:
+def take_readings(world: Writable, request: Request, perspective: Mapping[str, Any]) -> Readings:
     warnings: list[str] = []
-    with world._lock:
-        if world._reasoner.busy:
+    with locked(world):
+        if reasoner_of(world).busy:
             raise QueryError(
                 "Instruments are for the operator: a rule's function, or a write under way, cannot "
                 "read them. Call world.instruments() outside it."
             )
-        view = world._view(perspective)
+        view = view_of(world, perspective)
         # Both clocks are pinned, so that every reading is of one world while others write.
-        head = min(view.axes.asserted_as_of, world._reasoner.index.head)
+        head = min(view.axes.asserted_as_of, reasoner_of(world).index.head)
         view = view.at(asserted_as_of=head)
         view.session.start(UNLIMITED)  # the limits are for users' rules
         population = visible(view) if request.since is None else added_since(view, request.since)
@@ -117,10 +117,10 @@ def take_readings(world: WhatIf, request: Request, perspective: Mapping[str, Any
 
 
 def _consumers(
-    world: WhatIf, view: View, queries: Sequence[str], warnings: list[str]
+    world: Writable, view: View, queries: Sequence[str], warnings: list[str]
 ) -> tuple[list[Consumer], list[Unwritten]]:
     asked = [views.query_view("query", goal, {}) for goal in queries]
-    asked += [views.query_view("watch", w.goal, w._perspective) for w in world._watchers.active]
+    asked += [views.query_view("watch", w.goal, w._perspective) for w in watchers_of(world).active]
     asked = list({(each.kind, each.name): each for each in asked}.values())
     try:
         rules, book = views.users_rules(view), view.queries().compiler.rulebook

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from .. import similarity
+from ..common import similarity
 from ..text import clipped
+from .sparse import SparseRows
 from .wording import listed
 
-Matrix = Any  # a NumPy array or a SciPy CSR array, with a row for each text
+Matrix = Any  # a NumPy array or SparseRows, with a row for each text
 Embed = Callable[[str], Any]
 DIGITS = 12  # rounding to these makes equal texts score exactly 1, on any machine
 _SHUFFLE_SEED = 0
@@ -60,8 +60,9 @@ class Space:
                 starts.append(len(columns))
             else:
                 self.faults[text] = "there is no word to compare"
-        shape = len(starts) - 1, max(1, len(vocabulary))
-        return sparse.csr_array((weights, columns, starts), shape=shape, dtype=float)
+        return SparseRows(
+            np.array(weights), np.array(columns, int), np.array(starts), len(vocabulary)
+        )
 
     def _embedded(self, texts: Sequence[str], voters: Iterable[str], embed: Embed) -> Matrix:
         """The right length is the facts' commonest, so one bad vector cannot condemn the rest."""
@@ -104,14 +105,13 @@ def _unit_vector(embed: Embed, text: str) -> Any:
 
 def cosines(rows: Matrix, others: Matrix) -> Any:
     """A dense array with a row for each of `rows`, and a column for each of `others`."""
-    product = rows @ others.T
-    dense = product.toarray() if sparse.issparse(product) else product
-    return np.round(dense, DIGITS) + 0.0  # adding 0 turns -0 into 0
+    product = rows.times(others) if isinstance(rows, SparseRows) else rows @ others.T
+    return np.round(product, DIGITS) + 0.0  # adding 0 turns -0 into 0
 
 
 def centre(rows: Matrix) -> Matrix | None:
     """The direction of the rows' mean, as a matrix of one row; None if they cancel out."""
-    total = np.asarray(rows.sum(axis=0)).reshape(1, -1)
+    total = (rows.total() if isinstance(rows, SparseRows) else rows.sum(axis=0)).reshape(1, -1)
     length = np.linalg.norm(total)
     return total / length if length > 1e-9 else None
 
@@ -122,9 +122,8 @@ def shuffled(rows: Matrix) -> Matrix:
     For token vectors, that deals each fact's weights to random words of the facts' vocabulary.
     """
     random = np.random.default_rng(_SHUFFLE_SEED)
-    if not sparse.issparse(rows):
+    if not isinstance(rows, SparseRows):
         return random.permuted(rows, axis=1)
-    words = len(np.unique(rows.indices))
-    dealt = [random.choice(words, size, replace=False) for size in np.diff(rows.indptr)]
-    shape = rows.shape[0], words
-    return sparse.csr_array((rows.data, np.concatenate(dealt), rows.indptr), shape=shape)
+    words = len(np.unique(rows.columns))
+    dealt = [random.choice(words, size, replace=False) for size in np.diff(rows.starts)]
+    return SparseRows(rows.weights, np.concatenate(dealt), rows.starts, words)

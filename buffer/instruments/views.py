@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 
+from ..common.ids import attribute_name
 from ..engine.rulebook import Rulebook
 from ..errors import BadArgument, RuleError
-from ..ids import attribute_name
 from ..syntax import tree
 from ..syntax.loading import Loader
 from ..syntax.rules import parse_query

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..text import clipped, printable
-from .models import Diversity, Grounding, Readings, Spread, Supply, ViewSupply
+
+if TYPE_CHECKING:
+    from .models import Diversity, Grounding, Readings, Spread, Supply, ViewSupply
 
 MOST_LISTED, MOST_VIEWS = 5, 40
 Pairs = Iterator[tuple[str, str] | tuple[str, str, float | None]]
@@ -25,7 +27,7 @@ class Line(NamedTuple):
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'s' if number != 1 else ''}"
 
 
 def figure(number: float | None) -> str:
@@ -38,7 +40,7 @@ def percent(share: float | None) -> str:
 
 def listed(names: Sequence[str]) -> str:
     more = len(names) - MOST_LISTED
-    return ", ".join(names[:MOST_LISTED]) + f" and {more:,} more" * (more > 0)
+    return ", ".join(names[:MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _rest(items: Sequence[object], most: int, noun: str) -> Pairs:
@@ -50,10 +52,10 @@ def _fed(view: ViewSupply) -> str:
     if view.answers is None or view.fed_by is None:
         return "n/a"
     said = f"{percent(view.share)}: {counted(view.answers, 'answer')} from "
-    said += counted(view.fed_by, "fact") + f" and {view.elsewhere:,} elsewhere" * bool(
-        view.elsewhere
+    said += counted(view.fed_by, "fact") + (
+        f" and {view.elsewhere:,} elsewhere" if view.elsewhere else ""
     )
-    return "at least " * view.bounded + said
+    return ("at least " if view.bounded else "") + said
 
 
 def _supply(supply: Supply) -> Pairs:
@@ -68,7 +70,7 @@ def _supply(supply: Supply) -> Pairs:
         passing = f"{percent(seed.pass_rate)} pass {seed.threshold:g}"
         yield f"seed {seed.text}", f"{passing}; {cosines}", seed.pass_rate
     for each in supply.unwritten:
-        near = f"; rows have {each.similar}" * bool(each.similar)
+        near = f"; rows have {each.similar}" if each.similar else ""
         yield f"unwritten {each.attribute}", f"read by {listed(each.read_by)}{near}"
     yield "", supply.note
 
@@ -86,7 +88,7 @@ def _diversity(diversity: Diversity) -> Pairs:
     yield from _rest(clusters, MOST_LISTED, "cluster")
     for one in singletons[:MOST_LISTED]:
         near = f" (nearest view: {clipped(one.nearest_view or '', 40)}, {figure(one.cosine)})"
-        yield f"singleton {one.id}", clipped(one.text, 70) + near * bool(one.nearest_view)
+        yield f"singleton {one.id}", clipped(one.text, 70) + (near if one.nearest_view else "")
     yield from _rest(singletons, MOST_LISTED, "singleton")
     yield from (("", note) for note in diversity.notes)
 
@@ -124,7 +126,9 @@ def lines(readings: Readings) -> Iterator[Line]:
 
 def describe(readings: Readings, *, warnings: bool = True) -> str:
     left_out = f", leaving out {counted(readings.duplicates, 'duplicate')}"
-    said = [f"Readings of {counted(readings.facts, 'fact')}{left_out * bool(readings.duplicates)}"]
+    said = [
+        f"Readings of {counted(readings.facts, 'fact')}{left_out if readings.duplicates else ''}"
+    ]
     for instrument, group in groupby(lines(readings), lambda line: line.instrument):
         if warnings or instrument != "Warnings":
             rows = list(group)

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from typing import Any
 
-from ..ids import DECLARATION, WORLD
-from ..values import Value
+from ..common.ids import DECLARATION, WORLD
+from ..common.values import Value
 from .record import (
     ASSERT,
     ATTRIBUTE,
@@ -27,12 +27,12 @@ from .store import Log
 
 MOST_KEPT = 120_000  # rows and look-ups together
 
-BESIDE = ""  # rows that assert nothing are kept under this attribute
+NOT_ASSERTING = ""  # rows that assert nothing are kept under this attribute
 _DECLARED = (DECLARATION, WORLD)
 
 
 def rare_fields(row: Record) -> set[str]:
-    return {*(row[DETAILS].parts if row[DETAILS] else ()), *["source"] * bool(row[SOURCE])}
+    return {*(row[DETAILS].parts if row[DETAILS] else ()), *(["source"] if row[SOURCE] else [])}
 
 
 class Cache:
@@ -87,7 +87,7 @@ class Cache:
     def absorb(self, rows: Sequence[Record]) -> None:
         """Bring the cache up to date with the rows that follow its head."""
         try:
-            self._keep(rows)
+            self.adopt(rows)
             self._pointers.clear()
             for row in rows:
                 self._file(row)
@@ -109,7 +109,7 @@ class Cache:
             if within == frame and entity.startswith(prefix):
                 insort(starts, (row[VALID_FROM], entity))
         if op != RETRACT:
-            self._file_under_key(seq, frame, entity, attribute if op == ASSERT else BESIDE)
+            self._file_under_key(seq, frame, entity, attribute if op == ASSERT else NOT_ASSERTING)
         if op != ASSERT:
             self._used_ops[op, frame] = True
             found = [self._ops.get((op, frame))]
@@ -141,7 +141,8 @@ class Cache:
         elif (seqs := self._keys.get((frame, entity, name))) is not None:
             seqs.append(seq)
 
-    def _keep(self, rows: Sequence[Record]) -> None:
+    def adopt(self, rows: Sequence[Record]) -> None:
+        """Hold some rows. Any retraction of them must be among them, or held already."""
         records = self.records
         for row in reversed(rows):  # retractions first, in case Ctrl-C stops this halfway
             if row[TARGET] and row[OP] == RETRACT:
@@ -152,7 +153,7 @@ class Cache:
 
     def _load(self, condition: str, *parameters: Any) -> list[Record]:
         rows = self.log.select(f"{condition} AND +seq <= ?", (*parameters, self.head))
-        self._keep(rows)
+        self.adopt(rows)
         return rows
 
     def _file_whole(self, frame: str, rows: Sequence[Record]) -> None:
@@ -160,11 +161,11 @@ class Cache:
         keys: dict[tuple[str, str, str], list[int]] = {}
         for row in rows:
             if row[OP] != RETRACT:
-                name = row[ATTRIBUTE] if row[OP] == ASSERT else BESIDE
+                name = row[ATTRIBUTE] if row[OP] == ASSERT else NOT_ASSERTING
                 keys.setdefault((frame, row[ENTITY], name), []).append(row[SEQ])
         entities: dict[tuple[str, str], list[str]] = {}
         for _, entity, name in keys:
-            entities.setdefault((frame, entity), []).extend([name] * bool(name))
+            entities.setdefault((frame, entity), []).extend([name] if name else [])
         self._keys.update(keys)
         self._whole_entities.update(entities)
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from ..times import ALWAYS, NEVER
-from ..values import from_json, to_engine, to_json, to_python
+from ..common.times import ALWAYS, NEVER
+from ..common.values import from_json, to_engine, to_json, to_python
 from .record import Record, is_native
 
 COLUMNS = "seq, op, value, valid_from, recorded_at, more, entity, attribute, frame"

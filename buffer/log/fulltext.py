@@ -47,7 +47,9 @@ class FullText:
                 "tokenize = 'porter unicode61 remove_diacritics 2')"
             )
         condition = f"op = ? AND {UNUSUAL} AND +seq > ? AND +seq <= ?"
-        for row in self._log.select(condition, (self._op, self._head, head)) * (head > self._head):
+        for row in (
+            self._log.select(condition, (self._op, self._head, head)) if head > self._head else []
+        ):
             if not (row[DETAILS] and "encoding" in details(row)):
                 entry = row[SEQ], row[ENTITY], _spaced(str(row[VALUE]).replace("\0", " "))
                 words.execute("INSERT INTO texts (rowid, entity, body) VALUES (?, ?, ?)", entry)

@@ -11,20 +11,10 @@ from collections.abc import Collection, Container, Sequence
 from itertools import chain
 from typing import Any
 
-from ..ids import LONGEST_ID
-from ..values import Value
-from .cache import BESIDE, Cache, rare_fields
-from .record import (
-    ASSERT,
-    ATTRIBUTE,
-    ENTITY,
-    OP,
-    SEQ,
-    VALID_FROM,
-    VALUE,
-    Record,
-    is_native,
-)
+from ..common.ids import LONGEST_ID
+from ..common.values import Value
+from .cache import NOT_ASSERTING, Cache, rare_fields
+from .record import ASSERT, ATTRIBUTE, ENTITY, OP, SEQ, VALID_FROM, VALUE, Record, is_native
 from .schema import POINTS, UNUSUAL
 
 SMALL = 2_000  # an attribute with no more rows than this is read whole
@@ -70,7 +60,7 @@ class Index(Cache):
                 self.with_attribute(frame, attribute)
                 return self._keys.get((frame, entity, attribute), ())
             rows = self.log.select_key(entity, attribute, frame, self.head)
-            self._keep(rows)
+            self.adopt(rows)
             found = [row[SEQ] for row in rows if row[OP] == ASSERT]
             self._keys[frame, entity, attribute] = found
         return found if attribute else ()
@@ -111,9 +101,9 @@ class Index(Cache):
             names = self._whole_entities.setdefault((frame, entity), [])
         return names
 
-    def beside(self, frame: str, entity: Value) -> Seqs:
+    def not_asserting(self, frame: str, entity: Value) -> Seqs:
         self.attribute_of(frame, entity)
-        return self._keys.get((frame, entity, BESIDE), ())
+        return self._keys.get((frame, entity, NOT_ASSERTING), ())
 
     def uses_attribute(self, frame: str, attribute: Value) -> bool:
         found = self._used_attributes.get((frame, attribute))
@@ -145,7 +135,10 @@ class Index(Cache):
         if found is None:
             if not _points(value):
                 return ()
-            if frame in self._whole_frames and self._count_fetch(frame, BESIDE) >= _MANY_KEYS:
+            if (
+                frame in self._whole_frames
+                and self._count_fetch(frame, NOT_ASSERTING) >= _MANY_KEYS
+            ):
                 return self._pointers_in(frame).get(value, ())
             found = self._asserted(f"value = ? AND frame = ? AND {POINTS}", value, frame)
             self._inbound[frame, value] = found

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from ..ids import is_id
+from ..common.ids import is_id
 from .schema import POINTS
 from .store import Log
 

@@ -9,8 +9,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..common.world_files import APPLICATION_ID, identity
 from ..errors import StorageError
-from .schema import APPLICATION_ID, FORMAT_VERSION, TABLES
+from .schema import FORMAT_VERSION, TABLES
 
 WAIT_SECONDS = 120.0
 _LOOKS = 20
@@ -27,7 +28,7 @@ def is_busy(error: Exception) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL"))
 
 
-def patiently(
+def retrying_while_busy(
     connection: sqlite3.Connection, sql: str, parameters: Sequence[Any] = ()
 ) -> list[Any]:
     """Run a statement, waiting for any lock that it needs."""
@@ -47,42 +48,11 @@ def in_memory(settings: Mapping[str, Any]) -> sqlite3.Connection:
     return connection
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
-    """A database's application id and version; None if it is not one.
-
-    SQLite reads the header, since closing a file of our own would drop this process's locks on
-    it; `immutable` keeps it from writing anything beside a file that turns out not to be ours.
-    """
-    connection = connect(f"{path.absolute().as_uri()}?immutable=1")
-    try:
-        connection.execute("PRAGMA writable_schema = ON")  # tolerate a file caught mid-checkpoint
-        application, version = (
-            connection.execute(f"PRAGMA {name}").fetchone()[0]
-            for name in ("application_id", "user_version")
-        )
-    except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
-            return None
-        raise
-    finally:
-        connection.close()
-    return application, version
-
-
-def is_world(path: str | os.PathLike[str]) -> bool:
-    """Whether a file is a world, of any format version."""
-    try:
-        found = _identity(Path(path)) if os.path.isfile(path) else None
-    except sqlite3.Error:
-        return False
-    return found is not None and found[0] == APPLICATION_ID
-
-
 def _refuse_strangers(path: Path) -> None:
     if not path.is_file():
         raise StorageError(f"{path} is a folder or a device. Name a file, such as story.world.")
     for _ in range(_LOOKS):
-        before, found = _stamp(path), _identity(path)
+        before, found = _stamp(path), identity(path)
         if found is not None and found[0] == APPLICATION_ID:
             return _refuse_newer(path, found[1])
         if not path.stat().st_size:
@@ -120,18 +90,18 @@ def on_disk(path: Path, settings: Mapping[str, Any], *, read_only: bool) -> sqli
         raise _no_world(path)
     connection = connect(path.absolute().as_uri() + _access(path, read_only=read_only))
     try:
-        patiently(connection, "PRAGMA synchronous = FULL")
+        retrying_while_busy(connection, "PRAGMA synchronous = FULL")
         if not _version(connection):
             if read_only:
                 raise _no_world(path)
             _create(connection, settings)
         _refuse_newer(path, _version(connection))
         if read_only:
-            patiently(connection, "PRAGMA query_only = ON")
+            retrying_while_busy(connection, "PRAGMA query_only = ON")
         elif _is_writable(path):
-            patiently(connection, "PRAGMA journal_mode = WAL")
-        patiently(connection, "PRAGMA trusted_schema = OFF")
-        patiently(connection, "PRAGMA cache_size = -65536")
+            retrying_while_busy(connection, "PRAGMA journal_mode = WAL")
+        retrying_while_busy(connection, "PRAGMA trusted_schema = OFF")
+        retrying_while_busy(connection, "PRAGMA cache_size = -65536")
     except BaseException:
         connection.close()
         raise
@@ -155,15 +125,15 @@ def unwritable_state(path: Path) -> object:
 
 
 def _version(connection: sqlite3.Connection) -> int:
-    return int(patiently(connection, "PRAGMA user_version")[0][0])
+    return int(retrying_while_busy(connection, "PRAGMA user_version")[0][0])
 
 
 def _create(connection: sqlite3.Connection, settings: Mapping[str, Any]) -> None:
-    patiently(connection, "BEGIN IMMEDIATE")
+    retrying_while_busy(connection, "BEGIN IMMEDIATE")
     if not _version(connection):  # else another process won
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         for statement in TABLES:
             connection.execute(statement)
         connection.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
-    patiently(connection, "COMMIT")
+    retrying_while_busy(connection, "COMMIT")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, TypeAlias
 
-from ..times import ALWAYS, NEVER, Time
-from ..values import Value, from_json, to_engine, to_json, to_python
+from ..common.times import ALWAYS, NEVER, Time
+from ..common.values import Value, from_json, to_engine, to_json, to_python
 
 # What a row does. Rows of any other `op` are kept and dumped, and only rules give them meaning.
 ASSERT = "assert"

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from ..ids import LONGEST_ID
+from ..common.ids import LONGEST_ID
 
-APPLICATION_ID = int.from_bytes(b"FABL", "big")
 FORMAT_VERSION = 1
 
 # Values that could be ids. A query must repeat this condition for SQLite to use the index.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..values import Value
+from ..common.values import Value
 from .record import Record
 from .schema import POINTS, UNUSUAL
 from .store import Log

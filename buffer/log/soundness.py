@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..times import read_zone
+from ..common.times import read_zone
 
 _NUMBER = (int, float)
 _SETTING_TYPES = {"world_id": (str,), "mode": (str,), "zone": (str,), "cursor": _NUMBER}

@@ -9,8 +9,8 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from ..common.interrupts import Block, uninterrupted
 from ..errors import BadArgument, StorageError
-from ..interrupts import Block, uninterrupted
 from ..text import brief, clipped, printable
 from . import opening, soundness
 from .codec import COLUMNS, KEY_COLUMNS, decode, encode
@@ -78,7 +78,7 @@ class Log:
             except sqlite3.OperationalError as error:
                 if not opening.is_busy(error):
                     raise
-            return opening.patiently(self.connection, sql, parameters)
+            return opening.retrying_while_busy(self.connection, sql, parameters)
         except (sqlite3.Error, UnicodeDecodeError) as error:
             raise self._failure(error) from error
         except UnicodeEncodeError:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Annotated, Any
 
 from ..api import World
+from ..common.ids import CANON
+from ..common.results import Listing
 from ..council.grading import DAYS
-from ..ids import CANON
-from ..results import Listing
 from .tool import Access, Said, about, tool
 
 Judge = Annotated[str, about("The frame whose own facts grade the claims.")]

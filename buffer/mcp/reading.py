@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from ..api import World
+from ..api import Reader, World
+from ..common.results import jsonable
+from ..common.rows import Rows
 from ..engine.proofs.models import Proof, WhyNot
 from ..errors import QueryError
-from ..results import jsonable
-from ..rows import Rows
-from ..world.ask.parsing import parse
-from ..world.reads import Reads
-from ..world.snapshot import LENSES
+from ..verbs.ask.parsing import parse
+from ..verbs.reads.snapshot import LENSES
 from .tool import Access, Said, about, tool
 
 Lens = Literal[LENSES]  # type: ignore[valid-type]
@@ -19,7 +18,7 @@ Lens = Literal[LENSES]  # type: ignore[valid-type]
 
 @tool("Ask a question", if_cut="Ask more narrowly, or page with `query`.", uses_model=True)
 def ask(
-    world: Reads,
+    world: World | Reader,
     question: Annotated[str, about('Such as "where was the gem at 4 according to ada".')],
     **perspective: Any,
 ) -> Any:
@@ -34,7 +33,7 @@ def ask(
 
 @tool("Run a Datalog query", if_cut="Lower `limit` and page with `offset`, or add goals.")
 def query(
-    world: Reads,
+    world: World | Reader,
     goal: Annotated[str, about("Such as `inside(X, place:hall), not state(X, kind, person)`.")],
     limit: Annotated[int, about("The most rows to return.", ge=1, le=10_000)] = 100,
     offset: Annotated[int, about("How many rows to skip.", ge=0)] = 0,
@@ -49,14 +48,14 @@ def query(
     found = world.query(goal, **perspective)
     page = Rows.of_fields({"columns": found.columns, "rows": found.rows[offset : offset + limit]})
     left = max(0, len(found) - offset - len(page))
-    cut = [f"{left:,} more rows follow: raise `offset` by the number that you got"] * bool(left)
-    heading = f"{len(page):,} of {len(found):,} rows:\n" * (len(page) < len(found))
+    cut = [f"{left:,} more rows follow: raise `offset` by the number that you got"] if left else []
+    heading = f"{len(page):,} of {len(found):,} rows:\n" if len(page) < len(found) else ""
     return Said(f"{heading}{page}", page.to_dict() | {"total": len(found), "cut": cut})
 
 
 @tool("Explain why, or why not", if_cut="Ask why of one of the steps.")
 def why(
-    world: Reads,
+    world: World | Reader,
     goal: Annotated[
         str, about("A goal, such as `inside(obj:gem, place:hall)`, or a question as `ask` takes.")
     ],
@@ -70,7 +69,7 @@ def why(
         found, text = next(iter(answer.values), None), answer.text
     else:
         found = world.why(goal, **perspective) or world.why_not(goal, **perspective)
-        text = "That does not hold.\n" * isinstance(found, WhyNot) + str(found)
+        text = ("That does not hold.\n" if isinstance(found, WhyNot) else "") + str(found)
     missing = found if isinstance(found, WhyNot) and not found.holds else None
     proof = found.proof if isinstance(found, WhyNot) and found.holds else found
     proof = proof if isinstance(proof, Proof) else None
@@ -92,7 +91,7 @@ def _as_why_question(text: str) -> str | None:
 
 @tool("Describe a scene", if_cut="Give a `budget`, or fewer ids.")
 def snapshot(
-    world: Reads,
+    world: World | Reader,
     ids: Annotated[
         list[str] | str, about('Ids, such as ["place:hall"]. `refer` finds one from a name.')
     ],
@@ -109,13 +108,13 @@ def snapshot(
     """Everything that holds of some things and of all that is inside them, with what is disputed
     or left open. Use it to recall a place or a person before writing about them."""
     scene = world.snapshot(ids, lens, budget, **perspective)
-    cut = [f"{scene.truncated:,} more facts are over the `budget`"] * bool(scene.truncated)
+    cut = [f"{scene.truncated:,} more facts are over the `budget`"] if scene.truncated else []
     return Said(scene.render() or "Nothing is known of that.", scene.to_dict() | {"cut": cut})
 
 
 @tool("Find a thing's id", if_cut="Give a `scope`.")
 def refer(
-    world: Reads,
+    world: World | Reader,
     text: Annotated[str, about('A name, an alias or a kind, such as "the brass key".')],
     scope: Annotated[list[str] | str | None, about("Look only inside these ids.")] = None,
     **perspective: Any,

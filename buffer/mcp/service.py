@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Unpack
 from ..api import World
 from ..errors import BadArgument, FabulogError, QueryError, did_you_mean
 from ..text import clipped, printable
-from ..world.base import count_argument
+from ..verbs.arguments import count_argument
 from ..world.perspective import Perspective
 from . import grading, instructions, reading, writing  # noqa: F401  (they register their tools)
 from .bounds import fitted, fitted_text
@@ -92,8 +92,8 @@ class Service:
         if len(cuts) > _MOST_CUTS:
             cuts[_MOST_CUTS:] = [f"and {len(cuts) - _MOST_CUTS} more parts"]
         data["cut"] = [clipped(cut, 200) for cut in cuts + own]
-        return Outcome(text + _cut_note(text_cuts + own, tool.if_cut * bool(text_cuts)), data)
+        return Outcome(text + _cut_note(text_cuts + own, (tool.if_cut if text_cuts else "")), data)
 
 
 def _cut_note(cuts: list[str], mend: str) -> str:
-    return f"\n[Cut short: {'; '.join(cuts)}.{f' {mend}' * bool(mend)}]" if cuts else ""
+    return f"\n[Cut short: {'; '.join(cuts)}.{f' {mend}' if mend else ''}]" if cuts else ""

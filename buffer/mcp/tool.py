@@ -129,6 +129,6 @@ def validated(arguments: type[BaseModel], given: Mapping[str, Any]) -> dict[str,
                 f"`{name}` cannot be {brief(given[name])} (wanted: {' or '.join(wanted)}). "
                 f"{known[name].description}"
             )
-    names = (name + " (required)" * field.is_required() for name, field in known.items())
+    names = (name + (" (required)" if field.is_required() else "") for name, field in known.items())
     takes = f"`{arguments.__name__}` takes {', '.join(names)}."
     raise BadArgument("\n".join([takes, *(line.strip() for line in lines.values())]))

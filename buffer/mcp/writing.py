@@ -19,7 +19,7 @@ ToldAt = Annotated[int | float | None, about("The chapter, scene or turn that re
 def _with_ids(receipt: Receipt) -> Said:
     """`retract` needs the ids, and some clients show only the text."""
     notes = [f"note: {note}" for note in receipt.canonicalized]
-    ids = [f"ids: {', '.join(receipt.ids)}"] * bool(receipt.ids)
+    ids = [f"ids: {', '.join(receipt.ids)}"] if receipt.ids else []
     return Said("\n".join([str(receipt), *notes, *ids]), receipt.to_dict())
 
 

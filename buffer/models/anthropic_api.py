@@ -6,7 +6,7 @@ import contextlib
 from functools import partial
 from typing import Any
 
-from ..extras import optional
+from ..common.extras import optional
 from .answers import Reply
 from .endpoint import Provider
 from .remote import RemoteModel, Request

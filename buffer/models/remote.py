@@ -11,8 +11,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple, Self
 
+from ..common.extras import optional
 from ..errors import BadAnswer, BadArgument, ModelError, QuotaExceeded
-from ..extras import optional
 from ..text import brief
 from .answers import Reply, Unusable, read_object, repair_request
 from .endpoint import Endpoint, Provider, checked_url

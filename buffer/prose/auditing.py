@@ -1,4 +1,4 @@
-"""A model finds the facts in some prose; rules/prose.dl decides which a reader's frame allows."""
+"""A model finds the facts in some prose; rules/prose/prose.dl decides which a reader's frame allows."""
 
 from __future__ import annotations
 
@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from ..times import ALWAYS, LIMIT
-from ..values import to_python
-from ..world.base import Base
-from ..world.core import Model
+from ..common.times import ALWAYS, LIMIT
+from ..common.values import to_python
+from ..world.access import Model, Readable, reading
 from ..world.items import Draft, ItemReader
 from ..world.reasoner import View
 from . import prompts
@@ -18,17 +17,16 @@ from .consulting import as_finished, proposed_facts
 from .quotes import Chunk
 from .registry import Registry, listed
 from .results import Audit, Refusal, Unlicensed
-from .screening import Screen, class_of
+from .screening import Screen, attribute_is
 
 # The audit asks what the prose gives away: not to whom, nor on whose word, nor how firmly.
 _BESIDE_THE_POINT = ("frame", "known_by", "source", "source_doc", "status", "caused_by")
 
 
-def audit(
-    reader: Base, model: Model, prose: str, perspective: Mapping[str, Any], parallel: int
+def unlicensed(
+    reader: Readable, model: Model, prose: str, perspective: Mapping[str, Any], parallel: int
 ) -> Audit:
-    with reader._lock:
-        view = reader._view(perspective)
+    with reading(reader, perspective) as view:
         registry, zone = Registry(view), view.reasoner.zone
         now = view.axes.as_of if view.axes.as_of <= LIMIT else None
     chunks = [Chunk(text, number) for number, text in enumerate(cut(prose), 1)]
@@ -38,7 +36,7 @@ def audit(
         jobs[chunk.number] = partial(proposed_facts, model, prompt, prompts.FACTS)
     replies, drafts, unchecked = dict(as_finished(jobs, parallel)), {}, []
     for chunk in chunks:
-        screen = Screen(chunk, registry, ItemReader("", zone, {}), partial(class_of, reader))
+        screen = Screen(chunk, registry, ItemReader("", zone, {}), partial(attribute_is, reader))
         for item in replies[chunk.number]:
             screen.propose(_bare(item))
         for d in screen.drafts:
@@ -50,8 +48,7 @@ def audit(
             )
             for p in screen.problems
         ]  # fmt: skip
-    with reader._lock:
-        view = reader._view(perspective)
+    with reading(reader, perspective) as view:
         found = [verdict for draft in drafts.values() if (verdict := _judge(view, draft))]
     return Audit(found, len(drafts), unchecked)
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..errors import ModelError
 from ..text import brief
-from ..world.core import Model
+from ..world.access import Model
 
 Reply = dict[str, Any]
 

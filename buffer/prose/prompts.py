@@ -5,9 +5,9 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from typing import Any
 
-from ..times import Time
-from ..world.ask.parsing import ENDINGS, FORMS
-from ..world.resolver import strict_object
+from ..common.times import Time
+from ..verbs.ask.parsing import ENDINGS, FORMS
+from ..verbs.writes.resolver import strict_object
 
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}

@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from ..common.ids import CANON, row_seq
+from ..common.times import Time, read_time
 from ..errors import BadArgument, ModelError, Problem
-from ..ids import CANON, row_seq
 from ..log import record
 from ..text import clipped, printable
-from ..times import Time, read_time
-from ..world.core import Core, Model
+from ..world.access import Model, Writable, locked, reading, reasoner_of, view_of, writing
 from ..world.items import ItemReader
 from ..world.models import Fact
 from . import prompts, recording
@@ -27,7 +27,7 @@ from .quotes import Chunk
 from .recording import keep, recall
 from .registry import Registry, ids_in, listed
 from .results import Ingested, Progress, counted
-from .screening import Screen, class_of, texts, time_given
+from .screening import Screen, attribute_is, texts, time_given
 from .survey import register
 
 _RECENT_ROWS = 20
@@ -62,14 +62,14 @@ class Part:
     facts: list[Any] | None = None
 
 
-class Reading:
+class Ingestion:
     """No lock is held while the model thinks, and only the caller's thread touches the world."""
 
-    def __init__(self, world: Core, model: Model, chunks: list[str], options: Options) -> None:
+    def __init__(self, world: Writable, model: Model, chunks: list[str], options: Options) -> None:
         self.world, self.model, self.options = world, model, options
-        self.reasoner, self.log = world._reasoner, world._reasoner.log
+        self.reasoner, self.log = reasoner_of(world), reasoner_of(world).log
         self.frame = options.fields.get("frame", CANON)
-        with world._lock:
+        with locked(world):
             for run in itertools.count():
                 self.parts = self._parts(chunks, run)
                 if not (options.again and chunks and all(part.receipt for part in self.parts)):
@@ -111,8 +111,8 @@ class Reading:
 
     def _survey(self) -> None:
         """In order, since each chunk must be told the ids that the ones before it chose."""
-        with self.world._lock:
-            views = [self.world._view({"frame": f}) for f in dict.fromkeys([CANON, self.frame])]
+        with locked(self.world):
+            views = [view_of(self.world, {"frame": f}) for f in dict.fromkeys([CANON, self.frame])]
             registry, cast = Registry(*views), self._recent()
             self.convention = self.convention or recording.time_convention(views[0])
             now = self.reasoner.now() if self.reasoner.tracking else self.world.cursor
@@ -120,7 +120,7 @@ class Reading:
             latest = max(v.one("latest_telling") or 0 for v in views) if told is None else told
         now = now if self.options.at is None else self.options.at
         for part in self.parts:
-            with self.world._lock:
+            with locked(self.world):
                 plan = recall(self.log, f"{part.key}:registry")
             if plan is None:
                 known = listed(registry.relevant(part.chunk, cast))
@@ -128,7 +128,7 @@ class Reading:
                 reply = consult(self.model, prompt, self._schema(prompts.REGISTRY))
                 plan = {"reply": reply, "now": self._present(reply, now, part.chunk.number)}
                 plan["told_at"] = math.floor(latest) + 1 if told is None else told
-                with self.world._gate.writing() as write:
+                with writing(self.world) as write:
                     plan = keep(write, f"{part.key}:registry", plan)
             now, latest = plan["now"], max(latest, plan["told_at"])
             self.convention = self.convention or _convention_in(plan["reply"])
@@ -157,11 +157,11 @@ class Reading:
     def _prepare(self, part: Part, plan: Reply, registry: Registry, recent: list[str]) -> None:
         fields = self.options.fields | {"told_at": plan["told_at"]}
         reader = ItemReader(self.reasoner.settings["world_id"], self.reasoner.zone, fields)
-        part.screen = Screen(part.chunk, registry, reader, partial(class_of, self.world))
+        part.screen = Screen(part.chunk, registry, reader, partial(attribute_is, self.world))
         part.now, part.cast = plan["now"], register(part.screen, plan["reply"])
         known = listed(registry.relevant(part.chunk, [*part.cast, *recent]))
         part.prompt = prompts.for_facts(part.chunk.text, known, self.convention, part.now)
-        with self.world._lock:
+        with locked(self.world):
             part.facts = (recall(self.log, f"{part.key}:facts") or {}).get("reply")
 
     def _extract(self) -> None:
@@ -176,7 +176,7 @@ class Reading:
             part.facts = facts
             self._record_ready()
             if part.receipt is None:  # it must wait its turn, and should survive a crash meanwhile
-                with self.world._gate.writing() as write:
+                with writing(self.world) as write:
                     keep(write, f"{part.key}:facts", {"reply": facts})
 
     def _record_ready(self) -> None:
@@ -189,7 +189,7 @@ class Reading:
             self._report("facts", part.chunk.number)
 
     def _record(self, part: Part, screen: Screen) -> dict[str, Any]:
-        with self.world._gate.writing() as write:
+        with writing(self.world) as write:
             if (earlier := recall(self.log, part.key)) is not None:
                 return earlier
             fields = recording.record_chunk(write, screen, part.now, self.options.title)
@@ -207,8 +207,7 @@ class Reading:
         def every(name: str) -> list[Any]:
             return [entry for part in self.parts for entry in (part.receipt or {})[name]]
 
-        with self.world._lock:
-            view = self.world._view({})
+        with reading(self.world) as view:
             rows = [self.reasoner.index.record(row_seq(id) or 0) for id in every("ids")]
             fields = {
                 "ids": every("ids"),

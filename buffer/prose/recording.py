@@ -8,14 +8,14 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ..claims.evidence import store_evidence
+from ..common.ids import row_id, row_seq
+from ..common.times import ALWAYS, NEVER, Time
+from ..common.values import to_engine
 from ..errors import Problem
-from ..ids import row_id, row_seq
 from ..log import record
 from ..log.store import Batch, Log
 from ..text import clipped, printable
-from ..times import ALWAYS, NEVER, Time
-from ..values import to_engine
-from ..world.evidence import store_evidence
 from ..world.gate import Write
 from ..world.items import Draft
 from ..world.reasoner import View

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..ids import is_id, spelt_as_id
+from ..common.ids import is_id, spelt_as_id
 from ..text import clipped
 from ..world.reasoner import View
 from ..world.spellings import plain_words
@@ -20,7 +20,7 @@ def name_part(entity: str) -> str:
 
 
 @dataclass
-class Entry:
+class Listed:
     id: str
     kind: str = ""
     names: list[str] = field(default_factory=list)
@@ -43,13 +43,13 @@ class Entry:
 class Registry:
     def __init__(self, *views: View) -> None:
         """It starts with what the views can name, and holds nothing else of the world."""
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, Listed] = {}
         self.other_ids: dict[str, str] = {}
         for view in views:
             for entity in sorted(view.call("registered")):
                 self._copy(view, self.entry(entity))
 
-    def _copy(self, view: View, entry: Entry) -> None:
+    def _copy(self, view: View, entry: Listed) -> None:
         lists = {"name": entry.names, "alias": entry.aliases, "leads_to": entry.exits}
         found = view.call("registry_entry", entry.id)
         for attribute, value in sorted(pair for pair in found if isinstance(pair[1], str)):
@@ -61,8 +61,8 @@ class Registry:
                 lists[attribute].append(value)
         entry.attributes += sorted(view.call("held_key", entry.id))
 
-    def entry(self, entity: str) -> Entry:
-        return self.entries.setdefault(entity, Entry(entity))
+    def entry(self, entity: str) -> Listed:
+        return self.entries.setdefault(entity, Listed(entity))
 
     def called(self, name: str, namespace: str = "") -> str | None:
         """The one thing that has this name."""
@@ -87,7 +87,7 @@ class Registry:
         found = self.called(name, namespace.lower() + colon) if colon else self.called(given)
         return found or written
 
-    def relevant(self, chunk: Chunk, recent: Iterable[str] = ()) -> list[Entry]:
+    def relevant(self, chunk: Chunk, recent: Iterable[str] = ()) -> list[Listed]:
         """What the chunk names, best match first, and then what a pronoun in it could mean."""
         shares = {
             entry.id: max(*map(chunk.share_of, entry.labels), chunk.share_of(entry.kind) / 4)
@@ -100,12 +100,12 @@ class Registry:
         return [self.entries[entity] for entity in ranked[:MOST_SHOWN]]
 
 
-def listed(entries: list[Entry]) -> str:
+def listed(entries: list[Listed]) -> str:
     """Entries as they are shown to a model."""
     attributes = list(dict.fromkeys(name for entry in entries for name in entry.attributes))
     lines = [str(entry) for entry in entries] or ["(nothing yet)"]
     used = f"Attributes in use: {', '.join(attributes[:_MOST_ATTRIBUTES])}"
-    return "\n".join(lines + [used] * bool(attributes))
+    return "\n".join(lines + ([used] if attributes else []))
 
 
 def ids_in(*values: object) -> list[str]:

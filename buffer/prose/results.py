@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from ..results import Grid, Listing, Result, show
+from ..common.results import Grid, Listing, Result, show
 from ..text import clipped, printable
 from ..world.models import Fact, Receipt
 
@@ -15,7 +15,7 @@ def _one_line(text: object, width: int = 200) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'s' if number != 1 else ''}"
 
 
 class Progress(NamedTuple):
@@ -47,7 +47,7 @@ class Refusal(Result):
             quote = self.item.get("quote")
         place = " ".join(filter(None, [self.id, self.title, f"chunk {self.chunk}"]))
         lines = [_one_line(f"{place}: {said}"), _one_line(f"{self.field}: {self.reason}", 400)]
-        return "\n    ".join(lines + [f"“{_one_line(quote)}”"] * bool(quote))
+        return "\n    ".join(lines + ([f"“{_one_line(quote)}”"] if quote else []))
 
 
 class Refusals(Listing[Refusal]):
@@ -78,9 +78,9 @@ class Ingested(Receipt):
             "written before" if self.replayed else "would be written" if self.dry_run else "written"
         )
         parts = [f"{counted(len(self.ids), 'fact')} {verb} from {counted(self.chunks, 'chunk')}"]
-        parts += [f"{self.resumed} read before"] * (0 < self.resumed < self.chunks)
-        parts += [f"{len(self.refusals)} refused"] * bool(self.refusals)
-        parts += [f"{self.repeated} known already"] * bool(self.repeated)
+        parts += [f"{self.resumed} read before"] if 0 < self.resumed < self.chunks else []
+        parts += [f"{len(self.refusals)} refused"] if self.refusals else []
+        parts += [f"{self.repeated} known already"] if self.repeated else []
         return "; ".join(parts)
 
     def sections(self) -> dict[str, list[str]]:
@@ -95,7 +95,7 @@ class Ingested(Receipt):
     def __str__(self) -> str:
         lines = [self.summary()]
         for heading, entries in self.sections().items():
-            lines += [f"{heading}:"] * bool(entries) + [f"  {entry}" for entry in entries]
+            lines += ([f"{heading}:"] if entries else []) + [f"  {entry}" for entry in entries]
         return "\n".join(lines)
 
 
@@ -128,5 +128,5 @@ class Audit(Listing[Unlicensed]):
 
     def __str__(self) -> str:
         summary = f"{len(self)} of {counted(self.checked, 'fact')} not licensed"
-        summary += f"; {len(self.unchecked)} more could not be checked" * bool(self.unchecked)
+        summary += f"; {len(self.unchecked)} more could not be checked" if self.unchecked else ""
         return "\n".join([summary, *(f"  {entry}" for entry in self)])

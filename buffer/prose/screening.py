@@ -7,11 +7,11 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any
 
+from ..common.ids import CANON, DECLARATION, MIND, WORLD, attribute_name, frame_name, is_id
 from ..errors import BadArgument, Problem
-from ..ids import CANON, DECLARATION, MIND, WORLD, attribute_name, frame_name, is_id
+from ..verbs.ask.context import number_or_text
 from ..world import standard
-from ..world.ask.context import number_or_text
-from ..world.base import Base
+from ..world.access import Readable, reading
 from ..world.items import Draft, ItemReader
 from .quotes import Chunk
 from .registry import Registry, ids_in, name_part
@@ -20,7 +20,6 @@ _NOTHING = ("", "null", "n/a", "unknown", "unspecified", "not mentioned", "not s
 _NARRATION = ("narrator", "narration", "text", "author", "story", "direct")
 _TIMES = ("valid_from", "valid_to")
 _NOT_THE_MODELS = ("status", "told_at", "confidence", "correction", "world_id")
-_RELATIONS = ("agent", "patient", "aka", "part_of", "owned_by")
 
 
 class Unfit(Exception):
@@ -50,22 +49,31 @@ def quote_of(item: dict[str, Any]) -> Any:
     return quote[0] if isinstance(quote, list) and quote else quote
 
 
-def class_of(reads: Base, attribute: str) -> str:
-    with reads._lock:
-        return str(reads._view({}).one("class", attribute))
+def attribute_is(reads: Readable, what: str, attribute: str) -> bool:
+    with reading(reads) as view:
+        return bool(view.call(what, attribute))
 
 
 class Screen:
     """Items are numbered as they arrive. `copies` are the numbers of knowledge rows.
 
-    `classify` gives an attribute's class. If `closed`, the chunk's things have been listed, and
-    an id that is neither listed nor in the text is an invention.
+    `attribute_is` asks a rule about an attribute. If `closed`, the chunk's things have been
+    listed, and an id that is neither listed nor in the text is an invention.
     """
 
     def __init__(
-        self, chunk: Chunk, registry: Registry, reader: ItemReader, classify: Callable[[str], str]
+        self,
+        chunk: Chunk,
+        registry: Registry,
+        reader: ItemReader,
+        attribute_is: Callable[[str, str], bool],
     ) -> None:
-        self.chunk, self.registry, self.reader, self.classify = chunk, registry, reader, classify
+        self.chunk, self.registry, self.reader, self.attribute_is = (
+            chunk,
+            registry,
+            reader,
+            attribute_is,
+        )
         self.frame: str = reader.defaults.get("frame", CANON)
         self.items: list[Any] = []
         self.drafts: list[Draft] = []
@@ -153,11 +161,7 @@ class Screen:
     def _takes_thing(self, attribute: Any) -> bool:
         with contextlib.suppress(BadArgument):
             name = standard.spelling(attribute_name(attribute)).attribute
-            return name in _RELATIONS or self.classify(name) in (
-                "containment",
-                "two_way",
-                "one_way",
-            )
+            return self.attribute_is("links_things", name)
         return False
 
     def _speaker(self, source: Any) -> str | None:
@@ -217,7 +221,7 @@ class Screen:
                 raise Unfit(field, f"{entity} is neither in the text nor in the world")
         if draft.attribute in ("name", "alias") and not self.chunk.sentence_with(str(draft.value)):
             raise Unfit("value", "the text does not use this name")
-        if self.classify(draft.attribute) in ("two_way", "one_way") and len(ends) == 2:
+        if self.attribute_is("is_passage", draft.attribute) and len(ends) == 2:
             entries = [self.registry.entries.get(end) for end in ends]
             labels = [label for entry in entries if entry for label in entry.labels]
             if not any(map(Chunk(quote).share_of, [*labels, *map(name_part, ends)])):

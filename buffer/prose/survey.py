@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
+from ..common.ids import DECLARATION, is_id, slug
 from ..errors import BadArgument
-from ..ids import DECLARATION, is_id, slug
 from ..world.spellings import plain_words
 from .consulting import Reply
 from .quotes import telling_words
-from .registry import Entry, name_part
+from .registry import Listed, name_part
 from .screening import Screen, quote_of, texts
 
 
@@ -90,7 +90,7 @@ def _support(screen: Screen, thing: dict[str, Any], labels: list[str]) -> str | 
     return None
 
 
-def _label(screen: Screen, entry: Entry, attribute: str, label: str, quote: str) -> None:
+def _label(screen: Screen, entry: Listed, attribute: str, label: str, quote: str) -> None:
     is_new = plain_words(label) not in map(plain_words, [*entry.names, *entry.aliases])
     if is_new and telling_words(label):
         fields = {"entity": entry.id, "attribute": attribute, "value": label}

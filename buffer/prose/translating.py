@@ -6,10 +6,10 @@ import re
 
 from ..errors import BadGoal, QueryError
 from ..text import brief, clipped, printable
-from ..world.ask import Asking
-from ..world.ask.answer import Answer
-from ..world.ask.parsing import Unparsed, parse
-from ..world.core import Model
+from ..verbs.ask import answer_question
+from ..verbs.ask.answer import Answer
+from ..verbs.ask.parsing import Unparsed, parse
+from ..world.access import Model, Readable, reading
 from ..world.perspective import Perspective
 from . import prompts
 from .chunks import CHUNK_SIZE
@@ -23,12 +23,12 @@ _HARMLESS = re.compile(r'"(?:[^"\\]|\\.)*"|@\([^()]*\)|[<>!]=|=\s*\w+\s*(?:\(\w*
 
 
 def answer_freely(
-    reads: Asking, model: Model, question: str, perspective: Perspective, unparsed: Unparsed
+    reads: Readable, model: Model, question: str, perspective: Perspective, unparsed: Unparsed
 ) -> Answer:
     if not question.strip() or len(question) > CHUNK_SIZE:
         raise unparsed
-    with reads._lock:
-        registry = Registry(reads._view(perspective))
+    with reading(reads, perspective) as view:
+        registry = Registry(view)
     # The question may describe a thing without naming it, so a small world is shown whole.
     known = listed(registry.relevant(Chunk(question), registry.entries))
     complaint = ""
@@ -47,10 +47,10 @@ def answer_freely(
     raise Unparsed(printable(f"{unparsed}\n  The model's translation failed too. {complaint}"))
 
 
-def _answered(reads: Asking, translation: str, perspective: Perspective) -> Answer:
+def _answered(reads: Readable, translation: str, perspective: Perspective) -> Answer:
     question = parse(translation)
     # `?- X = "the butler"` would make the model's own word an answer.
     if question.form == "goals" and "=" in _HARMLESS.sub("", question.parts[0]):
         raise Unparsed("A translated goal may use `=` only for an aggregate.")
-    answer = reads._answer(question, perspective)
+    answer = answer_question(reads, question, perspective)
     return Answer.of_fields(vars(answer) | {"translation": translation})

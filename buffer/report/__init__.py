@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from html import escape
 from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Unpack
 
 from ..errors import BadArgument
 from ..text import brief
-from ..world.base import Base
+from ..world.access import Writable, locked, reasoner_of
 from ..world.perspective import Perspective
 
 
@@ -28,27 +28,26 @@ class Report(str):
         )
 
 
-class Reporting(Base):
-    def report(
-        self,
-        path: str | os.PathLike[str] | None = None,
-        *,
-        title: str | None = None,
-        **perspective: Unpack[Perspective],
-    ) -> Report:
-        """One self-contained HTML page about the world. It is also written to `path`, if given."""
-        from ..files import write_file
-        from .page import render
-        from .study import Study
+def report(
+    world: Writable,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    title: str | None = None,
+    **perspective: Unpack[Perspective],
+) -> Report:
+    """One world-contained HTML page about the world. It is also written to `path`, if given."""
+    from ..common.files import write_file
+    from .page import render
+    from .study import Study
 
-        if not isinstance(title, str | None):
-            raise BadArgument(f"title must be text; got {brief(title)}.")
-        with self._lock:
-            file = Path(self._reasoner.log.name)
-            heading = title or (file.stem if file.is_file() else "A world")
-            html, warnings = render(Study(cast(Any, self), perspective), heading)
-        if path is not None:
-            write_file(path, [html.encode()], ".html")
-        report = Report(html)
-        report.warnings = warnings
-        return report
+    if not isinstance(title, str | None):
+        raise BadArgument(f"title must be text; got {brief(title)}.")
+    with locked(world):
+        file = Path(reasoner_of(world).log.name)
+        heading = title or (file.stem if file.is_file() else "A world")
+        html, warnings = render(Study(world, perspective), heading)
+    if path is not None:
+        write_file(path, [html.encode()], ".html")
+    report = Report(html)
+    report.warnings = warnings
+    return report

@@ -6,7 +6,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 
-from ..times import NEVER, Time
+from ..common.times import NEVER, Time
 
 WIDTH = 1120  # of every full-width chart
 _CHARACTER = 6.1  # a generous mean width at the charts' font size

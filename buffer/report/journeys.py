@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..times import NEVER, Time
+from ..common.times import NEVER, Time
 from .study import Study
 
 
@@ -56,5 +56,5 @@ def describe(study: Study, thing: str, visit: Visit) -> str:
     holder = f" ({study.name(visit.holder)})" if visit.holder else ""
     return (
         f"{study.name(thing)}: {study.name(visit.place)}{holder}, from {study.time(visit.start)} "
-        f"to {study.time(visit.end)}{' (disputed)' * visit.disputed}"
+        f"to {study.time(visit.end)}{' (disputed)' if visit.disputed else ''}"
     )

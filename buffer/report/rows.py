@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from ..times import Time
+from ..common.times import Time
 from .axis import Axis, fitted
 from .journeys import Visit, describe
 from .study import HUES, Study, counted
@@ -36,7 +36,7 @@ def _marks(study: Study, axis: Axis, deeds: list[tuple[Time, Any]]) -> list[tupl
     marks = []
     for column, near in together.items():
         kinds = ", ".join(list(dict.fromkeys(kind for _, kind in near))[:3])
-        many = f" ({counted(len(near), 'event')})" * (len(near) > 1)
+        many = f" ({counted(len(near), 'event')})" if len(near) > 1 else ""
         marks.append((column * _MARK, f"{kinds} at {study.time(near[0][0])}{many}"))
     return marks
 

@@ -6,19 +6,19 @@ import string
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from ..common.ids import CANON, entity_id, frame_name
+from ..common.results import show
+from ..common.times import ALWAYS, NEVER, Time, is_real, show_time
 from ..errors import BadArgument
-from ..ids import CANON, entity_id, frame_name
-from ..results import show
 from ..text import clipped, printable
-from ..times import ALWAYS, NEVER, Time, is_real, show_time
-from ..world.history import read_histories
+from ..verbs.reads.history import read_histories
+from ..verbs.reads.space import Location, read_location
+from ..verbs.reads.state import state
+from ..verbs.rules import query
+from ..world.access import Writable, reasoner_of, view_of
 from ..world.reasoner import View
-from ..world.space import Location, read_location
-
-if TYPE_CHECKING:
-    from ..api import World
 
 T = TypeVar("T")
 HUES = 10  # as many as page.css defines
@@ -35,7 +35,7 @@ class Stay(NamedTuple):
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'s' if number != 1 else ''}"
 
 
 def _is_id(value: object) -> bool:
@@ -46,9 +46,9 @@ def _is_id(value: object) -> bool:
 
 
 class Study:
-    def __init__(self, world: World, perspective: Mapping[str, Any]) -> None:
+    def __init__(self, world: Writable, perspective: Mapping[str, Any]) -> None:
         self.world = world
-        axes = world._view(perspective).axes
+        axes = view_of(world, perspective).axes
         self.asked = {name: value for name, value in perspective.items() if value is not None}
         self.frame = frame_name(axes.frame)
         self.head = min(axes.asserted_as_of, world.head)
@@ -70,7 +70,7 @@ class Study:
         self._hues: dict[str, int] = {}
 
     def rows(self, goals: str, **changes: Any) -> Sequence[Any]:
-        return self.world.query(goals, **self.perspective | changes).rows
+        return query(self.world, goals, **self.perspective | changes).rows
 
     def rule(self, name: str, *args: Any, **changes: Any) -> Any:
         """The answers of one of the standard library's private predicates."""
@@ -80,7 +80,7 @@ class Study:
         """It is pinned, so it need not look for new writes each time."""
         key = tuple(changes.items())
         if key not in self._views:
-            self._views[key] = self.world._view(self.perspective | changes)
+            self._views[key] = view_of(self.world, self.perspective | changes)
         view = self._views[key]
         view.session.start(view.reasoner.budget)
         return view
@@ -104,7 +104,7 @@ class Study:
 
     def _recorded_name(self, entity: str) -> str:
         for frame in dict.fromkeys((self.frame, CANON)) if _is_id(entity) else ():
-            if facts := self.world.state(entity, "name", frame=frame, **self.when).facts:
+            if facts := state(self.world, entity, "name", frame=frame, **self.when).facts:
                 return " ".join(show(min(facts, key=lambda fact: fact.seq).value).split())
         return ""
 
@@ -116,7 +116,7 @@ class Study:
         return string.capwords(words) if entity.startswith(("person:", "place:")) else words
 
     def whereabouts(self, container: str) -> str:
-        return f"{'with ' * (container in self.characters)}{self.name(container)}"
+        return f"{'with ' if container in self.characters else ''}{self.name(container)}"
 
     def say(self, value: Any) -> str:
         return self.name(value) if _is_id(value) else clipped(show(value), _LONGEST_TEXT)
@@ -129,7 +129,7 @@ class Study:
     def time(self, time: Time | None) -> str:
         if time is None or not is_real(time):
             return "the end" if time and time > 0 else "the start"
-        return show_time(time, self.world._reasoner.zone).replace("T", " ")
+        return show_time(time, reasoner_of(self.world).zone).replace("T", " ")
 
     def frame_title(self, frame: str) -> str:
         minds = frame.split("/")
@@ -156,9 +156,7 @@ class Study:
 
     @cached_property
     def characters(self) -> set[str]:
-        known = {*self.movers(self.frame), *(e for e, _ in self.rows("state(E, kind, Kind)"))}
-        people = {entity for entity in known if self.rule("is_person", entity)}
-        return people | {who for who, _ in self.observers} | {deed[3] for deed in self.deeds}
+        return set(self.rule("character"))
 
     def is_place(self, entity: str) -> bool:
         return bool(self.rule("is_place", entity))
@@ -174,7 +172,7 @@ class Study:
             moves = Counter(thing for thing, time in changes if time <= self.until)
             # What is somewhere timelessly has never changed.
             moves |= Counter(thing for thing, _ in self.rows("state(Thing, in, C)", frame=frame))
-            things = {e: count for e, count in moves.items() if not e.startswith("event:")}
+            things = {e: count for e, count in moves.items() if not self.rule("is_event", e)}
             self._movers[frame] = Counter(things)
         return self._movers[frame]
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from ..times import NEVER
+from ..common.times import NEVER
 from .axis import WIDTH, Axis, fitted, text_width
 from .journeys import Visit, describe
 from .study import Study
@@ -93,7 +93,7 @@ def lay_out(study: Study, axis: Axis, journeys: Journeys) -> dict[str, Any]:
     order = _ordered(study.first(busiest, MOST_PLACES, what), journeys)
     tracks = _tracks(journeys, order)
     bands, tops, y = [], {}, TOP
-    for place in order + [ELSEWHERE] * (len(busiest) > MOST_PLACES):
+    for place in order + ([ELSEWHERE] if len(busiest) > MOST_PLACES else []):
         height = TRACK * (1 + max(n for band, n in tracks.values() if band == place)) + 2 * PADDING
         name = study.whereabouts(place) if place else "elsewhere"
         bands.append(

@@ -7,7 +7,7 @@ from functools import cache
 
 from lark import Lark
 
-from ..diskcache import bundled, cached
+from ..common.diskcache import bundled, cached
 
 
 @cache

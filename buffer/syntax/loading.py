@@ -6,7 +6,7 @@ import os
 from importlib import resources
 from pathlib import Path
 
-from ..diskcache import bundled
+from ..common.diskcache import bundled
 from ..errors import BadFile, Diagnostic, RuleError, choose, did_you_mean
 from ..text import Source, clipped
 from . import tree

@@ -39,7 +39,7 @@ def parse_pydatalog(source: Source) -> list[tree.Statement]:
             problems += error.problems
         else:
             rules.append(rule)
-            functions += [rule] * is_function
+            functions += [rule] if is_function else []
     if problems:
         raise RuleError(*problems[:MAX_ERRORS])
     return as_functions(rules, functions)
@@ -69,7 +69,7 @@ class _Places:
     def parse(self) -> list[ast.stmt]:
         try:
             with warnings.catch_warnings(action="ignore"):
-                body = ast.parse("if 1:\n" * self.added_lines + self.text).body
+                body = ast.parse(("if 1:\n" if self.added_lines else "") + self.text).body
         except SyntaxError as error:
             line = min(max((error.lineno or 1) - self.added_lines, 1), len(self.starts) - 1)
             start = min(self.starts[line - 1] + max(error.offset or 1, 1) - 1, self.starts[line])

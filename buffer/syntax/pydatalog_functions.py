@@ -106,7 +106,7 @@ def _declarations(functions: Sequence[tree.Rule]) -> list[tree.Declaration]:
 
 def _columns(head: tree.Atom, needed: set[int]) -> tuple[tree.Column, ...]:
     keys = range(len(head.args) - 1)
-    columns = [tree.Column(f"key{n + 1}", "+" * (n in needed)) for n in keys]
+    columns = [tree.Column(f"key{n + 1}", ("+" if n in needed else "")) for n in keys]
     return (*columns, tree.Column("value", "-"))
 
 

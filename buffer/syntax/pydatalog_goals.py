@@ -9,10 +9,10 @@ import ast
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from ..common.ids import is_id
+from ..common.values import FALSE, NUMBER_TYPES, TRUE, Compound, to_engine, to_python
 from ..errors import BadArgument, Diagnostic, RuleError
-from ..ids import is_id
 from ..text import Span
-from ..values import FALSE, NUMBER_TYPES, TRUE, Compound, to_engine, to_python
 from . import tree
 from .rules import MAX_DEPTH, MAX_GOALS, is_variable
 

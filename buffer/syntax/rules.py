@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 
 from lark import Token, Tree, UnexpectedInput
 
+from ..common.values import FALSE, TRUE, plain_number, read_decimal
 from ..errors import BadArgument, Diagnostic, RuleError
 from ..text import Source, Span
-from ..values import FALSE, TRUE, plain_number, read_decimal
 from . import tree
 from .grammars import parser
 from .mistakes import MISSING_FULL_STOP, explain

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
+from ..common.values import Value
 from ..text import Span
-from ..values import Value
 
 OPERATORS = frozenset({"+", "-", "*", "/", "//", "**", "%"})
 
@@ -55,13 +55,13 @@ class Setting(NamedTuple):
 
 
 class Atom(NamedTuple):
-    """A predicate with arguments. A `glue` atom was added by a rewrite, and is cheap."""
+    """A predicate with arguments. An `implicit` atom was added by a rewrite, and is cheap."""
 
     name: str
     args: tuple[Term, ...]
     span: Span
     shift: tuple[Setting, ...] = ()
-    glue: bool = False
+    implicit: bool = False
 
 
 class Compare(NamedTuple):

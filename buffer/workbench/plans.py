@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from ..common.results import show
 from ..engine import core
 from ..engine.compiler import Compiler
 from ..engine.rulebook import QUERY
-from ..results import show
 from ..text import Span, clipped
 
 _WIDEST_GOAL = 60
@@ -59,7 +59,7 @@ def _heading(compiler: Compiler, node: core.Node, clause: core.Clause) -> str:
         if (n := at - skip + 1) > 0
     ]
     head = _head(clause.span.text)
-    step = "one step of " * node[0].endswith("$step")
+    step = "one step of " if node[0].endswith("$step") else ""
     place = f"{clause.span.source.name}:{clause.span.line}"
     return f"{step}{head} at {place}, given {', '.join(given) or 'nothing'}:"
 
@@ -74,16 +74,16 @@ class _Steps:
 
     def of(self, body: Sequence[core.Goal], bound: set[str], indent: str) -> Iterator[Line]:
         for goal in body:
-            if isinstance(goal, core.Lookup) and goal.glue:
+            if isinstance(goal, core.Lookup) and goal.implicit:
                 self.written |= dict.fromkeys(core.names(goal.args), _words(goal.span))
-            elif isinstance(goal, core.Apply | core.Gather) and isinstance(goal.result, str):
+            elif isinstance(goal, core.Apply | core.Aggregate) and isinstance(goal.result, str):
                 self.written[goal.result] = _words(goal.span)
         number = 0
         for goal in body:
-            if not (isinstance(goal, core.Lookup) and goal.glue):
+            if not (isinstance(goal, core.Lookup) and goal.implicit):
                 number += 1
                 yield f"{indent}{number}. {_written(goal)}", self.note(goal, bound)
-            if isinstance(goal, core.Absent | core.Gather):
+            if isinstance(goal, core.Absent | core.Aggregate):
                 yield from self.of(goal.body, bound, indent + "   ")
             bound = bound | core.variables([goal])
 
@@ -98,7 +98,7 @@ class _Steps:
         if isinstance(goal, core.Absent):
             return "passes if this finds nothing:"
         new = sorted(name for name in core.variables([goal]) - bound if name.isidentifier())
-        if isinstance(goal, core.Gather):
+        if isinstance(goal, core.Aggregate):
             return f"computes {', '.join(new) or 'a value'} over:"
         computes = core.variables([goal]) - bound
         return f"computes {', '.join(new) or 'a value'}" if computes else "tests"

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ..diskcache import bundled
+from ..common.diskcache import bundled
 from ..engine.core import Predicate
 from ..syntax import tree
 from ..syntax.loading import packs, parse_source
@@ -27,10 +27,12 @@ _INTRODUCTION = """\
 
 Every world offers these predicates to [rules](rules.md) and goals. Each reads the current
 perspective, which `@(frame=F, as_of=T)` shifts for one goal. A caller must give a value for a
-column marked `+`. In the [REPL](repl.md), `:doc NAME` shows an entry."""
+column marked `+`. If your rules define a name marked †, they replace the standard one. In the
+[REPL](../use/repl.md), `:doc NAME` shows an entry."""
+_YIELDS = "If your rules define this name, they replace it."
 
 
-class Entry(NamedTuple):
+class Description(NamedTuple):
     name: str
     signature: str
     comment: str
@@ -56,7 +58,7 @@ def comment_above(span: Span) -> str:
 
 
 @lru_cache(maxsize=64)
-def entries(source: Source) -> dict[str, Entry]:
+def entries(source: Source) -> dict[str, Description]:
     """An entry for each predicate that a source declares or defines."""
     first: dict[str, list[tree.Declaration | tree.Rule]] = {}
     for statement in parse_source(source):
@@ -68,7 +70,9 @@ def entries(source: Source) -> dict[str, Entry]:
         declared = [_signature(s) for s in statements if isinstance(s, tree.Declaration)]
         heads = [s.head.span.text for s in statements if isinstance(s, tree.Rule)]
         comment = next(filter(None, (comment_above(s.span) for s in statements[:100])), "")
-        found[name] = Entry(name, " or ".join(dict.fromkeys(declared)) or heads[0], comment, source)
+        found[name] = Description(
+            name, " or ".join(dict.fromkeys(declared)) or heads[0], comment, source
+        )
     return found
 
 
@@ -86,65 +90,65 @@ def _marked(sources: list[Source], mark: str) -> set[str]:
     return {name for directive in marks for name in directive.args}
 
 
-def _offered(sources: list[Source], *, pack: bool) -> Iterator[Entry]:
+def _offered(sources: list[Source], *, pack: bool) -> Iterator[Description]:
     """What is exported. A pack that marks nothing offers whatever it documents."""
     yielding = _marked(sources, "offer")
     public = _marked(sources, "export") | yielding
-    known: dict[str, Entry] = {}
+    known: dict[str, Description] = {}
     for entry in (entry for source in sources for entry in entries(source).values()):
         if entry.name not in known or (entry.comment and not known[entry.name].comment):
             known.pop(entry.name, None)  # it is listed where it is documented
             known[entry.name] = entry
     for name, entry in known.items():
         if name in yielding:
-            yield entry._replace(notes=("If your rules define this name, they replace it.",))
+            yield entry._replace(notes=(_YIELDS,))
         elif name in public or (pack and not public and entry.comment):
             yield entry
 
 
 @cache
-def standard_entries() -> tuple[Entry, ...]:
+def standard_entries() -> tuple[Description, ...]:
     return tuple(_offered(rule_files(), pack=False))
 
 
 @cache
-def pack_entries() -> dict[str, list[Entry]]:
+def pack_entries() -> dict[str, list[Description]]:
     names = {name: f"packs/{name}.dl" for name in packs()}
     sources = {name: Source(file, bundled("rules", file)) for name, file in names.items()}
     return {name: list(_offered([source], pack=True)) for name, source in sources.items()}
 
 
-def entry_for(name: str, predicate: Predicate) -> Entry:
+def description_of(name: str, predicate: Predicate) -> Description:
     """The entry of a predicate that is in force, standard or not."""
     standard = {entry.name: entry for entry in standard_entries()}
     if name in standard and (predicate.trusted or predicate.extensible):
         return standard[name]
     source = predicate.span.source
-    plain = Entry(
+    plain = Description(
         name, f"{name}({', '.join(predicate.columns or '_' * predicate.arity)})", "", source
     )
     return entries(source).get(name, plain)
 
 
 def page() -> str:
-    by_file: dict[str, list[Entry]] = {}
+    by_file: dict[str, list[Description]] = {}
     for entry in standard_entries():
         by_file.setdefault(entry.source.name, []).append(entry)
     sections = [
-        _section(file[6:-3].capitalize(), f"From [{file}](../{file}).", found)
+        _section(file.rpartition("/")[2][:-3].capitalize(), f"From [{file}](../../{file}).", found)
         for file, found in by_file.items()
     ]
     for name, found in pack_entries().items():
-        lead = f"Load [this pack](../rules/packs/{name}.dl) with `.use {name}.`"
+        lead = f"Load [this pack](../../rules/packs/{name}.dl) with `.use {name}.`"
         sections.append(_section(f"Pack: {name}", lead, found))
     return "\n\n".join([_INTRODUCTION, *sections]) + "\n"
 
 
-def _section(title: str, lead: str, found: list[Entry]) -> str:
+def _section(title: str, lead: str, found: list[Description]) -> str:
     rows = [
-        f"| `{entry.signature}` | {text} |"
+        f"| `{entry.signature}`{' †' if _YIELDS in entry.notes else ''} | {text} |"
         for entry in found
-        for text in [" ".join([entry.comment, *entry.notes]).replace("|", "\\|")]
+        for text in [entry.comment.replace("|", "\\|")]
     ]
     table = ["", "| predicate | meaning |", "| --- | --- |", *rows] if rows else []
     return "\n".join([f"## {title}", "", lead, *table])

@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from ..api import World
+from ..common.results import Result
+from ..common.values import to_engine, to_json
 from ..engine.program import Model, Program
 from ..errors import BadFile, BudgetExceeded, FabulogError, FunctionError, Rejected, did_you_mean
 from ..formats import open_world
-from ..results import Result
 from ..syntax import tree
 from ..syntax.loading import read_source
 from ..syntax.rules import parse_query
 from ..text import Source, Span, printable
-from ..values import to_engine, to_json
 from . import bench
 from .hints import outside_a_world
 from .testfile import SUFFIX, Case, Check, RuleTests, blamed_on, fail, has_tests
@@ -51,7 +51,7 @@ class Outcome(Result):
 
     def __str__(self) -> str:
         title = f"{'ok' if self.passed else 'FAILED'} {self.place} {self.test}".rstrip()
-        lines = [title, f"  {self.check}", *[f"  {self.error}"] * bool(self.error)]
+        lines = [title, f"  {self.check}", *([f"  {self.error}"] if self.error else [])]
         sides = (("- missing", "why not", self.missing), ("+ extra  ", "why", self.extra))
         lines += [f"  {sign}  {each.row}" for sign, _, rows in sides for each in rows]
         for _, question, rows in sides:
@@ -70,7 +70,9 @@ def find_tests(path: Path) -> list[Path]:
         found = sorted(path.rglob(f"*{SUFFIX}"))
     else:
         beside = path.with_name(path.stem + SUFFIX)
-        found = [path] * has_tests(read_source(path)) + [beside] * beside.is_file()
+        found = ([path] if has_tests(read_source(path)) else []) + (
+            [beside] if beside.is_file() else []
+        )
     if not found:
         where = "it" if path.name.endswith(SUFFIX) else f"{path.stem}{SUFFIX}, beside the rules"
         where = f"a file named NAME{SUFFIX}" if path.is_dir() else where

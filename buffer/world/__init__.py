@@ -1,1 +1,1 @@
-"""Joins the log to the rules: the gate, the read verbs and `ask`."""
+"""Joins the log to the rules: the reasoner, the gate and perspective. See access.py."""

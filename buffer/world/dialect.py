@@ -11,13 +11,13 @@ import itertools
 from collections.abc import Iterable, Sequence
 from datetime import UTC
 
+from ..common.ids import attribute_name, is_id, spelt_as_id
+from ..common.values import Value, to_python
 from ..engine.parameters import is_parameter
 from ..engine.rulebook import LIBRARY
 from ..engine.table import Row
 from ..errors import BadArgument, Diagnostic, RuleError
-from ..ids import attribute_name, is_id, spelt_as_id
 from ..syntax import tree
-from ..values import Value, to_python
 from . import standard
 from .perspective import READERS
 
@@ -54,10 +54,10 @@ class WorldDialect:
         for column, arg in enumerate(table.args):
             if column == _ATTRIBUTE_AT.get(reader.head.name):
                 stored[column] = tree.Var(f"$written{column}", arg.span)
-                body.append(_glue("key_of", stored[column], arg))
+                body.append(_implicit("key_of", stored[column], arg))
             elif any(_written_id(fact.args[column]) for fact in facts):
                 stored[column] = tree.Var(f"$written{column}", arg.span)
-                body.append(_glue("represents", arg, stored[column]))
+                body.append(_implicit("represents", arg, stored[column]))
         return reader._replace(body=(*body, table._replace(args=tuple(stored)))), rows
 
     def spelt_out(self, goals: Iterable[tree.Goal]) -> set[str]:
@@ -76,8 +76,8 @@ def _constant(term: tree.Term) -> Value:
     return _written_id(term) or term.value
 
 
-def _glue(name: str, *args: tree.Term, shift: Shift = ()) -> tree.Atom:
-    return tree.Atom(LIBRARY + name, args, args[0].span, shift, glue=True)
+def _implicit(name: str, *args: tree.Term, shift: Shift = ()) -> tree.Atom:
+    return tree.Atom(LIBRARY + name, args, args[0].span, shift, implicit=True)
 
 
 def _respelt(atom: tree.Atom) -> list[tree.Term]:
@@ -107,7 +107,7 @@ class _Rewriter:
         self, name: str, term: tree.Term, out: list[tree.Goal], shift: Shift = ()
     ) -> tree.Var:
         result = self.fresh(term)
-        out.append(_glue(name, term, result, shift=shift))
+        out.append(_implicit(name, term, result, shift=shift))
         return result
 
     def goals(self, body: Iterable[tree.Goal]) -> list[tree.Goal]:
@@ -179,5 +179,8 @@ class _Rewriter:
     def translated(self, ours: tree.Term, shift: Shift, out: list[tree.Goal]) -> tree.Var:
         """Theirs, in the shifted goal, has a member that `ours` represents."""
         member, theirs = self.fresh(ours), self.fresh(ours)
-        out += [_glue("represents", ours, member), _glue("together", member, theirs, shift=shift)]
+        out += [
+            _implicit("represents", ours, member),
+            _implicit("together", member, theirs, shift=shift),
+        ]
         return theirs

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from ..common.times import NEVER
 from ..engine import core
 from ..engine.functions import BUILT_IN
 from ..engine.graphs import components
@@ -16,18 +17,17 @@ from ..engine.queries import Query
 from ..engine.rulebook import QUERY
 from ..engine.session import Session
 from ..log.record import ASSERT, FRAME, TARGET, VALID_FROM, VALID_TO, Record
-from ..times import NEVER
 from . import standard
+from .lookups import Lookups
 from .perspective import AXES, Axes
 from .reasoner import View
-from .source import Source
 
 Lookup = tuple[Any, ...]  # its name, then its arguments
 
 # `last_started` only ever follows `stored` on the same key, which notes it.
 _CONSTANT = {"last_started", "tracking", "horizon", *(f"asked_{axis}" for axis in AXES)}
 _GIVE_ROWS = {
-    "stored", "with_attribute", "with_value", "pointing", "touching", "retraction", "beside",
+    "stored", "with_attribute", "with_value", "pointing", "touching", "retraction", "not_asserting",
     "with_op", "first_alike",
 }  # fmt: skip
 _GIVE_NAMES = {"attribute_of", "attribute_in", "subject", "subject_like", "written_frame"}
@@ -52,7 +52,7 @@ def _additions(row: Record) -> Iterator[tuple[Lookup, Any]]:
         yield ("touching", attribute, value), seq
     else:
         yield ("retraction", row[TARGET]), seq
-        yield ("beside", frame, entity), seq
+        yield ("not_asserting", frame, entity), seq
         yield ("with_op", op, frame), seq
         yield ("uses_op", op, frame), seq
     if (attribute,) in standard.table("merging"):
@@ -69,9 +69,9 @@ class _RowsRead(dict[int, Record]):
 
 
 class _Witness:
-    """Stands in for a Source, and notes what is asked of it."""
+    """Stands in for Lookups, and notes what is asked of it."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Lookups) -> None:
         self._source = source
         self.records = _RowsRead(source.records)
         self.asked: dict[Lookup, frozenset[Any]] = {}  # and the answers that would be no news
@@ -108,7 +108,7 @@ def _users_goals(query: Query) -> Iterator[core.Goal]:
             pending += [core.Lookup(predicate.name, clause.head, clause.span), *clause.body]
     while pending:
         goal = pending.pop()
-        if isinstance(goal, core.Absent | core.Gather):
+        if isinstance(goal, core.Absent | core.Aggregate):
             pending += goal.body
         elif isinstance(goal, core.Lookup):
             goal = goal._replace(args=goal.args[len(known[goal.name].axes) :])

@@ -10,20 +10,20 @@ import json
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from typing import Any
 
+from ..common.ids import DECLARATION, row_id
+from ..common.interrupts import uninterrupted
+from ..common.times import ALWAYS, Time
+from ..common.values import to_engine, to_json, to_python
 from ..errors import BadArgument, KeyConflict, Problem, Rejected
-from ..ids import DECLARATION, row_id
-from ..interrupts import uninterrupted
 from ..log import record
 from ..log.record import ASSERT, RETRACT, Record, is_native
 from ..log.store import Batch
 from ..text import brief
-from ..times import ALWAYS, Time
-from ..values import to_engine, to_json, to_python
 from .items import Draft, checked_text
+from .lookups import Arrivals
 from .models import Receipt
 from .perspective import OPEN
 from .reasoner import UNLIMITED, Reasoner, View
-from .source import Arrivals
 
 Adviser = Callable[["Write", Collection[int]], Iterable[tuple[int, str]]]
 
@@ -207,13 +207,13 @@ class Write:
         """Append the drafts. Corrections go last, so that they can mend their own batch."""
         self._items, self._ids, self._arrivals = {}, {}, Arrivals()
         problems: list[Problem] = []
-        stamped = set()
+        stamped, view = set(), self.view()
 
         def start(draft: Draft) -> Time:
             if draft.valid_from is not None:
                 return draft.valid_from
             lasting = draft.attribute in timeless and draft.timeless is None
-            if lasting and not draft.entity.startswith("event:"):
+            if lasting and view.call("may_be_timeless", draft.entity):
                 return ALWAYS
             stamped.add(draft.number)
             return cursor
@@ -267,7 +267,7 @@ class Write:
                 origin = (d.details or {}).get("origin")
                 seq += 1
                 self._items[seq] = d.number
-                since = start if entity.startswith("event:") else ALWAYS
+                since = ALWAYS if self.view().call("may_be_timeless", entity) else start
                 rows.append(
                     record.Row(
                         seq, ASSERT, entity, "alias", alias, "literal", d.frame, since,
@@ -317,8 +317,8 @@ class Gate:
             except BaseException as error:
                 reasoner.stale, reasoner.busy = True, False
                 if isinstance(error, Rejected):
-                    for hear in self.after_refusal:
-                        hear(error)
+                    for notify in self.after_refusal:
+                        notify(error)
                 raise
             finally:
                 reasoner.busy = False

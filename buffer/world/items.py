@@ -1,4 +1,4 @@
-"""Checks each field of an item, and spells it as the log does. The rest is rules/gate.dl's."""
+"""Checks each field of an item, and spells it as the log does. The rest is rules/checks/gate.dl's."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..errors import BadArgument, Problem, did_you_mean
-from ..ids import (
+from ..common.ids import (
     CANON,
     DECLARATION,
     WORLD,
@@ -20,10 +19,11 @@ from ..ids import (
     is_id,
     spelt_as_id,
 )
+from ..common.times import ALWAYS, NEVER, Time, read_number, read_time
+from ..common.values import NUMBER_TYPES, Compound, Value
+from ..errors import BadArgument, Problem, did_you_mean
 from ..log.record import ASSERT, stored_value
 from ..text import brief
-from ..times import ALWAYS, NEVER, Time, read_number, read_time
-from ..values import NUMBER_TYPES, Compound, Value
 from . import standard
 
 MAX_VALUE = 1_000_000  # characters
@@ -262,7 +262,9 @@ class ItemReader:
         elif swapped:
             draft.entity, draft.value = draft.value, draft.entity
         draft.details = {"written_as": written}
-        note = f"{written} -> {draft.attribute}{', with entity and value swapped' * swapped}"
+        note = (
+            f"{written} -> {draft.attribute}{', with entity and value swapped' if swapped else ''}"
+        )
         self.notes.append((draft.number, note))
 
     def settle_declaration(self, draft: Draft) -> None:

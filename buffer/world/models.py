@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from ..common.results import Grid, Listing, Result, jsonable, show
+from ..common.times import LIMIT, Time, show_time
 from ..errors import Problem
 from ..log.record import DETAILS, EXACT, Record, details, written_value
-from ..results import Grid, Listing, Result, jsonable, show
 from ..text import printable
-from ..times import LIMIT, Time, show_time
 
 Status = Literal["known", "conflicted", "uncertain", "unknown", "unresolved", "unknowable"]
 
@@ -80,14 +80,16 @@ class Fact(Result):
             f"{words} {show(self.details[n])}" for n, words in ranges.items() if n in self.details
         ]
         mode = self.details.get("mode", self.status)
-        notes += [show(mode)] * (mode != "stated")
+        notes += [show(mode)] if mode != "stated" else []
         verbs = {"reject": "rejected by", "uncertain": "doubted by"}
-        notes += [f"{verbs.get(show(self.details.get('stance')), 'says')} {self.source}"] * bool(
-            self.source
+        notes += (
+            [f"{verbs.get(show(self.details.get('stance')), 'says')} {self.source}"]
+            if self.source
+            else []
         )
-        notes += [f"told at {self.told_at}"] * (self.told_at is not None)
-        notes += [f"in {self.frame}"] * (self.frame != "canon")
-        kind = f"({self.value_type}) " * (self.value_type in ("delta", "unresolved"))
+        notes += [f"told at {self.told_at}"] if self.told_at is not None else []
+        notes += [f"in {self.frame}"] if self.frame != "canon" else []
+        kind = f"({self.value_type}) " if self.value_type in ("delta", "unresolved") else ""
         said = f"{self.id} {self.entity} {self.attribute} {kind}{show(self.value)}"
         return printable(f"{said} ({', '.join(notes)})" if notes else said).replace("\n", "\\n")
 
@@ -104,7 +106,9 @@ class Receipt(Result):
 
     def __str__(self) -> str:
         count = len(self.ids)
-        lines = [f"{count} item{'s' * (count != 1)} written{' before' * self.replayed}"]
+        lines = [
+            f"{count} item{'s' if count != 1 else ''} written{' before' if self.replayed else ''}"
+        ]
         lines += [f"rejected: {problem}" for problem in self.rejected]
         return printable("\n".join([*lines, *(f"warning: {text}" for text in self.warnings)]))
 

@@ -1,4 +1,4 @@
-"""The keywords that every read takes, and how far a confined reader may turn them."""
+"""The keywords that every read takes, and how far a confined reader may change them."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import tzinfo
 from typing import Any, NamedTuple, TypedDict
 
+from ..common.ids import CANON, frame_name, row_seq, spelt_as_id
+from ..common.times import AFTER_ALL, NEVER, Time, When, read_number, read_time
+from ..common.values import FALSE, TRUE, Compound, Value
 from ..errors import BadArgument, QueryError, did_you_mean
-from ..ids import CANON, frame_name, row_seq, spelt_as_id
 from ..text import brief, clipped
-from ..times import AFTER_ALL, NEVER, Time, When, read_number, read_time
-from ..values import FALSE, TRUE, Compound, Value
 
 
 class Limits(TypedDict, total=False):
@@ -34,9 +34,11 @@ class Axes(NamedTuple):
     told_as_of: Time = NEVER
     correlated: Value = FALSE
     contexts: Value = ""  # or a list: this is part of every memo key, and text hashes faster
+    first_hand: Value = FALSE  # only direct rows that are stated or observed enter the fold
 
 
-AXES = Axes._fields
+PRIVATE_AXES = ("first_hand",)  # only the standard rules may read or shift these
+AXES = tuple(axis for axis in Axes._fields if axis not in PRIVATE_AXES)
 TIME_AXES = ("as_of", "told_as_of", "asserted_as_of")
 
 
@@ -73,7 +75,7 @@ READERS: dict[str, Callable[[Any, tzinfo], Value]] = {
 _POSITIONS = {name: position for position, name in enumerate(AXES)}
 
 
-def turned(axes: Axes, given: Mapping[str, Any], zone: tzinfo) -> Axes:
+def with_keywords(axes: Axes, given: Mapping[str, Any], zone: tzinfo) -> Axes:
     """`axes` with the given keywords applied. A keyword that is None is left as it was."""
     parts = list(axes)
     for name, value in given.items():
@@ -90,7 +92,7 @@ def turned(axes: Axes, given: Mapping[str, Any], zone: tzinfo) -> Axes:
     return tuple.__new__(Axes, parts)
 
 
-class Wall(NamedTuple):
+class Confinement(NamedTuple):
     """The furthest that a confined read may see. With no frame, it may read any."""
 
     frame: str | None = None
@@ -118,4 +120,4 @@ class Wall(NamedTuple):
             )
 
 
-OPEN = Wall()
+OPEN = Confinement()

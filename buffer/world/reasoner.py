@@ -8,6 +8,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from operator import itemgetter
 from typing import Any
 
+from ..common.ids import CANON
+from ..common.times import Time, read_time, read_zone
+from ..common.values import Value, to_python
 from ..engine import core
 from ..engine.bulk.choice import BulkSession
 from ..engine.compiler import Compiler, Lasting
@@ -15,24 +18,21 @@ from ..engine.queries import Queries, call
 from ..engine.rulebook import LIBRARY
 from ..engine.session import Budget, Session
 from ..errors import BadArgument
-from ..ids import CANON
 from ..log.fulltext import FullText
 from ..log.index import Index
 from ..log.record import EXACT, RULES, VALID_FROM, VALUE, Record, written_value
 from ..log.store import Log
-from ..times import Time, read_time, read_zone
-from ..values import Value, to_python
+from .lookups import Lookups
 from .models import Fact
-from .perspective import AXES, OPEN, TIME_AXES, Axes, Wall, turned
+from .perspective import OPEN, TIME_AXES, Axes, Confinement, with_keywords
 from .rulesets import Rulesets
-from .source import Source
 from .spellings import Spellings
 
 MOST_REMEMBERED = 400_000  # answers kept between reads
-_MOST_WALLS = 16
+_MOST_SESSIONS = 16
 UNLIMITED = Budget(math.inf, math.inf)
 _DEFAULT = Axes()
-Entry = tuple[Callable[..., Any], Callable[[Axes], Any]]
+EntryPoint = tuple[Callable[..., Any], Callable[[Axes], Any]]
 
 
 class Reasoner:
@@ -51,14 +51,14 @@ class Reasoner:
         self.budget = budget
         self.busy = False  # a write, or a function called from a rule, is under way
         self.stale = False  # a write or a refresh was cut short, so no cache can be trusted
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, EntryPoint] = {}
         self.read_settings()
 
     def read_settings(self) -> None:
         self.settings = self.log.settings()
         self.zone = read_zone(self.settings["zone"])
         self.tracking = self.settings["mode"] == "tracking"
-        self._sessions: dict[Wall, Session] = {}
+        self._sessions: dict[Confinement, Session] = {}
 
     def now(self) -> Time:
         try:
@@ -96,13 +96,15 @@ class Reasoner:
         self.index.clear()
         self.index.head = self.log.head()
 
-    def session(self, wall: Wall = OPEN) -> Session:
-        session = self._sessions.get(wall)
+    def session(self, confinement: Confinement = OPEN) -> Session:
+        session = self._sessions.get(confinement)
         if session is None:
-            if len(self._sessions) > _MOST_WALLS:
-                self._sessions = {OPEN: self.session()} if wall != OPEN else {}
-            source = Source(self.index, self.spellings, wall, self.zone, tracking=self.tracking)
-            session = self._sessions[wall] = BulkSession(source, time_axes=TIME_AXES)
+            if len(self._sessions) > _MOST_SESSIONS:
+                self._sessions = {OPEN: self.session()} if confinement != OPEN else {}
+            source = Lookups(
+                self.index, self.spellings, confinement, self.zone, tracking=self.tracking
+            )
+            session = self._sessions[confinement] = BulkSession(source, time_axes=TIME_AXES)
             session.lasting = self.index.settled
         elif len(session.memo) > MOST_REMEMBERED and not self.busy:
             session.forget()
@@ -111,24 +113,26 @@ class Reasoner:
     def default_axes(self) -> Axes:
         return Axes(as_of=self.now()) if self.tracking else _DEFAULT
 
-    def view(self, given: Mapping[str, Any], home: Axes | None = None, wall: Wall = OPEN) -> View:
+    def view(
+        self, given: Mapping[str, Any], home: Axes | None = None, confinement: Confinement = OPEN
+    ) -> View:
         """The log at its head, from `home` turned by the given keywords."""
         if not self.busy:
             self.refresh()
         axes = home or self.default_axes()
-        view = View(self, turned(axes, given, self.zone) if given else axes, wall)
+        view = View(self, with_keywords(axes, given, self.zone) if given else axes, confinement)
         view.session.start(self.budget)
         return view
 
-    def entry(self, name: str) -> Entry:
-        self.entries[name] = entry = _entry(self.rules.standard, name)
+    def entry_point(self, name: str) -> EntryPoint:
+        self.entries[name] = entry = _entry_point(self.rules.standard, name)
         return entry
 
 
-def _entry(compiler: Compiler, name: str) -> Entry:
+def _entry_point(compiler: Compiler, name: str) -> EntryPoint:
     predicate = compiler.predicates[LIBRARY + name]
     node = predicate.name, core.required(predicate.modes[0])
-    positions = [AXES.index(axis) for axis in predicate.axes]
+    positions = [Axes._fields.index(axis) for axis in predicate.axes]
     if len(positions) > 1:
         return compiler.function(node), itemgetter(*positions)
     return compiler.function(node), lambda axes: [axes[position] for position in positions]
@@ -137,28 +141,28 @@ def _entry(compiler: Compiler, name: str) -> Entry:
 class View:
     """One perspective on one head of the log."""
 
-    __slots__ = ("axes", "reasoner", "records", "session", "wall")
+    __slots__ = ("axes", "confinement", "reasoner", "records", "session")
 
-    def __init__(self, reasoner: Reasoner, axes: Axes, wall: Wall) -> None:
-        if wall is not OPEN:
-            for axis, value in zip(AXES, axes, strict=True):
-                wall.check(axis, value)
+    def __init__(self, reasoner: Reasoner, axes: Axes, confinement: Confinement) -> None:
+        if confinement is not OPEN:
+            for axis, value in zip(Axes._fields, axes, strict=True):
+                confinement.check(axis, value)
         self.reasoner = reasoner
         self.axes = axes
-        self.wall = wall
-        self.session = reasoner.session(wall)
+        self.confinement = confinement
+        self.session = reasoner.session(confinement)
         self.records = reasoner.index.records
 
-    def at(self, wall: Wall | None = None, **axes: Value) -> View:
+    def at(self, confinement: Confinement | None = None, **axes: Value) -> View:
         """Another view of the same head. The parts are given as the rules see them."""
-        view = View(self.reasoner, self.axes._replace(**axes), wall or self.wall)
+        view = View(self.reasoner, self.axes._replace(**axes), confinement or self.confinement)
         if view.session is not self.session:
             view.session.start(self.session.budget)
         return view
 
     def call(self, name: str, *args: Value) -> Collection[Any]:
         """A standard predicate, given its `+` columns. Gives the others: bare, if there is one."""
-        function, pick = self.reasoner.entries.get(name) or self.reasoner.entry(name)
+        function, pick = self.reasoner.entries.get(name) or self.reasoner.entry_point(name)
         try:
             found: Collection[Any] = function(self.session, *pick(self.axes), *args)
         except MemoryError:
@@ -166,7 +170,7 @@ class View:
         return found
 
     def sweep(self, axis: str, times: list[Time], name: str, *args: Value) -> list[Lasting]:
-        """The same at each of some ascending times, which must all be within the wall."""
+        """The same at each of some ascending times, which must all be within its confinement."""
         compiler = self.reasoner.rules.standard
         predicate = compiler.predicates[LIBRARY + name]
         node = predicate.name, core.required(predicate.modes[0])
@@ -198,10 +202,10 @@ class View:
         return self.reasoner.rules.queries(self.saved_rules())
 
     def fact(self, seq: int) -> Fact:
-        return Fact.of(self.records[seq], self.wall.as_of)
+        return Fact.of(self.records[seq], self.confinement.as_of)
 
     def facts(self, seqs: Iterable[int]) -> list[Fact]:
-        return [Fact.of(self.records[seq], self.wall.as_of) for seq in sorted(seqs)]
+        return [Fact.of(self.records[seq], self.confinement.as_of) for seq in sorted(seqs)]
 
     def value(self, value: Value, seq: int) -> Any:
         """A derived value for Python, in the form that its row gave it if it is the row's own."""

@@ -48,7 +48,7 @@ class RulingDialect(WorldDialect):
                 supplied = True
         if not supplied:
             return rewritten
-        judged = tree.Atom(LIBRARY + "judged", tuple(wanted), rule.head.span, glue=True)
+        judged = tree.Atom(LIBRARY + "judged", tuple(wanted), rule.head.span, implicit=True)
         head = rewritten.head._replace(args=tuple(args))
         return rewritten._replace(head=head, body=(judged, *rewritten.body))
 

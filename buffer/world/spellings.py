@@ -1,4 +1,4 @@
-"""Finds names and ids by their plain words. It only suggests: rules/reference.dl decides."""
+"""Finds names and ids by their plain words. It only suggests: rules/reads/reference.dl decides."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
+from ..common.values import Value
 from ..log.index import Index
 from ..log.searches import ids_written, values_written
-from ..values import Value
 
 _IGNORED = frozenset({"the", "a", "an", "my", "your", "his", "her", "its", "our", "their"})
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")

@@ -5,10 +5,9 @@ from __future__ import annotations
 import zlib
 from collections.abc import Collection
 from functools import cache
-from importlib import resources
 from typing import Any, NamedTuple
 
-from ..diskcache import bundled, cached
+from ..common.diskcache import bundled, cached
 from ..engine import core
 from ..engine.bulk.choice import WorldCompiler
 from ..engine.compiler import Compiler
@@ -19,15 +18,23 @@ from ..log.record import Row
 from ..syntax import tree
 from ..syntax.rules import parse_program
 from ..text import Source
-from .perspective import AXES
+from .perspective import PRIVATE_AXES, Axes
 
+# Each file uses only itself and those before it.
+_FILES = [
+    "log", "visibility", "attributes", "identity", "ends", "values", "fold", "disputes", "shortcut",
+    "held", "reads/state", "reads/facts", "reads/history", "reads/spans", "reads/space",
+    "reads/events", "reads/knowledge", "reads/truth", "reads/numbers", "reads/scores",
+    "reads/reference", "reads/bundles", "reads/hooks", "reads/evidence", "reads/naming",
+    "reads/people", "reads/claims", "reads/witnessed", "checks/gate", "checks/judging",
+    "checks/duplicates", "checks/continuity", "checks/measures", "prose/prose", "proofs/explain",
+]  # fmt: skip
 _SOURCES = "log.dl"
 _THROUGHOUT = {"last_started": "stored"}
 
 
 def rule_files() -> list[Source]:
-    names = sorted(file.name for file in resources.files("fabulog.rules").iterdir())
-    return [Source(f"rules/{name}", bundled("rules", name)) for name in names if name[-3:] == ".dl"]
+    return [Source(f"rules/{name}.dl", bundled("rules", f"{name}.dl")) for name in _FILES]
 
 
 def _external(declaration: tree.Declaration) -> core.Predicate:
@@ -55,7 +62,7 @@ def _build(files: list[Source]) -> Rulebook:
             externals += [_external(s) for s in parsed if isinstance(s, tree.Declaration)]
         else:
             statements += parsed
-    built = Rulebook(AXES).extend_library(statements, externals)
+    built = Rulebook(Axes._fields, private_axes=PRIVATE_AXES).extend_library(statements, externals)
     built.functions, built.parent = {}, None  # functions cannot be pickled
     return built
 

@@ -6,11 +6,11 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
+from ..common.results import Grid, Result, text_table
+from ..common.rows import Rows
 from ..engine.queries import Query
 from ..engine.table import Row
 from ..errors import BadArgument, BudgetExceeded
-from ..results import Grid, Result, text_table
-from ..rows import Rows
 from ..text import brief
 from .footprint import Footprint
 from .reasoner import Reasoner

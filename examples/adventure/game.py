@@ -109,7 +109,7 @@ class Game:
             "light": ("lit", True, "The beam sweeps the sea."),
         }[verb]
         self._happen(verb, (thing, key, value))
-        return reply + f" You have won, in {self.world.cursor} turns." * self.won
+        return reply + (f" You have won, in {self.world.cursor} turns." if self.won else "")
 
     def _open(self, thing: str) -> str:
         self._allow("open", thing)

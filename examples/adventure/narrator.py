@@ -28,14 +28,14 @@ class Narrator:
         if len(meant) == 1:
             return meant[0]
         hints = " or ".join(map(self.name, found.suggestions))
-        raise Refusal("You know of no such thing." + f" Did you mean {hints}?" * bool(hints))
+        raise Refusal("You know of no such thing." + (f" Did you mean {hints}?" if hints else ""))
 
     def scene(self) -> str:
         room = self.reader.locate(self.who)[0]
         things = [thing for thing in self.reader.contents(room) if thing != self.who]
         ways = self.reader.neighborhood(room, edge_kinds="lateral").neighbors
         lines = [f"You are in {self.name(room)}. {self.reader.state(room, 'description').value}"]
-        lines += [f"You see {', '.join(map(self.mention, things))}."] * bool(things)
+        lines += [f"You see {', '.join(map(self.mention, things))}."] if things else []
         lines += [f"Ways lead to {', '.join(sorted(self.name(way.entity) for way in ways))}."]
         return "\n".join(lines)
 
@@ -43,7 +43,7 @@ class Narrator:
         notes = [key for key in ("locked", "sealed", "lit") if self.reader.holds(thing, key, True)]
         if inside := self.reader.contents(thing):
             notes.append(f"holding {' and '.join(map(self.mention, inside))}")
-        return self.name(thing) + f" ({', '.join(notes)})" * bool(notes)
+        return self.name(thing) + (f" ({', '.join(notes)})" if notes else "")
 
     def describe(self, thing: str) -> str:
         description = self.reader.state(thing, "description").value

@@ -72,6 +72,6 @@ class Household:
         if trust.fact is None or trust.last_observed_at is None:
             return f"{self.name(thing)}: never seen"
         day = datetime.fromtimestamp(trust.last_observed_at, ZONE).date()
-        notes = f"confidence {trust.score:.2f}" + ", disputed" * trust.conflicted
-        notes += ", stale" * (trust.recency is not None and trust.recency < STALE_BELOW)
+        notes = f"confidence {trust.score:.2f}" + (", disputed" if trust.conflicted else "")
+        notes += ", stale" if trust.recency is not None and trust.recency < STALE_BELOW else ""
         return f"{self.name(thing)}: {self.name(trust.fact.value)}, seen {day} ({notes})"

@@ -1,6 +1,6 @@
 import pytest
 
-from fabulog.similarity import cosine, tokens, vector
+from fabulog.common.similarity import cosine, tokens, vector
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 from pyDatalog import pyDatalog
 
 from fabulog import FabulogError, Reader
-from fabulog.results import jsonable
+from fabulog.common.results import jsonable
 from support.random_worlds import FRAMES, IDS, VALUES
 
 NAMES = ["Ann", "Anne", "the bell", "Belle"]

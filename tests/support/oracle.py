@@ -29,6 +29,8 @@ class Row:
     status: str = "stated"
     source: str = ""
     target: int = 0
+    sure_from: float = -inf  # a claim may only know a range in which it starts or stops
+    sure_until: float = inf
 
 
 def is_number(value):
@@ -124,6 +126,38 @@ class Oracle:
     def valid(self, row):
         return row.op == "assert" and row.valid_from <= self.as_of < self.end_of(row)
 
+    def doubtful(self, row):
+        return not row.sure_from <= self.as_of < row.sure_until
+
+    def in_doubt(self, rows):
+        """Whether a row is doubtful, and nothing sure among these says the same."""
+        sure = {token(self.rep(r.value)) for r in rows if not self.doubtful(r)}
+        return any(token(self.rep(r.value)) not in sure for r in rows)
+
+    def opposing(self, entity, key, held, value):
+        """The rejections of a held value, each with the row that holds it."""
+        rows = self.keys[self.rep(entity), key]
+        for no in self.standing:
+            if no.op != "reject" or no.frame != self.frame or self.key(no.attribute) != key:
+                continue
+            if self.rep(no.entity) != self.rep(entity):
+                continue
+            named = self.rep(no.value)
+            later = [r for r in rows if (r.valid_from, r.seq) > (no.valid_from, no.seq)]
+            relented = any(
+                token(self.rep(r.value)) == token(value)
+                and self.rep(r.source) == self.rep(no.source)
+                for r in later
+            )
+            moved = key == "in" and held.valid_from > no.valid_from
+            if (
+                no.valid_from <= self.as_of < self.end_of(no)
+                and (token(named) == token(value) or number_meets(value, named))
+                and not relented
+                and not (moved and (self.tracking or not held.source))
+            ):
+                yield from (held, no)
+
     @cached_property
     def visible(self):
         return [r for r in self.standing if r.frame == self.frame and self.valid(r)]
@@ -174,14 +208,24 @@ class Oracle:
             if not rows:
                 return Folded("unknowable" if deny else "unresolved", [])
         if self.is_set(key):
-            values = [r.value if key == "same_as" else self.rep(r.value) for r in rows]
-            return Folded("known", list({token(v): v for v in values}.values()))
-        if self.declared(key, "fold_policy") == "accrue":
-            total = 0
+            sure = sorted((r for r in rows if not self.doubtful(r)), key=lambda r: -r.seq)
+            values = [(r.value if key == "same_as" else self.rep(r.value), r) for r in sure]
+            held = list({token(value): (value, r) for value, r in values}.values())
+            fold = Folded("uncertain" if self.in_doubt(rows) else "known", [v for v, _ in held])
+        elif self.declared(key, "fold_policy") == "accrue":
+            total, counted = 0, []
             for row in rows:
                 total = Fraction(str(row.value)) + total * (row.value_type == "delta")
-            return Folded("known", [float(total)])
-        return self.contest(key, rows)
+                counted = [*counted, row] if row.value_type == "delta" else [row]
+            if any(map(self.doubtful, counted)):
+                return Folded("uncertain", [])
+            held, fold = [(float(total), rows[-1])], Folded("known", [float(total)])
+        else:
+            fold = self.contest(key, rows)
+            held = [(value, fold.row) for value in fold.values]
+        if opposed := [r for value, row in held for r in self.opposing(entity, key, row, value)]:
+            fold.status, fold.conflicting = "conflicted", list({*fold.conflicting, *opposed})
+        return fold
 
     def contest(self, key, rows):
         fixed = key == "kind" or self.declared(key, "durability") == "fixed"
@@ -197,6 +241,8 @@ class Oracle:
             return not compatible(self.rep(a.value), self.rep(b.value))
 
         leaders = [r for r in strongest if not any(supersedes(new, r) for new in strongest)]
+        if self.in_doubt(leaders):
+            return Folded("uncertain", [])
         row = min(
             (r for r in leaders if not any(number_meets(n.value, r.value) for n in leaders)),
             key=lambda r: (bool(r.source), 0 if fixed else -r.valid_from, r.seq),

@@ -42,9 +42,9 @@ class Story:
     def write(self, world):
         if not self.log:
             return self.declare(world, "gold", "fold_policy", "accrue")
-        steps = [self.state, self.end, self.retract, self.redeclare]
+        steps = [self.state, self.end, self.retract, self.redeclare, self.claim]
         try:
-            self.rng.choices(steps, [14, 3, 1, 1])[0](world)
+            self.rng.choices(steps, [14, 3, 1, 1, 5])[0](world)
         except Rejected:  # a cycle, or a passage to itself
             assert world.head == self.log[-1].seq
 
@@ -80,6 +80,35 @@ class Story:
         except Rejected:
             self.refused.append(Row(world.head + 1, **item))
             raise
+
+    def claim(self, world):
+        """Someone rejects what has been said, or says it again without being sure when."""
+        rng = self.rng
+        said = [r for r in self.log if r.op == "assert" and r.entity in IDS and not r.value_type]
+        said = [r for r in said if r.attribute not in ("same_as", "aka", "in", "held_by", "aboard")]
+        placed = [r for r in self.log if (r.op, r.attribute, r.value_type) == ("assert", "in", "")]
+        rejects = rng.random() < 0.5
+        if not (rows := said + placed if rejects else said):
+            return
+        row, start = rng.choice(rows), rng.choice(TIMES)
+        fields = {name: getattr(row, name) for name in ("entity", "attribute", "value", "frame")}
+        fields |= {"source": rng.choice(IDS[2:]), "valid_from": start}
+        valid = {"from": start}
+        if rejects:
+            fields["op"] = "reject"
+        elif rng.random() < 0.5:
+            fields["sure_from"] = start + 1
+            valid = {"from": {"earliest": start, "latest": start + 1}}
+        else:
+            fields |= {"sure_until": start + 1, "valid_to": start + 2}
+            valid["until"] = {"earliest": start + 1, "latest": start + 2}
+        text = (
+            "ASSERT (:entity, :attribute, :value) "
+            '{by: :source, frame: :frame, mode: "stated", stance: :stance, valid: :valid}'
+        )
+        given = {name: fields[name] for name in ("entity", "attribute", "value", "source", "frame")}
+        stance = "reject" if rejects else "support"
+        self.keep(world.execute(text, given | {"stance": stance, "valid": valid}), **fields)
 
     def end(self, world):
         rows = [r for r in self.log if r.op == "assert" and r.entity in IDS]

@@ -16,11 +16,13 @@ def relations(oracle):
     folds = {key: oracle.state(*key) for key in oracle.keys}
     things, visible = {oracle.rep(entity) for entity in IDS}, oracle.visible
     ways = oracle.passages
-    timeline = [r for r in oracle.standing if r.op == "assert" and r.frame == oracle.frame]
+    timeline = [
+        r for r in oracle.standing if r.op in ("assert", "reject") and r.frame == oracle.frame
+    ]
     changes = [
         (oracle.rep(r.entity), oracle.key(r.attribute), t)
         for r in timeline
-        for t in (r.valid_from, oracle.end_of(r))
+        for t in (r.valid_from, oracle.end_of(r), r.sure_from, r.sure_until)
         if abs(t) < inf
     ]
     return {
@@ -30,7 +32,9 @@ def relations(oracle):
         "told_at": [(f"a:{r.seq}", r.told_at) for r in visible if r.told_at > -inf],
         "state": [(*key, value) for key, fold in folds.items() for value in fold.values],
         "conflicted": [key for key, fold in folds.items() if fold.status == "conflicted"],
-        "unresolved": [key for key, fold in folds.items() if not fold.values],
+        "unresolved": [
+            key for key, fold in folds.items() if fold.status in ("unresolved", "unknowable")
+        ],
         "inside": [(thing, outer) for thing in things for outer in oracle.around(thing)],
         "source": [(f"a:{r.seq}", oracle.rep(r.source)) for r in visible if r.source],
         "same": [

@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 import fabulog
+from fabulog.cli import main
 from fabulog.engine import core
 from fabulog.engine.rulebook import LIBRARY
 from fabulog.world import standard
 
+ROOT = Path(__file__).parent.parent.parent
 PREDICATES = standard.rulebook().predicates
 HINTS = {name for name, predicate in PREDICATES.items() if predicate.hint}
 CONTRACT = {
@@ -43,6 +45,32 @@ def test_no_predicate_is_declared_in_two_files():
         for name in re.findall(r"^\.decl (\w+)", file.text, re.MULTILINE):
             homes[name].add(file.name)
     assert {name: files for name, files in homes.items() if len(files) > 1} == {}
+
+
+def test_each_file_uses_only_those_before_it():
+    order = {file.name: place for place, file in enumerate(standard.rule_files())}
+    on_disk = {path.as_posix() for path in ROOT.glob("rules/**/*.dl")}
+    assert {name for name in on_disk if "/packs/" not in name} == {f"{ROOT}/{n}" for n in order}
+    upward = [
+        f"{clause.span.place} uses {name}"
+        for predicate in PREDICATES.values()
+        for clause in predicate.clauses
+        for name in (predicate.name, *(call.name for call, _ in core.lookups(clause.body)))
+        if order.get(PREDICATES[name].span.source.name, -1) > order[clause.span.source.name]
+    ]
+    assert upward == []
+
+
+def test_every_entry_point_is_called_from_python():
+    source = "".join(p.read_text("utf-8") for p in Path(fabulog.__file__).parent.rglob("*.py"))
+    marked = [core.shown_name(name) for name, predicate in PREDICATES.items() if predicate.entry]
+    assert [name for name in marked if f'"{name}"' not in source] == []
+
+
+def test_the_standard_rules_pass_their_own_tests(capsys):
+    with pytest.raises(SystemExit) as stopped:
+        main(["test", str(ROOT / "tests" / "rules")])
+    assert not stopped.value.code, capsys.readouterr().out
 
 
 def test_no_rule_relies_on_a_hint():

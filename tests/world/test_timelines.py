@@ -7,7 +7,8 @@ from random import Random
 import pytest
 
 from benchmarks import thrones, timelines
-from fabulog import BudgetExceeded, Program, World, stretches
+from fabulog import BudgetExceeded, Program, World
+from fabulog.common import stretches
 from support.paths import forced
 from support.random_worlds import IDS, Story
 

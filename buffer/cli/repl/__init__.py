@@ -9,9 +9,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ...common.world_files import is_world
 from ...errors import BadArgument
-from ...log.opening import is_world
-from ..options import Reading
+from ..options import ReadOptions
 from ..terminal import complain, describe_fault, say, warn_all
 from .conversation import Conversation
 from .display import show_plainly
@@ -20,7 +20,7 @@ from .typed import is_complete
 
 
 def command(
-    reading: Reading,
+    reading: ReadOptions,
     world: Annotated[
         str | None, Argument(metavar="[WORLD]", help="A world file, or a file of facts.")
     ] = None,

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...common.ids import CANON, frame_name
+from ...common.rows import Rows
+from ...common.values import from_json
 from ...errors import BadArgument, choose, did_you_mean
-from ...ids import CANON, frame_name
-from ...rows import Rows
 from ...syntax import tree
 from ...syntax.loading import parse_source
 from ...text import Source
-from ...values import from_json
 from ...workbench import bench, reference
 from ...workbench.words import read_item, read_words
 from ...world.models import Receipt
@@ -165,9 +165,9 @@ def _drop(state: State, text: str) -> Reply:
 def _doc(state: State, name: str) -> Reply:
     if name:
         name = name.partition("(")[0].partition("/")[0]
-        return Reply(message=str(reference.entry_for(name, _predicate(state, name))))
+        return Reply(message=str(reference.description_of(name, _predicate(state, name))))
     known = sorted(bench.predicates(state.world).items())
-    entries = [reference.entry_for(*each) for each in known]
+    entries = [reference.description_of(*each) for each in known]
     rows = [(entry.signature, entry.comment.partition(". ")[0].rstrip(".")) for entry in entries]
     return Reply(Rows.of(["predicate", "meaning"], rows), whole=True)
 

@@ -71,7 +71,7 @@ class WorldCompleter(Completer):
 
     def _predicates(self, bracket: str) -> Choices:
         return [
-            (name + bracket * bool(each.arity), ", ".join(each.columns) or "predicate")
+            (name + (bracket if each.arity else ""), ", ".join(each.columns) or "predicate")
             for name, each in sorted(bench.predicates(self.state.world).items())
         ]
 

@@ -122,7 +122,7 @@ class Calls:
         return Block(unpack(packed, len(columns), bits), len(packed))
 
     def _unasked(self, demand: Block, asked: list[Block]) -> Block:
-        width, bits = len(demand.columns) - 2 * bool(demand.timeline), self.numbering.bits
+        width, bits = len(demand.columns) - (2 if demand.timeline else 0), self.numbering.bits
         shape = Shape(tuple(range(width)))
         for block in asked:
             if not demand.size:

@@ -14,8 +14,8 @@ from functools import cache, partial
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ...common.values import Value
 from ...errors import BudgetExceeded, FabulogError
-from ...values import Value
 from .. import core
 from ..compiler import Compiler, Lasting
 from ..generate import Compiled

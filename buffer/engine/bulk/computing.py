@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...values import Value
+from ...common.values import Value
 from ..functions import BUILT_IN, Function
 from ..session import CHARACTERS_PER_ROW, Session
 from ..table import Row

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ...values import Value
+from ...common.values import Value
 from .. import core
 from .bindings import TIME, Bindings, Body, Sweep
 from .blocks import Block

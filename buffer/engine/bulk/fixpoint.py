@@ -221,4 +221,4 @@ def _all(args: Sequence[core.Arg]) -> core.Positions:
 
 
 def _reader(growing: Relation, *, earlier: bool, latest: bool) -> Callable[[], list[Block]]:
-    return lambda: (growing.earlier() if earlier else []) + [growing.latest] * latest
+    return lambda: (growing.earlier() if earlier else []) + ([growing.latest] if latest else [])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...values import exact
+from ...common.values import exact
 from .. import arithmetic
 from ..aggregates import AGGREGATES, Results
 from ..session import Session

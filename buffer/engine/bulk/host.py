@@ -63,7 +63,7 @@ class Host:
     def _passes_on(self, goal: core.Lookup, external: core.Provided, bindings: Bindings) -> bool:
         """Whether a look-up just hands every swept time on to a new variable."""
         sweep = bindings.sweep
-        if not (sweep and goal.glue and goal.inputs == (0,) and len(goal.args) == 2):
+        if not (sweep and goal.implicit and goal.inputs == (0,) and len(goal.args) == 2):
             return False
         if goal.args[0] not in sweep.names or bindings.knows(goal.args[1]):
             return False

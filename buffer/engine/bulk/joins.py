@@ -15,7 +15,7 @@ from .blocks import Block, Shape, pairs
 from .calls import Calls
 from .computing import Computing
 from .keys import Array
-from .nested import absent, gathered, unfolded
+from .nested import absent, aggregated, unfolded
 from .numbering import NUMBER, Numbering
 from .ranges import narrowed
 from .scales import MIRRORED, Scale, Timelines
@@ -101,8 +101,8 @@ class Joins:
             return self._test(goal.op, left, right, bindings, needed)
         if isinstance(goal, core.Absent):
             return [absent(self, goal, body, bindings, needed)]
-        if isinstance(goal, core.Gather):
-            return gathered(self, goal, body, bindings, needed)
+        if isinstance(goal, core.Aggregate):
+            return aggregated(self, goal, body, bindings, needed)
         if isinstance(goal, core.Apply):
             return self._apply(goal, body, bindings, needed)
         return self._lookup(goal, body, position, bindings)

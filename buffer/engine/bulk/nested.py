@@ -100,8 +100,8 @@ def _absent_over_spans(
     return bindings.at(rows, needed, (starts - rows * room, stops - rows * room))
 
 
-def gathered(
-    joins: Joins, goal: core.Gather, around: Body, bindings: Bindings, needed: Names[str]
+def aggregated(
+    joins: Joins, goal: core.Aggregate, around: Body, bindings: Bindings, needed: Names[str]
 ) -> Iterator[Bindings]:
     seen = _given(bindings, goal.outer)
     keys = [column for name, column in seen.columns.items() if name != ROW]
@@ -127,7 +127,7 @@ def _on_the_line(offsets: Array, spans: Sequence[Array]) -> tuple[Array, Array]:
 
 
 def _folded(
-    joins: Joins, goal: core.Gather, around: Body, given: Bindings, folding: Folding
+    joins: Joins, goal: core.Aggregate, around: Body, given: Bindings, folding: Folding
 ) -> Stretches:
     counts = AGGREGATES[goal.name].counts
     head = [*goal.args, *(goal.own if counts else ())]
@@ -142,7 +142,7 @@ def _folded(
             held += block.size
             joins.session.check(held)
     width = 1 + len(head)
-    groups, *columns = Block.joined(blocks, width + 2 * bool(given.sweep)).columns
+    groups, *columns = Block.joined(blocks, width + (2 if given.sweep else 0)).columns
     offsets = groups.astype(np.int64) * folding.room
     rows = Stretches(columns[: len(head)], *_on_the_line(offsets, columns[len(head) :]))
     if head == [WEIGHT]:
@@ -163,7 +163,7 @@ def _at_best(found: Bindings, use: Use) -> Bindings:
     return found
 
 
-def _use(goal: core.Gather) -> Use:
+def _use(goal: core.Aggregate) -> Use:
     name, args = goal.name, goal.args
     if name == "count" or name == "sum":
         return Use(name, *args)  # type: ignore[arg-type]

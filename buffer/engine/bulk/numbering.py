@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ...values import NUMBER_TYPES, Value, sort_key
+from ...common.values import NUMBER_TYPES, Value, sort_key
 from . import tuning
 from .blocks import Block, Shape
 from .keys import Array, combined, distinct, grouped

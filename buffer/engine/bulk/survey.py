@@ -24,7 +24,7 @@ class Unsuited(Exception):
 def _goals(body: Iterable[core.Goal]) -> Iterator[core.Goal]:
     for goal in body:
         yield goal
-        if isinstance(goal, core.Absent | core.Gather):
+        if isinstance(goal, core.Absent | core.Aggregate):
             yield from _goals(goal.body)
 
 
@@ -49,8 +49,8 @@ def course(compiler: Compiler, node: core.Node) -> Course:
         goals = list(_goals(g for clauses in plans.values() for c in clauses for g in c.body))
         members = [owner.predicates[name] for name, _ in plans]
         apart = any(member.external or member.best for member in members)
-        walks = any(isinstance(goal, core.Gather) and goal.name == "shortest" for goal in goals)
-        gathers = any(isinstance(goal, core.Gather) for goal in goals)
+        walks = any(isinstance(goal, core.Aggregate) and goal.name == "shortest" for goal in goals)
+        gathers = any(isinstance(goal, core.Aggregate) for goal in goals)
         compared = core.variables(goal for goal in goals if isinstance(goal, core.Test))
         owner.surveys[node] = Course(
             not apart and not walks,
@@ -107,7 +107,7 @@ def times_in(
     for goal in reversed(list(_goals(goals))):
         if isinstance(goal, core.Test) and goal.op == "=" and times.intersection(goal.args):
             times |= core.names(goal.args)
-        elif isinstance(goal, core.Lookup) and goal.glue:
+        elif isinstance(goal, core.Lookup) and goal.implicit:
             times |= core.names(goal.args) if times.intersection(goal.args) else set()
         elif isinstance(goal, core.Lookup):
             callee = compiler.owner(goal.name).predicates.get(goal.name)

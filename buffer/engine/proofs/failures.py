@@ -36,13 +36,15 @@ class _Dead(NamedTuple):
 def _is_shown(goal: core.Goal) -> bool:
     if isinstance(goal, core.Apply):
         return not is_temporary(goal.result)
-    return goal.span is not NOWHERE and not (isinstance(goal, core.Lookup) and goal.glue)
+    return goal.span is not NOWHERE and not (isinstance(goal, core.Lookup) and goal.implicit)
 
 
 def _stand_ins(goals: Iterable[core.Goal]) -> dict[core.Arg, core.Arg]:
     """The variables that a dialect put in place of the user's own."""
-    glue = (call for call, _ in core.lookups(goals) if call.glue)
-    named = (call for call in glue if call.span.text.isidentifier() and is_variable(call.span.text))
+    implicit = (call for call, _ in core.lookups(goals) if call.implicit)
+    named = (
+        call for call in implicit if call.span.text.isidentifier() and is_variable(call.span.text)
+    )
     return {call.args[-1]: call.span.text for call in named}
 
 
@@ -150,8 +152,8 @@ class Failures:
             found = next(self.walker.solutions(goal.body, binding))
             proof = self.prover.conjunction(goal.body, found)
             return WhyNot.of(text, note="because this holds:", proof=proof, **fields)
-        if isinstance(goal, core.Gather):
-            members, results = self.walker.gather(goal, binding)
+        if isinstance(goal, core.Aggregate):
+            members, results = self.walker.aggregate(goal, binding)
             note = f"it comes to {', '.join(map(literal, results))}" if results else ""
             step = WhyNot.of(text, note=note or "it has no value to range over", **fields)
             inner = None if members else self._furthest(goal.body, binding)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...values import Value, spell
+from ...common.values import Value, spell
 from .walk import Atom, Walker
 
 _LEAST_LIKENESS = 75

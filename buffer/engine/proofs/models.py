@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from ...results import Result, jsonable
+from ...common.results import Result, jsonable
 from ...text import clipped, printable
 from .spelling import filled
 from .trees import Rule, Tree
@@ -118,7 +118,7 @@ class WhyNot(Tree):
         return 2 if self.rule else 1
 
     def _lines(self) -> list[str]:
-        remark = f"  -- {self.note}" * bool(self.note)
+        remark = f"  -- {self.note}" if self.note else ""
         lines = [f"holds: {goal}" for goal in self.held[-_GOALS_HELD_SHOWN:]]
         if len(self.held) > _GOALS_HELD_SHOWN:
             lines.insert(0, f"holds: {len(self.held) - _GOALS_HELD_SHOWN} earlier goals")

@@ -1,4 +1,4 @@
-"""Turns derivations into a proof. A host overrides `folded` and `glue` to word its own steps."""
+"""Turns derivations into a proof. A host overrides `folded` and `implicit` to word its own steps."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ...common.values import Value, to_python
 from ...text import Source, Span
-from ...values import Value, to_python
 from .. import core
 from ..queries import Query
 from ..rulebook import LIBRARY, QUERY
@@ -37,7 +37,7 @@ class Prover:
         """One step to stand for the atom's whole proof."""
         return None
 
-    def glue(self, atom: Atom) -> Iterable[Proof]:
+    def implicit(self, atom: Atom) -> Iterable[Proof]:
         """What to show for a goal that a dialect added."""
         return ()
 
@@ -150,20 +150,22 @@ class Prover:
         spell = self.speller.rebuilt if library else self.speller.written
         for goal in goals if library else sorted(goals, key=lambda goal: goal.span.end):
             if isinstance(goal, core.Lookup):
-                if goal.glue:
-                    yield from self.glue(atom_of(goal, binding))
+                if goal.implicit:
+                    yield from self.implicit(atom_of(goal, binding))
                 elif not self.walker.predicate(goal.name).hint:
                     yield self.proof(atom_of(goal, binding))
             elif isinstance(goal, core.Absent):
                 yield Proof.of("negation", spell(goal, binding), note="nothing says so")
-            elif isinstance(goal, core.Gather):
+            elif isinstance(goal, core.Aggregate):
                 yield self._aggregate(spell(goal, binding), goal, binding, library=library)
             elif library or isinstance(goal, core.Test) or not is_temporary(goal.result):
                 yield Proof.of("comparison", spell(goal, binding))
 
-    def _aggregate(self, text: str, goal: core.Gather, binding: Binding, *, library: bool) -> Proof:
-        members = self.walker.gather(goal, binding)[0]
-        note = f"over {len(members):,} match{'es' * (len(members) != 1)}"
+    def _aggregate(
+        self, text: str, goal: core.Aggregate, binding: Binding, *, library: bool
+    ) -> Proof:
+        members = self.walker.aggregate(goal, binding)[0]
+        note = f"over {len(members):,} match{'es' if len(members) != 1 else ''}"
         if len(goal.args) == 1 and 0 < len(members) <= 8:
             note += f": {', '.join(literal(values(goal.args, each)[0]) for each in members)}"
         children = (

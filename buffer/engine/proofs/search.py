@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from ...values import TRUE
+from ...common.values import TRUE
 from .. import core
 from ..compiler import Compiler
 from ..generate import Compiled

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from ...common.values import Value, spell, to_json
 from ...syntax import tree
 from ...syntax.rules import is_variable
 from ...text import Span
-from ...values import Value, spell, to_json
 from .. import core
 from .walk import Atom, Binding, Walker, value
 
@@ -85,10 +85,10 @@ class Speller:
     def written(self, goal: core.Goal, binding: Binding) -> str:
         """A goal of a user's rule, from its own text."""
         text = filled(goal.span.text, binding)
-        if isinstance(goal, core.Apply | core.Gather) and is_temporary(goal.result):
+        if isinstance(goal, core.Apply | core.Aggregate) and is_temporary(goal.result):
             result = value(goal.result, binding)
             text = text if result is None else f"{literal(result)} = {text}"
-        if isinstance(goal, core.Absent | core.Gather) and "@(" not in text:
+        if isinstance(goal, core.Absent | core.Aggregate) and "@(" not in text:
             shift = self.shift({name[1:]: binding[name] for name in goal.outer if name[0] == "@"})
             text += shift if text.endswith(")") or not shift else f" under{shift}"
         return text
@@ -98,7 +98,7 @@ class Speller:
         if isinstance(goal, core.Lookup):
             row = tuple(value(arg, binding) for arg in goal.args)
             return self.atom(Atom(goal.name, row), goal.args)
-        body = goal.body if isinstance(goal, core.Absent | core.Gather) else ()
+        body = goal.body if isinstance(goal, core.Absent | core.Aggregate) else ()
         inner = ", ".join(self.rebuilt(part, binding) for part in body)
         if isinstance(goal, core.Absent):
             return f"not {inner}" if len(body) == 1 else f"not {{ {inner} }}"
@@ -108,7 +108,7 @@ class Speller:
         term = f"{goal.name}({', '.join(args)})" if args else goal.name
         if goal.name in tree.OPERATORS and len(args) == 2:
             term = f" {goal.name.replace('%', 'mod')} ".join(args)
-        return f"{_term(goal.result, binding)} = {term}" + f" {{ {inner} }}" * bool(body)
+        return f"{_term(goal.result, binding)} = {term}" + (f" {{ {inner} }}" if body else "")
 
 
 def _term(arg: core.Arg, binding: Binding) -> str:

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from pydantic import model_serializer
 
-from ...results import Grid, Result, jsonable
+from ...common.results import Grid, Result, jsonable
 from ...text import brief, printable
 
 _MOST_INDENTS = 24
@@ -90,7 +90,7 @@ class Tree(Result):
             number = numbers.setdefault(id(step), len(numbers))
             data = step._data(top=step is self)
             if depth and step.children and (not new or depth >= _MOST_NESTED):
-                later.extend([step] * new)
+                later.extend([step] if new else [])
                 return {**data, "see": number, "children": []}
             return {**data, "id": number, "children": [nested(c, depth + 1) for c in step.children]}
 
@@ -131,7 +131,8 @@ class Tree(Result):
 
     def __repr__(self) -> str:
         count = sum(1 for _ in self.steps())
-        return f"<{type(self).__name__} {brief(self.goal, 100)}, {count} step{'s' * (count != 1)}>"
+        steps = "step" if count == 1 else "steps"
+        return f"<{type(self).__name__} {brief(self.goal, 100)}, {count} {steps}>"
 
     def __repr_args__(self) -> Any:
         return self._own().items()

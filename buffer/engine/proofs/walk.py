@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any, NamedTuple
 
-from ...values import Value, sort_key
+from ...common.values import Value, sort_key
 from .. import core
 from ..aggregates import AGGREGATES, Walk
 from ..compiler import Compiler
@@ -69,7 +69,9 @@ class Walker:
         self.compiler = compiler
         self.session = session
         self._sorted: dict[tuple[core.Node, Row], list[Row]] = {}
-        self._gathered: dict[tuple[int, Row], tuple[core.Gather, list[Binding], list[Value]]] = {}
+        self._gathered: dict[
+            tuple[int, Row], tuple[core.Aggregate, list[Binding], list[Value]]
+        ] = {}
 
     def predicate(self, name: str) -> core.Predicate:
         return self.compiler.owner(name).predicates[name]
@@ -129,9 +131,9 @@ class Walker:
             return _each(goal.args, self.matches(atom_of(goal, binding), goal.inputs), binding)
         if isinstance(goal, core.Absent):
             holds = next(self.solutions(goal.body, binding), None) is None
-            return iter([binding] * holds)
-        if isinstance(goal, core.Gather):
-            return _each([goal.result], zip(self.gather(goal, binding)[1]), binding)
+            return iter([binding] if holds else [])
+        if isinstance(goal, core.Aggregate):
+            return _each([goal.result], zip(self.aggregate(goal, binding)[1]), binding)
         given = values(goal.args, binding)
         if isinstance(goal, core.Apply):
             function = self.compiler.functions[goal.name]
@@ -141,11 +143,13 @@ class Walker:
         if None in given:
             return _each(goal.args, [given[::-1]], binding)
         try:
-            return iter([binding] * _COMPARE[goal.op](*given))
+            return iter([binding] if _COMPARE[goal.op](*given) else [])
         except TypeError:
             return iter(())
 
-    def gather(self, goal: core.Gather, binding: Binding) -> tuple[list[Binding], list[Value]]:
+    def aggregate(
+        self, goal: core.Aggregate, binding: Binding
+    ) -> tuple[list[Binding], list[Value]]:
         """The bindings that an aggregate ranges over, and its results."""
         key = id(goal), values(sorted(goal.outer), binding)
         if key not in self._gathered:
@@ -155,7 +159,9 @@ class Walker:
             self._gathered[key] = goal, members, sorted(results, key=sort_key)  # `goal` pins its id
         return self._gathered[key][1:]
 
-    def _fold(self, goal: core.Gather, outer: Binding) -> tuple[list[Binding], Collection[Value]]:
+    def _fold(
+        self, goal: core.Aggregate, outer: Binding
+    ) -> tuple[list[Binding], Collection[Value]]:
         distinct: dict[Row, Binding] = {}
         for found in self.solutions(goal.body, outer):
             distinct.setdefault(values([*goal.own, *goal.args], found), found)
@@ -163,7 +169,9 @@ class Walker:
         rows = [row[0] for row in rows] if len(goal.args) == 1 else rows
         return list(distinct.values()), AGGREGATES[goal.name].fold(rows)
 
-    def _route(self, goal: core.Gather, outer: Binding) -> tuple[list[Binding], Collection[Value]]:
+    def _route(
+        self, goal: core.Aggregate, outer: Binding
+    ) -> tuple[list[Binding], Collection[Value]]:
         walk = Walk(*values(goal.args[:2], outer))
         steps: dict[tuple[Value, Value], Binding] = {}
         for node in walk:
@@ -175,9 +183,9 @@ class Walker:
         pairs = (pair for r in routes for pair in zip(r.parts, r.parts[1:], strict=False))
         return [steps[pair] for pair in pairs], routes
 
-    def contributors(self, goal: core.Gather, binding: Binding) -> list[Binding]:
+    def contributors(self, goal: core.Aggregate, binding: Binding) -> list[Binding]:
         """The bindings behind an aggregate's result: all of them, or those that it chose."""
-        members, _ = self.gather(goal, binding)
+        members, _ = self.aggregate(goal, binding)
         if goal.name not in _CHOOSING:
             return members
         result = value(goal.result, binding)

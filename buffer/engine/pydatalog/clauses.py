@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from pyDatalog import Logic, pyEngine
 
-from ...values import Value
+from ...common.values import Value
 from .. import core
 from ..session import STEPS_BETWEEN_CHECKS, Session
 from ..table import Row

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...values import Value
+from ...common.values import Value
 from .. import core
 from ..compiler import Compiler
 from ..generate import Compiled

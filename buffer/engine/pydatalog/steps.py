@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from ...values import Value
+from ...common.values import Value
 from .. import core
 from ..aggregates import AGGREGATES, Walk
 from ..compiler import Compiler
@@ -38,7 +38,7 @@ def _step(goal: core.Goal, compiler: Compiler) -> Step:
         return Negation(tuple(sorted(goal.outer)), steps(goal.body, compiler))
     if isinstance(goal, core.Apply):
         return _computed(goal.args, goal.result, _apply(goal.name, compiler))
-    if isinstance(goal, core.Gather):
+    if isinstance(goal, core.Aggregate):
         outer = sorted(goal.outer)
         if goal.name == "shortest":
             return _computed((*goal.args[:2], *outer), goal.result, _walk(goal, outer, compiler))
@@ -97,7 +97,7 @@ def _apply(name: str, compiler: Compiler) -> Callable[..., Any]:
     return results
 
 
-def _gather(goal: core.Gather, outer: list[str], compiler: Compiler) -> Callable[..., Any]:
+def _gather(goal: core.Aggregate, outer: list[str], compiler: Compiler) -> Callable[..., Any]:
     aggregator = AGGREGATES[goal.name]
     head = [*goal.args, *(goal.own if aggregator.counts else ())]
     body = Body(head, [fed(0, outer), *steps(goal.body, compiler)])
@@ -109,7 +109,7 @@ def _gather(goal: core.Gather, outer: list[str], compiler: Compiler) -> Callable
     return results
 
 
-def _walk(goal: core.Gather, outer: list[str], compiler: Compiler) -> Callable[..., Any]:
+def _walk(goal: core.Aggregate, outer: list[str], compiler: Compiler) -> Callable[..., Any]:
     body = Body(goal.args[3:], [fed(0, [*outer, goal.args[2]]), *steps(goal.body, compiler)])
 
     def results(run: Run, start: Value, end: Value, *group: Value) -> Any:

@@ -6,7 +6,8 @@ from collections import Counter
 from itertools import chain, zip_longest
 from typing import Any
 
-from ...results import show
+from ...analysis.continuity import check
+from ...common.results import show
 from ..study import Study
 
 TITLE = "Findings"
@@ -28,7 +29,7 @@ def build(study: Study) -> dict[str, Any] | None:
     if not study.head:
         return None
     # Unless `as_of` was asked for, the checks cover a tracking world's future too.
-    found = study.world.check(**study.perspective | {"as_of": study.asked.get("as_of")})
+    found = check(study.world, **study.perspective | {"as_of": study.asked.get("as_of")})
     return {
         "headline": (len(found), "finding"),
         "tally": Counter(show(violation.check) for violation in found).most_common(),

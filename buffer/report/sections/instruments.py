@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Any
 
+from ...instruments.verbs import instruments
 from ...instruments.wording import lines
 from ..study import Study
 
@@ -14,7 +15,7 @@ MAX_STEPS = 10_000  # fewer than `fabulog instruments` takes, since this is one 
 
 
 def build(study: Study) -> dict[str, Any] | None:
-    readings = study.world.instruments(max_steps=MAX_STEPS, **study.perspective)
+    readings = instruments(study.world, max_steps=MAX_STEPS, **study.perspective)
     if not readings.facts:
         return None
     if any(view.bounded for view in readings.supply.views):

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ...times import Time
-from ...values import Compound
-from ...world.knowledge import gap_of, gap_order
+from ...common.times import Time
+from ...common.values import Compound
+from ...verbs.reads.knowledge import gap_of, gap_order
 from ..study import Study
 
 TITLE = "Dramatic irony"
@@ -49,7 +49,7 @@ def _curves(
     wrong = defaultdict(list)
     for (who, *row), start, stop in view.sweep(axis, places, "unknown_to", Compound((*people,))):
         entity, key, _, _, kind, *_ = row
-        for plot in [kind, *["topical"] * (kind == "absent" and (entity, key) in topics)]:
+        for plot in [kind, *(["topical"] if kind == "absent" and (entity, key) in topics else [])]:
             steps[who, plot][start] += 1
             steps[who, plot][stop] -= 1
         if kind == "divergent":

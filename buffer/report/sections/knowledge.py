@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any, NamedTuple
 
+from ...verbs.reads.knowledge import frame_diff
+from ...verbs.reads.state import state
+from ...verbs.reads.timeline import history
+from ...verbs.reads.truth import who_knows
 from ..study import Study
 
 TITLE = "Who knows what"
@@ -25,14 +29,14 @@ def _topics(study: Study, minds: list[tuple[str, str]]) -> list[tuple[str, str]]
     for _, mind in minds:
         keys = {(e, a) for e, a, _ in study.rows("state(E, A, V)", frame=mind)}
         held.update((study.representative(e), a) for e, a in keys if a not in labels)
-        gaps = study.world.frame_diff(mind, study.frame, **study.when)
+        gaps = frame_diff(study.world, mind, study.frame, **study.when)
         mistaken.update((gap.entity, gap.attribute) for gap in gaps if gap.gap == "divergent")
     return sorted(held, key=lambda key: (-mistaken[key], -held[key], key))
 
 
 def _since(study: Study, entity: str, attribute: str, value: Any, mind: str) -> str:
     start = None
-    for interval in reversed(study.world.history(entity, attribute, frame=mind, **study.when)):
+    for interval in reversed(history(study.world, entity, attribute, frame=mind, **study.when)):
         if value not in interval.values or start not in (None, interval.valid_to):
             break
         start = interval.valid_from
@@ -44,18 +48,18 @@ def _rows(study: Study, minds: list[tuple[str, str]], entity: str, attribute: st
     world, key = study.world, (entity, attribute)
 
     def gaps(a: str, b: str) -> dict[str, Any]:
-        found = world.frame_diff(a, b, entity, **study.when)
+        found = frame_diff(world, a, b, entity, **study.when)
         return {repr(gap.value): gap for gap in found if (gap.entity, gap.attribute) == key}
 
     missed = [gaps(study.frame, mind) for _, mind in minds]
-    values = {repr(v): (v, True) for v in world.state(*key, **study.perspective).values}
+    values = {repr(v): (v, True) for v in state(world, *key, **study.perspective).values}
     for _, mind in minds:
         for text, gap in gaps(mind, study.frame).items():
             if gap.gap == "absent":
                 values.setdefault(text, (gap.value, False))
     rows = []
     for text, (value, true) in values.items():
-        knowers = world.who_knows(*key, value, **study.perspective)
+        knowers = who_knows(world, *key, value, **study.perspective)
         cells = []
         for (who, mind), theirs in zip(minds, missed, strict=True):
             if text in theirs and theirs[text].gap == "divergent":

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
+from ...analysis.measures import company
 from ..graphs import Node, place
 from ..study import Study
 
@@ -14,7 +15,7 @@ MOST_CHARACTERS, MOST_TIES, LISTED_TIES = 42, 120, 8
 
 
 def build(study: Study) -> dict[str, Any] | None:
-    pairs = sorted(study.world.company(**study.perspective), key=lambda pair: -pair.weight)
+    pairs = sorted(company(study.world, **study.perspective), key=lambda pair: -pair.weight)
     if not pairs:
         return None
     totals: Counter[str] = Counter()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...council.grading import due, outcomes, reputations
 from ..study import Study
 
 TITLE = "Whom to trust"
@@ -14,10 +15,10 @@ MOST_ACTORS, MOST_MISSES = 30, 40
 def build(study: Study) -> dict[str, Any] | None:
     # The page shows one frame's truth, so that frame is the judge.
     asked = {**study.perspective, "judge": study.frame}
-    ranked = study.world.reputations(**asked)
+    ranked = reputations(study.world, **asked)
     if not ranked:
         return None
-    misses = [found for found in study.world.outcomes(**asked) if found.grade == "incorrect"]
+    misses = [found for found in outcomes(study.world, **asked) if found.grade == "incorrect"]
     misses.sort(key=lambda miss: miss.falsehood != "lie")
     busiest = sorted(ranked, key=lambda one: -(one.correct + one.partial + one.incorrect))
     what = "sources: those most often graded. `fabulog reputation` has them all"
@@ -26,5 +27,5 @@ def build(study: Study) -> dict[str, Any] | None:
         "judge": study.frame,
         "actors": [one for one in ranked if one.actor in shown],
         "misses": study.first(misses, MOST_MISSES, "false claims, lies first"),
-        "due": len({review.claim for review in study.world.due(**asked)}),
+        "due": len({review.claim for review in due(study.world, **asked)}),
     }

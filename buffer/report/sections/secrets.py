@@ -5,7 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from typing import Any
 
-from ...times import ALWAYS, NEVER
+from ...analysis.measures import secrets
+from ...common.times import ALWAYS, NEVER
 from ..axis import WIDTH, Axis, fitted
 from ..study import Study
 
@@ -27,12 +28,12 @@ def _span(secret: Any) -> tuple[float, float]:
 
 
 def build(study: Study) -> dict[str, Any] | None:
-    found = study.world.secrets(**study.perspective)
+    found = secrets(study.world, **study.perspective)
     # Two rows that say the same make one bar.
-    secrets = list({(_subject(s), s.kept_from, _span(s)): s for s in found}.values())
-    if not secrets:
+    kept_secrets = list({(_subject(s), s.kept_from, _span(s)): s for s in found}.values())
+    if not kept_secrets:
         return None
-    times = sorted({time for secret in secrets for time in _span(secret)})
+    times = sorted({time for secret in kept_secrets for time in _span(secret)})
 
     def interest(secret: Any) -> tuple[bool, bool, int]:
         start, end = _span(secret)
@@ -41,7 +42,7 @@ def build(study: Study) -> dict[str, Any] | None:
         return bystander, not secret.learned, bisect_left(times, start) - bisect_left(times, end)
 
     what = "secrets: the longest kept from those they concern. `world.secrets()` has them all"
-    shown = study.first(sorted(secrets, key=interest), MOST_SECRETS, what)
+    shown = study.first(sorted(kept_secrets, key=interest), MOST_SECRETS, what)
     shown.sort(key=lambda secret: (_span(secret)[0], _subject(secret), _span(secret)[1]))
     axis = Axis((time for secret in shown for time in _span(secret)), LEFT, RIGHT)
     rows = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...analysis.measures import telling_order
 from ..axis import WIDTH, Axis
 from ..study import Study
 
@@ -14,7 +15,7 @@ LEFT, TOP, HEIGHT, MOST_LABELS = 150, 28, 220, 8
 
 
 def build(study: Study) -> dict[str, Any] | None:
-    beats = study.world.telling_order(**study.perspective)
+    beats = telling_order(study.world, **study.perspective)
     if not beats:
         return None
     axis = Axis((beat.told_at for beat in beats), LEFT, WIDTH - 20)

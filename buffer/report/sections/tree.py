@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any
 
-from ...ids import CANON
-from ...times import LIMIT, NEVER, Time, is_real
+from ...common.ids import CANON
+from ...common.times import LIMIT, NEVER, Time, is_real
+from ...verbs.reads.knowledge import frame_diff
 from ..study import Stay, Study
 
 TITLE = "What is where"
@@ -37,7 +38,7 @@ def _judged(study: Study, frame: str, thing: str, stay: Stay) -> Iterator[tuple[
     inner = sorted(time for time in turns if stay.start < time < stay.end)
     for start, end in pairwise([stay.start, *inner, stay.end]):
         when: dict[str, Any] = study.when | {"as_of": max(start, -LIMIT)}
-        gaps = study.world.frame_diff(frame, CANON, thing, **when)
+        gaps = frame_diff(study.world, frame, CANON, thing, **when)
         truths = (gap.b_value for gap in gaps if (gap.entity, gap.attribute) == (thing, "in"))
         yield stay._replace(start=start, end=end), next(truths, None)
 
@@ -94,7 +95,11 @@ def build(study: Study) -> dict[str, Any] | None:
     }
 
     def kind(entity: str) -> str:
-        return "who" if entity in study.characters else "place" * study.is_place(entity) or "thing"
+        return (
+            "who"
+            if entity in study.characters
+            else ("place" if study.is_place(entity) else "") or "thing"
+        )
 
     return {
         "frames": [(frame, study.frame_title(frame)) for frame in intervals],

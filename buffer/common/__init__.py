@@ -1,0 +1,1 @@
+"""Ids, values, times, results and small helpers that every layer may use."""

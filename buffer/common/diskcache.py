@@ -1,0 +1,69 @@
+"""Keeps parsed grammars and checked standard rules between processes, so that start-up is short.
+
+The cache is only ever an aid: if it cannot be read or written, the work is simply done again.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import pickle
+import sys
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TypeVar, cast
+
+T = TypeVar("T")
+_CACHED_FROM = ("common", "syntax", "engine", "log", "world")  # the code that builds what is kept
+
+
+def bundled(package: str, name: str) -> str:
+    """The text of a file shipped in one of fabulog's data packages."""
+    from importlib import resources
+
+    return resources.files(f"fabulog.{package}").joinpath(name).read_text(encoding="utf-8")
+
+
+def _folder() -> Path:
+    if chosen := os.environ.get("FABULOG_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fabulog"
+
+
+@cache
+def _code_stamp() -> str:
+    """Changes whenever the code that builds cached things does."""
+    import lark
+
+    package = Path(__file__).parent.parent
+    folders = [package, *(package / name for name in _CACHED_FROM)]
+    files = [entry for folder in folders for entry in os.scandir(folder) if entry.is_file()]
+    stats = sorted((entry.path, entry.stat().st_mtime_ns, entry.stat().st_size) for entry in files)
+    return repr((sys.version, lark.__version__, stats))
+
+
+def cached(name: str, inputs: str, build: Callable[[], T]) -> T:
+    """What `build` returns, from disk if it was built before from the same inputs and code."""
+    try:
+        stamp = _code_stamp() + inputs
+        installation = zlib.crc32(os.fsencode(sys.version + __file__))
+        path = _folder() / f"{name}-{installation:08x}.pickle"
+    except (OSError, RuntimeError):
+        return build()
+    with contextlib.suppress(Exception), path.open("rb") as file:
+        # Unpickling runs code, so only a file of this user's own is trusted.
+        mine = not hasattr(os, "geteuid") or os.fstat(file.fileno()).st_uid == os.geteuid()
+        if mine and pickle.load(file) == stamp:
+            return cast(T, pickle.load(file))
+    built = build()
+    draft = path.with_suffix(f".{os.urandom(6).hex()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        draft.write_bytes(pickle.dumps(stamp) + pickle.dumps(built))
+        draft.replace(path)
+    except OSError:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+    return built

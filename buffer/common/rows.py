@@ -1,0 +1,72 @@
+"""The result of a query."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from ..errors import BadArgument
+from .extras import optional
+from .results import Grid, Result, show, text_table
+from .values import Value, to_python
+
+
+def _node(value: Any) -> Any:
+    """A graph cannot hold a list, and would take `true` for 1."""
+    return show(value) if isinstance(value, list | dict | bool) else value
+
+
+class Rows(Result):
+    """`rows` are sorted tuples with a value for each of `columns`.
+
+    Goals without variables give one empty row if they hold, and none if they do not.
+    """
+
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    @classmethod
+    def of(cls, columns: Sequence[str], rows: Iterable[tuple[Value, ...]]) -> Rows:
+        plain = list(rows)
+        if not set(map(type, chain.from_iterable(plain))) <= {str, int}:
+            plain = [tuple(map(to_python, row)) for row in plain]
+        return cls.model_construct(columns=list(columns), rows=plain)
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:  # type: ignore[override]
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, position: int) -> tuple[Any, ...]:
+        return self.rows[position]
+
+    def dicts(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def to_networkx(self, *, directed: bool = True) -> Any:
+        """An edge for each row, from its first column to its second.
+
+        Other columns become the edge's attributes, in lower case, so `Weight` is a weight. If
+        rows with such columns repeat a pair, the graph is a multigraph.
+        """
+        if len(self.columns) < 2:
+            raise BadArgument("A graph needs two columns or more, as in `passage(A, B)`.")
+        names = [column.lower() for column in self.columns[2:]]
+        names = names if len(set(names)) == len(names) else self.columns[2:]
+        edges = [(*map(_node, row[:2]), dict(zip(names, row[2:], strict=True))) for row in self]
+        networkx = optional("networkx", "networkx")
+        graph = networkx.DiGraph() if directed else networkx.Graph()
+        graph.add_edges_from(edges)
+        if all(graph.edges[a, b] == data for a, b, data in edges):
+            return graph
+        return networkx.MultiDiGraph(edges) if directed else networkx.MultiGraph(edges)
+
+    def grid(self) -> Grid:
+        return self.columns, self.rows
+
+    def __str__(self) -> str:
+        if not self.rows:
+            return "no rows"
+        return text_table(self.columns, self.rows) if self.columns else "yes"

@@ -1,0 +1,40 @@
+"""Tells a world file from any other, without changing it."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from pathlib import Path
+
+APPLICATION_ID = int.from_bytes(b"FABL", "big")
+
+
+def identity(path: Path) -> tuple[int, int] | None:
+    """A database's application id and version; None if it is not one.
+
+    SQLite reads the header, since closing a file of our own would drop this process's locks on
+    it; `immutable` keeps it from writing anything beside a file that turns out not to be ours.
+    """
+    connection = sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)
+    try:
+        connection.execute("PRAGMA writable_schema = ON")  # tolerate a file caught mid-checkpoint
+        application, version = (
+            connection.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("application_id", "user_version")
+        )
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_NOTADB":
+            return None
+        raise
+    finally:
+        connection.close()
+    return application, version
+
+
+def is_world(path: str | os.PathLike[str]) -> bool:
+    """Whether a file is a world, of any format version."""
+    try:
+        found = identity(Path(path)) if os.path.isfile(path) else None
+    except sqlite3.Error:
+        return False
+    return found is not None and found[0] == APPLICATION_ID

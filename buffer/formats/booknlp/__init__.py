@@ -1,0 +1,1 @@
+"""BookNLP's output."""

@@ -1,0 +1,1 @@
+"""Loads files into a world, and keeps it in step with them."""

@@ -1,0 +1,250 @@
+"""Loads files into an open world, in one transaction."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple, TypeAlias
+
+from ...api import World
+from ...common.results import Result
+from ...common.times import When
+from ...common.world_files import is_world
+from ...errors import BadArgument, Problem, choose
+from ...intake.batch import Batch
+from ...intake.columns import Headers
+from ...intake.dates import ORDERS
+from ...intake.files import Entry, FactsFile, Progress, no_progress
+from ...intake.numerals import MARKS
+from ...text import printable
+from ...verbs.dumps.dump import loading
+from ...verbs.dumps.restore import MARK, Restoration
+from ...world.access import time_argument
+from ...world.gate import Write
+from ...world.items import checked_text
+from ..items import pbuffer
+from ..readers import READERS, has_plain_names, read_entries
+from .origins import Origins, is_stream
+from .packs import save_packs
+from .updating import Edition, Update
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = PathLike | Iterable[PathLike]
+Kind: TypeAlias = Literal["items", "dump", "pbuffer"]
+_MOST_NAMES_SHOWN = 40
+
+
+class ImportedFile(Result):
+    """`added` counts items, or the rows of a dump. `repeated` means that all were there before."""
+
+    name: str
+    kind: Kind
+    added: int
+    repeated: bool
+    withdrawn: int
+
+    def __str__(self) -> str:
+        if self.repeated:
+            return printable(f"{self.name}: imported before; nothing added")
+        unit = "item" if self.kind == "items" else "row"
+        added = f"{self.added:,} {unit}{'s' if self.added != 1 else ''} added"
+        gone = f", {self.withdrawn:,} withdrawn" if self.withdrawn else ""
+        return printable(f"{self.name}: {added}{gone}")
+
+
+class Imported(Result):
+    """What an import did. `head` is the world's last seq; problems and notes name file and line.
+
+    `minted` has the name of each new id, and `matched` the id of each name that was known.
+    """
+
+    files: list[ImportedFile]
+    head: int
+    rejected: list[Problem]
+    canonicalized: list[str]
+    warnings: list[str]
+    minted: dict[str, str]
+    matched: dict[str, str]
+
+    def __str__(self) -> str:
+        lines = list(map(str, self.files))
+        minted = [(name, id) for id, name in self.minted.items()]
+        for title, pairs in (("new names", minted), ("known names", list(self.matched.items()))):
+            lines += [f"{title}:"] if pairs else []
+            lines += [f"  {name} -> {id}" for name, id in pairs[:_MOST_NAMES_SHOWN]]
+            if more := pairs[_MOST_NAMES_SHOWN:]:
+                lines.append(f"  and {len(more):,} more; --json lists all")
+        return printable("\n".join(lines))
+
+
+class _Opened(NamedTuple):
+    file: FactsFile
+    kind: Kind
+    entries: Iterator[Entry]
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+
+def _open(file: FactsFile) -> _Opened:
+    if is_world(file.path):
+        raise BadArgument(
+            f"{file.name} is a world, not a file of facts. The world comes first, as in `fabulog "
+            "import WORLD FILE`; to copy one, import what `fabulog export` makes of it."
+        )
+    entries = read_entries(file)
+    first = list(itertools.islice(entries, 1))
+    item = first[0].item if first else None
+    kind: Kind = "pbuffer" if pbuffer.is_row(item) else "items"
+    kind = "dump" if isinstance(item, dict) and MARK in item else kind
+    return _Opened(file, kind, itertools.chain(first, entries))
+
+
+def _check(file: FactsFile) -> None:
+    Headers(file.columns)
+    if file.format is not None:
+        choose("format", file.format, sorted(suffix[1:] for suffix in READERS))
+    if file.decimal is not None:
+        choose("decimal", file.decimal, MARKS)
+    if file.dates is not None and not (isinstance(file.dates, str) and "%" in file.dates):
+        choose("dates", file.dates, (*ORDERS, "a pattern such as %d/%m/%y"))
+
+
+def _check_sync(opened: list[_Opened], *, named: bool, skip: bool, again: bool) -> None:
+    if skip or again:
+        why = (
+            "--skip-bad would withdraw the fact of a mistyped row" if skip else "--again undoes it"
+        )
+        raise BadArgument(f"With --sync, {why}. Give only one of them.")
+    for each in opened:
+        if each.kind != "items":
+            raise BadArgument(f"{each.name} is a dump, which only grows. Leave out --sync.")
+        if is_stream(each.file) and not named:
+            raise BadArgument(f"To sync {each.name}, say which file it stands for: --as NAME.")
+
+
+def import_files(
+    world: World,
+    paths: Paths,
+    *,
+    frame: str | None = None,
+    at: When | None = None,
+    source: str | None = None,
+    told_at: float | None = None,
+    on_error: str = "raise",
+    encoding: str | None = None,
+    format: str | None = None,
+    decimal: str | None = None,
+    dates: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    again: bool = False,
+    sync: bool = False,
+    origin: str | None = None,
+    progress: Progress = no_progress,
+    settings: Mapping[str, str] | None = None,
+) -> Imported:
+    """Load files of items, our dumps and pbuffer's, all or nothing.
+
+    Dumps go first, and then the items of all the other files as one batch. `frame`, `at`, `source`,
+    `told_at` and `on_error` are those of `ingest_structured`. Items imported before add nothing,
+    unless `again`. `sync` withdraws what a file, known by its path or as `origin`, no longer says.
+    A dump may not bring other `settings` than those given. docs/importing.md has the rest.
+    """
+    skip = choose("on_error", on_error, ("raise", "skip")) == "skip"
+    listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    defaults = {"frame": frame, "source": source, "told_at": told_at}
+    notices: list[str] = []
+    options = FactsFile("", encoding, format, decimal, dates, columns, notices.append, progress)
+    _check(options)
+    if origin is not None and (len(listed) != 1 or not checked_text(origin, "origin")):
+        raise BadArgument("--as gives a name to one file. Import the others apart from it.")
+    dumps, batches = [], []
+    for file in (_open(options._replace(path=os.fspath(path))) for path in listed):
+        if file.kind == "items":  # read now, so that few files are open and the lock is brief
+            batches.append(file._replace(entries=iter(list(_counted(file)))))
+        else:
+            dumps.append(file._replace(entries=_counted(file)))
+    if sync:
+        _check_sync(dumps + batches, named=origin is not None, skip=skip, again=again)
+    if dumps and not batches and any(given is not None for given in (*defaults.values(), at)):
+        raise BadArgument(
+            f"{dumps[0].name} is a dump, whose rows keep their own frames, times and sources. "
+            "Import it without giving any."
+        )
+    with loading(world) as write:
+        job = _Import(write, notices, skip=skip)
+        for file in sorted(dumps, key=lambda file: file.kind != "dump"):
+            job.add_dump(file)
+            for name, wanted in (settings or {}).items():
+                if (found := write.log.settings()[name]) != wanted:
+                    raise BadArgument(f"{file.name} has the {name} {found}, and not {wanted}.")
+        batch = Batch(
+            world, write, defaults, time_argument(world, "at", at), skip=skip, progress=progress
+        )
+        if batches:
+            job.add_items(batches, batch, origin, sync=sync, again=again)
+        job.warnings += save_packs(world, write, (file.file.suffix for file in batches))
+        return job.result()
+
+
+def _counted(opened: _Opened) -> Iterator[Entry]:
+    stage = f"Reading {opened.name}"
+    for number, entry in enumerate(opened.entries, 1):
+        opened.file.progress(stage, number, None)
+        yield entry
+
+
+class _Import:
+    def __init__(self, write: Write, warnings: list[str], *, skip: bool) -> None:
+        self.write, self.skip, self.warnings = write, skip, warnings
+        self.files: list[ImportedFile] = []
+        self.rejected: list[Problem] = []
+        self.canonicalized: list[str] = []
+        self.names: dict[str, dict[str, str]] = {"minted": {}, "matched": {}}
+
+    def result(self) -> Imported:
+        fields = {"files": self.files, "head": self.write.head, "rejected": self.rejected}
+        notes = {"canonicalized": self.canonicalized, "warnings": self.warnings}
+        return Imported.of_fields(fields | notes | self.names)
+
+    def _report(self, file: _Opened, added: int, *, repeated: bool, withdrawn: int = 0) -> None:
+        fields = {"name": file.name, "kind": file.kind, "added": added, "repeated": repeated}
+        self.files.append(ImportedFile.of_fields(fields | {"withdrawn": withdrawn}))
+
+    def add_dump(self, file: _Opened) -> None:
+        if file.kind == "dump":
+            restoration = Restoration(self.write, file.name)
+            added = len(restoration.run(file.entries))
+            self._report(file, added, repeated=not added and restoration.rows > 0)
+        else:
+            receipt = pbuffer.PbufferImport(self.write, file.entries, skip_bad=self.skip).run()
+            self._report(file, len(receipt.ids), repeated=receipt.replayed)
+            self.rejected += receipt.rejected
+            self.warnings += receipt.warnings
+
+    def add_items(
+        self, files: list[_Opened], batch: Batch, origin: str | None, *, sync: bool, again: bool
+    ) -> None:
+        origins, editions = Origins(self.write), []
+        for file, _, entries in files:
+            own = list(entries)
+            known_as = origin or origins.name_for(file, own)
+            editions.append(
+                Edition(file.name, known_as, own, in_ids=not has_plain_names(file, own))
+            )
+            self.warnings += [f"{file.name} holds no facts"] if not own else []
+        update = Update(batch, origins, sync=sync, again=again)
+        receipt = update.run(editions)
+        faulty = {problem.place for problem in receipt.rejected}
+        for opened, edition in zip(files, editions, strict=True):
+            sound = any(place not in faulty for place, _ in edition.entries)
+            repeated = sound and not (edition.new or edition.withdrawn)
+            self._report(opened, edition.added, repeated=repeated, withdrawn=edition.withdrawn)
+        self.rejected += receipt.rejected
+        self.canonicalized += receipt.canonicalized
+        self.warnings += receipt.warnings + update.warnings
+        self.names = {"minted": batch.minted, "matched": batch.matched}
+        if batch.at is not None and any(edition.new for edition in editions):
+            self.write.log.set("cursor", batch.at)

@@ -1,0 +1,1 @@
+"""Files of items: JSON, YAML and pbuffer dumps."""

@@ -1,0 +1,146 @@
+"""Reads YAML that is a list of items, one item or `items: [...]`, in any number of documents.
+
+Only the parser is used, so nothing is ever constructed, and a bare word means what it would in
+JSON: `no`, `007`, `12:30` and `2031-05-02` are text.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+import yaml
+
+from ...common.values import plain_number
+from ...errors import BadArgument, BadFile
+from ...intake.cells import typed
+from ...intake.columns import IGNORE, Headers
+from ...intake.files import Entry, FactsFile
+from ...text import brief
+
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,300})(\.[0-9]{1,300})?([eE][+-][0-9]{1,2})?")
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_STANDARD = "tag:yaml.org,2002:"
+_BARE = "bare"
+_TAGS = {_BARE, *(_STANDARD + tag for tag in ("map", "seq", "int", "float", "bool", "null"))}
+
+
+class _Parser(yaml.BaseLoader):  # not the C one, which deep nesting crashes
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        if kind is yaml.ScalarNode and implicit[0]:
+            return _BARE
+        return super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+
+
+class _Values:
+    """An anchored node is read once, however often it is referred to."""
+
+    def __init__(self) -> None:
+        self.known: dict[yaml.Node, Any] = {}
+
+    def of(self, node: yaml.Node) -> Any:
+        if node.tag in (f"{_STANDARD}str", f"{_STANDARD}timestamp") and type(node.value) is str:
+            return node.value
+        if node.tag not in _TAGS:
+            raise BadArgument(f"the tag {brief(node.tag)} is not read; write a plain value")
+        if isinstance(node, yaml.ScalarNode):
+            if _NUMBER.fullmatch(node.value):
+                return plain_number(Decimal(node.value))
+            return _WORDS.get(node.value.lower(), node.value)
+        if node not in self.known:
+            is_list = isinstance(node, yaml.SequenceNode)
+            self.known[node] = list(map(self.of, node.value)) if is_list else self._object(node)
+        return self.known[node]
+
+    def _object(self, node: yaml.Node) -> dict[str, Any]:
+        inherited: dict[str, Any] = {}
+        fields: dict[str, Any] = {}
+        for key, part in node.value:
+            value = self.of(part)
+            if not isinstance(key, yaml.ScalarNode):
+                raise BadArgument("a key must be text; put quotes round a value in braces")
+            if key.value in fields:
+                raise BadArgument(f"`{key.value}` is given twice in one item; keep one")
+            if key.value != "<<":
+                fields[key.value] = value
+                continue
+            for base in value if isinstance(value, list) else [value]:
+                if not isinstance(base, dict):
+                    raise BadArgument("`<<` must refer to a mapping")
+                inherited = base | inherited
+        return inherited | fields
+
+
+def _item_nodes(root: Any, file: FactsFile, headers: Headers) -> list[Any]:
+    if isinstance(root, yaml.SequenceNode):
+        return list(root.value)
+    if isinstance(root, yaml.ScalarNode):
+        return [root] if root.value else []
+    parts = {str(key.value): part for key, part in root.value}
+    lists = [name for name in parts if name.lower() in ("items", "facts")]
+    if not lists or "entity" in parts:
+        return [root]
+    if len(lists) > 1 or len(parts) < len(root.value):
+        raise BadFile(f"{file.name}: a key is given twice at the top. Put the items in one list.")
+    for name, part in parts.items():
+        place = f"{file.name}:{part.start_mark.line + 1}"
+        if name != "name" and headers.field(name) not in (None, IGNORE):
+            raise BadFile(
+                f"{place}: `{name}` has no effect beside `{lists[0]}`. Give it on each item, or "
+                "as an option of `fabulog import`."
+            )
+        if name not in lists:
+            file.warn(f"{place}: `{name}` is left out")
+    return _item_nodes(parts[lists[0]], file, headers) if parts[lists[0]] is not root else []
+
+
+def _fields(given: dict[str, Any], headers: Headers, ignored: set[str]) -> dict[str, Any]:
+    item = {}
+    for key, value in given.items():
+        field = headers.field(key) or key
+        if field in item:
+            raise BadArgument(f"two keys stand for {field}; keep one")
+        if field == IGNORE:
+            ignored.add(key)
+        elif value is not None and (value != "" or field == "value"):
+            item[field] = value
+    if item and not item.keys() & {"entity", "attribute", "value"}:
+        raise BadArgument(
+            "this has no entity, attribute or value; write a list with one item for each "
+            "fact, as in `- {entity: Ada, attribute: location, value: Hall}`"
+        )
+    value = item.get("value")
+    if item.get("value_type") == "delta" and type(value) is str and _NUMBER.fullmatch(value[1:]):
+        item["value"] = plain_number(Decimal(value)) if value[0] == "+" else value
+    return item
+
+
+def read(file: FactsFile) -> Iterator[Entry]:
+    headers, values, ignored = Headers(file.columns), _Values(), set[str]()
+    try:
+        file.progress(f"Reading {file.name}", 0, None)
+        roots = list(yaml.compose_all("".join(file.lines()), _Parser))
+        nodes = [node for root in roots for node in _item_nodes(root, file, headers)]
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise BadFile(
+            f"{file.name}{f':{mark.line + 1}' if mark else ''}: this is not valid YAML: "
+            f"{getattr(error, 'problem', cause)}. Indent with spaces, and put quotes round text "
+            "that holds `: `."
+        ) from None
+    entries = []
+    for node in nodes:
+        try:
+            item = values.of(node)
+            item = _fields(item, headers, ignored) if isinstance(item, dict) else item
+        except BadArgument as error:
+            item = error
+        except RecursionError:
+            item = BadFile("this is nested too deeply, or holds itself")
+        entries.append(Entry(f"{file.name}:{node.start_mark.line + 1}", item))
+    for key in sorted(ignored):
+        file.warn(f"{file.name}: `{key}` is left out")
+    return iter(typed(entries, file, values_are_typed=True))

@@ -1,0 +1,189 @@
+"""From entries, which may use plain names, to rows of the log."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from ..common.ids import DECLARATION
+from ..common.times import ALWAYS, Time
+from ..errors import BadArgument, Problem, Rejected
+from ..log import record
+from ..log.record import Record
+from ..text import brief
+from ..world.access import Writable, item_reader
+from ..world.gate import Write
+from ..world.items import Draft
+from ..world.models import Receipt
+from .cells import BadCell
+from .directory import MINTED, Directory, ids_in
+from .files import Entry, Progress, no_progress, origin_of
+from .names import Names, Usage, attribute_of, minds
+from .tables import BadHeader
+
+_ITEM_NUMBER = re.compile(r"^item (\d+)")
+
+
+class _Undo(Exception):
+    pass
+
+
+class Batch:
+    """A draft's number is its entry's position in `places`."""
+
+    def __init__(
+        self,
+        world: Writable,
+        write: Write,
+        defaults: Mapping[str, Any],
+        at: Time | None,
+        *,
+        skip: bool,
+        progress: Progress = no_progress,
+    ) -> None:
+        self.world, self.write, self.at, self.skip = world, write, at, skip
+        self.progress = progress
+        self.defaults = {name: given for name, given in defaults.items() if given is not None}
+        frame = self.defaults.get("frame")
+        self.reader = item_reader(
+            world, **self.defaults | {"frame": None if minds(frame) else frame}
+        )
+        self.places: list[str] = []
+        self.cautions: dict[int, str] = {}  # these entries may repeat a row, but not add one
+        self.minted: dict[str, str] = {}  # id -> name
+        self.matched: dict[str, str] = {}  # name -> id
+
+    def read(
+        self,
+        entries: Sequence[Entry],
+        *,
+        in_ids: Collection[int] = (),
+        own: Iterable[Record] = (),
+        replacing: bool = False,
+    ) -> list[Draft]:
+        """The entries numbered `in_ids` come from readers that give ids: their text is text."""
+        self.places = [place for place, _ in entries]
+        items = [self._with_defaults(item) for _, item in entries]
+        plain = {n: item for n, item in enumerate(items) if type(item) is dict and n not in in_ids}
+        directory = Directory(self.write, own, replacing=replacing)
+        self.names = names = Names(directory, self._usages(plain.values()))
+        names.survey(plain.values())
+        drafts = []
+        for number, item in enumerate(items):
+            self.progress("Checking", number, len(items))
+            if number in plain:
+                item = names.resolve(item)
+                if names.doubt:
+                    self.cautions[number] = names.doubt
+            elif type(item) is dict and minds(item.get("frame")):
+                with contextlib.suppress(BadArgument):
+                    item["frame"] = names.frame(item["frame"])
+            if isinstance(item, BadCell):
+                for field, reason in item.reasons.items():
+                    self.reader.refuse(number, field, reason)
+            elif isinstance(item, Exception):
+                self.skip = self.skip and not isinstance(item, BadHeader)
+                self.reader.refuse(number, "header" if type(item) is BadHeader else "line", item)
+            elif draft := self.reader.read(number, item):
+                drafts.append(draft)
+        return drafts
+
+    def _with_defaults(self, item: Any) -> Any:
+        """A default may be a name too."""
+        if type(item) is not dict:
+            return item
+        if item.get("frame") is None and "frame" in self.defaults:
+            item = item | {"frame": self.defaults["frame"]}
+        if item.get("source") is item.get("source_doc") is None and "source" in self.defaults:
+            item = item | {"source": self.defaults["source"]}
+        return item
+
+    def _usages(self, items: Collection[dict[str, Any]]) -> dict[str, Usage]:
+        """A declaration counts for its whole batch, so any are tried out first."""
+        reader, usages = item_reader(self.world), {}
+        about = (item for item in items if str(item.get("entity")).lower().startswith(DECLARATION))
+        bare = ({k: item.get(k) for k in ("entity", "attribute", "value")} for item in about)
+        declarations = [draft for n, item in enumerate(bare) if (draft := reader.read(n, item))]
+        with contextlib.suppress(_Undo), self.write.log.transaction():
+            if declarations:
+                self.write.admit(declarations, skip=True)
+            call = self.write.view().call
+            for name in {attribute_of(item)[0] for item in items}:
+                hints = {
+                    side: set(call("namespace_hint", name, side)) for side in ("entity", "value")
+                }
+                kinds = (bool(call(rule, name)) for rule in ("names_thing", "names_nothing"))
+                usages[name] = Usage(next(kinds), next(kinds), hints)
+            raise _Undo
+        if declarations:
+            self.write.reasoner.rewind()
+        return usages
+
+    def another_number(self, beside: int) -> int:
+        if beside in self.cautions:
+            self.cautions[len(self.places)] = self.cautions[beside]
+        self.places.append(self.places[beside])
+        return len(self.places) - 1
+
+    def admit(self, drafts: Sequence[Draft]) -> Receipt:
+        """Write the drafts, and the names of what they bring into being."""
+        self.progress(f"Writing {len(drafts):,} facts", 0, None)
+        write, before = self.write, self.write.index.head
+        for number in self.cautions.keys() & {draft.number for draft in drafts}:
+            self.reader.refuse(number, "name", self.cautions[number])
+        drafts = [draft for draft in drafts if draft.number not in self.cautions]
+        try:
+            receipt = write.admit(
+                drafts, at=self.at, problems=self.reader.problems, skip=self.skip,
+                notes=self.reader.notes,
+            )  # fmt: skip
+        except Rejected as error:
+            raise Rejected(self._placed(error.problems)) from None
+        write.name_places(self.places)
+        self._name_new_things(before)
+        cautions = [
+            f'the frame {brief(frame)} is nobody\'s mind; for beliefs write "knows: {frame}"'
+            for frame in sorted(self.names.loose_frames)
+        ]
+        fields = {
+            "head": write.head,
+            "rejected": self._placed(receipt.rejected),
+            "canonicalized": self._with_places(receipt.canonicalized),
+            "warnings": self._with_places(receipt.warnings) + cautions,
+        }
+        return Receipt.of_fields(dict(receipt) | fields)
+
+    def _name_new_things(self, before: int) -> None:
+        """A name is told with the first fact that speaks of its bearer."""
+        names, index = self.names, self.write.index
+        first: dict[str, Record] = {}
+        named = set(names.directory.named)
+        for seq in range(before + 1, index.head + 1) if names.linked else ():
+            if row := index.record(seq):
+                named |= {row[record.ENTITY]} if row[record.ATTRIBUTE] == "name" else set()
+                for id in ids_in(row):
+                    if id not in first or row[record.TOLD_AT] < first[id][record.TOLD_AT]:
+                        first[id] = row
+        self.minted = {id: names.spelling(id) for id in sorted(names.new) if id in first}
+        self.matched = {
+            name: id for name, id in sorted(names.linked.items())
+            if id in first and id not in names.new
+        }  # fmt: skip
+        drafts = [
+            Draft(
+                number, id, "name", name, "literal", valid_from=ALWAYS,
+                told_at=first[id][record.TOLD_AT], details=origin_of(first[id]) | {MINTED: True},
+            )
+            for number, (id, name) in enumerate(self.minted.items())
+            if id not in named
+        ]  # fmt: skip
+        if drafts:
+            self.write.admit(drafts)
+
+    def _placed(self, problems: Iterable[Problem]) -> list[Problem]:
+        return [problem._replace(place=self.places[problem.item]) for problem in problems]
+
+    def _with_places(self, notes: Iterable[str]) -> list[str]:
+        return [_ITEM_NUMBER.sub(lambda n: self.places[int(n[1])], note) for note in notes]

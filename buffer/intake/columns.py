@@ -1,0 +1,69 @@
+"""What people call the fields of a fact, in a header or as a key."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from ..common.ids import slug
+from ..errors import choose
+
+REQUIRED = ("entity", "attribute", "value")
+IGNORE = "ignore"
+_SYNONYMS = {
+    "entity": "subject, who, what, who what, who or what, character, thing, name, entity id",
+    "attribute": "predicate, property, relation, relationship, attr, key, field",
+    "value": "object, val",
+    "value_type": "type",
+    "valid_from": "from, start, starts, since, begin, time, story time, when, date, day, at, "
+    "start date, start time",
+    "valid_to": "to, until, till, end, ends, valid until, end date, end time",
+    "timeless": "",
+    "told_at": "told, told in, chapter, scene, revealed, revealed at, revealed in",
+    "frame": "perspective, point of view, pov",
+    "status": "",
+    "source": "source doc, speaker, said by, claimed by",
+    "confidence": "certainty",
+    "caused_by": "cause, because of",
+    "aliases": "alias, also called, other names",
+    "correction": "",
+    "world_id": "",
+    IGNORE: "note, comment, remark, memo, todo, id, no, row, index, recorded at",
+}
+FIELDS = tuple(name for name in _SYNONYMS if name != IGNORE)
+_ASIDE = re.compile(r"\(.*\)|\[.*\]")
+
+
+def _squeezed(header: str) -> str:
+    return slug(header).replace("_", "") or header.strip()
+
+
+_FIELD_OF = {"#": IGNORE} | {
+    _squeezed(spelling) + plural: field
+    for plural in ("s", "")
+    for field, others in _SYNONYMS.items()
+    for spelling in (field, *others.split(", "))
+    if spelling
+}
+_FIELD_OF |= {"entities": "entity", "properties": "attribute"}
+
+
+@lru_cache(maxsize=1024)
+def _usual_field(header: str) -> str | None:
+    return _FIELD_OF.get(_squeezed(_ASIDE.sub("", header[:200])))
+
+
+class Headers:
+    """`chosen` says which field a header stands for, or that its column is to be ignored."""
+
+    def __init__(self, chosen: Mapping[str, str] | None) -> None:
+        self.chosen = {
+            _squeezed(header): choose(f"The field for `{header}`", field, _SYNONYMS)
+            for header, field in (chosen or {}).items()
+        }
+
+    def field(self, header: object) -> str | None:
+        if not isinstance(header, str):
+            return None
+        return (self.chosen and self.chosen.get(_squeezed(header))) or _usual_field(header)

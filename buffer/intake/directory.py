@@ -1,0 +1,105 @@
+"""The things that a world already has, by what they are called."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from ..common.ids import CANON, DECLARATION, MIND, is_id, row_seq, slug
+from ..log import record
+from ..log.record import Record
+from ..log.searches import rows_of, rows_pointing_at, rows_with_attribute
+from ..world.gate import Write
+from ..world.spellings import plain_words
+
+LONGEST_NAME = 200
+MINTED = "minted"
+_APOSTROPHES = re.compile("['’‘ʼ]")
+
+
+@lru_cache(maxsize=65536)
+def name_key(name: str) -> str:
+    """A name without its case, punctuation or leading "the". Accents and symbols still count."""
+    text = unicodedata.normalize("NFC", _APOSTROPHES.sub("", name).lower())
+    words = "".join(
+        char if char == "#" or unicodedata.category(char)[0] in "LMNS" else " " for char in text
+    ).split()
+    return " ".join(words[words[:1] == ["the"] and len(words) > 1 :]) or name.strip()
+
+
+def id_key(id: str) -> str:
+    return name_key(id.partition(":")[2])
+
+
+def standing(write: Write, rows: Sequence[Record]) -> list[Record]:
+    """Of the rows that a search found, with their retractions, the facts that stand."""
+    write.index.adopt(rows)
+    view = write.view()
+    return [row for row in rows if view.call("stands_when_told", row[record.SEQ])]
+
+
+def ids_in(row: Record) -> set[str]:
+    frame = row[record.FRAME]
+    minds = [mind[len(MIND) :] for mind in frame.split("/")] if frame.startswith(MIND) else []
+    value = row[record.VALUE] if row[record.VALUE_TYPE] == "entity" else ""
+    return {row[record.ENTITY], value, row[record.SOURCE], row[record.CAUSED_BY], *minds} - {""}
+
+
+def is_minted_name(row: Record) -> bool:
+    return row[record.ATTRIBUTE] == "name" and MINTED in record.details(row)
+
+
+class Directory:
+    """`own` are the rows of the files being imported; with `replacing`, their names are old."""
+
+    def __init__(self, write: Write, own: Iterable[Record], *, replacing: bool) -> None:
+        self.write, own = write, list(own)
+        self.used = set[str]().union(*map(ids_in, own))
+        replaced = {row[record.SEQ] for row in own if replacing}
+        self.named: set[str] = set()
+        self.labels: dict[str, set[str]] = {}
+        self.lesser: dict[str, set[str]] = {}  # a character's own names, and ones to be replaced
+        for row in standing(write, rows_with_attribute(write.log, "name", "alias")):
+            entity, text = row[record.ENTITY], row[record.VALUE]
+            if row[record.SEQ] in replaced or type(text) is not str or len(text) > LONGEST_NAME:
+                continue
+            weak = replacing and entity in self.used and is_minted_name(row)
+            table = self.lesser if weak or row[record.FRAME] != CANON else self.labels
+            table.setdefault(name_key(text), set()).add(entity)
+            if row[record.ATTRIBUTE] == "name":
+                self.named.add(entity)
+        self.minds: dict[str, set[str]] = {}
+        for frame in write.index.catalogue():
+            for mind in frame.split("/") if frame.startswith(MIND) else ():
+                self.minds.setdefault(id_key(mind[len(MIND) :]), set()).add(mind[len(MIND) :])
+
+    def by_id(self, key: str) -> set[str]:
+        """The ids whose name part is this, and that some row still speaks of."""
+        near = self.write.reasoner.spellings.id_spelt_as(plain_words(slug(key)))
+        alike = {id for id in near if is_id(id) and id_key(id) == key and not row_seq(id)}
+        found = {id for id in alike if not id.startswith(DECLARATION) and self._is_in_use(id)}
+        return found or self.minds.get(key) or self._used_by_key.get(key, set())
+
+    @cached_property
+    def _used_by_key(self) -> dict[str, set[str]]:
+        """The index lacks an id that is only a source or a cause, but a file's own rows have it."""
+        ids: dict[str, set[str]] = {}
+        for id in self.used:
+            if is_id(id) and not (id.startswith(DECLARATION) or row_seq(id)):
+                ids.setdefault(id_key(id), set()).add(id)
+        return ids
+
+    def _is_in_use(self, id: str) -> bool:
+        return any(
+            standing(self.write, rows(self.write.log, id)) for rows in (rows_of, rows_pointing_at)
+        )
+
+    def narrowed(self, ids: set[str]) -> set[str]:
+        """Merged ids are one thing, which a file goes on calling by the id that it used."""
+        if len(ids) < 2:
+            return ids
+        view = self.write.view()
+        classes = {view.one("rep", id) for id in ids}
+        return {min(ids & self.used or ids & classes or ids)} if len(classes) == 1 else ids

@@ -1,0 +1,116 @@
+"""A file of facts: its options, its text, and the entries that are read from it."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
+
+from ..errors import BadArgument, BadFile
+from ..log.record import Record, details
+
+STANDARD_INPUT = "-"
+ORIGIN = "origin"  # the detail of a row that names the file that brought it
+_WESTERN = "cp1252"
+_ENCODINGS = (
+    "utf_8",
+    "utf_32",
+    "utf_16",
+    "utf_32_le",
+    "utf_32_be",
+    _WESTERN,
+    "utf_16_le",
+    "utf_16_be",
+)
+
+
+class Entry(NamedTuple):
+    """Something read from a file, and where: `facts.jsonl:12`."""
+
+    place: str
+    item: Any
+
+
+Progress: TypeAlias = Callable[[str, int, int | None], object]  # a stage, how far, out of how many
+
+
+def no_progress(stage: str, done: int, total: int | None) -> None:
+    pass
+
+
+def origin_of(row: Record) -> dict[str, str]:
+    return {name: part for name, part in details(row).items() if name == ORIGIN}
+
+
+class FactsFile(NamedTuple):
+    """`path` may be `-`, for standard input. The options are those of `import_files`."""
+
+    path: str
+    encoding: str | None = None
+    format: str | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    columns: Mapping[str, str] | None = None
+    warn: Callable[[str], object] = lambda _: None
+    progress: Progress = no_progress
+
+    @property
+    def name(self) -> str:
+        return "<stdin>" if self.path == STANDARD_INPUT else self.path
+
+    @property
+    def suffix(self) -> str:
+        return f".{self.format}" if self.format else Path(self.path).suffix.lower()
+
+    @contextlib.contextmanager
+    def binary(self) -> Iterator[BinaryIO]:
+        piped = self.path == STANDARD_INPUT
+        try:
+            target = sys.stdin.fileno() if piped else Path(self.path).expanduser()
+            with open(target, "rb", closefd=not piped) as stream:
+                yield stream
+        except OSError as error:
+            raise BadFile(f"Cannot read {self.name}: {error.strerror or error}.") from None
+
+    def lines(self) -> Iterator[str]:
+        """The text, a line at a time, with every kind of line end read as a newline."""
+        with self.binary() as stream:
+            text = self._decoded(stream.read())
+        # Files that were joined by `cat` have several byte order marks.
+        return (line.removeprefix("\ufeff") for line in io.StringIO(text, newline=None))
+
+    def _decoded(self, data: bytes) -> str:
+        """With no `encoding`, it is Unicode, or else what Excel saves in the West."""
+        encoding = self.encoding or _likeliest_encoding(data)
+        try:
+            text = data.decode(encoding)
+        except LookupError:
+            raise BadArgument(f"{encoding} is not an encoding; try cp1252 or utf-8.") from None
+        except UnicodeDecodeError as error:
+            raise self._not_text(encoding, data.count(b"\n", 0, error.start)) from None
+        if "\0" in text:
+            raise self._not_text(encoding, text.count("\n", 0, text.index("\0")))
+        if encoding == _WESTERN and not self.encoding:
+            line = next(n for n, part in enumerate(data.splitlines(), 1) if not part.isascii())
+            self.warn(
+                f"{self.name}:{line}: not UTF-8, so read as cp1252; if letters come out wrong, "
+                "import it with --encoding NAME"
+            )
+        return text
+
+    def _not_text(self, encoding: str, lines_before: int) -> BadFile:
+        return BadFile(
+            f"{self.name}:{lines_before + 1}: this is not {encoding.upper()} text. Save the file "
+            "as UTF-8, or import it with its encoding named, as in --encoding cp1252 (Western), "
+            "cp1250, cp1251, mac_roman, shift_jis or gb18030."
+        )
+
+
+def _likeliest_encoding(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    fitting = {match.encoding for match in from_bytes(data, cp_isolation=list(_ENCODINGS))}
+    return next((name.replace("_", "-") for name in _ENCODINGS if name in fitting), "utf-8")

@@ -1,0 +1,1 @@
+"""A whole world as JSON Lines, and back."""

@@ -1,0 +1,1 @@
+"""Reads that a World and a Reader share."""

@@ -1,0 +1,72 @@
+"""From words to things."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, Unpack
+
+from ...common.ids import spelt_as_id
+from ...common.results import Result
+from ...common.values import Value
+from ...errors import BadArgument
+from ...text import brief, printable
+from ...world.access import Readable, reading
+from ...world.perspective import Perspective
+from ...world.reasoner import View
+from ...world.spellings import plain_words
+from ..arguments import scope_argument
+
+_SUGGESTIONS = 5
+
+
+class Resolution(Result):
+    """`candidates` all match. `suggestions` are only spelt alike, and are never an answer."""
+
+    status: Literal["resolved", "candidates", "underdetermined"]
+    entity_id: str | None
+    candidates: list[str]
+    suggestions: list[str]
+
+    def __str__(self) -> str:
+        if self.status == "candidates":
+            return printable(f"one of {', '.join(self.candidates)}")
+        hint = f"; did you mean {' or '.join(self.suggestions)}?" if self.suggestions else ""
+        return printable(self.entity_id or f"nothing of that name{hint}")
+
+
+def read_reference(
+    view: View, text: str, scope: Value = "all", rule: str = "referent"
+) -> Resolution:
+    words = plain_words(text)
+    found = sorted(view.call(rule, spelt_as_id(text), words, scope))
+    near: dict[str, None] = {}
+    if not found and words:
+        name_part = plain_words(text.partition(":")[2]) if " " not in text.strip() else ""
+        for other in view.reasoner.spellings.near(name_part or words, ("name", "alias", "kind")):
+            near.update(dict.fromkeys(sorted(view.call(rule, "", other, scope))))
+            if len(near) >= _SUGGESTIONS:
+                break
+    return Resolution.of_fields(
+        {
+            "status": ("underdetermined", "resolved", "candidates")[min(len(found), 2)],
+            "entity_id": found[0] if len(found) == 1 else None,
+            "candidates": found if len(found) > 1 else [],
+            "suggestions": list(near)[:_SUGGESTIONS],
+        }
+    )
+
+
+def refer(
+    world: Readable,
+    text: str,
+    scope: str | Iterable[str] | None = None,
+    **perspective: Unpack[Perspective],
+) -> Resolution:
+    """The thing that some words name: by id, name or alias, the name in its id, or its kind.
+
+    `scope` limits it to some ids and all that is inside them.
+    """
+    if not isinstance(text, str):
+        raise BadArgument(f'refer takes words, such as "the brass key"; got {brief(text)}.')
+    with reading(world, perspective) as view:
+        return read_reference(view, text, scope_argument(scope))

@@ -1,0 +1,130 @@
+"""Where things are, and the ways between places."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import Any, NamedTuple, Unpack
+
+from ...common.results import show
+from ...common.values import FALSE, TRUE, sort_key, to_python
+from ...text import printable
+from ...world.access import Readable, reading
+from ...world.models import Fact, Ids
+from ...world.perspective import Perspective
+from ...world.reasoner import View
+from ..arguments import entity_argument
+
+
+class Location(Ids):
+    """Containers, nearest first. `facts` has the row of each step."""
+
+    conflicting: list[Fact]
+
+    @property
+    def conflicted(self) -> bool:
+        return bool(self.conflicting)
+
+
+class Contents(Ids):
+    """`unresolved` if what the container holds has been left open by a thunk."""
+
+    unresolved: bool
+
+
+class Obstacle(NamedTuple):
+    node: str
+    reason: Any
+
+
+class Route(Ids):
+    """Places from start to goal. If every way is blocked, this is the shortest, and `blocked`
+    says where and why."""
+
+    blocked: list[Obstacle]
+
+    @property
+    def status(self) -> str:
+        return "blocked" if self.blocked else "clear"
+
+    @property
+    def reasons(self) -> list[Any]:
+        return [obstacle.reason for obstacle in self.blocked]
+
+    def __str__(self) -> str:
+        reasons = (f"; blocked at {node}: {show(reason)}" for node, reason in self.blocked)
+        return printable(" -> ".join(self) + "".join(reasons))
+
+
+def read_location(view: View, entity: str) -> Location:
+    steps = {thing: step for thing, *step in view.call("chain", entity)}
+    location = Location()
+    location.conflicting = []
+    thing = view.one("rep", entity)
+    while thing in steps:
+        container, seq, disputed = steps.pop(thing)
+        if disputed:
+            location.conflicting += view.facts(view.call("conflicting", thing, "in"))
+        # A container whose own step has been taken already is a repeat.
+        if container not in steps and view.call("placed", container):
+            break
+        location.append(container)
+        location.facts.append(view.fact(seq))
+        thing = container
+    return location
+
+
+def read_contents(view: View, container: str, *, recursive: bool) -> Contents:
+    found = sorted(view.call("content", container, TRUE if recursive else FALSE))
+    contents = Contents([thing for thing, _ in found], [view.fact(seq) for _, seq in found])
+    contents.unresolved = bool(view.call("sealed", container))
+    return contents
+
+
+def with_passages(view: View, places: tuple[str, ...]) -> Ids:
+    steps = (min(s for to, s in view.call("way_out", a) if to == b) for a, b in pairwise(places))
+    return Ids(places, map(view.fact, steps))
+
+
+def read_path(view: View, start: str, goal: str) -> Ids | None:
+    route = view.one("path", start, goal)
+    return None if route is None else with_passages(view, route.parts)
+
+
+def read_route(view: View, start: str, goal: str) -> Route | None:
+    shortest = view.one("path", start, goal)
+    if shortest is None:
+        return None
+    taken = next(iter(view.call_hooked("clear_route", start, goal)), shortest)
+    places = with_passages(view, taken.parts)
+    route = Route(places, places.facts)
+    obstacles = sorted(
+        view.call_hooked("obstacle", taken), key=lambda o: (places.index(o[0]), sort_key(o[1]))
+    )
+    route.blocked = [Obstacle(node, to_python(reason)) for node, reason in obstacles]
+    return route
+
+
+def locate(world: Readable, entity: str, **perspective: Unpack[Perspective]) -> Location:
+    """The containers that hold a thing, nearest first."""
+    with reading(world, perspective) as view:
+        return read_location(view, entity_argument(entity))
+
+
+def contents(
+    world: Readable, container: str, recursive: bool = False, **perspective: Unpack[Perspective]
+) -> Contents:
+    """What a container holds, sorted; with `recursive`, at any depth."""
+    with reading(world, perspective) as view:
+        return read_contents(view, entity_argument(container), recursive=recursive)
+
+
+def path(world: Readable, a: str, b: str, **perspective: Unpack[Perspective]) -> Ids | None:
+    """The shortest route over visible passages, with both its ends, or None."""
+    with reading(world, perspective) as view:
+        return read_path(view, entity_argument(a), entity_argument(b))
+
+
+def route(world: Readable, a: str, b: str, **perspective: Unpack[Perspective]) -> Route | None:
+    """As `path`, but round the places for which your `blocked` rules hold. Check `.blocked`."""
+    with reading(world, perspective) as view:
+        return read_route(view, entity_argument(a), entity_argument(b))

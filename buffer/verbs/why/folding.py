@@ -1,0 +1,171 @@
+"""Proofs in a world: each standard predicate is one line, with the rows behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ...common.times import LIMIT, show_time
+from ...common.values import Value
+from ...engine import core
+from ...engine.proofs.models import Proof
+from ...engine.proofs.prover import Prover, stored_in
+from ...engine.proofs.spelling import Speller, literal
+from ...engine.proofs.walk import Atom, Binding, atom_of
+from ...engine.queries import Query
+from ...engine.rulebook import LIBRARY
+from ...errors import QueryError
+from ...world.perspective import OPEN
+from ...world.reasoner import View
+from .wording import Wording, listed
+
+Ground = dict[str, list[int]]  # rows, by the part that they play
+_RESTED_ON = ("held", "cited", "counted", "rival", "merged")
+_IMPLICIT_MERGES = frozenset(LIBRARY + name for name in ("rep", "represents", "together"))
+
+
+class _DatedSpeller(Speller):
+    zone: Any
+
+    def setting(self, axis: str, given: Value) -> str:
+        if axis != "as_of" or not 10**8 <= abs(given) <= LIMIT or given % 1:
+            return literal(given)
+        return literal(show_time(given, self.zone))
+
+
+class WorldProver(Prover):
+    def __init__(self, view: View, goal: str | Query, *, expand: bool = False) -> None:
+        if expand and view.confinement is not OPEN:
+            raise QueryError(
+                "This read is confined, and the standard library's steps look at rows beyond its "
+                "limits. Leave out expand=True, or ask the world itself."
+            )
+        query = goal if isinstance(goal, Query) else view.queries().get(goal)
+        super().__init__(query, view.session, view.axes._asdict())
+        self.view = view
+        self.expand = expand
+        self.wording = Wording(view)
+        self.speller = speller = _DatedSpeller(self.walker, self.home)
+        speller.zone = view.reasoner.zone
+
+    def perspective(self, atom: Atom) -> dict[str, Value]:
+        return {**self.home, **self.speller.axes(atom)}
+
+    def columns(self, atom: Atom) -> Sequence[Value]:
+        return atom.row[len(self.walker.predicate(atom.name).axes) :]
+
+    def standard(self, name: str, row: Sequence[Value], axes: Mapping[str, Value]) -> Atom:
+        return self.atom(LIBRARY + name, row, axes)
+
+    def companion(self, prefix: str, atom: Atom, added: int) -> list[Sequence[Value]] | None:
+        """The added columns of `behind_p` or `missed_p`, if rules/proofs/explain.dl has one for `p`."""
+        name = prefix + core.shown_name(atom.name)
+        if LIBRARY + name not in self.walker.compiler.predicates or LIBRARY not in atom.name:
+            return None
+        pattern = self.standard(
+            name, [*self.columns(atom), *[None] * added], self.perspective(atom)
+        )
+        return [row[-added:] for row in self.walker.matches(pattern)]
+
+    def stored_facts(self, atom: Atom) -> list[Any]:
+        return self.view.facts(self._row_read(atom))
+
+    def _row_read(self, atom: Atom) -> list[int]:
+        is_field = isinstance(self.walker.predicate(atom.name).external, core.Field)
+        return [atom.row[0]] if is_field and self.wording.may_cite(atom.row[0]) else []
+
+    def implicit(self, atom: Atom) -> Iterator[Proof]:
+        if atom.name in _IMPLICIT_MERGES and atom.row[-2] != atom.row[-1]:
+            axes, ids = self.perspective(atom), atom.row[-2:]
+            found = self.walker.matches(self.standard("merged_by", [ids[0], None], axes))
+            seqs = [row[-1] for row in found if self.wording.may_cite(row[-1])]
+            goal = self.speller.atom(self.standard("same", sorted(ids), axes))
+            note = f"one thing, by {self.wording.merge(seqs)}"
+            yield Proof.of("merge", goal, note=note, facts=self.view.facts(seqs))
+
+    def _is_users(self, atom: Atom) -> bool:
+        predicate = self.walker.predicate(atom.name)
+        if not atom.name.startswith(LIBRARY) or not predicate.extensible:
+            return not atom.name.startswith(LIBRARY)
+        clause = self.derivation(atom).clause
+        return bool(stored_in(clause)) or not self.is_library(atom.name, clause)
+
+    def folded(self, atom: Atom) -> Proof | None:
+        if self.expand or self._is_users(atom):
+            return None
+        grounds, users = self._grounds(atom)
+        alone = len(grounds) == 1 and core.shown_name(atom.name) in ("state", "inside")
+        phrases = [self.wording.ground(ground, subject=not alone) for ground in grounds]
+        seqs = _rested_on(grounds)
+        predicate = self.walker.predicate(atom.name)
+        # Which of its rules was used may turn on rows that a confined read cannot see.
+        by_rule = self.view.confinement is OPEN and predicate.external is None
+        proof = Proof.of(
+            "standard",
+            self.speller.atom(atom),
+            rule=self.rule_at(self.derivation(atom).clause.span if by_rule else predicate.span),
+            note=listed(phrases, "; ") or "by the standard rules",
+            facts=map(self.view.fact, dict.fromkeys(seqs)),
+        )
+        return self.with_children(proof, map(self.proof, users))
+
+    def rested_on(self, atom: Atom) -> tuple[list[int], list[Atom]]:
+        """The rows that `folded` cites, and the users' goals below it, with no wording."""
+        grounds, users = self._grounds(atom)
+        return _rested_on(grounds), users
+
+    def _grounds(self, top: Atom) -> tuple[list[Ground], list[Atom]]:
+        """The rows at the bottom of a standard predicate's proof, and users' rules on the way."""
+        grounds: list[Ground] = []
+        users, seen, pending = [], set(), [top]
+        while pending:
+            atom = pending.pop()
+            predicate = self.walker.predicate(atom.name)
+            if atom in seen or predicate.hint or predicate.lasting:
+                continue
+            seen.add(atom)
+            if predicate.external is not None:
+                grounds += [{"read": [seq]} for seq in self._row_read(atom)]
+            elif self._is_users(atom):
+                users.append(atom)
+            elif (rows := self.companion("behind_", atom, 2)) is not None:
+                grounds += [{"read": [seq]} for seq in self._ground(rows).get("read", ())]
+                if rows := [row for row in rows if row[0] != "read"]:
+                    grounds.append(self._ground(rows))
+            else:
+                clause, binding = self.derivation(atom)
+                pending += reversed(list(self._called(clause.body, binding)))
+        return _without_repeats(grounds), users
+
+    def _ground(self, rows: Iterable[Sequence[Value]]) -> Ground:
+        ground: Ground = {}
+        for part, seq in rows:
+            ground.setdefault(part, []).extend([seq] if self.wording.may_cite(seq) else [])
+        return ground
+
+    def _called(self, goals: Sequence[core.Goal], binding: Binding) -> Iterator[Atom]:
+        for goal in sorted(goals, key=lambda goal: goal.span.start):
+            if isinstance(goal, core.Lookup):
+                yield atom_of(goal, binding)
+            elif isinstance(goal, core.Aggregate):
+                for member in self.walker.contributors(goal, binding):
+                    yield from self._called(goal.body, member)
+
+
+def _rested_on(grounds: Iterable[Ground]) -> list[int]:
+    return [seq for ground in grounds for part in _RESTED_ON for seq in ground.get(part, ())]
+
+
+def _without_repeats(grounds: Sequence[Ground]) -> list[Ground]:
+    """A row that was only read is cited where nothing says more of it. Merges come last."""
+    cited = set(_rested_on(grounds))
+    merged = {seq for ground in grounds if len(ground) > 1 for seq in ground.get("merged", ())}
+    kept: dict[str, Ground] = {}
+    for ground in sorted(grounds, key=lambda ground: list(ground) == ["merged"]):
+        if "read" in ground:
+            ground = {"held": [seq for seq in ground["read"] if seq not in cited]}
+        if list(ground) == ["merged"] and merged and merged >= set(ground["merged"]):
+            continue
+        if "merged" in ground or any(ground.values()):
+            kept.setdefault(repr(ground), ground)
+    return list(kept.values())

@@ -1,0 +1,1 @@
+"""Verbs that append to a world, or try a write out."""

@@ -1,0 +1,143 @@
+"""What generated rules call to reach the log. rules/log.dl declares each of these."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from datetime import tzinfo
+from functools import cache, partial
+
+from ..common.ids import MIND, row_seq
+from ..common.times import AFTER_ALL, NEVER
+from ..common.values import Value, to_python
+from ..errors import BadArgument, QueryError
+from ..log.index import Index
+from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
+from . import standard
+from .perspective import AXES, READERS, Confinement
+from .spellings import Spellings, blurred, plain_words
+
+_LOOKUPS = [
+    "stored",
+    "with_attribute",
+    "with_value",
+    "first_alike",
+    "pointing",
+    "last_started",
+    "sourced",
+    "detailed",
+    "pointed_at",
+    "touching",
+    "retraction",
+    "not_asserting",
+    "with_op",
+    "uses_op",
+    "attribute_of",
+    "attribute_in",
+    "uses_attribute",
+    "subject",
+    "subject_like",
+    "subject_since",
+]
+
+
+@cache
+def _merging() -> frozenset[str]:
+    return frozenset(name for (name,) in standard.table("merging"))
+
+
+class Arrivals:
+    """The rows that the gate is judging. Those that assert nothing go under the attribute ""."""
+
+    def __init__(self) -> None:
+        self.by_frame: dict[str, dict[str, list[int]]] = {}
+        self.stamped: dict[str, list[int]] = {}
+
+    def add(self, rows: Iterable[Record]) -> None:
+        for row in rows:
+            attribute = row[ATTRIBUTE] if row[OP] == ASSERT else ""
+            self.by_frame.setdefault(row[FRAME], {}).setdefault(attribute, []).append(row[SEQ])
+
+
+class Lookups:
+    def __init__(
+        self,
+        index: Index,
+        spellings: Spellings,
+        confinement: Confinement,
+        zone: tzinfo,
+        *,
+        tracking: bool,
+    ) -> None:
+        self.index = index
+        self.records = index.records
+        self.confinement = confinement
+        self.zone = zone
+        self.is_tracking = tracking
+        self.arrivals = Arrivals()
+        self.hook = ""  # while policies are deciding, with `subjects`: each subject's given fields
+        self.subjects: Mapping[Value, Mapping[str, Value]] = {}
+        self.spelt_as = spellings.spelt_as
+        self.written_anywhere = index.is_written
+        self.blurred = blurred
+        self.id_spelt_as = spellings.id_spelt_as
+        self.merge_candidate = partial(index.ends_of, _merging())
+        for name in _LOOKUPS:
+            setattr(self, name, getattr(index, name))
+        for axis in AXES:
+            setattr(self, f"asked_{axis}", partial(self._asked, axis))
+
+    def size(self) -> int:
+        return self.index.head
+
+    def tracking(self) -> bool:
+        return self.is_tracking
+
+    def horizon(self) -> Collection[Value]:
+        return (self.confinement.as_of,)
+
+    def written_frame(self) -> Collection[str]:
+        if self.confinement.frame is not None:
+            raise QueryError(
+                f"This read is confined to the frame {self.confinement.frame}, and cannot range "
+                "over other frames or observers. Ask the world itself, in canon."
+            )
+        return list(self.index.catalogue())
+
+    def mind_spelt_as(self, entity: str, words: str) -> Collection[str]:
+        frames = self.index.catalogue() if self.confinement.frame is None else ()
+        minds = [frame for frame in frames if frame.startswith(MIND) and "/" not in frame]
+        return [m for m in minds if m == MIND + entity or plain_words(m.split(":", 2)[2]) == words]
+
+    def row_named(self, name: Value) -> Collection[int]:
+        seq = row_seq(name)
+        return (seq,) if seq and self.index.record(seq) else ()
+
+    def arriving(self, frame: str, attribute: str) -> Collection[int]:
+        return self.arrivals.by_frame.get(frame, {}).get(attribute, ())
+
+    def arriving_attribute(self, frame: str) -> Collection[str]:
+        return [name for name in self.arrivals.by_frame.get(frame, ()) if name]
+
+    def cursor_stamped(self, frame: str) -> Collection[int]:
+        return self.arrivals.stamped.get(frame, ())
+
+    def open_hook(self) -> Collection[str]:
+        return [self.hook] if self.hook else ()
+
+    def judged_subject(self) -> Collection[Value]:
+        return list(self.subjects)
+
+    def subject_field(self, subject: Value) -> Collection[tuple[str, Value]]:
+        return list(self.subjects.get(subject, {}).items())
+
+    def _asked(self, axis: str, given: Value) -> Collection[Value]:
+        """A value of the wrong kind matches nothing, as it would in a comparison."""
+        try:
+            unlimited = given in (AFTER_ALL, NEVER) and axis.endswith("as_of")
+            value = given if unlimited else READERS[axis](to_python(given), self.zone)
+        except BadArgument:
+            return ()
+        # Which of several frames a rule tries first may hang on hidden rows, so none is named.
+        outside = axis == "frame" and value != self.confinement.frame
+        self.confinement.check(axis, "another" if outside else value)
+        return (value,)
