@@ -27,8 +27,8 @@ lint: $(VENV)/has-lint-tools
 	$(BIN)/lint-imports
 
 docs: $(VENV)/has-fabulog
-	$(BIN)/python -m fabulog.workbench.reference > docs/predicates.md.part
-	mv docs/predicates.md.part docs/predicates.md
+	$(BIN)/python -m fabulog.workbench.reference > docs/reference/predicates.md.part
+	mv docs/reference/predicates.md.part docs/reference/predicates.md
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info .*_cache .hypothesis

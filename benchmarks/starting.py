@@ -16,7 +16,7 @@ from fabulog import Fact, World
 from fabulog.log.schema import TABLES
 
 from . import towns
-from .harness import Measurement, agree, main, timed
+from .harness import Measurement, agree, main, median_seconds, timed
 
 
 def in_turn(ours: Callable[[], object], theirs: Callable[[], object], count: int) -> list[float]:

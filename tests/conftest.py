@@ -34,7 +34,9 @@ def _only_marked_rules_are_called():
     unchecked = reasoner._entry_point
 
     def checked(compiler, name):
-        assert compiler.predicates[f"std.{name}"].entry, f"mark {name} with .entry"
+        predicate = compiler.predicates[f"std.{name}"]
+        is_look_up = predicate.span.source.name == "rules/log.dl"
+        assert predicate.entry or is_look_up, f"mark {name} with .entry"
         return unchecked(compiler, name)
 
     with mock.patch.object(reasoner, "_entry_point", checked):

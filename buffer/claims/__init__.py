@@ -1,1 +1,1 @@
-"""Attributed claims, in the formation subset of KIP 2.0. Their meaning is in rules/reads/claims.dl."""
+"""Attributed claims, in the formation subset of KIP 2.0. rules/reads/claims.dl has the rules."""

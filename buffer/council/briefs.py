@@ -34,7 +34,7 @@ _BLIND_SPOTS = {"misjudged": "usually got wrong", "unchecked": "claimed, but nev
 
 
 class Lesson(Derived):
-    """What a graded claim teaches. docs/reputation.md lists each `kind`."""
+    """What a graded claim teaches. docs/use/reputation.md lists each `kind`."""
 
     kind: str
     outcome: Outcome

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..common.results import Grid, Result
+from .wording import describe, lines
 
 NOTE = "Low supply may mean missing facts, or a stale view. These figures cannot tell which."
-from .wording import describe, lines
 
 
 class ViewSupply(Result):

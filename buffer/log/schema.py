@@ -1,4 +1,4 @@
-"""The layout of a world file. docs/file-format.md describes it."""
+"""The layout of a world file. docs/reference/file-format.md describes it."""
 
 from __future__ import annotations
 

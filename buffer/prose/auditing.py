@@ -1,4 +1,4 @@
-"""A model finds the facts in some prose; rules/prose/prose.dl decides which a reader's frame allows."""
+"""A model finds the facts in some prose, and rules decide which a reader's frame allows."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """A predicate's documentation, from its `.decl` and the `%%` comment above it.
 
-`python -m fabulog.workbench.reference` prints docs/predicates.md.
+`python -m fabulog.workbench.reference` prints docs/reference/predicates.md.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Reads a file of rule tests. docs/rule-tests.md describes the format."""
+"""Reads a file of rule tests. docs/use/rule-tests.md describes the format."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Checks each field of an item, and spells it as the log does. The rest is rules/checks/gate.dl's."""
+"""Checks each field of an item, and spells it as the log does. rules/checks/gate.dl judges it."""
 
 from __future__ import annotations
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 import typer
 
-from fabulog import World
 from fabulog.cli import COMMANDS, main
 from fabulog.cli.app import build
 
@@ -39,7 +38,7 @@ def fabulog(tmp_path, monkeypatch, capfd):
 
 
 def test_every_command_and_option_is_documented():
-    page = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/cli.md").read_text(encoding="utf-8")
     for name, command in typer.main.get_command(build(COMMANDS)).commands.items():
         assert command.help, name
         assert f"\n## {name}\n" in page
@@ -170,7 +169,7 @@ def test_a_stopped_import_leaves_nothing(fabulog, monkeypatch, error, status):
         raise error
 
     monkeypatch.delenv("FABULOG_DEBUG", raising=False)
-    monkeypatch.setattr(World, "_item_reader", lambda *_, **__: stop())
+    monkeypatch.setattr("fabulog.intake.batch.item_reader", lambda *_, **__: stop())
     assert "Traceback" not in fabulog("import", "w.world", "facts.json", status=status).err
     assert os.listdir() == ["facts.json"]
 

@@ -1,4 +1,4 @@
-"""The limits of docs/safety.md. Work that grew faster than its input would hang these tests."""
+"""The limits that docs/reference/safety.md states. Work that outgrew its input would hang here."""
 
 import math
 from functools import reduce

@@ -6,7 +6,7 @@ from fabulog.world import standard
 
 
 def test_the_page_is_up_to_date():
-    page = Path(__file__).parents[2] / "docs/predicates.md"
+    page = Path(__file__).parents[2] / "docs/reference/predicates.md"
     assert page.read_text(encoding="utf-8") == reference.page(), "run `make docs`"
 
 

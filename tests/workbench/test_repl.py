@@ -45,7 +45,7 @@ def rows(talk, goal):
 
 
 def test_every_command_is_documented():
-    page = (ROOT / "docs/repl.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/use/repl.md").read_text(encoding="utf-8")
     assert [name for name in COMMANDS if f"`:{name}" not in page] == []
 
 

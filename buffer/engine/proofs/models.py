@@ -64,7 +64,7 @@ class Proof(Tree):
 
 
 class NearMiss(Result):
-    """Something close to a goal that fails. docs/why.md lists each `kind`."""
+    """Something close to a goal that fails. docs/use/why.md lists each `kind`."""
 
     kind: str
     text: str

@@ -1,4 +1,4 @@
-"""Turns derivations into a proof. A host overrides `folded` and `implicit` to word its own steps."""
+"""Turns derivations into a proof. A host overrides `folded` and `implicit` to word its steps."""
 
 from __future__ import annotations
 

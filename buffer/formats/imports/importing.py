@@ -150,7 +150,7 @@ def import_files(
     Dumps go first, and then the items of all the other files as one batch. `frame`, `at`, `source`,
     `told_at` and `on_error` are those of `ingest_structured`. Items imported before add nothing,
     unless `again`. `sync` withdraws what a file, known by its path or as `origin`, no longer says.
-    A dump may not bring other `settings` than those given. docs/importing.md has the rest.
+    A dump may not bring other `settings` than those given. docs/use/importing.md has the rest.
     """
     skip = choose("on_error", on_error, ("raise", "skip")) == "skip"
     listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)

@@ -1,4 +1,4 @@
-"""A row of the log as an object of a dump, and back. docs/file-format.md lists the fields."""
+"""A row of the log as an object of a dump, and back. docs/reference/file-format.md has more."""
 
 from __future__ import annotations
 

@@ -58,7 +58,7 @@ class WorldProver(Prover):
         return self.atom(LIBRARY + name, row, axes)
 
     def companion(self, prefix: str, atom: Atom, added: int) -> list[Sequence[Value]] | None:
-        """The added columns of `behind_p` or `missed_p`, if rules/proofs/explain.dl has one for `p`."""
+        """The added columns of `behind_p` or `missed_p`, if rules/proofs/explain.dl has one."""
         name = prefix + core.shown_name(atom.name)
         if LIBRARY + name not in self.walker.compiler.predicates or LIBRARY not in atom.name:
             return None
