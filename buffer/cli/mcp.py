@@ -9,11 +9,11 @@ from typer import Argument, Option
 from ..api import World
 from ..common.extras import optional
 from ..common.ids import frame_name
-from ..common.world_files import is_world
 from ..errors import BadArgument, did_you_mean
 from ..formats import open_world
 from ..formats.readers import READERS
 from ..intake.files import STANDARD_INPUT
+from ..log.identity import is_world
 from ..mcp.service import LEAST_CHARS, MAX_CHARS, Service
 from ..workbench.functions import load_functions
 from .model_options import ModelOptions

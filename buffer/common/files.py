@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ..errors import BadArgument, StorageError
 from ..text import brief
-from .world_files import is_world
+
+WORLD_MARK = b"FABL"  # SQLite keeps it at byte 68 of the file
 
 
 @contextlib.contextmanager
@@ -43,10 +44,21 @@ def write_file(path: str | os.PathLike[str], chunks: Iterable[bytes], suffix: st
         raise StorageError(f"Cannot write {brief(os.fspath(path))}: {reason}.") from None
 
 
+def _may_be_world(path: Path) -> bool:
+    """One that is in use is not opened: closing it would drop this process's locks on it."""
+    if not path.is_file():
+        return False
+    if os.path.exists(f"{path}-wal"):
+        return True
+    with path.open("rb") as stream:
+        start = stream.read(72)
+    return start.startswith(b"SQLite") and start[68:] == WORLD_MARK
+
+
 def _write(target: Path, chunks: Iterable[bytes], suffix: str) -> None:
     real = Path(os.path.realpath(target))
     owner = str(real).removesuffix("-wal").removesuffix("-shm")
-    if is_world(owner) or is_world(real):
+    if _may_be_world(Path(owner)) or _may_be_world(real):
         raise BadArgument(
             f"Writing {target} would destroy a world. "
             f"Name another file, such as {target.stem}{suffix}."

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from ..api import World
 from ..common.files import scratch_beside
-from ..common.world_files import is_world
 from ..errors import BadFile, StorageError, did_you_mean
 from ..intake.files import STANDARD_INPUT
+from ..log.identity import is_world
 from ..log.record import ASSERT, OP, RETRACT, TARGET
 from ..world.access import fork, reasoner_of
 from ..world.models import Fact

@@ -74,7 +74,7 @@ def added_since(view: View, head: int) -> Population:
 
 
 def _stands(view: View, seq: int) -> bool:
-    return bool(view.call("standing_ever", seq))
+    return not view.call("withdrawn", seq)
 
 
 def _statement(view: View, seq: int) -> Hashable:

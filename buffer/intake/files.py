@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import math
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -14,17 +15,9 @@ from ..log.record import Record, details
 
 STANDARD_INPUT = "-"
 ORIGIN = "origin"  # the detail of a row that names the file that brought it
-_WESTERN = "cp1252"
-_ENCODINGS = (
-    "utf_8",
-    "utf_32",
-    "utf_16",
-    "utf_32_le",
-    "utf_32_be",
-    _WESTERN,
-    "utf_16_le",
-    "utf_16_be",
-)
+_CERTAIN = ("utf_8", "utf_32", "utf_16")  # bytes fit these only on purpose
+_CODE_PAGES = ("cp1252", "cp1251")  # what Excel saves; short files cannot tell more of them apart
+_ENCODINGS = (*_CERTAIN, "utf_32_le", "utf_32_be", *_CODE_PAGES, "utf_16_le", "utf_16_be")
 
 
 class Entry(NamedTuple):
@@ -83,7 +76,6 @@ class FactsFile(NamedTuple):
         return (line.removeprefix("\ufeff") for line in io.StringIO(text, newline=None))
 
     def _decoded(self, data: bytes) -> str:
-        """With no `encoding`, it is Unicode, or else what Excel saves in the West."""
         encoding = self.encoding or _likeliest_encoding(data)
         try:
             text = data.decode(encoding)
@@ -93,11 +85,11 @@ class FactsFile(NamedTuple):
             raise self._not_text(encoding, data.count(b"\n", 0, error.start)) from None
         if "\0" in text:
             raise self._not_text(encoding, text.count("\n", 0, text.index("\0")))
-        if encoding == _WESTERN and not self.encoding:
+        if encoding in _CODE_PAGES and not self.encoding:
             line = next(n for n, part in enumerate(data.splitlines(), 1) if not part.isascii())
             self.warn(
-                f"{self.name}:{line}: not UTF-8, so read as cp1252; if letters come out wrong, "
-                "import it with --encoding NAME"
+                f"{self.name}:{line}: not UTF-8, so read as {encoding}; if letters come out "
+                "wrong, import it with --encoding NAME"
             )
         return text
 
@@ -112,5 +104,10 @@ class FactsFile(NamedTuple):
 def _likeliest_encoding(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    fitting = {match.encoding for match in from_bytes(data, cp_isolation=list(_ENCODINGS))}
-    return next((name.replace("_", "-") for name in _ENCODINGS if name in fitting), "utf-8")
+    matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=math.inf)
+    ranked = [
+        (match.encoding not in _CERTAIN, match.chaos, _ENCODINGS.index(match.encoding))
+        for match in matches
+        if "\0" not in str(match)
+    ]
+    return _ENCODINGS[min(ranked)[-1] if ranked else 0].replace("_", "-")

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..common.world_files import APPLICATION_ID, identity
 from ..errors import StorageError
+from .identity import APPLICATION_ID, identity
 from .schema import FORMAT_VERSION, TABLES
 
 WAIT_SECONDS = 120.0

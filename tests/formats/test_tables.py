@@ -111,11 +111,15 @@ def test_an_unknown_column_cannot_be_skipped_unawares(load):
     assert load(text, columns={"Book": "ignore"})[0].told_at is None
 
 
-def test_another_code_page_must_be_named(load):
-    data = "entity,attribute,value\nobj:a,x,Москва".encode("cp1251")
+@pytest.mark.parametrize(
+    ("text", "saved", "named"),
+    [("Москва", "cp1251", None), ("à", "cp1252", None), ("Łódź", "cp1250", "cp1250")],
+)
+def test_a_code_page_is_found_or_named(load, text, saved, named):
+    data = f"entity,attribute,value\nobj:a,x,{text}".encode(saved)
+    assert load(data, encoding=named)[0].value == text
     with pytest.raises(FabulogError, match=r":2.*--encoding"):
-        load(data)
-    assert load(data, encoding="cp1251")[0].value == "Москва"
+        load(data, encoding="utf-8")
 
 
 def test_a_workbook(load, clean, tmp_path):

@@ -81,7 +81,7 @@ def test_a_section_over_budget_says_so_and_spares_the_rest(manor, monkeypatch):
     def runaway(*_, **__):
         raise BudgetExceeded("Too many rows.")
 
-    monkeypatch.setattr(World, "check", runaway)
+    monkeypatch.setattr("fabulog.report.sections.findings.check", runaway)
     report = manor.report()
     assert report.warnings == ["Findings: Too many rows."]
     assert "Too many rows." in section(report, "findings") and "<svg" in section(report, "map")

@@ -143,7 +143,7 @@ def test_the_other_engine_gives_the_same_explanations():
 
 def test_expand_opens_the_library(world):
     proof = world.why("state(obj:gem, in, P)", expand=True)
-    assert {"rules/reads/state.dl", "rules/fold.dl"} <= {
+    assert {"rules/reads/state.dl", "rules/held.dl"} <= {
         s.rule.file for s in proof.steps() if s.rule
     }
     assert 3 in ids(proof)

@@ -9,8 +9,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ...common.world_files import is_world
 from ...errors import BadArgument
+from ...log.identity import is_world
 from ..options import ReadOptions
 from ..terminal import complain, describe_fault, say, warn_all
 from .conversation import Conversation

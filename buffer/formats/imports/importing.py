@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple, TypeAlias
 from ...api import World
 from ...common.results import Result
 from ...common.times import When
-from ...common.world_files import is_world
 from ...errors import BadArgument, Problem, choose
 from ...intake.batch import Batch
 from ...intake.columns import Headers
 from ...intake.dates import ORDERS
 from ...intake.files import Entry, FactsFile, Progress, no_progress
 from ...intake.numerals import MARKS
+from ...log.identity import is_world
 from ...text import printable
 from ...verbs.dumps.dump import loading
 from ...verbs.dumps.restore import MARK, Restoration

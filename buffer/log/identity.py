@@ -6,7 +6,9 @@ import os
 import sqlite3
 from pathlib import Path
 
-APPLICATION_ID = int.from_bytes(b"FABL", "big")
+from ..common.files import WORLD_MARK
+
+APPLICATION_ID = int.from_bytes(WORLD_MARK, "big")
 
 
 def identity(path: Path) -> tuple[int, int] | None:
