@@ -13,7 +13,8 @@ from .analysis.graphs import to_gexf, to_networkx
 from .analysis.measures import company, irony, secrets, telling_order
 from .claims.evidence import add_evidence, evidence, payload, search
 from .claims.verbs import claims, execute, lookup, needs_review, primer
-from .common.times import AFTER_ALL, NEVER, Time, When
+from .common.chronology.calendars import GREGORIAN, read_calendar
+from .common.times import AFTER_ALL, NEVER, Time, When, real
 from .council import briefing
 from .council.convening import convene, dissent
 from .council.grading import due, outcomes, reputation, reputations
@@ -43,11 +44,11 @@ from .verbs.reads.timeline import causes, events, history
 from .verbs.reads.truth import holds, who_knows
 from .verbs.rules import add_rules, query
 from .verbs.why import why, why_not
-from .verbs.writes.facts import declare, end, ingest_structured, retract
+from .verbs.writes.facts import declare, end, ingest_structured, retract, set_calendar
 from .verbs.writes.perception import perceive
 from .verbs.writes.resolver import resolve
 from .verbs.writes.whatif import poll, suppose, watch
-from .world.access import Model
+from .world.access import Model, reading, time_argument
 from .world.functions import Functions
 from .world.gate import Gate
 from .world.models import Receipt
@@ -80,6 +81,7 @@ class World:
         engine: str = DEFAULT,
         world_id: str | None = None,
         timezone: str | None = None,
+        calendar: Mapping[str, Any] | None = None,
         read_only: bool = False,
         max_rows: float | None = None,
         max_seconds: float | None = None,
@@ -87,6 +89,7 @@ class World:
         """Open the world at `path`, creating it if need be; with no path, one in memory.
 
         `mode` ("fiction" or "tracking"), `world_id` and `timezone` are fixed when it is created.
+        `calendar` is an invented one, as `set_calendar` takes it.
         `model(prompt, schema)` proposes facts, and `clock()` gives the wall clock in seconds.
         `engine` is "compiled" or "pydatalog".
         `rules` and `functions` are passed to `add_rules`. The last two limit every query.
@@ -96,9 +99,13 @@ class World:
                 raise BadArgument(f"{name} must be a function; got {brief(given)}.")
         budget = Budget().adjusted(max_rows, max_seconds)
         asked = asked_settings(mode, world_id, timezone)
+        if calendar is not None:
+            read_calendar(calendar)  # a faulty one should leave no new file
         self._start(opened(path, asked, engine, clock or time.time, budget, read_only=read_only))
         self.model = model
         try:
+            if calendar is not None:
+                set_calendar(self, calendar)
             if functions:
                 add_rules(self, "", functions=functions)
             for text in () if rules is None else one_or_several(rules):
@@ -137,6 +144,7 @@ class World:
     # Writing
     ingest_structured = ingest_structured
     declare = declare
+    set_calendar = set_calendar
     retract = retract
     end = end
     perceive = perceive
@@ -214,8 +222,7 @@ class World:
     @property
     def cursor(self) -> Time:
         """The last `at=` given to an ingest."""
-        cursor: Time = self._setting("cursor")
-        return cursor
+        return real(self._setting("cursor")) or 0
 
     @property
     def mode(self) -> str:
@@ -228,6 +235,18 @@ class World:
     @property
     def timezone(self) -> str:
         return str(self._setting("zone"))
+
+    @property
+    def calendar(self) -> dict[str, Any] | None:
+        """The invented calendar, if it has one."""
+        with reading(self) as view:
+            calendar = view.chronology.calendar
+        return None if calendar is GREGORIAN else calendar.described()
+
+    def show_time(self, time: Time) -> str:
+        """A story time as this world prints it."""
+        with reading(self) as view:
+            return view.chronology.show(time_argument(self, "time", time) or 0)
 
     def _setting(self, name: str) -> Any:
         with self._reasoner.lock:
@@ -285,7 +304,7 @@ class Reader:
     def __init__(self, world: World, perspective: Mapping[str, Any]) -> None:
         self._world = world
         self._reasoner = reasoner = world._reasoner
-        self._home = with_keywords(reasoner.default_axes(), perspective, reasoner.zone)
+        self._home = with_keywords(reasoner.default_axes(), perspective, reasoner.chronology)
         self._follows_clock = reasoner.tracking and perspective.get("as_of") is None
 
     state = state

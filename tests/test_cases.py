@@ -11,7 +11,7 @@ import fabulog
 from fabulog.engine.engines import ENGINES
 
 CASES = Path(__file__).parent.parent.parent / "shared" / "cases"
-TOPICS = ["timelines"]
+TOPICS = ["timelines", "input"]
 
 
 def all_cases():

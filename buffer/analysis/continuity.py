@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, Unpack
 
 from ..common.ids import WORLD
-from ..common.results import Grid, Listing, Result, jsonable, show
-from ..common.times import AFTER_ALL, ALWAYS, is_real, show_time
+from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
+from ..common.times import AFTER_ALL, ALWAYS, is_real
 from ..common.values import NUMBER_TYPES, Value, row_key, to_python
 from ..errors import BadArgument
 from ..text import brief, printable
@@ -32,7 +32,7 @@ class Violation(Result):
     facts: list[Fact]
 
     def __str__(self) -> str:
-        time = show_time(self.t) if isinstance(self.t, int | float) else show(self.t)
+        time = show(as_meant(self.t, TIME, self.chronology))
         headline = f"{show(self.check)}{f' at {time}' if time else ''}: {self.message}"
         return "\n".join([printable(headline), *(f"  {fact}" for fact in self.facts)])
 
@@ -93,12 +93,15 @@ def read_findings(view: View, timeline: View) -> Findings:
         check, subject, time, message = map(to_python, key)
         fields = {"check": check, "subject": subject, "t": None if time == _TIMELESS else time}
         found = Violation.of_fields(
-            fields | {"message": show(message), "facts": view.facts(rows[key])}
+            fields | {"message": show(message), "facts": view.facts(rows[key])}, view.chronology
         )
         (findings.deliberate if view.call("excused", *key[:3]) else findings).append(found)
     findings.hints = [
         Hint.of_fields({"check": kind, "subjects": subjects, "message": message})
         for kind, *subjects, message in sorted(timeline.call("likely_duplicate"))
+    ] + [
+        Hint.of_fields({"check": "undated_rows", "subjects": [], "message": message})
+        for message in timeline.call("stranded_in_1970")
     ]
     return findings
 

@@ -15,7 +15,7 @@ from ..common.values import Compound
 from ..engine.arithmetic import subtract
 from ..verbs.arguments import entity_argument, one_or_several
 from ..verbs.reads.knowledge import Gap, gap_of, gap_order
-from ..world.access import Readable, reading, reasoner_of
+from ..world.access import Readable, reading
 from ..world.models import Fact
 from ..world.perspective import Perspective, with_keywords
 from ..world.reasoner import View
@@ -100,7 +100,8 @@ def _secret(view: View, seq: int, who: str, until: Time, learned: int) -> Secret
             "learned_at": learned_at,
             "told_duration": _between(fact.told_at, learned_at),
             "fact": fact,
-        }
+        },
+        view.chronology,
     )
 
 
@@ -108,7 +109,9 @@ def _beat(view: View, told_at: Time, time: Time, reach: Time, seqs: Compound) ->
     facts = view.facts(map(int, seqs.parts))
     events = sorted({fact.entity for fact in facts if view.call("happened", fact.entity)})
     fields = {"told_at": told_at, "t": time, "flashback": reach > 0, "reach": reach}
-    return Beat.of_fields(fields | {"events": events, "rows": [fact.id for fact in facts]})
+    return Beat.of_fields(
+        fields | {"events": events, "rows": [fact.id for fact in facts]}, view.chronology
+    )
 
 
 def _irony(view: View, who: str, places: list[Time]) -> Irony:
@@ -134,7 +137,8 @@ def _irony(view: View, who: str, places: list[Time]) -> Irony:
                 "absent": absent,
                 "divergent": divergent,
                 "gaps": gathered(partial(gaps_at, number), len(gaps) * len(places)),
-            }
+            },
+            view.chronology,
         )
         for number, (place, absent, divergent) in enumerate(counts)
     )
@@ -143,18 +147,18 @@ def _irony(view: View, who: str, places: list[Time]) -> Irony:
 def irony(
     world: Readable,
     observer: str,
-    points: Iterable[float] | None = None,
+    points: Iterable[float | str] | None = None,
     **perspective: Unpack[Perspective],
 ) -> Irony:
     """For each point of the telling, or each of `points`: what the reader knows that a
     character lacks or has wrong."""
     who = entity_argument(observer).removeprefix(MIND)
     with reading(world, perspective) as view:
-        view, zone = view, reasoner_of(world).zone
         places = sorted(view.call("telling_point")) or [view.axes.told_as_of]
         if points is not None:
             chosen = (
-                with_keywords(view.axes, {"told_as_of": n}, zone) for n in one_or_several(points)
+                with_keywords(view.axes, {"told_as_of": n}, view.chronology)
+                for n in one_or_several(points)
             )
             places = sorted({axes.told_as_of for axes in chosen})
         for place in places:

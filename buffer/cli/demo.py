@@ -31,8 +31,7 @@ def command(as_json: AsJson = False) -> None:
             _line("The Adventure of the Blue Carbuncle", bold=True)
             _prose(
                 f"Conan Doyle's story as {world.head} model-labelled facts. No answer below is "
-                "stored: Datalog rules derive each one now. A time such as 22.21 is 21:00 on 22 "
-                "December."
+                "stored: Datalog rules derive each one now."
             )
             for number, each in enumerate(questions, 1):
                 _line("")

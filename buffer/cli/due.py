@@ -2,7 +2,6 @@ from typing import Annotated
 
 from ..common.ids import CANON
 from ..common.results import text_table
-from ..common.times import show_time
 from ..council.grading import DAYS
 from ..world.access import reasoner_of
 from .options import AsCsv, ReadOptions, WorldPath, number_or_text, text_option
@@ -29,15 +28,15 @@ def command(
     with reading.open(world) as opened:
         reviews = opened.due(days=after, day=span(day), judge=judge, **reading.perspective)
         warn_if_silent(opened, judge)
-        zone = reasoner_of(opened).zone
+        axis = reasoner_of(opened).chronology
     if reading.as_json or as_csv:
         show_result(reviews, as_json=reading.as_json, as_csv=as_csv)
         return
     rows = [
         (
-            show_time(one.due_at, zone),
+            axis.show(one.due_at),
             *(getattr(one, name) for name in _COLUMNS[1:-1]),
-            show_time(one.about, zone),
+            axis.show(one.about),
         )
         for one in reviews
     ]

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..common.times import typed
 from ..errors import BadArgument
 from ..formats import Imported, Trial, import_into, trial_import
 from ..formats.readers import READERS
 from .instruments import show_readings
-from .options import AsJson, number_or_text, text_option
+from .options import AsJson, CalendarFile, calendar_from, text_option
 from .progress import shown_progress
 from .terminal import complain, say, show_result, warn_all
 
@@ -36,11 +37,12 @@ def command(
         str | None, text_option("MODE", "Of a new world: fiction or tracking.", "--mode")
     ] = None,
     timezone: Annotated[str | None, text_option("ZONE", "Of a new world: Europe/London.")] = None,
+    calendar: CalendarFile = None,
     encoding: Annotated[str | None, text_option("NAME", "If not Unicode: cp1252.")] = None,
     format: Annotated[str | None, text_option("NAME", "If not the file's ending: csv.")] = None,
     decimal: Annotated[str | None, text_option("MARK", "In numbers: point or comma.")] = None,
     dates: Annotated[
-        str | None, text_option("ORDER", "day-first, month-first, or a pattern: %d/%m/%y.")
+        str | None, text_option("ORDER", "day-, month- or year-first; or as in %d/%m/%y.")
     ] = None,
     column: Annotated[
         list[str] | None, text_option("HEADER=FIELD", "What a column holds; or HEADER=ignore.")
@@ -58,15 +60,16 @@ def command(
         "mode": mode,
         "timezone": timezone,
         "frame": frame,
-        "at": number_or_text(at),
+        "at": typed(at),
         "source": source,
-        "told_at": number_or_text(told_at),
+        "told_at": typed(told_at),
         "on_error": "skip" if skip_bad else "raise",
         "encoding": encoding,
         "format": format,
         "decimal": decimal,
         "dates": dates,
         "columns": {header or field: field.strip() for header, _, field in pairs},
+        "calendar": calendar_from(calendar),
         "again": again,
         "sync": sync,
         "origin": origin,

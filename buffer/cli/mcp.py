@@ -8,13 +8,13 @@ from typer import Argument, Option
 
 from ..api import World
 from ..common.extras import optional
-from ..common.ids import frame_name
-from ..errors import BadArgument, did_you_mean
+from ..errors import BadArgument
 from ..formats import open_world
 from ..formats.readers import READERS
 from ..intake.files import STANDARD_INPUT
 from ..log.identity import is_world
 from ..mcp.service import LEAST_CHARS, MAX_CHARS, Service
+from ..verbs.frames import missing_frame
 from ..workbench.functions import load_functions
 from .model_options import ModelOptions
 from .options import FunctionFiles, MaxRows, MaxSeconds, ReadOptions, text_option
@@ -65,17 +65,11 @@ def command(
             for file in rules or ():
                 warn_all(opened.add_rules(file))
         service = Service(opened, read_only=not writes, max_chars=max_chars, **perspective)
-        if frame is not None:
-            _warn_if_empty(opened, frame_name(frame))
+        if fault := missing_frame(opened, frame):  # a game may be about to fill it
+            warn(fault)
         # The SDK's reader would sit out a KeyboardInterrupt. Every write is atomic in any case.
         stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_DFL))
         serve(service)
-
-
-def _warn_if_empty(world: World, frame: str) -> None:
-    frames = [name for (name,) in world.query("frame(F)")]
-    if frame not in frames:
-        warn(f"The frame {frame} holds nothing yet. {did_you_mean(frame, frames)}".strip())
 
 
 def _takes_writes(path: str) -> bool:

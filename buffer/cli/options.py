@@ -9,7 +9,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..api import World
+from ..common.times import typed
 from ..formats import open_world
+from ..verbs.frames import require_frame
 from ..workbench.functions import load_functions
 from .terminal import warn_all
 
@@ -27,8 +29,17 @@ def text_option(metavar: str, help: str, *names: str) -> Any:
 FunctionFiles = Annotated[
     list[Path] | None, text_option("FILE.py", "Run it, and let rules call its functions.")
 ]
+CalendarFile = Annotated[str | None, text_option("FILE.yaml", "An invented calendar.")]
 MaxRows = Annotated[int | None, text_option("N", "The most rows a query may derive.")]
 MaxSeconds = Annotated[float | None, text_option("N", "The longest a query may run.")]
+
+
+def calendar_from(path: str | None) -> dict[str, Any] | None:
+    if path is None:
+        return None
+    from ..formats.items.yaml_items import calendar_in  # YAML is slow to import
+
+    return calendar_in(path)
 
 
 def number_or_text(given: str | None) -> Any:
@@ -46,12 +57,13 @@ class ReadOptions:
     frame: Annotated[
         str | None, text_option("FRAME", "Whose truth, such as knows:person:ada.", "--frame")
     ] = None
-    as_of: Annotated[str | None, text_option("TIME", "Story time: a number or an ISO date.")] = None
+    as_of: Annotated[str | None, text_option("TIME", "Story time: a number or a date.")] = None
     asserted_as_of: Annotated[str | None, text_option("SEQ", "Read the log up to here.")] = None
-    told_as_of: Annotated[str | None, text_option("N", "Only what is told by here.")] = None
+    told_as_of: Annotated[str | None, text_option("CHAPTER", "Only what is told by then.")] = None
     correlated: Annotated[bool, Option("--correlated", help="Treat aka as same_as.")] = False
     rules: Annotated[list[Path] | None, text_option("FILE", "Add rules; may be repeated.")] = None
     functions: FunctionFiles = None
+    calendar: CalendarFile = None
     max_rows: MaxRows = None
     max_seconds: MaxSeconds = None
     as_json: AsJson = False
@@ -61,9 +73,9 @@ class ReadOptions:
         """The keywords for a read: only those that were given."""
         keywords = {
             "frame": self.frame,
-            "as_of": number_or_text(self.as_of),
+            "as_of": typed(self.as_of),
             "asserted_as_of": number_or_text(self.asserted_as_of),
-            "told_as_of": number_or_text(self.told_as_of),
+            "told_as_of": typed(self.told_as_of),
             "correlated": self.correlated or None,
         }
         return {name: given for name, given in keywords.items() if given is not None}
@@ -79,6 +91,7 @@ class ReadOptions:
         """The world at `path` with the rules added; with no path, an empty one in memory."""
         warnings: list[object] = []
         options: dict[str, Any] = {"functions": load_functions(self.functions or ()), **self.limits}
+        options["calendar"] = calendar_from(self.calendar)
         if path is None or write:
             world = World(path, **options)
         else:
@@ -87,4 +100,6 @@ class ReadOptions:
             for file in (self.rules or ()) if with_rules else ():
                 warnings += world.add_rules(file)
             warn_all(warnings)
+            if with_rules and not write:
+                require_frame(world, self.frame)
             yield world

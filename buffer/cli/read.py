@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..api import World
+from ..common.times import typed
 from ..errors import BadArgument
 from ..formats.readers import READERS
 from ..instruments.models import Readings
@@ -13,7 +14,7 @@ from ..prose.chunks import CHUNK_SIZE
 from ..prose.results import Ingested, Progress
 from .instruments import show_readings
 from .model_options import ModelOptions
-from .options import AsJson, number_or_text, text_option
+from .options import AsJson, text_option
 from .terminal import complain, show_result
 
 
@@ -64,8 +65,8 @@ def command(
             return stack.enter_context(opened).ingest(
                 prose,
                 source,
-                number_or_text(at),
-                number_or_text(told_at),
+                typed(at),
+                typed(told_at),
                 frame,
                 title=Path(file.name).name,
                 time_convention=time_convention,

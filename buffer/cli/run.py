@@ -71,8 +71,8 @@ def _print(
     results = {}
     for name, columns in outline.derived().items():
         variables = ", ".join(f"X{number}" for number in range(len(columns)))
-        rows = solve(f"{name}({variables})").rows
-        results[name] = Rows.of_fields({"columns": columns, "rows": rows})
+        found = solve(f"{name}({variables})")
+        results[name] = found.like(found.rows, columns)
     if as_csv:
         if len(results) != 1:
             names = ", ".join(results) or "none"

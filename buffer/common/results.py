@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections import UserList
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from html import escape
 from typing import Any, Self, TypeVar
@@ -13,13 +13,18 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from ..text import printable
+from .chronology import PLAIN, Chronology
 from .extras import optional
 from .spreadsheet import csv_bytes, csv_text
+from .times import is_real
 from .values import to_json
 
 T = TypeVar("T")
 Grid = tuple[Sequence[str], Sequence[Sequence[Any]]]
 ROWS_SHOWN, _LONGEST_CELL = 100, 500
+TIME, PLACE = "time", "place in the telling"
+_SORTS = dict.fromkeys(("valid_from", "valid_to", "t", "since", "until", "due_at", "about"), TIME)
+_SORTS |= {"last_observed_at": TIME, "told_at": PLACE, "learned_at": PLACE}
 
 
 def show(value: Any) -> str:
@@ -34,6 +39,15 @@ def show(value: Any) -> str:
     if is_list and value and all(isinstance(v, str | Result) for v in value):
         return ", ".join(map(show, value))
     return "" if value is None else to_json(jsonable(value))
+
+
+def as_meant(value: Any, sort: str | None, axis: Chronology) -> Any:
+    """A time or a place in the telling as it was written; any other value as it is."""
+    if not sort or type(value) not in (int, float):
+        return value
+    if not is_real(value):
+        return "the end" if value > 0 else "the start"
+    return axis.show(value) if sort == TIME else axis.chapters.show(value)
 
 
 def jsonable(value: Any) -> Any:
@@ -65,6 +79,29 @@ class Shown:
         """Column names, and rows."""
         raise NotImplementedError
 
+    @property
+    def chronology(self) -> Chronology:
+        """How its world prints times."""
+        return PLAIN
+
+    def _sorts(self) -> Mapping[str, str]:
+        return _SORTS
+
+    def shown_grid(self) -> Grid:
+        """The grid, with times as people wrote them."""
+        (columns, rows), sorts, axis = self.grid(), self._sorts(), self.chronology
+        if list(columns) == ["field", "value"] and type(self).grid is Result.grid:
+            return columns, [[name, as_meant(value, sorts.get(name), axis)] for name, value in rows]
+        if sorts.keys().isdisjoint(columns):
+            return columns, rows
+        return columns, [
+            [
+                as_meant(cell, sorts.get(name), axis)
+                for name, cell in zip(columns, row, strict=False)
+            ]
+            for row in rows
+        ]
+
     def to_dict(self) -> Any:
         return jsonable(self)
 
@@ -92,7 +129,7 @@ class Shown:
         return text
 
     def _repr_html_(self) -> str:
-        columns, rows = self.grid()
+        columns, rows = self.shown_grid()
         head = "".join(f"<th>{escape(column)}</th>" for column in columns)
         body = "".join(f"<tr>{''.join(map(_html_cell, row))}</tr>" for row in rows[:ROWS_SHOWN])
         note = f"<p>The first {ROWS_SHOWN} of {len(rows):,} rows; .to_pandas() has all.</p>"
@@ -122,18 +159,29 @@ _NONE_GIVEN: set[str] = set()
 
 
 class Result(Shown, BaseModel):
+    __slots__ = ("_chronology",)  # no field, since it is no part of the data
+
     # Schemas are built on first use, so that importing fabulog stays quick.
     model_config = ConfigDict(defer_build=True, frozen=True)
 
     @classmethod
-    def of_fields(cls, fields: dict[str, Any]) -> Self:
+    def of_fields(cls, fields: dict[str, Any], chronology: Chronology | None = None) -> Self:
         """Made from every field, in order, unchecked: several times quicker than pydantic's way."""
         result = object.__new__(cls)
         _set_fields(result, fields)
         _set_given(result, _NONE_GIVEN)
         _set_extra(result, None)
         _set_private(result, None)
+        if chronology is not None:
+            _CHRONOLOGY.__set__(result, chronology)
         return result
+
+    @property
+    def chronology(self) -> Chronology:
+        try:
+            return _CHRONOLOGY.__get__(self)  # type: ignore[no-any-return]
+        except AttributeError:
+            return PLAIN
 
     def as_data(self) -> dict[str, Any]:
         return {name: jsonable(getattr(self, name)) for name in type(self).model_fields}
@@ -149,11 +197,20 @@ class Result(Shown, BaseModel):
         return columns, [[getattr(self, name) for name in columns]]
 
     def __str__(self) -> str:
-        return printable("\n".join(f"{name}: {show(value)}" for name, value in self.grid()[1]))
+        return printable(
+            "\n".join(f"{name}: {show(value)}" for name, value in self.shown_grid()[1])
+        )
+
+
+_CHRONOLOGY = vars(Result)["_chronology"]
 
 
 class Listing(Shown, list[T]):
     """A list of results. It compares equal to a plain list."""
+
+    @property
+    def chronology(self) -> Chronology:
+        return self[0].chronology if self and isinstance(self[0], Result) else PLAIN
 
     def grid(self) -> Grid:
         if self and isinstance(first := self[0], Result):
@@ -165,4 +222,4 @@ class Listing(Shown, list[T]):
 
     def __str__(self) -> str:
         tabular = self and isinstance(self[0], Result)
-        return text_table(*self.grid()) if tabular else repr(self)
+        return text_table(*self.shown_grid()) if tabular else repr(self)

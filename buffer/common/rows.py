@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 from ..errors import BadArgument
+from .chronology import Chronology
 from .extras import optional
-from .results import Grid, Result, show, text_table
+from .results import TIME, Grid, Result, show, text_table
 from .values import Value, to_python
 
 
@@ -23,15 +25,46 @@ class Rows(Result):
     Goals without variables give one empty row if they hold, and none if they do not.
     """
 
+    __slots__ = ("_column_sorts",)
+
     columns: list[str]
     rows: list[tuple[Any, ...]]
 
     @classmethod
-    def of(cls, columns: Sequence[str], rows: Iterable[tuple[Value, ...]]) -> Rows:
+    def of(
+        cls,
+        columns: Sequence[str],
+        rows: Iterable[tuple[Value, ...]],
+        chronology: Chronology | None = None,
+        sorts: Mapping[str, str] | None = None,
+    ) -> Rows:
+        """`sorts` say which columns hold times."""
         plain = list(rows)
         if not set(map(type, chain.from_iterable(plain))) <= {str, int}:
             plain = [tuple(map(to_python, row)) for row in plain]
-        return cls.model_construct(columns=list(columns), rows=plain)
+        made = cls.of_fields({"columns": list(columns), "rows": plain}, chronology)
+        object.__setattr__(made, "_column_sorts", sorts)
+        return made
+
+    def _sorts(self) -> Mapping[str, str]:
+        return getattr(self, "_column_sorts", None) or {}
+
+    def like(self, rows: Iterable[tuple[Any, ...]], columns: Sequence[str] = ()) -> Rows:
+        """Other rows, or the same under other names, that print as these do."""
+        names = dict(zip(self.columns, columns or self.columns, strict=True))
+        sorts = {names[name]: sort for name, sort in self._sorts().items() if name in names}
+        return Rows.of(list(names.values()), rows, self.chronology, sorts)
+
+    def meant(self, row: Sequence[Any]) -> tuple[Any, ...]:
+        """A row as it was typed, with the dates and chapters of these columns as numbers."""
+        axis, sorts, cells = self.chronology, self._sorts(), list(row)
+        for at, (name, cell) in enumerate(zip(self.columns, row, strict=False)):
+            if name in sorts and isinstance(cell, str):
+                with contextlib.suppress(BadArgument):
+                    cells[at] = (
+                        axis.read(cell) if sorts[name] == TIME else axis.chapters.label(cell)[0]
+                    )
+        return tuple(cells)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:  # type: ignore[override]
         return iter(self.rows)
@@ -69,4 +102,4 @@ class Rows(Result):
     def __str__(self) -> str:
         if not self.rows:
             return "no rows"
-        return text_table(self.columns, self.rows) if self.columns else "yes"
+        return text_table(*self.shown_grid()) if self.columns else "yes"

@@ -148,5 +148,6 @@ def brief(
             "blind_spots": gatherer.blind_spots(),
             "zone": reasoner_of(world).settings["zone"],
         }
-    text = Brief.of_fields(fields).compose(prompts, compact=compact)
-    return Brief.of_fields(fields | {"text": text})
+    axis = reasoner_of(world).chronology
+    text = Brief.of_fields(fields, axis).compose(prompts, compact=compact)
+    return Brief.of_fields(fields | {"text": text}, axis)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from ..common.results import Result, jsonable
-from ..common.times import Time, read_zone, show_time
+from ..common.times import Time
 from ..errors import BadArgument
 from ..syntax.loading import read_source
 from ..text import brief, clipped, printable
@@ -106,7 +106,6 @@ class _Writer:
     def __init__(self, about: Brief, *, compact: bool) -> None:
         self.about = about
         self.compact = compact
-        self.zone = read_zone(about.zone)
 
     def text(self) -> str:
         about = self.about
@@ -142,7 +141,7 @@ class _Writer:
         return name if plain else self.quoted(name)
 
     def when(self, time: Time | None) -> str:
-        return "" if time is None else f" at {show_time(time, self.zone)}"
+        return "" if time is None else f" at {self.about.chronology.show(time)}"
 
     def claim(self, said: Outcome) -> str:
         key = f"{self.name(said.entity)} {self.name(said.attribute)}"

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from ..common.ids import CANON
 from ..common.results import Listing
-from ..common.times import Time, When, show_time
+from ..common.times import Time, When
 from ..errors import BadArgument
 from ..text import brief
 from ..verbs.arguments import count_argument
@@ -71,7 +71,7 @@ def convene(
         pack = Pack(view.at(as_of=asked), PACK)
         weights = {who: float(pack.one("reputation", who, frame, fading)) for who in seated}
         terms = {"seq": world.head, "as_of": asked, "judge": frame, "half_life": fading}
-        when = show_time(about, reasoner_of(world).zone)
+        when = reasoner_of(world).chronology.show(about)
         put = Question(text or f"What is {entity} {attribute} at {when}?", entity, attribute, about)
         background = briefing.brief(
             world, put.text, judge=frame, as_of=asked, half_life=half_life

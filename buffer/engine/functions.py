@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any, NamedTuple
 
+from ..common.chronology import PLAIN, Chronology
+from ..common.chronology.arithmetic import FUNCTIONS as OF_DATES
 from ..common.values import (
     FALSE,
     MAX_DIGITS,
@@ -181,7 +183,15 @@ def _on_small_integers(call: Callable[..., Value], op: str, fewest: int = 2) -> 
     return Function(call, fewest, 2, quick=f"{{0}} {op} {{1}} if {small} else {{slow}}")
 
 
+def date_functions(axis: Callable[[], Chronology]) -> dict[str, Function]:
+    def bound(call: Callable[..., Value], arity: int) -> Function:
+        return Function(lambda *args: call(axis(), *args), arity, arity)
+
+    return {name: bound(*entry) for name, entry in OF_DATES.items()}
+
+
 BUILT_IN: dict[str, Function] = {
+    **date_functions(lambda: PLAIN),
     "+": _on_small_integers(arithmetic.add, "+"),
     "-": _on_small_integers(_minus, "-", fewest=1),
     "*": _on_small_integers(arithmetic.multiply, "*"),

@@ -26,6 +26,7 @@ class Query(NamedTuple):
     compiler: Compiler
     columns: list[str]
     params: Mapping[str, Value] | None = None
+    goals: tuple[tree.Goal, ...] = ()
 
     def run(self, session: Session, perspective: Mapping[str, Value]) -> list[Row]:
         axes = self.compiler.predicates[QUERY].axes
@@ -67,7 +68,7 @@ class Queries:
                 goals = bind(goals, passed, written)
                 rulebook = dataclasses.replace(rulebook, axes=(*rulebook.axes, *passed))
             rulebook, columns = rulebook.with_query(goals, self.dialect)
-            query = Query(self.compiler.above(rulebook), columns)
+            query = Query(self.compiler.above(rulebook), columns, goals=goals)
             if len(self._kept) >= _QUERIES_KEPT:
                 del self._kept[next(iter(self._kept))]
         self._kept[key] = query

@@ -77,11 +77,11 @@ def trial_import(
     with world:
         before = world.head
         imported = import_files(world, files, settings=_settings(mode, timezone), **options)
-        log = reasoner_of(world).log
+        log, axis = reasoner_of(world).log, reasoner_of(world).chronology
         rows = list(log.scan(before, world.head))
         targets = (row[TARGET] for row in rows if row[OP] == RETRACT)
-        written = [Fact.of(row) for row in rows if row[OP] == ASSERT]
-        withdrawn = [Fact.of(row) for seq in targets for row in log.scan(seq - 1, seq)]
+        written = [Fact.of(row, axis) for row in rows if row[OP] == ASSERT]
+        withdrawn = [Fact.of(row, axis) for seq in targets for row in log.scan(seq - 1, seq)]
         yield Trial(world, imported, written, withdrawn, before)
 
 

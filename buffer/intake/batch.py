@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from ..common.chronology import Period
+from ..common.chronology.axis import TELLING
+from ..common.chronology.calendars import Calendar
 from ..common.ids import DECLARATION
-from ..common.times import ALWAYS, Time
+from ..common.times import ALWAYS, When
 from ..errors import BadArgument, Problem, Rejected
 from ..log import record
 from ..log.record import Record
 from ..text import brief
-from ..world.access import Writable, item_reader
+from ..world.access import Writable, item_reader, period_argument
 from ..world.gate import Write
 from ..world.items import Draft
 from ..world.models import Receipt
@@ -21,9 +25,13 @@ from .cells import BadCell
 from .directory import MINTED, Directory, ids_in
 from .files import Entry, Progress, no_progress, origin_of
 from .names import Names, Usage, attribute_of, minds
+from .several import one_for_each_name
+from .slips import slips
 from .tables import BadHeader
+from .timing import Timing
 
 _ITEM_NUMBER = re.compile(r"^item (\d+)")
+_ID = re.compile(r"(?<![\w(:])\w+(?::\w+)+")
 
 
 class _Undo(Exception):
@@ -38,18 +46,16 @@ class Batch:
         world: Writable,
         write: Write,
         defaults: Mapping[str, Any],
-        at: Time | None,
+        at: When | Period | None,
         *,
         skip: bool,
         progress: Progress = no_progress,
     ) -> None:
-        self.world, self.write, self.at, self.skip = world, write, at, skip
+        self.world, self.write, self.skip = world, write, skip
+        self.given_at, self.warnings = at, dict[str, None]()
         self.progress = progress
         self.defaults = {name: given for name, given in defaults.items() if given is not None}
-        frame = self.defaults.get("frame")
-        self.reader = item_reader(
-            world, **self.defaults | {"frame": None if minds(frame) else frame}
-        )
+        self.calendars: list[Calendar] = []
         self.places: list[str] = []
         self.cautions: dict[int, str] = {}  # these entries may repeat a row, but not add one
         self.minted: dict[str, str] = {}  # id -> name
@@ -64,11 +70,26 @@ class Batch:
         replacing: bool = False,
     ) -> list[Draft]:
         """The entries numbered `in_ids` come from readers that give ids: their text is text."""
-        self.places = [place for place, _ in entries]
+        own = list(own)
+        timing = Timing(self.write, {row[record.SEQ] for row in own if replacing}, self.warn)
+        for calendar in self.calendars:
+            timing.use(calendar)
+        entries = timing.settled(entries, self.given_at)
+        self.at = period_argument(self.world, "at", self.given_at)
+        frame = self.defaults.get("frame")
+        self.reader = item_reader(
+            self.world, **self.defaults | {"frame": None if minds(frame) else frame}
+        )
         items = [self._with_defaults(item) for _, item in entries]
         plain = {n: item for n, item in enumerate(items) if type(item) is dict and n not in in_ids}
         directory = Directory(self.write, own, replacing=replacing)
-        self.names = names = Names(directory, self._usages(plain.values()))
+        self.names = names = Names(directory, self._usages(plain.values()), frame)
+        several = one_for_each_name(plain, names)
+        self.entry_of = [n for n in range(len(items)) for _ in several.get(n, [None])]
+        items = [one for n, item in enumerate(items) for one in several.get(n, [item])]
+        self.places = [entries[n].place for n in self.entry_of]
+        plain = {n: item for n, item in enumerate(items) if self.entry_of[n] in plain}
+        self._notice_slips(plain)
         names.survey(plain.values())
         drafts = []
         for number, item in enumerate(items):
@@ -88,12 +109,36 @@ class Batch:
                 self.reader.refuse(number, "header" if type(item) is BadHeader else "line", item)
             elif draft := self.reader.read(number, item):
                 drafts.append(draft)
-        return drafts
+        return [self._lasting(draft) for draft in drafts]
+
+    def _lasting(self, draft: Draft) -> Draft:
+        """A name or a passage does not begin with the chapter that tells it."""
+        if any(getattr(each, "kind", "") == TELLING for each in draft.spelt):
+            call = self.write.view().call
+            if call("timeless_by_default", draft.attribute) and call(
+                "may_be_timeless", draft.entity
+            ):
+                draft.valid_from = None
+        return draft
+
+    def warn(self, text: str) -> None:
+        self.warnings[text] = None
+
+    def _notice_slips(self, items: dict[int, dict[str, Any]]) -> None:
+        first = {attribute_of(item)[0]: number for number, item in reversed(items.items())}
+        written = itertools.chain(*self.write.index.catalogue().values())
+        for name, meant in slips(first, written):
+            self.warn(
+                f"{self.places[first[name]]}: the property {brief(name)} is not {brief(meant)}, "
+                "and is kept apart from it; mend it if that was meant"
+            )
 
     def _with_defaults(self, item: Any) -> Any:
         """A default may be a name too."""
         if type(item) is not dict:
             return item
+        if self.given_at is not None and getattr(item.get("valid_from"), "kind", "") == TELLING:
+            item = item | {"valid_from": None}
         if item.get("frame") is None and "frame" in self.defaults:
             item = item | {"frame": self.defaults["frame"]}
         if item.get("source") is item.get("source_doc") is None and "source" in self.defaults:
@@ -115,10 +160,13 @@ class Batch:
                     side: set(call("namespace_hint", name, side)) for side in ("entity", "value")
                 }
                 kinds = (bool(call(rule, name)) for rule in ("names_thing", "names_nothing"))
-                usages[name] = Usage(next(kinds), next(kinds), hints)
+                usages[name] = Usage(
+                    next(kinds), next(kinds), hints, bool(call("set_valued", name))
+                )
             raise _Undo
         if declarations:
             self.write.reasoner.rewind()
+            self.write.reasoner.read_settings()
         return usages
 
     def another_number(self, beside: int) -> int:
@@ -151,7 +199,9 @@ class Batch:
             "head": write.head,
             "rejected": self._placed(receipt.rejected),
             "canonicalized": self._with_places(receipt.canonicalized),
-            "warnings": self._with_places(receipt.warnings) + cautions,
+            "warnings": self._with_places(receipt.warnings)
+            + cautions
+            + [*self.warnings, *self.names.warnings],
         }
         return Receipt.of_fields(dict(receipt) | fields)
 
@@ -183,7 +233,18 @@ class Batch:
             self.write.admit(drafts)
 
     def _placed(self, problems: Iterable[Problem]) -> list[Problem]:
-        return [problem._replace(place=self.places[problem.item]) for problem in problems]
+        return [
+            problem._replace(place=self.places[problem.item], reason=self._named(problem.reason))
+            for problem in problems
+        ]
+
+    def _named(self, text: str) -> str:
+        """The gate speaks of ids, which the file may never have used."""
+        linked = set(self.names.linked.values())
+        return _ID.sub(lambda id: self.names.called(id[0]) if id[0] in linked else id[0], text)
 
     def _with_places(self, notes: Iterable[str]) -> list[str]:
-        return [_ITEM_NUMBER.sub(lambda n: self.places[int(n[1])], note) for note in notes]
+        return [
+            _ITEM_NUMBER.sub(lambda n: self.places[int(n[1])], note)
+            for note in map(self._named, notes)
+        ]

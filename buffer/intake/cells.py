@@ -5,17 +5,21 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Callable
-from datetime import date, time
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
 
+from ..common.chronology.calendars import GREGORIAN
+from ..common.chronology.spellings import taken_apart
 from ..common.spreadsheet import restored
 from ..common.values import from_json
 from ..errors import BadArgument, BadFile
 from ..text import brief
 from . import dates, numerals
+from .columns import POINT_OF_VIEW
 from .files import Entry, FactsFile
+from .telling import Chapter, PointOfView, are_decimals, lost_zero
 
 _BLANK = " \t\r\n\xa0\u200b\u202f\u3000\ufeff"
 _GUARDED = re.compile(r'="([^"]*)"')  # how spreadsheets are told to keep 007
@@ -25,11 +29,11 @@ _TRUTHS = {"true": True, "false": False}
 _FLAGS = _TRUTHS | dict.fromkeys(("yes", "y", "x", "1", "on", "wahr", "vrai"), True)
 _FLAGS |= dict.fromkeys(("no", "n", "0", "off", "falsch", "faux"), False)
 _ANSWERS = {"yes": True, "no": False}
-_COUNTED = re.compile(r"(?:(?:chapter|ch|scene|page|line|day)\.? ?)?\+?0*(?=\d)", re.I)
+_COUNTED = re.compile(r"(?:(?:chapter|ch|scene|page|line)\.? ?)?\+?0*(?=\d)", re.I)
 _CLOCK = re.compile(r"\d+(:\d\d)+")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
-_TIMES = ("valid_from", "valid_to")
-_NUMERIC = (*_TIMES, "told_at", "confidence", "value")
+TIMES = ("valid_from", "valid_to")
+_NUMERIC = (*TIMES, "told_at", "confidence", "value")
 
 
 class Text(str):
@@ -68,7 +72,14 @@ def _from_json_cell(cell: Any) -> Any:
 
 
 class _Cells:
-    def __init__(self, items: list[dict[str, Any]], file: FactsFile, typed: bool, points: bool):
+    def __init__(
+        self,
+        items: list[dict[str, Any]],
+        file: FactsFile,
+        typed: bool,
+        points: bool,
+        chapters: bool,
+    ) -> None:
         self.file, self.typed = file, typed
         texts = {
             field: {item[field] for item in items if type(item.get(field)) is str}
@@ -76,6 +87,12 @@ class _Cells:
         }
         texts["value"] = set() if typed else texts["value"]
         texts["confidence"] = {text.rstrip("% \xa0") for text in texts["confidence"]}
+        told = [item["told_at"] for item in items if "told_at" in item]
+        self.decimal_chapters = are_decimals(told, headed_chapter=chapters)
+        if not self.decimal_chapters:
+            texts["told_at"] = {text for text in texts["told_at"] if "." not in text}
+        if short := lost_zero(told):
+            file.warn(f"{file.name}: chapter {short} may be {short}0; format that column as text")
         shown = {field: numerals.marks_shown(cells) for field, cells in texts.items()}
         anywhere = set[str]().union(*shown.values())
         self.marks = {
@@ -87,9 +104,9 @@ class _Cells:
         values = dates.orders_shown(texts["value"])
         self.time_orders, self.value_orders = times or values, values or times
         self.readers: dict[str, Callable[[str, Any], Any]] = {
-            **dict.fromkeys(_TIMES, self.time),
+            **dict.fromkeys(TIMES, self.time),
             **dict.fromkeys(("timeless", "correction"), self.flag),
-            "told_at": self.count,
+            "told_at": self.chapter,
             "confidence": self.share,
             "aliases": self.names,
         }
@@ -120,7 +137,15 @@ class _Cells:
         cell = self.count(field, cell)
         if not isinstance(cell, str):
             return cell
-        return dates.read_date(cell, self.time_orders, self.file.dates, surely=True) or cell
+        return dates.year_first(cell, self.time_orders, self.file.dates, surely=True)
+
+    def chapter(self, field: str, cell: Any) -> Any:
+        if not isinstance(cell, str | float):
+            return cell
+        text = str(cell).translate(numerals.FULL_WIDTH)
+        is_label = text[0].isalpha() or ("." in text and not self.decimal_chapters)
+        number = text if is_label else self.count(field, cell)
+        return Chapter(number) if isinstance(number, str) else number
 
     def flag(self, _: str, cell: Any) -> Any:
         return _FLAGS.get(str(cell).lower(), cell)
@@ -160,9 +185,10 @@ class _Cells:
             return number
         if kind or _ISO.match(cell):
             return cell
-        moment = dates.read_date(cell, self.value_orders, self.file.dates, surely=False)
-        self.respelt += [f"{brief(cell)} as {dates.iso(moment)}"] if moment else []
-        return dates.iso(moment) if moment else cell
+        ordered = dates.year_first(cell, self.value_orders, self.file.dates, surely=False)
+        spelt = _in_iso(ordered)
+        self.respelt += [f"{brief(cell)} as {spelt}"] if spelt else []
+        return spelt or cell
 
     def item(self, given: dict[str, Any]) -> Any:
         item, reasons = {}, {}
@@ -172,6 +198,8 @@ class _Cells:
                     raise BadArgument(f"{cell} is a spreadsheet's error; mend the cell")
                 if field == "value":
                     item[field] = self.value(given, cell)
+                elif field == POINT_OF_VIEW:
+                    item |= {} if cell in _MISSING else {"narrator": PointOfView(cell)}
                 elif field in ("entity", "attribute"):
                     item[field] = _as_text(cell)
                 elif not (isinstance(cell, str) and cell in _MISSING):
@@ -189,36 +217,44 @@ class _Cells:
         return BadCell(reasons) if reasons else item
 
 
-def _among_dates(entries: list[Entry]) -> list[Entry]:
-    """Beside dates, a year or a date that lost its format would count as seconds into 1970."""
-    times = (item.get(field) for _, item in entries if isinstance(item, dict) for field in _TIMES)
-    if not any(
-        isinstance(cell, date) or (type(cell) is str and _ISO.match(cell)) for cell in times
-    ):
-        return entries
-    return [
-        Entry(at, _with_whole_dates(item) if isinstance(item, dict) else item)
-        for at, item in entries
-    ]
+def _in_iso(text: str) -> str | None:
+    """Only a whole date that ISO 8601 spells as plainly."""
+    with contextlib.suppress(ValueError, OverflowError):
+        written = taken_apart(text, GREGORIAN) if re.search(r"\d{4}", text) else None
+        if written and written.year and written.month and written.day and not written.part:
+            zone = None if written.offset is None else timezone(timedelta(seconds=written.offset))
+            day = datetime(written.year, written.month, written.day, tzinfo=zone)
+            return dates.iso(day + timedelta(seconds=float(written.seconds or 0)))
+    return None
 
 
-def _with_whole_dates(item: dict[str, Any]) -> Any:
-    reasons = {
-        field: f"{item[field]} is a number among dates; write the whole date, as in 2031-05-02"
-        for field in _TIMES
-        if type(item.get(field)) in (int, float) and 1_000 <= item[field] < 80_000
-    }
-    return BadCell(reasons) if reasons else item
+def _in_telling_order(entries: list[Entry]) -> list[Entry]:
+    """With chapters and no times, the story follows the telling."""
+    items = [item for _, item in entries if isinstance(item, dict)]
+    if not any(field in item for item in items for field in TIMES):
+        for item in items:
+            told: Any = item.get("told_at")
+            if type(told) in (Chapter, int, float) and not item.keys() & {"timeless", "correction"}:
+                item["valid_from"] = told if type(told) is Chapter else Chapter(told)
+    return entries
 
 
 def typed(
-    entries: list[Entry], file: FactsFile, *, values_are_typed: bool = False, points: bool = True
+    entries: list[Entry],
+    file: FactsFile,
+    *,
+    values_are_typed: bool = False,
+    points: bool = True,
+    chapters: bool = False,
 ) -> list[Entry]:
-    """Items whose fields are cells, with each cell read in the light of its whole column."""
+    """Items whose fields are cells, with each cell read in the light of its whole column.
+
+    `chapters` says that `told_at` is under a header such as Chapter.
+    """
     items = [item for _, item in entries if isinstance(item, dict)]
-    cells = _Cells(items, file, values_are_typed, points)
+    cells = _Cells(items, file, values_are_typed, points, chapters)
     read = [Entry(at, cells.item(item) if isinstance(item, dict) else item) for at, item in entries]
-    read = _among_dates(read)
+    read = _in_telling_order(read)
     starts: list[Any] = [item.get("valid_from") for _, item in read if isinstance(item, dict)]
     numbers = [start for start in starts if type(start) in (int, float)]
     if numbers and all(20_000 < start < 80_000 for start in numbers):

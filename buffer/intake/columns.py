@@ -11,6 +11,7 @@ from ..errors import choose
 
 REQUIRED = ("entity", "attribute", "value")
 IGNORE = "ignore"
+POINT_OF_VIEW = "point_of_view"
 _SYNONYMS = {
     "entity": "subject, who, what, who what, who or what, character, thing, name, entity id",
     "attribute": "predicate, property, relation, relationship, attr, key, field",
@@ -21,7 +22,8 @@ _SYNONYMS = {
     "valid_to": "to, until, till, end, ends, valid until, end date, end time",
     "timeless": "",
     "told_at": "told, told in, chapter, scene, revealed, revealed at, revealed in",
-    "frame": "perspective, point of view, pov",
+    "frame": "",
+    POINT_OF_VIEW: "perspective, pov, viewpoint, narrator",
     "status": "",
     "source": "source doc, speaker, said by, claimed by",
     "confidence": "certainty",
@@ -67,3 +69,8 @@ class Headers:
         if not isinstance(header, str):
             return None
         return (self.chosen and self.chosen.get(_squeezed(header))) or _usual_field(header)
+
+
+def names_chapters(header: object) -> bool:
+    """Under any other header for the telling, 1.25 is a number."""
+    return _squeezed(str(header)) != "toldat"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
-from ..common.times import Time
+from ..common.chronology import Period
 from ..errors import BadArgument, BadFile, Problem, Rejected
 from ..world.access import Writable, writing
 from ..world.models import Receipt
@@ -73,11 +73,15 @@ def _by_position(problems: list[Problem]) -> list[Problem]:
 
 
 def ingest_table(
-    world: Writable, table: Any, at: Time | None, key: str | None, *, skip: bool, **defaults: Any
+    world: Writable, table: Any, at: Period | None, key: str | None, *, skip: bool, **defaults: Any
 ) -> Receipt:
     notices: list[str] = []
     entries = _entries(table, notices)
-    content = hashlib.sha256(ascii((entries, at, defaults)).encode()).hexdigest() if key else ""
+    content = (
+        hashlib.sha256(ascii((entries, at and at.start, defaults)).encode()).hexdigest()
+        if key
+        else ""
+    )
     with writing(world) as write:
         if key is not None and (earlier := write.replay(key, content)):
             return earlier
@@ -97,7 +101,7 @@ def ingest_table(
             }
         )
         if at is not None:
-            write.log.set("cursor", at)
+            write.log.set("cursor", at.start)
         if key is not None:
             write.remember(key, content, receipt)
     return receipt

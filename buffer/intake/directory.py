@@ -2,31 +2,18 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 
 from ..common.ids import CANON, DECLARATION, MIND, is_id, row_seq, slug
+from ..common.names import name_key, plain_words
 from ..log import record
 from ..log.record import Record
 from ..log.searches import rows_of, rows_pointing_at, rows_with_attribute
 from ..world.gate import Write
-from ..world.spellings import plain_words
 
 LONGEST_NAME = 200
 MINTED = "minted"
-_APOSTROPHES = re.compile("['’‘ʼ]")
-
-
-@lru_cache(maxsize=65536)
-def name_key(name: str) -> str:
-    """A name without its case, punctuation or leading "the". Accents and symbols still count."""
-    text = unicodedata.normalize("NFC", _APOSTROPHES.sub("", name).lower())
-    words = "".join(
-        char if char == "#" or unicodedata.category(char)[0] in "LMNS" else " " for char in text
-    ).split()
-    return " ".join(words[words[:1] == ["the"] and len(words) > 1 :]) or name.strip()
 
 
 def id_key(id: str) -> str:
@@ -59,6 +46,7 @@ class Directory:
         self.used = set[str]().union(*map(ids_in, own))
         replaced = {row[record.SEQ] for row in own if replacing}
         self.named: set[str] = set()
+        self.texts: dict[str, set[str]] = {}  # an id -> its names and aliases, as written
         self.labels: dict[str, set[str]] = {}
         self.lesser: dict[str, set[str]] = {}  # a character's own names, and ones to be replaced
         for row in standing(write, rows_with_attribute(write.log, "name", "alias")):
@@ -67,6 +55,7 @@ class Directory:
                 continue
             weak = replacing and entity in self.used and is_minted_name(row)
             table = self.lesser if weak or row[record.FRAME] != CANON else self.labels
+            self.texts.setdefault(entity, set()).add(text)
             table.setdefault(name_key(text), set()).add(entity)
             if row[record.ATTRIBUTE] == "name":
                 self.named.add(entity)
@@ -74,6 +63,14 @@ class Directory:
         for frame in write.index.catalogue():
             for mind in frame.split("/") if frame.startswith(MIND) else ():
                 self.minds.setdefault(id_key(mind[len(MIND) :]), set()).add(mind[len(MIND) :])
+
+    def refile(self, keys: Collection[str], key_of: Callable[[str], str]) -> None:
+        """File the names that have these keys under more exact ones."""
+        for table in (self.labels, self.lesser):
+            for key in keys:
+                for id in table.pop(key, ()):
+                    for text in (text for text in self.texts[id] if name_key(text) == key):
+                        table.setdefault(key_of(text), set()).add(id)
 
     def by_id(self, key: str) -> set[str]:
         """The ids whose name part is this, and that some row still speaks of."""

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
+from ..common.chronology.calendars import Calendar
 from ..errors import BadArgument, BadFile
 from ..log.record import Record, details
 
@@ -49,6 +50,7 @@ class FactsFile(NamedTuple):
     columns: Mapping[str, str] | None = None
     warn: Callable[[str], object] = lambda _: None
     progress: Progress = no_progress
+    use_calendar: Callable[[Calendar], object] = lambda _: None
 
     @property
     def name(self) -> str:

@@ -19,20 +19,22 @@ def _pattern(mark: str, other: str) -> re.Pattern[str]:
     spaced = rf"[1-9]\d{{0,2}}(?: \d{{3}}){{1,20}}(?=[{mark}])"
     whole = rf"0|[1-9]\d{{0,300}}|{grouped}|{spaced}"
     rest = rf"(?:[{mark}](\d{{1,300}}))?((?:e[+-]?|E[+-])\d{{1,2}})?"
-    return re.compile(rf"([-−]?)({whole}){rest}", re.ASCII)
+    return re.compile(rf"([-−]|\+(?!\d{{8}})|)({whole}){rest}", re.ASCII)
 
 
 _PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
 
 
 def readings(text: str) -> dict[str, Number]:
-    """The number that text spells under each decimal mark. `007` spells none."""
+    """What text spells under each decimal mark. `007` and +4412345678 spell none."""
     found = {}
     for mark, pattern in _PATTERNS.items():
         if parts := pattern.fullmatch(text.translate(FULL_WIDTH)):
             sign, whole, fraction, exponent = parts.groups("")
             digits = "".join(filter(str.isdigit, whole))
-            found[mark] = plain_number(Decimal(f"{sign and '-'}{digits}.{fraction}{exponent}"))
+            found[mark] = plain_number(
+                Decimal(f"{sign.strip('+') and '-'}{digits}.{fraction}{exponent}")
+            )
     return found
 
 

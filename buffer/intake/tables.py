@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import BadFile, did_you_mean
 from ..text import brief
 from .cells import tidied, typed
-from .columns import FIELDS, IGNORE, REQUIRED, Headers
+from .columns import FIELDS, IGNORE, REQUIRED, Headers, names_chapters
 from .files import Entry, FactsFile
 
 MOST_TITLE_ROWS = 50
@@ -121,7 +121,10 @@ def read_table(
     fields, faults = _fields(header, body, file)
     items = [Entry(place, _item(cells, fields, header.item)) for place, cells in body]
     items = [entry for entry in items if entry.item != {}]
-    entries = typed(items, file, values_are_typed=values_are_typed, points=points)
+    chapters = any(names_chapters(header.item[at]) for at in fields if fields[at] == "told_at")
+    entries = typed(
+        items, file, values_are_typed=values_are_typed, points=points, chapters=chapters
+    )
     return [*(Entry(header.place, BadHeader(fault)) for fault in faults), *entries]
 
 

@@ -81,3 +81,10 @@ def details(record: Record) -> dict[str, Any]:
 
 def with_details(row: Row, **more: Any) -> Row:
     return row._replace(details=to_engine(details(row) | more)) if more else row
+
+
+def as_read(row: Record, undated_until: int) -> Record:
+    """A row that was given no time, before its world had dates, holds from the start."""
+    if row[VALID_FROM] != 0 or row[SEQ] > undated_until:
+        return row
+    return (*row[:VALID_FROM], ALWAYS, *row[VALID_FROM + 1 :])

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
+from ..common.times import LIMIT, Time
 from ..common.values import Value
 from .record import Record
 from .schema import POINTS, UNUSUAL
@@ -53,3 +56,21 @@ def ids_written(log: Log, after: int) -> list[Value]:
 def batch_digests(log: Log, pattern: str) -> list[tuple[Value, Value]]:
     """The key and digest of each batch whose key matches a glob."""
     return log.run("SELECT key, digest FROM batches WHERE key GLOB ?", (pattern,))
+
+
+def _of_starts(log: Log, what: str) -> Time:
+    sql = f"SELECT {what} FROM rows WHERE abs(valid_from) <= {LIMIT:d} AND valid_from != 0"
+    return log.run(sql)[0][0] or 0
+
+
+def furthest_start(log: Log) -> Time:
+    """How far from 0 any row starts. Like the next two, it scans the log."""
+    return _of_starts(log, "max(abs(valid_from))")
+
+
+def latest_start(log: Log) -> Time:
+    return _of_starts(log, "max(valid_from)")
+
+
+def starts_among(log: Log, times: Collection[Time]) -> set[Time]:
+    return {start for (start,) in log.run("SELECT DISTINCT valid_from FROM rows")} & set(times)

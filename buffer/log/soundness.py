@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..common.times import read_zone
+from ..common.chronology import chronology_of
 
 _NUMBER = (int, float)
 _SETTING_TYPES = {"world_id": (str,), "mode": (str,), "zone": (str,), "cursor": _NUMBER}
@@ -23,7 +23,9 @@ def check_settings(settings: Mapping[str, Any]) -> None:
             raise ValueError(f"the setting {name} is missing or of the wrong type")
     if settings["mode"] not in ("fiction", "tracking"):
         raise ValueError("the setting mode is neither fiction nor tracking")
-    read_zone(settings["zone"])
+    if type(settings.get("undated_until", 0)) is not int:
+        raise ValueError("the setting undated_until is no row's number")
+    chronology_of(settings)
 
 
 def check_batch(batch: Sequence[Any]) -> None:

@@ -15,9 +15,11 @@ from ..text import brief, clipped, printable
 from . import opening, soundness
 from .codec import COLUMNS, KEY_COLUMNS, decode, encode
 from .failures import storage_error
-from .record import DECISION, Record
+from .record import DECISION, Record, as_read
 from .schema import TABLES
 
+# A setting. Rows up to this one were written before the world's first date, so a 0 is no time.
+UNDATED_UNTIL = "undated_until"
 _PAGE = 5000
 _SELECT_KEY = (
     f"SELECT {KEY_COLUMNS} FROM rows WHERE entity = ? AND attribute = ? AND frame = ? AND +seq <= ?"
@@ -39,6 +41,7 @@ class Log:
         self.path = path
         self.name = "(in memory)" if path is None else str(path)
         self.read_only = False
+        self.undated_until = 0
         self._cursor = connection.cursor()
         self._rows, self._batches = "rows", "batches"  # the tables that take new entries
         self._file = None if path is None else path.stat()
@@ -123,11 +126,15 @@ class Log:
 
     def select(self, condition: str, parameters: Sequence[Any]) -> list[Record]:
         found = self.run(f"SELECT {COLUMNS} FROM rows WHERE {condition}", parameters)
-        return self._checked(decode, found) if found else found
+        return self._decoded(found) if found else found
 
     def select_key(self, entity: str, attribute: str, frame: str, until: int) -> list[Record]:
         found = self.run(_SELECT_KEY, (entity, attribute, frame, until))
-        return self._checked(decode, found, (entity, attribute, frame)) if found else found
+        return self._decoded(found, (entity, attribute, frame)) if found else found
+
+    def _decoded(self, found: list[Any], key: tuple[str, ...] = ()) -> list[Record]:
+        rows = self._checked(decode, found, key)
+        return [as_read(row, self.undated_until) for row in rows] if self.undated_until else rows
 
     def names(self, sql: str, parameters: Sequence[Any]) -> list[Any]:
         """`run`, for a statement that selects entities, attributes or frames."""
@@ -148,6 +155,7 @@ class Log:
     def settings(self) -> dict[str, Any]:
         settings = dict(self.run("SELECT name, value FROM settings"))
         self._checked(soundness.check_settings, settings)
+        self.undated_until = settings.get(UNDATED_UNTIL) or 0
         return settings
 
     def batch(self, key: str) -> Batch | None:

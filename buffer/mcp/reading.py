@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 
 from ..api import Reader, World
 from ..common.results import jsonable
-from ..common.rows import Rows
 from ..engine.proofs.models import Proof, WhyNot
 from ..errors import QueryError
 from ..verbs.ask.parsing import parse
@@ -46,7 +45,7 @@ def query(
     frame(F), and the world's own. Also `not`, comparisons, and `N = count { goals }`. Rules
     cannot be defined here. `state(E, kind, K)` lists the things whose kind is known."""
     found = world.query(goal, **perspective)
-    page = Rows.of_fields({"columns": found.columns, "rows": found.rows[offset : offset + limit]})
+    page = found.like(found.rows[offset : offset + limit])
     left = max(0, len(found) - offset - len(page))
     cut = [f"{left:,} more rows follow: raise `offset` by the number that you got"] if left else []
     heading = f"{len(page):,} of {len(found):,} rows:\n" if len(page) < len(found) else ""

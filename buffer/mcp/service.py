@@ -7,9 +7,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Unpack
 
 from ..api import World
+from ..common.times import typed
 from ..errors import BadArgument, FabulogError, QueryError, did_you_mean
 from ..text import clipped, printable
 from ..verbs.arguments import count_argument
+from ..verbs.frames import require_frame
 from ..world.perspective import Perspective
 from . import grading, instructions, reading, writing  # noqa: F401  (they register their tools)
 from .bounds import fitted, fitted_text
@@ -39,6 +41,7 @@ class Service:
     ) -> None:
         self._max_chars = count_argument("max_chars", max_chars, LEAST_CHARS)
         self.has_model = world.model is not None
+        self._world = world
         self._target: object = world
         self._confined = any(given is not None for given in perspective.values())
         self._terms, allowed = instructions.WRITING, set(Access)
@@ -63,7 +66,10 @@ class Service:
     def call(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
         try:
             tool = self._tool(name)
-            result = tool.run(self._target, **validated(self.arguments[name], arguments))
+            given = _as_typed(validated(self.arguments[name], arguments))
+            if not (self._confined or tool.access.writes):
+                require_frame(self._world, given.get("frame"))
+            result = tool.run(self._target, **given)
             return self._bounded(tool, result)
         except FabulogError as error:
             text = str(error)
@@ -93,6 +99,15 @@ class Service:
             cuts[_MOST_CUTS:] = [f"and {len(cuts) - _MOST_CUTS} more parts"]
         data["cut"] = [clipped(cut, 200) for cut in cuts + own]
         return Outcome(text + _cut_note(text_cuts + own, (tool.if_cut if text_cuts else "")), data)
+
+
+def _as_typed(given: dict[str, Any]) -> dict[str, Any]:
+    """An agent writes 1885 as a person does: in a world of dates, it is a year."""
+    if isinstance(given.get("items"), list):
+        items = [_as_typed(item) if isinstance(item, dict) else item for item in given["items"]]
+        given = given | {"items": items}
+    times = given.keys() & {"as_of", "at", "valid_from", "valid_to"}
+    return given | {name: typed(given[name]) for name in times if type(given[name]) in (int, str)}
 
 
 def _cut_note(cuts: list[str], mend: str) -> str:

@@ -43,8 +43,8 @@ Time = int | float | str
 NEEDS_MODEL = object()  # in an argument's annotation: offer it only if there is a model
 _PERSPECTIVE = {
     "frame": Annotated[str | None, about("Whose truth: canon, or knows:<id> for a belief.")],
-    "as_of": Annotated[Time | None, about("Story time: a number or ISO date. Default: latest.")],
-    "told_as_of": Annotated[int | float | None, about("Only what is told by this chapter.")],
+    "as_of": Annotated[Time | None, about("Story time: a number or a date. Default: latest.")],
+    "told_as_of": Annotated[Time | None, about("Only what is told by this chapter.")],
     "asserted_as_of": Annotated[int | None, about("Only the log's rows up to this seq.")],
 }
 

@@ -13,7 +13,7 @@ from ..world.models import Receipt
 from .tool import NEEDS_MODEL, Access, Said, Time, about, tool
 
 Frame = Annotated[str | None, about("Whose truth: canon, or knows:<id> for a belief.")]
-ToldAt = Annotated[int | float | None, about("The chapter, scene or turn that reveals it.")]
+ToldAt = Annotated[Time | None, about("The chapter, scene or turn that reveals it.")]
 
 
 def _with_ids(receipt: Receipt) -> Said:

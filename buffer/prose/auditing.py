@@ -27,7 +27,7 @@ def unlicensed(
     reader: Readable, model: Model, prose: str, perspective: Mapping[str, Any], parallel: int
 ) -> Audit:
     with reading(reader, perspective) as view:
-        registry, zone = Registry(view), view.reasoner.zone
+        registry, axis = Registry(view), view.chronology
         now = view.axes.as_of if view.axes.as_of <= LIMIT else None
     chunks = [Chunk(text, number) for number, text in enumerate(cut(prose), 1)]
     jobs = {}
@@ -36,7 +36,7 @@ def unlicensed(
         jobs[chunk.number] = partial(proposed_facts, model, prompt, prompts.FACTS)
     replies, drafts, unchecked = dict(as_finished(jobs, parallel)), {}, []
     for chunk in chunks:
-        screen = Screen(chunk, registry, ItemReader("", zone, {}), partial(attribute_is, reader))
+        screen = Screen(chunk, registry, ItemReader("", axis, {}), partial(attribute_is, reader))
         for item in replies[chunk.number]:
             screen.propose(_bare(item))
         for d in screen.drafts:

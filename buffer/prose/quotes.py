@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from ..common.names import plain_words
 from ..errors import BadArgument
-from ..world.spellings import plain_words
 
 _MARKS = "\"'`“”„‟‘’‚‛«»‹›「」『』"
 _MARK = re.compile(f"[{_MARKS}]")

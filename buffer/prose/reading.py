@@ -13,8 +13,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from ..common.chronology.axis import DATES
 from ..common.ids import CANON, row_seq
-from ..common.times import Time, read_time
+from ..common.times import Time
 from ..errors import BadArgument, ModelError, Problem
 from ..log import record
 from ..text import clipped, printable
@@ -149,14 +150,16 @@ class Ingestion:
         if self.reasoner.tracking or (fixed and number == 1):
             return before
         with contextlib.suppress(BadArgument):
-            if (said := read_time(time_given(reply.get("now")), self.reasoner.zone)) > before:
-                return said
-        has_clock = fixed or self.convention or _convention_in(reply)
+            said = self.reasoner.chronology.period(time_given(reply.get("now")))
+            if said.start > before or (said.kind == DATES and not before):
+                return said.start
+        is_dated = self.reasoner.chronology.kind == DATES
+        has_clock = fixed or is_dated or self.convention or _convention_in(reply)
         return before if has_clock or number == 1 else before + 1
 
     def _prepare(self, part: Part, plan: Reply, registry: Registry, recent: list[str]) -> None:
         fields = self.options.fields | {"told_at": plan["told_at"]}
-        reader = ItemReader(self.reasoner.settings["world_id"], self.reasoner.zone, fields)
+        reader = ItemReader(self.reasoner.settings["world_id"], self.reasoner.chronology, fields)
         part.screen = Screen(part.chunk, registry, reader, partial(attribute_is, self.world))
         part.now, part.cast = plan["now"], register(part.screen, plan["reply"])
         known = listed(registry.relevant(part.chunk, [*part.cast, *recent]))
@@ -198,7 +201,7 @@ class Ingestion:
                 fields["warnings"].append(f"chunk {part.chunk.number}: {full}")
             if self.convention not in ("", recording.time_convention(write.view())):
                 recording.set_aside(write, recording.CONVENTION, "time", self.convention)
-            moved = not self.reasoner.tracking and part.now > write.cursor(None)
+            moved = not self.reasoner.tracking and bool(part.now) and part.now > write.cursor(None)
             if moved or self.options.at is not None:
                 write.log.set("cursor", part.now)
             return keep(write, part.key, fields)
@@ -216,7 +219,7 @@ class Ingestion:
                 "canonicalized": every("canonicalized"),
                 "warnings": every("warnings"),
                 "replayed": 0 < self.resumed == len(self.parts),
-                "facts": [Fact.of(row) for row in rows if row],
+                "facts": [Fact.of(row, view.chronology) for row in rows if row],
                 "refusals": recording.read_refusals(view, every("refusals")),
                 "repeated": sum((part.receipt or {})["repeated"] for part in self.parts),
                 "chunks": len(self.parts),

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..common.ids import is_id, spelt_as_id
+from ..common.names import plain_words
 from ..text import clipped
 from ..world.reasoner import View
-from ..world.spellings import plain_words
 from .quotes import Chunk
 
 MOST_SHOWN = 60

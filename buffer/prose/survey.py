@@ -6,8 +6,8 @@ import contextlib
 from typing import Any
 
 from ..common.ids import DECLARATION, is_id, slug
+from ..common.names import plain_words
 from ..errors import BadArgument
-from ..world.spellings import plain_words
 from .consulting import Reply
 from .quotes import telling_words
 from .registry import Listed, name_part

@@ -67,7 +67,7 @@ def ingest(
     text: str,
     source: str | None = None,
     at: When | None = None,
-    told_at: float | None = None,
+    told_at: float | str | None = None,
     frame: str | None = None,
     *,
     title: str | None = None,

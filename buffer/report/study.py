@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..common.ids import CANON, entity_id, frame_name
 from ..common.results import show
-from ..common.times import ALWAYS, NEVER, Time, is_real, show_time
+from ..common.times import ALWAYS, NEVER, Time, is_real
 from ..errors import BadArgument
 from ..text import clipped, printable
 from ..verbs.reads.history import read_histories
@@ -129,7 +129,10 @@ class Study:
     def time(self, time: Time | None) -> str:
         if time is None or not is_real(time):
             return "the end" if time and time > 0 else "the start"
-        return show_time(time, reasoner_of(self.world).zone).replace("T", " ")
+        return reasoner_of(self.world).chronology.show(time)
+
+    def chapter(self, place: Time) -> str:
+        return reasoner_of(self.world).chronology.chapters.show(place)
 
     def frame_title(self, frame: str) -> str:
         minds = frame.split("/")

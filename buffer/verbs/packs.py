@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import Any, Self
 
+from ..common.chronology import PLAIN, Chronology
 from ..common.results import Result
 from ..common.values import Value
 from ..engine.compiler import Compiler
@@ -16,6 +17,7 @@ from ..syntax.loading import Loader
 from ..text import Source
 from ..world.dialect import WorldDialect
 from ..world.reasoner import View
+from ..world.time_columns import TimeColumns
 from .why.folding import WorldProver
 
 
@@ -23,7 +25,8 @@ from .why.folding import WorldProver
 def _compiled(standard: Compiler, name: str) -> Compiler:
     loader = Loader()
     loader.add(Source("<pack>", f".use {name}."))
-    return standard.above(standard.rulebook.extend(loader.statements, dialect=WorldDialect()))
+    dialect = WorldDialect(TimeColumns(), lambda: PLAIN)  # these packs spell no dates
+    return standard.above(standard.rulebook.extend(loader.statements, dialect=dialect))
 
 
 class Pack:
@@ -72,6 +75,10 @@ class Grounds:
     def __init__(self, asked: tuple[Any, ...] = ()) -> None:
         self._asked = asked
 
+    @property
+    def chronology(self) -> Chronology:
+        return self._asked[0].chronology if self._asked else PLAIN
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Grounds, ()
 
@@ -95,7 +102,7 @@ class Derived(Result):
 
     @classmethod
     def of(cls, grounds: Grounds, **fields: Any) -> Self:
-        return cls.of_fields(fields | {"_grounds": grounds})
+        return cls.of_fields(fields | {"_grounds": grounds}, grounds.chronology)
 
     def why(self) -> Proof:
         """Its proof, down to the rows of the log as they stood when it was asked for."""

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from ..common.ids import WORLD
 from ..common.rows import Rows
-from ..common.times import ALWAYS, read_time
+from ..common.times import ALWAYS
 from ..engine.functions import Function, from_python
 from ..engine.parameters import Params
 from ..errors import Diagnostic
@@ -34,11 +34,13 @@ from ..world.rulesets import RuleText
 def run_query(view: View, goals: str, params: Params | None = None) -> Rows:
     if isinstance(params, Mapping):
         params = {
-            name: read_time(value, view.reasoner.zone) if isinstance(value, date) else value
+            name: view.chronology.read(value) if isinstance(value, date) else value
             for name, value in params.items()
         }
     query = view.queries().get(goals, params)
-    return Rows.of(query.columns, query.run(view.session, view.axes._asdict()))
+    found = query.run(view.session, view.axes._asdict())
+    sorts = view.time_columns().variables(query.goals)
+    return Rows.of(query.columns, found, view.chronology, sorts)
 
 
 def query(

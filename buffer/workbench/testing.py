@@ -164,12 +164,13 @@ class _Trial:
 
     def differences(self) -> tuple[list[Row], list[Row]]:
         with blamed_on(self.check.goals):
-            rows = self.subject.query(self.check.goals.text, **self.case.perspective).rows
+            self.found = self.subject.query(self.check.goals.text, **self.case.perspective)
+        rows = self.found.rows
         if self.check.rows is None:
             return [] if rows else [()], []
         # Python's own equality would take 1 for true.
         found = {tuple(map(to_engine, row)): row for row in rows}
-        written = (tuple(map(self.value, cells)) for cells in self.check.rows)
+        written = (self.found.meant(list(map(self.value, cells))) for cells in self.check.rows)
         expected = {tuple(map(to_engine, row)): row for row in written}
         missing = [row for key, row in expected.items() if key not in found]
         return missing, [row for key, row in found.items() if key not in expected]
@@ -203,9 +204,18 @@ class _Trial:
                     explanation = str(answer)
                 except FabulogError as error:
                     explanation = f"It cannot be explained: {error}"
-            shown = ", ".join(map(literal, row)) or " ".join(self.check.goals.text.split())
+            shown = ", ".join(map(literal, self.shown(row))) or " ".join(
+                self.check.goals.text.split()
+            )
             found.append(Explained(row=shown, explanation=explanation))
         return found
+
+    def shown(self, row: Row) -> list[Any]:
+        """A time that is only a number stays one."""
+        cells = self.found.like([row]).shown_grid()[1][0] if row else ()
+        return [
+            value if cell == str(value) else cell for value, cell in zip(row, cells, strict=True)
+        ]
 
     def goal(self, row: Row) -> str:
         """The check's goals, with the row's values in place of their variables."""

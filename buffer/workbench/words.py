@@ -8,6 +8,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from ..common.times import Typed
 from ..errors import BadArgument
 from ..text import brief
 
@@ -15,6 +16,7 @@ _TEXT_OR_COMMENT = re.compile(r'"((?:[^"\\\n]|\\.)*)("?)|%[^\n]*')
 _SETTING = re.compile(r"([a-z][a-z_-]*)\s*=\s*")
 _WORD = re.compile(r"\S+")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+_TIMES = ("at", "as_of", "valid_from", "valid_to", "told_as_of")
 
 
 def masked(text: str) -> str:
@@ -64,6 +66,8 @@ def read_words(text: str) -> tuple[list[Any], dict[str, Any]]:
             if name in settings:
                 raise BadArgument(f"`{name}` is given twice. Keep one of them.")
             settings[name], position = read_value(text, setting.end())
+            if name in _TIMES and (bare := _NUMBER.fullmatch(text, setting.end(), position)):
+                settings[name] = Typed(bare[0])
         else:
             value, position = read_value(text, word.start())
             values.append(value)

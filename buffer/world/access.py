@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
-from ..common.times import Time, When, read_time
+from ..common.chronology import Period
+from ..common.times import Time, When
 from ..errors import BadArgument
 from .gate import Gate, Write
 from .items import ItemReader
@@ -120,11 +121,16 @@ def changing_rules(world: Writable) -> Iterator[None]:
 
 def item_reader(world: Writable, **defaults: Any) -> ItemReader:
     reasoner = world._reasoner
-    return ItemReader(reasoner.settings["world_id"], reasoner.zone, defaults)
+    return ItemReader(reasoner.settings["world_id"], reasoner.chronology, defaults)
+
+
+def period_argument(world: Readable, name: str, given: When | Period | None) -> Period | None:
+    try:
+        return None if given is None else world._reasoner.chronology.period(given)
+    except BadArgument as error:
+        raise BadArgument(f"{name}: {error}.") from None
 
 
 def time_argument(world: Readable, name: str, given: When | None) -> Time | None:
-    try:
-        return None if given is None else read_time(given, world._reasoner.zone)
-    except BadArgument as error:
-        raise BadArgument(f"{name}: {error}.") from None
+    period = period_argument(world, name, given)
+    return None if period is None else period.start

@@ -8,10 +8,11 @@ becomes
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Sequence
-from datetime import UTC
+from collections.abc import Callable, Iterable, Sequence
 
+from ..common.chronology import Chronology
 from ..common.ids import attribute_name, is_id, spelt_as_id
+from ..common.results import PLACE, TIME
 from ..common.values import Value, to_python
 from ..engine.parameters import is_parameter
 from ..engine.rulebook import LIBRARY
@@ -20,12 +21,14 @@ from ..errors import BadArgument, Diagnostic, RuleError
 from ..syntax import tree
 from . import standard
 from .perspective import READERS
+from .time_columns import Sorts, TimeColumns, sort_of
 
 # Where each standard predicate has its attribute. The entity comes before it, the value after.
 _ATTRIBUTE_AT = {
     "state": 1, "conflicted": 1, "unresolved": 1, "changed": 1, "default": 1, "during": 1,
     "fact": 2, "frame_diff": 2,
 }  # fmt: skip
+_MEANT = {TIME: "time_meant", PLACE: "place_meant"}
 AS_WRITTEN = "fact"
 Shift = tuple[tree.Setting, ...]
 
@@ -39,8 +42,11 @@ def _written_id(term: tree.Term) -> str | None:
 
 
 class WorldDialect:
+    def __init__(self, times: TimeColumns, axis: Callable[[], Chronology]) -> None:
+        self.times, self.axis = times, axis
+
     def rule(self, rule: tree.Rule) -> tree.Rule:
-        rewriter = _Rewriter()
+        rewriter = _Rewriter(self, self.times.variables(rule.body))
         body = rewriter.goals(rule.body)
         head = rule.head._replace(args=rewriter.arguments(rule.head, (), body))
         return rule._replace(head=head, body=(*rewriter.constants, *body))
@@ -96,7 +102,8 @@ def _respelt(atom: tree.Atom) -> list[tree.Term]:
 
 
 class _Rewriter:
-    def __init__(self) -> None:
+    def __init__(self, dialect: WorldDialect, sorts: Sorts) -> None:
+        self.dialect, self.sorts = dialect, sorts
         self.constants: list[tree.Goal] = []  # goals for the top of the rule
         self._serial = itertools.count(1)
 
@@ -116,10 +123,27 @@ class _Rewriter:
             if isinstance(goal, tree.Atom):
                 self.atom(goal, out)
             elif isinstance(goal, tree.Compare):
-                out.append(goal._replace(left=self.term(goal.left), right=self.term(goal.right)))
+                left = self.compared(goal.left, goal.op, goal.right, out)
+                right = self.compared(goal.right, goal.op, goal.left, out)
+                out.append(goal._replace(left=left, right=right))
             else:
                 out.append(goal._replace(body=tuple(self.goals(goal.body))))
         return out
+
+    def compared(
+        self, term: tree.Term, op: str, other: tree.Term, out: list[tree.Goal]
+    ) -> tree.Term:
+        """What is compared with a time may be a date."""
+        sort = sort_of(other, self.sorts)
+        is_open = isinstance(term, tree.Var) and op not in ("=", "!=") and sort == TIME
+        if sort and not sort_of(term, self.sorts) and (is_open or self.may_be_written(term, sort)):
+            return self.derive(_MEANT[sort], term, out)
+        return self.term(term)
+
+    def may_be_written(self, term: tree.Term, sort: str) -> bool:
+        if isinstance(term, tree.Const) and type(term.value) is str and term.quoted:
+            return sort == PLACE or any(map(str.isdigit, term.value))
+        return is_parameter(term)
 
     def term(self, term: tree.Term, *, in_call: bool = False) -> tree.Term:
         if isinstance(term, tree.Call):
@@ -137,14 +161,22 @@ class _Rewriter:
     def atom(self, atom: tree.Atom, out: list[tree.Goal]) -> None:
         shift = tuple(self.setting(setting, out) for setting in atom.shift)
         before: list[tree.Goal] = []
-        args = self.arguments(atom, shift, before)
+        args = tuple(
+            self.derive(_MEANT[sort], given, before)
+            if (sort := self.dialect.times.of(atom.name).get(position))
+            and self.may_be_written(given, sort)
+            else arg
+            for position, (given, arg) in enumerate(
+                zip(atom.args, self.arguments(atom, shift, before), strict=True)
+            )
+        )
         out += [*before, atom._replace(args=args, shift=shift)]
 
     def setting(self, setting: tree.Setting, out: list[tree.Goal]) -> tree.Setting:
         value = setting.value
         if isinstance(value, tree.Const):
             try:
-                READERS[setting.axis](to_python(value.value), UTC)
+                READERS[setting.axis](to_python(value.value), self.dialect.axis())
             except BadArgument as error:
                 raise RuleError(Diagnostic("syntax", str(error), value.span)) from None
         elif not is_parameter(value):

@@ -26,6 +26,7 @@ Lookup = tuple[Any, ...]  # its name, then its arguments
 
 # `last_started` only ever follows `stored` on the same key, which notes it.
 _CONSTANT = {"last_started", "tracking", "horizon", *(f"asked_{axis}" for axis in AXES)}
+_CONSTANT |= {"time_meant", "place_meant", "time_shown", "counts_dates"}  # within a chronology
 _GIVE_ROWS = {
     "stored", "with_attribute", "with_value", "pointing", "touching", "retraction", "not_asserting",
     "with_op", "first_alike",
@@ -124,6 +125,7 @@ class Footprint:
         session.start(view.reasoner.budget)
         self.rows = query.run(session, view.axes._asdict())
         self._axes = view.axes
+        self._reasoner, self._chronology = view.reasoner, view.chronology
         self._asked = witness.asked
         self._prefixes = [lookup for lookup in witness.asked if lookup[0] == "subject_like"]
         goals = list(_users_goals(query))
@@ -144,6 +146,7 @@ class Footprint:
     def survives(self, written: Iterable[Record], axes: Axes) -> bool:
         """Whether the answer is surely the same after these rows, and with the clock at `axes`."""
         timely = axes == self._axes or self._axes.as_of < axes.as_of < self._until
+        timely = timely and self._reasoner.chronology is self._chronology
         return self._is_complete and timely and not any(map(self._is_touched_by, written))
 
     def _is_touched_by(self, row: Record) -> bool:

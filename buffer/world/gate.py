@@ -10,6 +10,7 @@ import json
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from typing import Any
 
+from ..common.chronology import Period
 from ..common.ids import DECLARATION, row_id
 from ..common.interrupts import uninterrupted
 from ..common.times import ALWAYS, Time
@@ -17,6 +18,7 @@ from ..common.values import to_engine, to_json, to_python
 from ..errors import BadArgument, KeyConflict, Problem, Rejected
 from ..log import record
 from ..log.record import ASSERT, RETRACT, Record, is_native
+from ..log.searches import latest_start
 from ..log.store import Batch
 from ..text import brief
 from .items import Draft, checked_text
@@ -24,6 +26,7 @@ from .lookups import Arrivals
 from .models import Receipt
 from .perspective import OPEN
 from .reasoner import UNLIMITED, Reasoner, View
+from .timekeeping import Timekeeper
 
 Adviser = Callable[["Write", Collection[int]], Iterable[tuple[int, str]]]
 
@@ -50,7 +53,9 @@ def withdrawal(number: int, target: Record, reason: str, told_at: Time = ALWAYS)
 
 def digest(drafts: Iterable[Draft], *more: Any) -> str:
     """The same for batches that say the same, however they are spelt."""
-    names = [field.name for field in dataclasses.fields(Draft) if field.name != "exact"]
+    names = [
+        field.name for field in dataclasses.fields(Draft) if field.name not in ("exact", "spelt")
+    ]
     parts = [[to_python(getattr(draft, name)) for name in names] for draft in drafts]
     return hashlib.sha256(
         to_json([parts, more], sort_keys=True).encode(errors="replace")
@@ -65,6 +70,7 @@ class Write:
         self._advisers = advisers
         self.log = reasoner.log
         self.index = reasoner.index
+        self.timekeeper = Timekeeper(self.log, tracking=reasoner.tracking)
         self.start = self.index.head
         self.now = reasoner.now()
         self._items: dict[int, int] = {}  # seq -> the number of the item that made the row
@@ -91,6 +97,11 @@ class Write:
         if at is not None:
             return at
         return self.now if self.reasoner.tracking else self.log.settings()["cursor"]
+
+    def present(self, at: Time | None) -> Time:
+        """When something is done that cannot be timeless. With no cursor, it is the latest date."""
+        cursor = self.cursor(at)
+        return latest_start(self.log) if cursor == ALWAYS else cursor
 
     def replay(self, key: str, content: str) -> Receipt | None:
         """The first receipt for a retry key, if it has been used."""
@@ -143,13 +154,18 @@ class Write:
         self,
         drafts: Sequence[Draft],
         *,
-        at: Time | None = None,
+        at: Time | Period | None = None,
         problems: Sequence[Problem] = (),
         skip: bool = False,
         notes: Iterable[tuple[int, str]] = (),
     ) -> Receipt:
         """Append the drafts if the rules allow. `problems` are those that were found before."""
-        found, cursor = list(problems), self.cursor(at)
+        when = None if at is None else self.reasoner.chronology.period(at)
+        clashes = self.timekeeper.learn(drafts, when, self.now)
+        self.reasoner.read_settings()
+        found = list(problems)
+        cursor = self.now if self.reasoner.tracking else self.reasoner.settings["cursor"]
+        cursor = when.start if when else cursor
         timeless = self._timeless_attributes(drafts)
         while True:
             with self._attempt() if skip else contextlib.nullcontext():
@@ -167,7 +183,7 @@ class Write:
         if found and not skip:
             raise Rejected(found)
         remarks = [*self._judge("warning"), *self.advice(self._items)]
-        warnings = sorted({(self._items[seq], text) for seq, text in remarks})
+        warnings = sorted({(self._items[seq], text) for seq, text in remarks} | set(clashes))
         return Receipt.of_fields(
             {
                 "ids": [self._ids[number] for number in sorted(self._ids)],
@@ -252,7 +268,8 @@ class Write:
         seq, now = self.index.head, float(self.now)
         for d, start in placed:
             if d.valid_to <= start:
-                reason = f"{d.valid_to} must be after the fact's start, {start}"
+                show = self.reasoner.chronology.show
+                reason = f"{show(d.valid_to)} must be after the fact's start, {show(start)}"
                 problems.append(Problem(d.number, "valid_to", reason))
                 continue
             seq += 1

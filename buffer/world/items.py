@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import date, tzinfo
+from datetime import date
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from ..common.chronology import Chronology, Period
+from ..common.chronology.chapters import Label
 from ..common.ids import (
     CANON,
     DECLARATION,
@@ -19,7 +21,7 @@ from ..common.ids import (
     is_id,
     spelt_as_id,
 )
-from ..common.times import ALWAYS, NEVER, Time, read_number, read_time
+from ..common.times import ALWAYS, NEVER, Time, is_real, read_number
 from ..common.values import NUMBER_TYPES, Compound, Value
 from ..errors import BadArgument, Problem, did_you_mean
 from ..log.record import ASSERT, stored_value
@@ -42,7 +44,7 @@ class Item(BaseModel):
     valid_from: int | float | str | date | None = Field(None, description="When it becomes true.")
     valid_to: int | float | str | date | None = Field(None, description="When it stops being true.")
     timeless: bool | None = None
-    told_at: int | float | None = Field(None, description="Where the telling reveals it.")
+    told_at: int | float | str | None = Field(None, description="Where the telling reveals it.")
     frame: str | None = Field(None, description="Whose truth: canon, or knows:<id> for a belief.")
     status: Literal["stated", "observed", "inferred", "assumed"] | None = None
     source: str | None = Field(None, description="The speaker or document that claims it.")
@@ -76,6 +78,7 @@ class Draft:
     op: str = ASSERT
     target: int = 0
     details: dict[str, Any] | None = None
+    spelt: tuple[Period | Label, ...] = ()  # its times and its chapter, where not plain numbers
 
 
 def checked_text(given: object, what: str = "it") -> str:
@@ -140,7 +143,7 @@ def _aliases(given: Any) -> list[str]:
 class ItemReader:
     """`defaults` stand for the fields that an item leaves out."""
 
-    def __init__(self, world_id: str, zone: tzinfo, defaults: Mapping[str, Any]) -> None:
+    def __init__(self, world_id: str, axis: Chronology, defaults: Mapping[str, Any]) -> None:
         self.world_id = world_id
         self.problems: list[Problem] = []
         self.notes: list[tuple[int, str]] = []
@@ -149,10 +152,14 @@ class ItemReader:
             "entity": entity_id,
             "attribute": attribute_name,
             "value_type": _one_of("entity", "literal", "delta", "unresolved"),
-            "valid_from": lambda given: read_time(given, zone),
-            "valid_to": lambda given: read_time(given, zone),
+            "valid_from": lambda given: (
+                given if type(given) is int and is_real(given) else axis.period(given)
+            ),
+            "valid_to": lambda given: (
+                given if type(given) is int and is_real(given) else axis.period(given)
+            ),
             "timeless": _flag,
-            "told_at": read_number,
+            "told_at": axis.chapters.label,
             "frame": frame_name,
             "status": _one_of("stated", "observed", "inferred", "assumed"),
             "source": source_name,
@@ -168,6 +175,9 @@ class ItemReader:
                     self.defaults[name] = self.checks[name](given)
             except BadArgument as error:
                 raise BadArgument(f"{name}: {error}.") from None
+        self.chapter: Label | None = self.defaults.get("told_at")
+        if self.chapter:
+            self.defaults["told_at"] = self.chapter.place
 
     def refuse(self, number: int, field: str, reason: object) -> None:
         self.problems.append(Problem(number, field, str(reason)))
@@ -240,6 +250,7 @@ class ItemReader:
 
     def settle(self, draft: Draft) -> None:
         """What depends on more than one field."""
+        self.settle_times(draft)
         if draft.aliases:
             draft.aliases = tuple((draft.entity, str(alias)) for alias in draft.aliases)
         if draft.attribute in self.spellings:
@@ -250,6 +261,17 @@ class ItemReader:
             draft.valid_from = ALWAYS
         if draft.entity.startswith(DECLARATION) or draft.entity == WORLD:
             self.settle_declaration(draft)
+
+    def settle_times(self, draft: Draft) -> None:
+        fields: Any = draft
+        if type(fields.valid_from) is Period:
+            draft.spelt, draft.valid_from = (fields.valid_from,), fields.valid_from.start
+        if type(fields.valid_to) is Period:
+            draft.spelt, draft.valid_to = (*draft.spelt, fields.valid_to), fields.valid_to.start
+        chapter = fields.told_at if type(fields.told_at) is Label else self.chapter
+        if chapter:
+            draft.told_at = chapter.place
+            draft.spelt += (chapter,) if chapter.text else ()
 
     def respell(self, draft: Draft) -> None:
         written = draft.attribute

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from datetime import tzinfo
 from functools import cache, partial
 
+from ..common.chronology import Chronology, arithmetic
+from ..common.chronology.axis import DATES
 from ..common.ids import MIND, row_seq
+from ..common.names import likeness, plain_words
 from ..common.times import AFTER_ALL, NEVER
 from ..common.values import Value, to_python
 from ..errors import BadArgument, QueryError
@@ -14,7 +16,7 @@ from ..log.index import Index
 from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
 from . import standard
 from .perspective import AXES, READERS, Confinement
-from .spellings import Spellings, blurred, plain_words
+from .spellings import Spellings, blurred
 
 _LOOKUPS = [
     "stored",
@@ -64,20 +66,21 @@ class Lookups:
         index: Index,
         spellings: Spellings,
         confinement: Confinement,
-        zone: tzinfo,
+        chronology: Chronology,
         *,
         tracking: bool,
     ) -> None:
         self.index = index
         self.records = index.records
         self.confinement = confinement
-        self.zone = zone
+        self.chronology = chronology
         self.is_tracking = tracking
         self.arrivals = Arrivals()
         self.hook = ""  # while policies are deciding, with `subjects`: each subject's given fields
         self.subjects: Mapping[Value, Mapping[str, Value]] = {}
         self.spelt_as = spellings.spelt_as
         self.written_anywhere = index.is_written
+        self.short_for = spellings.short_for
         self.blurred = blurred
         self.id_spelt_as = spellings.id_spelt_as
         self.merge_candidate = partial(index.ends_of, _merging())
@@ -130,11 +133,31 @@ class Lookups:
     def subject_field(self, subject: Value) -> Collection[tuple[str, Value]]:
         return list(self.subjects.get(subject, {}).items())
 
+    def time_meant(self, given: Value) -> Collection[Value]:
+        time = arithmetic.time(self.chronology, given)
+        return () if time is None else (time,)
+
+    def place_meant(self, given: Value) -> Collection[Value]:
+        try:
+            return (self.chronology.chapters.label(given).place if type(given) is str else given,)
+        except BadArgument:
+            return ()
+
+    def time_shown(self, time: Value) -> Collection[str]:
+        return (self.chronology.show(time),)
+
+    def counts_dates(self) -> bool:
+        return self.chronology.kind == DATES
+
+    def likeness(self, given: Value, text: Value) -> Collection[int]:
+        return (likeness(given, text) if type(given) is type(text) is str else 0,)
+
     def _asked(self, axis: str, given: Value) -> Collection[Value]:
         """A value of the wrong kind matches nothing, as it would in a comparison."""
         try:
             unlimited = given in (AFTER_ALL, NEVER) and axis.endswith("as_of")
-            value = given if unlimited else READERS[axis](to_python(given), self.zone)
+            as_it_is = unlimited or (axis == "told_as_of" and type(given) in (int, float))
+            value = given if as_it_is else READERS[axis](to_python(given), self.chronology)
         except BadArgument:
             return ()
         # Which of several frames a rule tries first may hang on hidden rows, so none is named.

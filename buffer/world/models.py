@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from ..common.results import Grid, Listing, Result, jsonable, show
-from ..common.times import LIMIT, Time, show_time
+from ..common.chronology import Chronology
+from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
+from ..common.times import LIMIT, Time
 from ..errors import Problem
 from ..log.record import DETAILS, EXACT, Record, details, written_value
 from ..text import printable
@@ -35,7 +36,9 @@ class Fact(Result):
     details: dict[str, Any]
 
     @classmethod
-    def of(cls, record: Record, horizon: Time = LIMIT) -> Fact:
+    def of(
+        cls, record: Record, chronology: Chronology | None = None, horizon: Time = LIMIT
+    ) -> Fact:
         """An end that lies beyond the horizon is not given away."""
         (seq, _, entity, attribute, value, value_type, frame, start, end, told_at, status, source,
          confidence, caused_by, recorded_at, _, _, _) = record  # fmt: skip
@@ -61,7 +64,8 @@ class Fact(Result):
                 "caused_by": caused_by or None,
                 "recorded_at": recorded_at,
                 "details": extra,
-            }
+            },
+            chronology,
         )
 
     @property
@@ -73,11 +77,14 @@ class Fact(Result):
         return self.valid_from is None
 
     def __str__(self) -> str:
-        notes = [] if self.valid_from is None else [f"from {show_time(self.valid_from)}"]
-        notes += [] if self.valid_to is None else [f"until {show_time(self.valid_to)}"]
+        axis = self.chronology
+        notes = [] if self.valid_from is None else [f"from {axis.show(self.valid_from)}"]
+        notes += [] if self.valid_to is None else [f"until {axis.show(self.valid_to)}"]
         ranges = {"from_latest": "surely from", "until_earliest": "surely until"}
         notes += [
-            f"{words} {show(self.details[n])}" for n, words in ranges.items() if n in self.details
+            f"{words} {as_meant(self.details[n], TIME, axis)}"
+            for n, words in ranges.items()
+            if n in self.details
         ]
         mode = self.details.get("mode", self.status)
         notes += [show(mode)] if mode != "stated" else []
@@ -87,7 +94,7 @@ class Fact(Result):
             if self.source
             else []
         )
-        notes += [f"told at {self.told_at}"] if self.told_at is not None else []
+        notes += [] if self.told_at is None else [f"told at {axis.chapters.show(self.told_at)}"]
         notes += [f"in {self.frame}"] if self.frame != "canon" else []
         kind = f"({self.value_type}) " if self.value_type in ("delta", "unresolved") else ""
         said = f"{self.id} {self.entity} {self.attribute} {kind}{show(self.value)}"

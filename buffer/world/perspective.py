@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from datetime import tzinfo
 from typing import Any, NamedTuple, TypedDict
 
+from ..common.chronology import Chronology
 from ..common.ids import CANON, frame_name, row_seq, spelt_as_id
-from ..common.times import AFTER_ALL, NEVER, Time, When, read_number, read_time
+from ..common.times import AFTER_ALL, NEVER, Time, When
 from ..common.values import FALSE, TRUE, Compound, Value
 from ..errors import BadArgument, QueryError, did_you_mean
 from ..text import brief, clipped
@@ -15,7 +15,7 @@ from ..text import brief, clipped
 
 class Limits(TypedDict, total=False):
     asserted_as_of: int | str | None
-    told_as_of: float | None
+    told_as_of: float | str | None
     correlated: bool | None
     contexts: Iterable[str] | None
 
@@ -42,7 +42,7 @@ AXES = tuple(axis for axis in Axes._fields if axis not in PRIVATE_AXES)
 TIME_AXES = ("as_of", "told_as_of", "asserted_as_of")
 
 
-def _seq(given: object, _: tzinfo) -> int:
+def _seq(given: object, _: Chronology) -> int:
     seq = row_seq(given) or given
     if isinstance(seq, bool) or not isinstance(seq, int) or seq < 0:
         raise BadArgument(
@@ -51,31 +51,31 @@ def _seq(given: object, _: tzinfo) -> int:
     return seq
 
 
-def _flag(given: object, _: tzinfo) -> Value:
+def _flag(given: object, _: Chronology) -> Value:
     if not isinstance(given, bool):
         raise BadArgument(f"{brief(given)} is neither True nor False")
     return TRUE if given else FALSE
 
 
-def _contexts(given: Any, _: tzinfo) -> Value:
+def _contexts(given: Any, _: Chronology) -> Value:
     names = list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
     if not all(isinstance(name, str) for name in names):
         raise BadArgument(f"{brief(given)} is not a list of context names")
     return Compound(tuple(sorted(set(map(spelt_as_id, names))))) if names else ""
 
 
-READERS: dict[str, Callable[[Any, tzinfo], Value]] = {
+READERS: dict[str, Callable[[Any, Chronology], Value]] = {
     "frame": lambda given, _: frame_name(given),
-    "as_of": read_time,
+    "as_of": lambda given, axis: axis.read(given),
     "asserted_as_of": _seq,
-    "told_as_of": lambda given, _: read_number(given),
+    "told_as_of": lambda given, axis: axis.chapters.limit(given),
     "correlated": _flag,
     "contexts": _contexts,
 }
 _POSITIONS = {name: position for position, name in enumerate(AXES)}
 
 
-def with_keywords(axes: Axes, given: Mapping[str, Any], zone: tzinfo) -> Axes:
+def with_keywords(axes: Axes, given: Mapping[str, Any], axis: Chronology) -> Axes:
     """`axes` with the given keywords applied. A keyword that is None is left as it was."""
     parts = list(axes)
     for name, value in given.items():
@@ -86,7 +86,7 @@ def with_keywords(axes: Axes, given: Mapping[str, Any], zone: tzinfo) -> Axes:
             )
         if value is not None:
             try:
-                parts[_POSITIONS[name]] = READERS[name](value, zone)
+                parts[_POSITIONS[name]] = READERS[name](value, axis)
             except BadArgument as error:
                 raise BadArgument(f"{name}: {error}.") from None
     return tuple.__new__(Axes, parts)

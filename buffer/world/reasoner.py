@@ -8,8 +8,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from operator import itemgetter
 from typing import Any
 
+from ..common.chronology import Chronology, chronology_of
 from ..common.ids import CANON
-from ..common.times import Time, read_time, read_zone
+from ..common.times import Time
 from ..common.values import Value, to_python
 from ..engine import core
 from ..engine.bulk.choice import BulkSession
@@ -27,6 +28,8 @@ from .models import Fact
 from .perspective import OPEN, TIME_AXES, Axes, Confinement, with_keywords
 from .rulesets import Rulesets
 from .spellings import Spellings
+from .time_columns import TimeColumns
+from .timekeeping import kept_settings
 
 MOST_REMEMBERED = 400_000  # answers kept between reads
 _MOST_SESSIONS = 16
@@ -46,23 +49,33 @@ class Reasoner:
         self.index = Index(log)
         self.spellings = Spellings(self.index)
         self.fulltext = FullText(log, "evidence")
-        self.rules = Rulesets(standard)
+        self.rules = Rulesets(standard, lambda: self.chronology)
         self.clock = clock
         self.budget = budget
         self.busy = False  # a write, or a function called from a rule, is under way
         self.stale = False  # a write or a refresh was cut short, so no cache can be trusted
         self.entries: dict[str, EntryPoint] = {}
+        self._sessions: dict[Confinement, Session] = {}
+        self._undated_until = 0
         self.read_settings()
 
     def read_settings(self) -> None:
-        self.settings = self.log.settings()
-        self.zone = read_zone(self.settings["zone"])
+        self.settings = kept_settings(self.log)
         self.tracking = self.settings["mode"] == "tracking"
-        self._sessions: dict[Confinement, Session] = {}
+        self.chronology: Chronology = chronology_of(self.settings)
+        if self.log.undated_until != self._undated_until:
+            self._undated_until = self.log.undated_until
+            self.index.clear()
+            self.forget()
+        for session in self._sessions.values():
+            if session.source.chronology is not self.chronology:
+                session.source.chronology = self.chronology
+                session.forget()
+            session.source.is_tracking = self.tracking
 
     def now(self) -> Time:
         try:
-            return read_time(self.clock(), self.zone)
+            return Chronology(zone=self.chronology.zone).read(self.clock())
         except (BadArgument, TypeError) as error:
             raise BadArgument(
                 f"The world's clock must give seconds or a datetime: {error}."
@@ -75,10 +88,10 @@ class Reasoner:
                 self.rewind()
                 self.read_settings()
                 self.stale = False
-            was_empty = not self.index.head
+            head = self.index.head
             if self.index.refresh():
                 self.forget()
-                if was_empty:  # a dump restored into an empty world brings its settings
+                if self.index.head != head:  # another's write may have changed them
                     self.read_settings()
         except BaseException:
             self.stale = True
@@ -102,7 +115,7 @@ class Reasoner:
             if len(self._sessions) > _MOST_SESSIONS:
                 self._sessions = {OPEN: self.session()} if confinement != OPEN else {}
             source = Lookups(
-                self.index, self.spellings, confinement, self.zone, tracking=self.tracking
+                self.index, self.spellings, confinement, self.chronology, tracking=self.tracking
             )
             session = self._sessions[confinement] = BulkSession(source, time_axes=TIME_AXES)
             session.lasting = self.index.settled
@@ -120,7 +133,9 @@ class Reasoner:
         if not self.busy:
             self.refresh()
         axes = home or self.default_axes()
-        view = View(self, with_keywords(axes, given, self.zone) if given else axes, confinement)
+        view = View(
+            self, with_keywords(axes, given, self.chronology) if given else axes, confinement
+        )
         view.session.start(self.budget)
         return view
 
@@ -152,6 +167,10 @@ class View:
         self.confinement = confinement
         self.session = reasoner.session(confinement)
         self.records = reasoner.index.records
+
+    @property
+    def chronology(self) -> Chronology:
+        return self.reasoner.chronology
 
     def at(self, confinement: Confinement | None = None, **axes: Value) -> View:
         """Another view of the same head. The parts are given as the rules see them."""
@@ -201,11 +220,14 @@ class View:
         """The standard rules, those saved in the world and those added to this object."""
         return self.reasoner.rules.queries(self.saved_rules())
 
+    def time_columns(self) -> TimeColumns:
+        return self.reasoner.rules.time_columns(self.saved_rules())
+
     def fact(self, seq: int) -> Fact:
-        return Fact.of(self.records[seq], self.confinement.as_of)
+        return Fact.of(self.records[seq], self.reasoner.chronology, self.confinement.as_of)
 
     def facts(self, seqs: Iterable[int]) -> list[Fact]:
-        return [Fact.of(self.records[seq], self.confinement.as_of) for seq in sorted(seqs)]
+        return list(map(self.fact, sorted(seqs)))
 
     def value(self, value: Value, seq: int) -> Any:
         """A derived value for Python, in the form that its row gave it if it is the row's own."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
+from ..common.chronology import Chronology
 from ..engine.compiler import Compiler
-from ..engine.functions import ANY, Function
+from ..engine.functions import ANY, Function, date_functions
 from ..engine.queries import Queries
 from ..errors import BadArgument, FunctionError
 from ..log.record import SEQ, VALUE, Record, details
@@ -15,8 +16,7 @@ from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
 from .dialect import WorldDialect
 from .rulings import RulingDialect
-
-_DIALECT = WorldDialect()
+from .time_columns import TimeColumns
 
 
 class RuleText(NamedTuple):
@@ -56,7 +56,8 @@ def _not_given(name: str) -> Function:
 
 
 class Rulesets:
-    def __init__(self, standard: Compiler) -> None:
+    def __init__(self, standard: Compiler, axis: Callable[[], Chronology]) -> None:
+        self._axis, self._of_dates = axis, date_functions(axis)
         self.standard = standard
         self.added: list[RuleText] = []
         self.functions: dict[str, Function] = {}
@@ -70,13 +71,18 @@ class Rulesets:
             for source in text.sources:
                 loader.add(source, files=False)
         wanted = [name for record in saved for name in details(record).get("functions", ())]
-        callable_ = {**{name: _not_given(name) for name in wanted}, **functions}
-        dialect = RulingDialect(loader.statements, callable_)
+        callable_ = {**self._of_dates, **{name: _not_given(name) for name in wanted}, **functions}
+        dialect = RulingDialect(loader.statements, callable_, self._axis)
         rulebook = self.standard.rulebook.extend(
             loader.statements, functions=callable_, dialect=dialect
         )
         rulebook.warnings = dialect.amended(rulebook.warnings)
-        return Queries(self.standard.above(rulebook), _DIALECT)
+        return Queries(self.standard.above(rulebook), WorldDialect(dialect.times, self._axis))
+
+    def time_columns(self, saved: Sequence[Record]) -> TimeColumns:
+        dialect = self.queries(saved).dialect
+        assert isinstance(dialect, WorldDialect)
+        return dialect.times
 
     def queries(self, saved: Sequence[Record]) -> Queries:
         key = tuple((record[SEQ], record[VALUE]) for record in saved)

@@ -7,21 +7,29 @@ becomes
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from ..common.chronology import Chronology
 from ..engine.functions import BUILT_IN
 from ..engine.rulebook import LIBRARY
 from ..errors import Diagnostic, did_you_mean
 from ..syntax import tree
 from ..text import Span
 from .dialect import WorldDialect
+from .time_columns import TimeColumns
 
 RULING, RULING_ARITY = "ruling", 5
 HOOKS = PRE_ACT, PRE_VALIDATE, PRE_COMMIT = "pre_act", "pre_validate", "pre_commit"
 
 
 class RulingDialect(WorldDialect):
-    def __init__(self, statements: Sequence[tree.Statement], functions: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        statements: Sequence[tree.Statement],
+        functions: Iterable[str],
+        axis: Callable[[], Chronology],
+    ) -> None:
+        super().__init__(TimeColumns(statements), axis)
         rules = [statement for statement in statements if isinstance(statement, tree.Rule)]
         self._tests = {*BUILT_IN, *functions} - {rule.head.name for rule in rules}
         self._required = {

@@ -2,37 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-import unicodedata
 from collections.abc import Collection, Iterable
 
+from ..common.names import plain_words, short_forms
 from ..common.values import Value
 from ..log.index import Index
 from ..log.searches import ids_written, values_written
 
-_IGNORED = frozenset({"the", "a", "an", "my", "your", "his", "her", "its", "our", "their"})
-_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
-_ACCENTS = re.compile("[\u0300-\u036f'’]")
-_NOT_A_LETTER = re.compile(r"[\W_]")
-_STROKED = str.maketrans("øłđħı", "oldhi")
 _LONG_WORD = re.compile(r"[^\W\d]{5,}")
 _IDS = ""
 _MOST_LETTERS = 500
-
-
-def _gap(found: re.Match[str]) -> str:
-    return found[0] if unicodedata.category(found[0])[0] == "M" else " "
-
-
-def plain_words(text: str) -> str:
-    """Text without its case, accents, articles, possessives or punctuation."""
-    if len(text) > 10 * _MOST_LETTERS:  # no name is so long, and normalising can be quadratic
-        return text
-    text = unicodedata.normalize("NFKD", _POSSESSIVE.sub("", text.casefold()))
-    words = _NOT_A_LETTER.sub(_gap, _ACCENTS.sub("", text).translate(_STROKED)).split()
-    # The last word is never an article: "Plan A" is not "the plan".
-    kept = [word for word in words[:-1] if word not in _IGNORED] + words[-1:]
-    return " ".join(kept) or text.strip()
 
 
 def blurred(text: Value) -> Collection[str]:
@@ -54,12 +35,24 @@ class Spellings:
     def forget(self) -> None:
         self._tables: dict[str, dict[str, tuple[str, ...]]] = {}
         self._heads: dict[str, int] = {}
+        self._short: tuple[int | None, dict[str, list[str]]] = None, {}
 
     def spelt_as(self, attribute: str, words: Value) -> Collection[str]:
         return self._table(attribute).get(words, ())
 
     def id_spelt_as(self, words: Value) -> Collection[str]:
         return self._table(_IDS).get(words, ())
+
+    def short_for(self, words: Value) -> Collection[str]:
+        """The names of which these words are a first name or a surname."""
+        names = self._table("name")
+        if self._short[0] != self._heads.get("name"):
+            short: dict[str, list[str]] = {}
+            for name in itertools.chain(*names.values()):
+                for form in set(map(plain_words, short_forms(name))):
+                    short.setdefault(form, []).append(name)
+            self._short = self._heads.get("name"), short
+        return self._short[1].get(words, ())
 
     def near(self, words: str, attributes: Iterable[str]) -> list[str]:
         """All plain words that are spelt like these, or hold or are held in them, best first."""

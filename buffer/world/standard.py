@@ -25,8 +25,8 @@ _FILES = [
     "log", "visibility", "attributes", "identity", "ends", "values", "fold", "disputes", "shortcut",
     "held", "reads/state", "reads/facts", "reads/history", "reads/spans", "reads/space",
     "reads/events", "reads/knowledge", "reads/truth", "reads/numbers", "reads/scores",
-    "reads/reference", "reads/bundles", "reads/hooks", "reads/evidence", "reads/naming",
-    "reads/people", "reads/claims", "reads/witnessed", "checks/gate", "checks/judging",
+    "reads/naming", "reads/people", "reads/reference", "reads/bundles", "reads/hooks",
+    "reads/evidence", "reads/claims", "reads/witnessed", "checks/gate", "checks/judging",
     "checks/duplicates", "checks/continuity", "checks/measures", "prose/prose", "proofs/explain",
 ]  # fmt: skip
 _SOURCES = "log.dl"

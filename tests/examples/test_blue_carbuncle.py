@@ -34,18 +34,27 @@ def world():
 @pytest.mark.parametrize(
     ("perspective", "containers"),
     [
-        ({"as_of": 22.1}, ["obj:casket", *places("dressing_room hotel")]),
-        ({"as_of": 22.192}, ["obj:waistcoat", "person:ryder", *places("yard brixton_road")]),
-        ({"as_of": 22.21}, ["obj:goose", "person:breckinridge", "place:covent_garden"]),
-        ({"as_of": 23}, ["obj:goose", "person:windigate", "place:alpha_inn"]),
-        ({"as_of": 25.04}, ["obj:goose", "person:baker", "place:tottenham_court_road"]),
-        ({"as_of": 26}, ["obj:goose", "person:holmes", "place:sitting_room"]),
-        ({"as_of": 27.15}, ["obj:strong_box", "place:sitting_room"]),
-        ({}, ["person:holmes", "place:sitting_room"]),
-        ({"as_of": 22.17, "told_as_of": 4}, ["person:horner", "place:hotel"]),
-        ({"as_of": 23, "told_as_of": 10}, []),
+        ({"as_of": "1889-12-22 10:00"}, ["obj:casket", *places("dressing_room hotel")]),
         (
-            {"as_of": 22.21, "frame": "knows:person:ryder"},
+            {"as_of": "1889-12-22 19:20"},
+            ["obj:waistcoat", "person:ryder", *places("yard brixton_road")],
+        ),
+        (
+            {"as_of": "1889-12-22 21:00"},
+            ["obj:goose", "person:breckinridge", "place:covent_garden"],
+        ),
+        ({"as_of": "1889-12-23"}, ["obj:goose", "person:windigate", "place:alpha_inn"]),
+        (
+            {"as_of": "1889-12-25 04:00"},
+            ["obj:goose", "person:baker", "place:tottenham_court_road"],
+        ),
+        ({"as_of": "1889-12-26"}, ["obj:goose", "person:holmes", "place:sitting_room"]),
+        ({"as_of": "1889-12-27 15:00"}, ["obj:strong_box", "place:sitting_room"]),
+        ({}, ["person:holmes", "place:sitting_room"]),
+        ({"as_of": "1889-12-22 17:00", "told_as_of": 4}, ["person:horner", "place:hotel"]),
+        ({"as_of": "1889-12-23", "told_as_of": 10}, []),
+        (
+            {"as_of": "1889-12-22 21:00", "frame": "knows:person:ryder"},
             ["obj:wrong_goose", "person:ryder", "place:kilburn"],
         ),
     ],
@@ -74,7 +83,7 @@ def test_the_gem_travels(world, perspective, containers):
         ),
         (
             "mistaken(Who, Thing, Attribute, Belief, Truth)",
-            {"as_of": 22.21},
+            {"as_of": "1889-12-22 21:00"},
             [
                 ("group:police", "obj:gem", "stolen_by", "person:horner", "person:ryder"),
                 ("person:ryder", "obj:gem", "in", "obj:wrong_goose", "obj:goose"),
@@ -88,7 +97,7 @@ def test_the_gem_travels(world, perspective, containers):
         ("false_witness(Who, _, _, _)", {"told_as_of": 9}, []),
         (
             "traced_to(person:baker, Seller)",
-            {"frame": "knows:person:holmes", "as_of": 27.192},
+            {"frame": "knows:person:holmes", "as_of": "1889-12-27 19:20"},
             [(who,) for who in people("breckinridge windigate")],
         ),
     ],
@@ -129,7 +138,7 @@ def test_the_walk_to_covent_garden(world):
 
 
 def test_the_charge_clashes_with_the_truth(world):
-    state = world.state("obj:gem", "in", as_of=22.17)
+    state = world.state("obj:gem", "in", as_of="1889-12-22 17:00")
     assert (state.status, state.value) == ("conflicted", "obj:waistcoat")
     assert {fact.source for fact in state.conflicting} == {"doc:charge", None}
 

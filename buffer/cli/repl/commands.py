@@ -7,13 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...common.ids import CANON, frame_name
+from ...common.ids import CANON
 from ...common.rows import Rows
+from ...common.times import typed
 from ...common.values import from_json
 from ...errors import BadArgument, choose, did_you_mean
 from ...syntax import tree
 from ...syntax.loading import parse_source
 from ...text import Source
+from ...verbs.frames import missing_frame
 from ...workbench import bench, reference
 from ...workbench.words import read_item, read_words
 from ...world.models import Receipt
@@ -44,6 +46,8 @@ def _set(state: State, text: str) -> Reply:
     words, settings = read_words(text)
     if words:
         name = str(words[0]).replace("-", "_")
+        if name in ("as_of", "told_as_of") and len(words) > 1:
+            words = [name, typed(text.split(maxsplit=1)[1].strip('"'))]
         if len(words) > 2 and name != "contexts":
             raise BadArgument(
                 "Set one thing, as in `:set as_of 4`, or write `name=value` for each."
@@ -52,12 +56,7 @@ def _set(state: State, text: str) -> Reply:
     changed = state.perspective | settings
     state.world.query("1 = 1", **changed)  # a bad value fails here, not at every question
     state.perspective = {name: value for name, value in changed.items() if value is not None}
-    warnings = []
-    frames = bench.frames(state.world)
-    if settings.get("frame") and (frame := frame_name(settings["frame"])) not in frames:
-        named = [each for each in frames if each.endswith(f":{frame}")]
-        hint = f"Did you mean `{named[0]}`?" if named else did_you_mean(frame, frames)
-        warnings.append(f"the frame {frame} has no rows. {hint}".strip())
+    warnings = list(filter(None, [missing_frame(state.world, settings.get("frame"))]))
     return Reply(message=state.shown_perspective() or "Nothing is set.", warnings=warnings)
 
 

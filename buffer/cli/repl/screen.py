@@ -45,7 +45,7 @@ class Screen:
         self.console.print(Text(printable(str(text)), style), soft_wrap=True)
 
     def _result(self, result: Any, *, whole: bool) -> None:
-        columns, rows = result.grid() if getattr(result, "columns", None) else ((), ())
+        columns, rows = result.shown_grid() if getattr(result, "columns", None) else ((), ())
         if not rows or (whole and len(rows) > _MOST_RULED):
             self._say(result)
             return

@@ -61,6 +61,13 @@ class Speller:
     def setting(self, axis: str, given: Value) -> str:
         return literal(given)
 
+    def argument(self, predicate: str, position: int, given: Value) -> str:
+        return literal(given)
+
+    def as_written(self, goal: Span, binding: Binding) -> Binding:
+        """The values to show for a rule's variables."""
+        return binding
+
     def shift(self, axes: Mapping[str, Value]) -> str:
         moved = [
             f"{axis}={self.setting(axis, axes[axis])}"
@@ -76,7 +83,9 @@ class Speller:
         """`names` are the goal's arguments, for the positions that have no value."""
         axes = self.axes(atom)
         args = [
-            literal(part) if part is not None else _variable(names[n]) if names else "_"
+            self.argument(atom.name, n - len(axes), part)
+            if part is not None
+            else _variable(names[n] if names else "")
             for n, part in enumerate(atom.row)
         ][len(axes) :]
         listed = f"({', '.join(args)})" if args else ""
@@ -84,7 +93,7 @@ class Speller:
 
     def written(self, goal: core.Goal, binding: Binding) -> str:
         """A goal of a user's rule, from its own text."""
-        text = filled(goal.span.text, binding)
+        text = filled(goal.span.text, self.as_written(goal.span, binding))
         if isinstance(goal, core.Apply | core.Aggregate) and is_temporary(goal.result):
             result = value(goal.result, binding)
             text = text if result is None else f"{literal(result)} = {text}"

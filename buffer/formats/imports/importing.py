@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...api import World
+from ...common.chronology.calendars import read_calendar
 from ...common.results import Result
 from ...common.times import When
 from ...errors import BadArgument, Problem, choose
@@ -20,7 +21,6 @@ from ...log.identity import is_world
 from ...text import printable
 from ...verbs.dumps.dump import loading
 from ...verbs.dumps.restore import MARK, Restoration
-from ...world.access import time_argument
 from ...world.gate import Write
 from ...world.items import checked_text
 from ..items import pbuffer
@@ -132,13 +132,14 @@ def import_files(
     frame: str | None = None,
     at: When | None = None,
     source: str | None = None,
-    told_at: float | None = None,
+    told_at: float | str | None = None,
     on_error: str = "raise",
     encoding: str | None = None,
     format: str | None = None,
     decimal: str | None = None,
     dates: str | None = None,
     columns: Mapping[str, str] | None = None,
+    calendar: Mapping[str, Any] | None = None,
     again: bool = False,
     sync: bool = False,
     origin: str | None = None,
@@ -156,7 +157,10 @@ def import_files(
     listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     defaults = {"frame": frame, "source": source, "told_at": told_at}
     notices: list[str] = []
-    options = FactsFile("", encoding, format, decimal, dates, columns, notices.append, progress)
+    calendars = [] if calendar is None else [read_calendar(calendar)]
+    options = FactsFile(
+        "", encoding, format, decimal, dates, columns, notices.append, progress, calendars.append
+    )
     _check(options)
     if origin is not None and (len(listed) != 1 or not checked_text(origin, "origin")):
         raise BadArgument("--as gives a name to one file. Import the others apart from it.")
@@ -166,6 +170,8 @@ def import_files(
             batches.append(file._replace(entries=iter(list(_counted(file)))))
         else:
             dumps.append(file._replace(entries=_counted(file)))
+    if len(set(calendars)) > 1:
+        raise BadArgument("These files give different calendars, and a world has one. Keep one.")
     if sync:
         _check_sync(dumps + batches, named=origin is not None, skip=skip, again=again)
     if dumps and not batches and any(given is not None for given in (*defaults.values(), at)):
@@ -180,9 +186,8 @@ def import_files(
             for name, wanted in (settings or {}).items():
                 if (found := write.log.settings()[name]) != wanted:
                     raise BadArgument(f"{file.name} has the {name} {found}, and not {wanted}.")
-        batch = Batch(
-            world, write, defaults, time_argument(world, "at", at), skip=skip, progress=progress
-        )
+        batch = Batch(world, write, defaults, at, skip=skip, progress=progress)
+        batch.calendars = calendars
         if batches:
             job.add_items(batches, batch, origin, sync=sync, again=again)
         job.warnings += save_packs(world, write, (file.file.suffix for file in batches))
@@ -234,7 +239,7 @@ class _Import:
             editions.append(
                 Edition(file.name, known_as, own, in_ids=not has_plain_names(file, own))
             )
-            self.warnings += [f"{file.name} holds no facts"] if not own else []
+            self.warnings += [f"{file.name} holds no facts"] if not (own or batch.calendars) else []
         update = Update(batch, origins, sync=sync, again=again)
         receipt = update.run(editions)
         faulty = {problem.place for problem in receipt.rejected}
@@ -247,4 +252,4 @@ class _Import:
         self.warnings += receipt.warnings + update.warnings
         self.names = {"minted": batch.minted, "matched": batch.matched}
         if batch.at is not None and any(edition.new for edition in editions):
-            self.write.log.set("cursor", batch.at)
+            self.write.log.set("cursor", batch.at.start)

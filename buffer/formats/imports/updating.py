@@ -67,7 +67,7 @@ class Update:
         said: list[list[Statement]] = [[] for _ in editions]
         for each in self._statements(drafts):
             assert each.draft
-            said[owners[each.draft.number]].append(each)
+            said[owners[self.batch.entry_of[each.draft.number]]].append(each)
         for edition, statements in zip(editions, said, strict=True):
             self._compare(edition, distinct(statements))
         dropped = self._dropped(editions)
@@ -81,7 +81,8 @@ class Update:
         return receipt
 
     def _statements(self, drafts: list[Draft]) -> Iterator[Statement]:
-        view, cursor = self.write.view(), self.write.cursor(self.batch.at)
+        at = self.batch.at
+        view, cursor = self.write.view(), self.write.cursor(at.start if at else None)
 
         def timeless(entity: str, attribute: str) -> bool:
             usual = view.call("timeless_by_default", attribute)
@@ -135,6 +136,7 @@ class Update:
             each: old
             for each, old in pairs.items()
             if not (old.key in undone and old.seq in self.retracted)
+            if not (old.start == 0 and each.start == ALWAYS)  # it had landed on 1970
         }
         return without_disturbed(said, pairs)
 

@@ -50,7 +50,7 @@ class PbufferImport:
         self.entries = list(entries)
         self.origin = self.entries[0].item.get("world_id")
         self.start = write.index.head
-        self.reader = ItemReader("", write.reasoner.zone, {})
+        self.reader = ItemReader("", write.reasoner.chronology, {})
         self.seqs: dict[str, int] = {}  # their id -> our seq
         self.numbers: dict[int, int] = {}  # our seq -> the entry that a new row came from
         self.rows: dict[int, Row] = {}

@@ -13,14 +13,15 @@ from typing import Any
 
 import yaml
 
+from ...common.chronology.calendars import Calendar, read_calendar
 from ...common.values import plain_number
 from ...errors import BadArgument, BadFile
 from ...intake.cells import typed
-from ...intake.columns import IGNORE, Headers
+from ...intake.columns import IGNORE, Headers, names_chapters
 from ...intake.files import Entry, FactsFile
 from ...text import brief
 
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,300})(\.[0-9]{1,300})?([eE][+-][0-9]{1,2})?")
+_NUMBER = re.compile(r"([-+]?)(0|[1-9][0-9]{0,300})(\.[0-9]{1,300})?([eE][+-]?[0-9]{1,2})?")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _STANDARD = "tag:yaml.org,2002:"
 _BARE = "bare"
@@ -32,6 +33,12 @@ class _Parser(yaml.BaseLoader):  # not the C one, which deep nesting crashes
         if kind is yaml.ScalarNode and implicit[0]:
             return _BARE
         return super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+
+
+class _Object(dict[str, Any]):
+    """`spelt` has its numbers as they were written, since chapter 1.10 is not chapter 1.1."""
+
+    spelt: dict[str, str]
 
 
 class _Values:
@@ -57,6 +64,7 @@ class _Values:
     def _object(self, node: yaml.Node) -> dict[str, Any]:
         inherited: dict[str, Any] = {}
         fields: dict[str, Any] = {}
+        spelt: dict[str, str] = {}
         for key, part in node.value:
             value = self.of(part)
             if not isinstance(key, yaml.ScalarNode):
@@ -65,12 +73,30 @@ class _Values:
                 raise BadArgument(f"`{key.value}` is given twice in one item; keep one")
             if key.value != "<<":
                 fields[key.value] = value
+                spelt[key.value] = part.value if type(value) in (int, float) else ""
                 continue
             for base in value if isinstance(value, list) else [value]:
-                if not isinstance(base, dict):
+                if not isinstance(base, _Object):
                     raise BadArgument("`<<` must refer to a mapping")
-                inherited = base | inherited
-        return inherited | fields
+                inherited, spelt = base | inherited, base.spelt | spelt
+        whole = _Object(inherited | fields)
+        whole.spelt = spelt
+        return whole
+
+
+def _calendar(node: yaml.Node, file: FactsFile) -> Calendar:
+    try:
+        return read_calendar(_Values().of(node))
+    except BadArgument as error:
+        raise BadFile(f"{file.name}:{node.start_mark.line + 1}: {error}") from None
+
+
+def calendar_in(path: str) -> dict[str, Any]:
+    found: list[Calendar] = []
+    read(FactsFile(path, use_calendar=found.append))
+    if not found:
+        raise BadFile(f"{path} has no calendar. Give it `calendar:`, with `months:` under that.")
+    return found[0].described()
 
 
 def _item_nodes(root: Any, file: FactsFile, headers: Headers) -> list[Any]:
@@ -79,6 +105,11 @@ def _item_nodes(root: Any, file: FactsFile, headers: Headers) -> list[Any]:
     if isinstance(root, yaml.ScalarNode):
         return [root] if root.value else []
     parts = {str(key.value): part for key, part in root.value}
+    if "entity" not in parts and ("calendar" in parts or "months" in parts):
+        file.use_calendar(_calendar(parts.pop("calendar", root), file))
+        if "months" in parts or not parts:
+            return []
+        root.value = [pair for pair in root.value if pair[0].value != "calendar"]
     lists = [name for name in parts if name.lower() in ("items", "facts")]
     if not lists or "entity" in parts:
         return [root]
@@ -96,7 +127,7 @@ def _item_nodes(root: Any, file: FactsFile, headers: Headers) -> list[Any]:
     return _item_nodes(parts[lists[0]], file, headers) if parts[lists[0]] is not root else []
 
 
-def _fields(given: dict[str, Any], headers: Headers, ignored: set[str]) -> dict[str, Any]:
+def _fields(given: _Object, headers: Headers, ignored: set[str]) -> dict[str, Any]:
     item = {}
     for key, value in given.items():
         field = headers.field(key) or key
@@ -105,15 +136,12 @@ def _fields(given: dict[str, Any], headers: Headers, ignored: set[str]) -> dict[
         if field == IGNORE:
             ignored.add(key)
         elif value is not None and (value != "" or field == "value"):
-            item[field] = value
+            item[field] = (field == "told_at" and given.spelt.get(key)) or value
     if item and not item.keys() & {"entity", "attribute", "value"}:
         raise BadArgument(
             "this has no entity, attribute or value; write a list with one item for each "
             "fact, as in `- {entity: Ada, attribute: location, value: Hall}`"
         )
-    value = item.get("value")
-    if item.get("value_type") == "delta" and type(value) is str and _NUMBER.fullmatch(value[1:]):
-        item["value"] = plain_number(Decimal(value)) if value[0] == "+" else value
     return item
 
 
@@ -135,7 +163,7 @@ def read(file: FactsFile) -> Iterator[Entry]:
     for node in nodes:
         try:
             item = values.of(node)
-            item = _fields(item, headers, ignored) if isinstance(item, dict) else item
+            item = _fields(item, headers, ignored) if isinstance(item, _Object) else item
         except BadArgument as error:
             item = error
         except RecursionError:
@@ -143,4 +171,6 @@ def read(file: FactsFile) -> Iterator[Entry]:
         entries.append(Entry(f"{file.name}:{node.start_mark.line + 1}", item))
     for key in sorted(ignored):
         file.warn(f"{file.name}: `{key}` is left out")
-    return iter(typed(entries, file, values_are_typed=True))
+    keys = {key for item in values.known.values() if isinstance(item, _Object) for key in item}
+    chapters = any(headers.field(key) == "told_at" and names_chapters(key) for key in keys)
+    return iter(typed(entries, file, values_are_typed=True, chapters=chapters))

@@ -40,6 +40,20 @@ def _rows(name: str, lines: Iterable[str], separator: str, above: int) -> Iterat
         ) from None
 
 
+def _watched(rows: Iterator[Entry], separator: str, file: FactsFile) -> Iterator[Entry]:
+    """A quote that is closed only some lines on makes one cell of the rows between."""
+    for place, cells in rows:
+        for cell in (cell for cell in cells if "\n" in cell and len(cells) > 1):
+            later = cell.split("\n")[1:]
+            marks = rf"{re.escape(separator)}(?! )"
+            if sum(len(re.findall(marks, line)) for line in later) >= 2 * len(later):
+                file.warn(
+                    f"{place}: a quote here is closed only {len(later)} line(s) on, so what looks "
+                    "like further rows is one cell; if so, write the quote twice, or remove it"
+                )
+        yield Entry(place, cells)
+
+
 def split_rows(
     file: FactsFile, header_score: Callable[[list[str]], int]
 ) -> tuple[str, Iterator[Entry]]:
@@ -47,7 +61,8 @@ def split_rows(
     lines = file.lines()
     opening = list(itertools.islice(lines, 4 * MOST_TITLE_ROWS))
     if opening and (declared := _DECLARED.fullmatch(opening[0])) and declared[1] != '"':
-        return declared[1], _rows(file.name, itertools.chain(opening[1:], lines), declared[1], 1)
+        rows = _rows(file.name, itertools.chain(opening[1:], lines), declared[1], 1)
+        return declared[1], _watched(rows, declared[1], file)
     unquoted = re.sub('"[^"]*"', "", "".join(opening)).split("\n")
     usual = ",\t;" if file.suffix not in (".tsv", ".facts") else "\t"
 
@@ -61,7 +76,8 @@ def split_rows(
     separator = max(_SEPARATORS, key=fit)
     if fit(separator)[0] < 2:
         separator = next((rare for rare in _RARE_SEPARATORS if fit(rare)[0] > 2), separator)
-    return separator, _rows(file.name, itertools.chain(opening, lines), separator, 0)
+    rows = _rows(file.name, itertools.chain(opening, lines), separator, 0)
+    return separator, _watched(rows, separator, file)
 
 
 def read(file: FactsFile) -> Iterator[Entry]:

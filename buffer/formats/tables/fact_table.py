@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...api import World
+from ...common.chronology.axis import DATES, DAYS, Chronology
 from ...common.spreadsheet import csv_text
 from ...common.times import is_real
 from ...common.values import to_json
 from ...errors import BadArgument
 from ...intake.numerals import read_numeral
-from ...world.access import locked, view_of
+from ...world.access import locked, reasoner_of, view_of
 from ...world.models import Fact
 
 COLUMNS = (
@@ -50,10 +51,26 @@ def _value_cells(fact: Fact) -> dict[str, object]:
     return {"value": value if is_number or isinstance(value, str) else to_json(value)}
 
 
-def _cells(fact: Fact) -> list[object]:
+def _time_cells(fact: Fact, axis: Chronology) -> dict[str, object]:
+    """In a world of dates, a small number would be read back as a year."""
+    times = {"valid_from": fact.valid_from, "valid_to": fact.valid_to}
+    is_spelt = axis.kind in (DATES, DAYS)
+    cells: dict[str, object] = {
+        name: axis.show(time)
+        for name, time in times.items()
+        if is_spelt and time is not None and axis.read(axis.show(time)) == time
+    }
+    if fact.told_at in axis.chapters.labels:
+        label = axis.chapters.labels[fact.told_at]
+        cells["told_at"] = f"Chapter {label}" if label[0].isdigit() else label
+    return cells
+
+
+def _cells(fact: Fact, axis: Chronology) -> list[object]:
     fields = (
         vars(fact)
         | _value_cells(fact)
+        | _time_cells(fact, axis)
         | {
             "timeless": "true" if fact.timeless else None,
             "status": fact.status.replace("generated", "inferred"),  # only `resolve` may write that
@@ -63,4 +80,5 @@ def _cells(fact: Fact) -> list[object]:
 
 
 def facts_csv(world: World) -> str:
-    return csv_text(COLUMNS, map(_cells, sorted(_standing_facts(world), key=lambda f: f.seq)))
+    facts = sorted(_standing_facts(world), key=lambda fact: fact.seq)
+    return csv_text(COLUMNS, (_cells(fact, reasoner_of(world).chronology) for fact in facts))

@@ -14,11 +14,14 @@ from ...errors import BadArgument, BadFile
 from ...intake.cells import Text, tidied
 from ...intake.files import Entry, FactsFile
 from ...intake.numerals import marks_shown, read_numeral, readings
+from ...text import brief
 from ..items import json_items
 from .delimited import split_rows
 
 SUFFIXES = (".csv", ".tsv", ".facts", ".json", ".jsonl")
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,300})(\.[0-9]{1,300})?([eE][+-]?[0-9]{1,2})?")
+_NUMBER = re.compile(
+    r"(?:-|\+(?!\d{8}))?(0|[1-9][0-9]{0,300})(\.[0-9]{1,300})?([eE][+-]?[0-9]{1,2})?"
+)
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 _MOST_TITLE_LINES = 10
 _FLAGS = {"true": True, "false": False}
@@ -124,6 +127,21 @@ def _table(
     return rows[1:] if header else rows
 
 
+def _notice_text_among_numbers(rows: list[Entry], warn: Callable[[str], object]) -> None:
+    for at, cells in enumerate(zip(*(row.item for row in rows), strict=False)):
+        texts = [n for n, cell in enumerate(cells) if isinstance(cell, str) and cell]
+        numbers = sum(type(cell) in (int, float, Decimal) for cell in cells)
+        if texts and numbers >= len(texts):
+            more = f", and so are {len(texts) - 1:,} more" if texts[1:] else ""
+            warn(
+                f"{rows[texts[0]].place}: {brief(cells[texts[0]])} is text in column {at + 1}, "
+                f"which holds numbers{more}; sums and comparisons will skip such cells"
+            )
+    for place, row in rows[-1:] if len(rows) > 1 else ():
+        if row and str(row[0]).lower().rstrip(":") in ("total", "totals", "grand total", "sum"):
+            warn(f"{place}: this looks like a total, and is read as one more row; delete it if so")
+
+
 def read_relations(
     folder: Path,
     wanted: Mapping[str, Sequence[str]],
@@ -138,9 +156,9 @@ def read_relations(
     for path in sorted(folder.iterdir()) if folder.is_dir() else [folder]:
         if path.stem in wanted and path.suffix.lower() in SUFFIXES:
             table = tables.setdefault(path.stem, [])
-            for place, row in _table(
-                FactsFile(str(path), warn=warn), wanted[path.stem], header, warn
-            ):
+            rows = _table(FactsFile(str(path), warn=warn), wanted[path.stem], header, warn)
+            _notice_text_among_numbers(rows, warn)
+            for place, row in rows:
                 if table and len(row) != len(table[0]):
                     raise BadFile(
                         f"{place}: this row has {len(row)} values, and the first has "

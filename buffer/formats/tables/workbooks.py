@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
@@ -17,6 +18,13 @@ from ...intake.tables import NoHeader, read_table
 from ...text import clipped
 
 _PADDED = re.compile("00+")
+
+
+def _was_never_computed(data: bytes) -> bool:
+    """A program that cannot compute formulas asks whoever opens the workbook to."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = (name for name in archive.namelist() if name.endswith("workbook.xml"))
+        return any(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read(name)) for name in parts)
 
 
 def _load(file: FactsFile) -> tuple[Any, set[tuple[str, int, int]]]:
@@ -33,7 +41,12 @@ def _load(file: FactsFile) -> tuple[Any, set[tuple[str, int, int]]]:
                 for number, row in enumerate(sheet.iter_rows(), 1):
                     formulas |= {(sheet.title, c.row, c.column) for c in row if c.data_type == "f"}
                     file.progress(f"Opening {file.name}", number, None)
-            return openpyxl.load_workbook(io.BytesIO(data), data_only=True), formulas
+            book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+            if formulas and _was_never_computed(data):
+                for title, row, column in formulas:  # such a writer puts 0 for every value
+                    if (cell := book[title].cell(row, column)).value == 0:
+                        cell.value = None
+            return book, formulas
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise BadFile(
             f"{file.name} cannot be read as a workbook ({clipped(str(error), 100)}). Save it "
@@ -45,8 +58,8 @@ def _content(cell: Any, *, is_formula: bool) -> Any:
     value = cell.value
     if value is None and is_formula and cell.data_type == "n":
         return BadFile(
-            f"the formula in {cell.coordinate} has no saved value; open the workbook in a "
-            "spreadsheet program and save it"
+            f"the formula in {cell.coordinate} was saved without being computed; open the "
+            "workbook in a spreadsheet program and save it"
         )
     if isinstance(value, str):
         value = value.replace("_x000D_", "\r").replace("\r\n", "\n")

@@ -43,7 +43,7 @@ def _curves(
 ) -> Iterator[dict[str, Any]]:
     """Each character's points, and each thing that they have wrong with where it first shows."""
     view, topics = study.view(), set(study.rule("on_a_mind"))
-    labels = [study.say(place) if told else study.time(place) for place in places]
+    labels = [study.chapter(place) if told else study.time(place) for place in places]
     axis = "told_as_of" if told else "as_of"
     steps = {(who, plot): [0] * (len(places) + 1) for who in people for plot in PLOTS}
     wrong = defaultdict(list)

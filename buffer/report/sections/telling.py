@@ -31,7 +31,7 @@ def build(study: Study) -> dict[str, Any] | None:
         "flashbacks": sum(beat.flashback for beat in beats),
         "radius": min(4.5, max(2.0, axis.step / 2)),
         "axis": axis,
-        "ticks": axis.ticks(study.say),
+        "ticks": axis.ticks(study.chapter),
         "levels": [(heights[t], study.time(t)) for t in times[:: len(times) // MOST_LABELS + 1]],
         "height": TOP + HEIGHT + 12,
     }

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...common.ids import CANON, MIND, attribute_name, is_id
 from ...common.results import show
-from ...common.times import Time, read_time
+from ...common.times import Time, Typed
 from ...errors import BadArgument, QueryError
 from ...text import printable
 from ...world import standard
@@ -45,11 +45,15 @@ class Context:
         if view.confinement is OPEN and view.axes.frame != CANON:
             view = view.at(Confinement(view.axes.frame))
         self.called = view
-        given = [(_KEYWORDS[n], number_or_text(part)) for n, part in endings if n in _KEYWORDS]
+        given = [
+            (_KEYWORDS[n], number_or_text(part) if n == "as_recorded_at" else Typed(part))
+            for n, part in endings
+            if n in _KEYWORDS
+        ]
         if len(dict(given)) < len(given):
             raise QueryError("Only `according to` may be repeated. Keep one of each other ending.")
         try:
-            axes = with_keywords(view.axes, dict(given), view.reasoner.zone)
+            axes = with_keywords(view.axes, dict(given), view.chronology)
         except BadArgument as error:
             raise QueryError(f"The question's ending is wrong. {error}") from None
         self.view = self.home = view.at(**axes._asdict())
@@ -60,6 +64,18 @@ class Context:
                 self.minds.append(self.thinker(part))
                 self.view = self.view.at(frame=self.mind(self.minds[-1]))
                 self.outer = f"{self.view.axes.frame}/"
+        if self.minds and not self.view.call("in_use", self.view.axes.frame):
+            raise Unnamed(self.no_mind(*self.minds))
+
+    def no_mind(self, *minds: str) -> Answer:
+        text = f"Nothing is recorded of what {' thinks '.join(map(self.say, minds))} believes."
+        others = (
+            sorted({who for who, _ in self.home.call("observer")} - {*minds})
+            if (self.home.confinement is OPEN)
+            else []
+        )
+        hint = f" There are beliefs of {self.listed(others[:8])}." if others else ""
+        return Answer.of("unknown", text + hint, suggestions=others[:5])
 
     def mind(self, who: str) -> str:
         """Someone's frame, inside the minds entered so far. After a merge it may bear any of
@@ -130,7 +146,7 @@ class Context:
 
     def time(self, text: str) -> Time:
         try:
-            return read_time(number_or_text(text), self.view.reasoner.zone)
+            return self.view.chronology.read(Typed(text))
         except BadArgument as error:
             raise QueryError(f"{error}.") from None
 

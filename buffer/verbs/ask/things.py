@@ -7,11 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from ...common.ids import spelt_as_id
+from ...common.names import plain_words
 from ...common.results import show
-from ...common.times import show_time
 from ...common.values import Value, read_decimal, to_engine
 from ...errors import BadArgument, QueryError
-from ...world.spellings import plain_words
 from ..reads.history import read_history
 from ..reads.neighborhood import read_neighborhood
 from ..reads.numbers import read_aggregate, read_matches
@@ -69,7 +68,7 @@ def happened(c: Context, *parts: Any) -> Answer:
         return Answer.of("unknown", "No such event is known.")
     lines = []
     for event in events:
-        line = "" if event.t is None else f"At {show_time(event.t, c.view.reasoner.zone)}: "
+        line = "" if event.t is None else f"At {c.view.chronology.show(event.t)}: "
         line += c.say(event.id) + (f" ({show(event.kind)})" if event.kind is not None else "")
         for word, who in (("by", event.agents), ("to", event.patients)):
             line += f" {word} {c.listed(who)}" if who else ""
@@ -83,7 +82,7 @@ def history(c: Context, key: Key) -> Answer:
     intervals = read_history(c.view, thing, attribute)
     if not intervals:
         return Answer.of("unknown", f"The {_spaced(attribute)} of {c.say(thing)} is never known.")
-    said = (interval.sentence(c.view.reasoner.zone, c.say) for interval in intervals)
+    said = (interval.sentence(say=c.say) for interval in intervals)
     facts = (fact for interval in intervals for fact in interval.facts)
     return Answer.of("answered", "\n".join(said), intervals, facts)
 

@@ -7,14 +7,14 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...common.times import read_zone
 from ...common.values import to_json
 from ...errors import BadArgument, BadFile, Problem, Rejected, choose
 from ...intake.files import Entry
 from ...log import record
 from ...log.record import RETRACT, Row, is_native
 from ...log.searches import row_at
-from ...log.store import Batch
+from ...log.soundness import check_settings
+from ...log.store import UNDATED_UNTIL, Batch
 from ...text import brief
 from ...world.gate import Write, stored_receipt
 from ...world.items import checked_text
@@ -43,12 +43,15 @@ def _checked_settings(header: Any) -> dict[str, Any]:
         raise BadArgument(f"settings must give {', '.join(_FIXED)} and cursor")
     checked_text(settings["world_id"], "world_id")
     choose("mode", settings["mode"], ("fiction", "tracking"))
-    read_zone(settings["zone"])
     checked_number(settings["cursor"])
     for name, value in settings.items():
         if not isinstance(value, str | None):
             checked_number(value)
         checked_text(f"{name}{value}", "a setting")
+    try:
+        check_settings(settings)
+    except ValueError as error:
+        raise BadArgument(f"settings: {error}") from None
     return settings
 
 
@@ -82,8 +85,10 @@ class Restoration:
                 self._check_same_world(settings)
             rows = self._rows(lines)
             ours = self.log.scan(0, self.start)
+            undated = max(settings.get(UNDATED_UNTIL, 0), self.log.undated_until)
             for row, theirs in zip(ours, rows, strict=False):
-                if fields_of(row) != fields_of(theirs) or row[record.EXACT] != theirs.exact:
+                one, other = (fields_of(record.as_read(each, undated)) for each in (row, theirs))
+                if one != other or row[record.EXACT] != theirs.exact:
                     raise BadArgument(
                         f"a:{theirs.seq} is another row in this world, so the two have gone "
                         "different ways; import the dump into a new file"

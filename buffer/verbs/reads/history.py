@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, tzinfo
 from functools import partial
 from typing import Any
 
 from ...common.results import Listing, Result, T, show
 from ...common.stretches import MaybeLazy, changes, gathered
-from ...common.times import Time, real, show_time
+from ...common.times import Time, real
 from ...common.values import Compound, to_engine
 from ...engine.compiler import Lasting
 from ...log.record import EXACT
@@ -29,9 +28,11 @@ class Interval(Result):
     values: list[Any]
     facts: MaybeLazy[Fact]
 
-    def sentence(self, zone: tzinfo = UTC, say: Callable[[Any], str] = show) -> str:
-        start = "always" if self.valid_from is None else f"from {show_time(self.valid_from, zone)}"
-        end = "" if self.valid_to is None else f" until {show_time(self.valid_to, zone)}"
+    def sentence(self, zone: object = None, say: Callable[[Any], str] = show) -> str:
+        """`zone` has no effect, since an interval prints in its world's."""
+        when = self.chronology.show
+        start = "always" if self.valid_from is None else f"from {when(self.valid_from)}"
+        end = "" if self.valid_to is None else f" until {when(self.valid_to)}"
         status = f" ({self.status})" if self.status != "known" else ""
         held = ", ".join(map(say, self.values)) + status if self.values else self.status
         return printable(f"{start}{end}: {held}")
@@ -85,7 +86,9 @@ def _history(view: View, times: list[Time], parts: list[Lasting]) -> Listing[Int
     for fields in intervals:
         cited = partial(_cited, fields["facts"], counted)
         fields["facts"] = gathered(cited, len(counted) * len(intervals))
-    return Timeline(Interval.of_fields(one) for one in intervals if one["status"] != "unknown")
+    return Timeline(
+        Interval.of_fields(one, view.chronology) for one in intervals if one["status"] != "unknown"
+    )
 
 
 def _cited(turns: list[int | list[Fact]], counted: list[Lasting]) -> Iterator[Fact]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, Unpack
 
 from ...common.ids import spelt_as_id
+from ...common.names import plain_words
 from ...common.results import Result
 from ...common.values import Value
 from ...errors import BadArgument
@@ -13,7 +14,6 @@ from ...text import brief, printable
 from ...world.access import Readable, reading
 from ...world.perspective import Perspective
 from ...world.reasoner import View
-from ...world.spellings import plain_words
 from ..arguments import scope_argument
 
 _SUGGESTIONS = 5

@@ -8,7 +8,6 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...common.results import show
-from ...common.times import show_time
 from ...common.values import to_json
 from ...text import printable
 from ...world import standard
@@ -60,7 +59,7 @@ def _phrases(snapshot: Snapshot) -> list[_Phrase]:
         texts[entity, attribute] = f"UNKNOWN (by default {_word(value)})", -1
     for event in snapshot.events:
         if event.t is not None:
-            texts.setdefault((event.id, "at"), (show_time(event.t), 1))
+            texts.setdefault((event.id, "at"), (event.chronology.show(event.t), 1))
     essential = standard.table("essential")
     return [
         _Phrase(

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from ...common.ids import spelt_as_id
 from ...common.results import Listing, Result, show
-from ...common.times import ALWAYS, NEVER, Time, When, show_time
+from ...common.times import ALWAYS, NEVER, Time, When
 from ...common.values import Compound, Value, sort_key, to_python
 from ...errors import BadArgument
 from ...text import brief, printable
@@ -31,7 +31,7 @@ class Event(Result):
     facts: list[Fact]
 
     def __str__(self) -> str:
-        parts = [f"at {show_time(self.t)}:"] if self.t is not None else []
+        parts = [f"at {self.chronology.show(self.t)}:"] if self.t is not None else []
         parts += [self.id, *([f"({show(self.kind)})"] if self.kind is not None else [])]
         for word, value in (("by", self.agents), ("to", self.patients), ("in", self.place)):
             parts += [word, show(value)] if value else []
@@ -56,7 +56,8 @@ def read_event(view: View, event: str) -> Event:
             "caused_by": listed("caused_by"),
             "place": next(iter(parts["place"]), None),
             "facts": view.facts(parts["row"]),
-        }
+        },
+        view.chronology,
     )
 
 

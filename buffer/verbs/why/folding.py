@@ -5,32 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ...common.times import LIMIT, show_time
 from ...common.values import Value
 from ...engine import core
 from ...engine.proofs.models import Proof
 from ...engine.proofs.prover import Prover, stored_in
-from ...engine.proofs.spelling import Speller, literal
 from ...engine.proofs.walk import Atom, Binding, atom_of
 from ...engine.queries import Query
 from ...engine.rulebook import LIBRARY
 from ...errors import QueryError
 from ...world.perspective import OPEN
 from ...world.reasoner import View
+from .dated import DatedSpeller
 from .wording import Wording, listed
 
 Ground = dict[str, list[int]]  # rows, by the part that they play
 _RESTED_ON = ("held", "cited", "counted", "rival", "merged")
 _IMPLICIT_MERGES = frozenset(LIBRARY + name for name in ("rep", "represents", "together"))
-
-
-class _DatedSpeller(Speller):
-    zone: Any
-
-    def setting(self, axis: str, given: Value) -> str:
-        if axis != "as_of" or not 10**8 <= abs(given) <= LIMIT or given % 1:
-            return literal(given)
-        return literal(show_time(given, self.zone))
 
 
 class WorldProver(Prover):
@@ -45,8 +35,7 @@ class WorldProver(Prover):
         self.view = view
         self.expand = expand
         self.wording = Wording(view)
-        self.speller = speller = _DatedSpeller(self.walker, self.home)
-        speller.zone = view.reasoner.zone
+        self.speller = DatedSpeller(self.walker, self.home, view, query.goals)
 
     def perspective(self, atom: Atom) -> dict[str, Value]:
         return {**self.home, **self.speller.axes(atom)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...common.ids import is_id
 from ...common.results import show
-from ...common.times import Time, show_time
+from ...common.times import Time
 from ...log.record import ASSERT, CLAIM, END, FRAME, OP, TOLD_AT, VALID_FROM
 from ...text import clipped
 from ...world.models import Fact
@@ -52,7 +52,7 @@ class Wording:
         )
 
     def time(self, time: Time) -> str:
-        return show_time(time, self.view.reasoner.zone)
+        return self.view.chronology.show(time)
 
     def name(self, value: Any) -> str:
         if not (isinstance(value, str) and is_id(value)):
@@ -95,7 +95,11 @@ class Wording:
         notes = [f"in the frame {fact.frame}"] if fact.frame != self.view.axes.frame else []
         notes += [fact.status] if fact.status != "stated" else []
         notes += [f"says {self.name(fact.source)}"] if fact.source and op == ASSERT else []
-        notes += [f"told at {fact.told_at}"] if fact.told_at is not None else []
+        notes += (
+            []
+            if fact.told_at is None
+            else [f"told at {fact.chronology.chapters.show(fact.told_at)}"]
+        )
         return ", ".join([text, *notes, f"row {fact.id}"])
 
     def ground(self, parts: Mapping[str, Sequence[int]], *, subject: bool) -> str:

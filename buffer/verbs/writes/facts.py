@@ -6,13 +6,15 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ...common.chronology.calendars import read_calendar
+from ...common.chronology.chapters import Label
 from ...common.ids import DECLARATION, attribute_name, row_seq
-from ...common.times import ALWAYS, When, read_number
+from ...common.times import ALWAYS, When
 from ...errors import BadArgument, Problem, Rejected, choose
 from ...log import record
 from ...text import brief
 from ...world import standard
-from ...world.access import Writable, item_reader, time_argument, writing
+from ...world.access import Writable, item_reader, period_argument, reasoner_of, writing
 from ...world.gate import digest, withdrawal
 from ...world.items import Draft, Item, checked_text
 from ...world.models import Fact, Receipt
@@ -29,7 +31,7 @@ def ingest_structured(
     on_error: str = "raise",
     *,
     source: str | None = None,
-    told_at: float | None = None,
+    told_at: float | str | None = None,
 ) -> Receipt:
     """Write a batch of facts, all or nothing.
 
@@ -39,7 +41,7 @@ def ingest_structured(
     A pandas DataFrame is read as an imported table is, plain names included.
     """
     skip = choose("on_error", on_error, ("raise", "skip")) == "skip"
-    cursor = time_argument(world, "at", at)
+    cursor = period_argument(world, "at", at)
     if isinstance(items, getattr(sys.modules.get("pandas"), "DataFrame", ())):
         defaults = {"frame": frame, "source": source, "told_at": told_at}
         from ...intake.dataframes import ingest_table
@@ -55,7 +57,7 @@ def ingest_structured(
     reader = item_reader(world, frame=frame, source=source, told_at=told_at)
     drafts = [draft for n, item in enumerate(items) if (draft := reader.read(n, item))]
     faults = sorted({problem.item for problem in reader.problems})
-    content = "" if key is None else digest(drafts, cursor, faults)
+    content = "" if key is None else digest(drafts, cursor and cursor.start, faults)
     with writing(world) as write:
         if key is not None and (earlier := write.replay(key, content)):
             return earlier
@@ -63,7 +65,7 @@ def ingest_structured(
             drafts, at=cursor, problems=reader.problems, skip=skip, notes=reader.notes
         )
         if cursor is not None:
-            write.log.set("cursor", cursor)
+            write.log.set("cursor", cursor.start)
         if key is not None:
             write.remember(key, content, receipt)
     return receipt
@@ -92,14 +94,29 @@ def declare(world: Writable, attribute: str, **properties: Any) -> Receipt:
     )
 
 
+def set_calendar(world: Writable, calendar: Mapping[str, Any]) -> None:
+    """Give the world an invented calendar, before it has any dates.
+
+    It has `months` and their days, and may have `weekdays`, `eras` and the years in which they
+    begin, and a `leap` rule: {"month": "Thaw", "every": 4}.
+    """
+    invented = read_calendar(calendar)
+    if invented != reasoner_of(world).chronology.calendar:
+        with writing(world) as write:
+            write.timekeeper.use_calendar(invented)
+            write.reasoner.read_settings()
+
+
 def retract(
-    world: Writable, id: str | Fact, reason: str = "", *, told_at: float | None = None
+    world: Writable, id: str | Fact, reason: str = "", *, told_at: float | str | None = None
 ) -> Receipt:
     """Withdraw a row from every story time: it was wrong. The row itself stays in the log."""
     seq = row_seq(id.id if isinstance(id, Fact) else id)
     try:
         reason = checked_text(reason, "the reason")
-        told = ALWAYS if told_at is None else read_number(told_at)
+        told = reasoner_of(world).chronology.chapters.label(
+            Label(ALWAYS) if told_at is None else told_at
+        )
     except BadArgument as error:
         raise BadArgument(f"Cannot retract {brief(id)}: {error}.") from None
     with writing(world) as write:
@@ -109,7 +126,9 @@ def retract(
         elif target[record.OP] == record.RETRACT:
             fault = f"{id} is a retraction; to bring its fact back, write the fact again"
         else:
-            return write.admit([withdrawal(0, target, reason, told)])
+            draft = withdrawal(0, target, reason, told.place)
+            draft.spelt = (told,) if told.text else ()
+            return write.admit([draft])
         raise Rejected([Problem(0, "id", fault)])
 
 
@@ -122,7 +141,7 @@ def end(
     *,
     frame: str | None = None,
     source: str | None = None,
-    told_at: float | None = None,
+    told_at: float | str | None = None,
 ) -> Receipt:
     """Close, at `at` or else the cursor, the rows of a key that are valid then: it stopped.
 
@@ -140,5 +159,5 @@ def end(
         raise Rejected([Problem(0, "entity", "a declaration has no time; declare it anew")])
     draft.op, draft.value_type = record.END, "" if value is None else draft.value_type
     with writing(world) as write:
-        draft.valid_from = write.cursor(draft.valid_from)
+        draft.valid_from = write.present(draft.valid_from)
         return write.admit([draft], notes=reader.notes)

@@ -21,7 +21,7 @@ def perceive(
     attribute: str,
     at: When | None = None,
     *,
-    told_at: float | None = None,
+    told_at: float | str | None = None,
 ) -> Receipt:
     """Copy what canon holds at a time (by default the cursor) into an observer's frame.
 
@@ -35,7 +35,7 @@ def perceive(
     about = entity_argument(entity), attribute_argument(attribute)
     reader = item_reader(world, frame=frame, told_at=told_at, status="observed")
     with writing(world) as write:
-        time = write.cursor(time_argument(world, "at", at))
+        time = write.present(time_argument(world, "at", at))
         view, items = write.view(as_of=time), []
         for _, seq, told in sorted(view.call("perceptible", *about), key=lambda row: row[1]):
             row = view.records[seq]

@@ -132,7 +132,7 @@ def resolve(
     entity: str,
     aspect: str,
     *,
-    told_at: float | None = None,
+    told_at: float | str | None = None,
     **perspective: Unpack[Perspective],
 ) -> Resolved:
     """Force a thunk by its policy. An invented answer is written once, as `generated`.
@@ -169,7 +169,7 @@ def _as_seen(world: Writable, about: tuple[str, str], perspective: Perspective) 
 
 
 def _write_answer(
-    world: Writable, write: Write, thunk: Fact, answer: Any, told_at: float | None
+    world: Writable, write: Write, thunk: Fact, answer: Any, told_at: float | str | None
 ) -> None:
     if thunk.attribute == CONTENTS:
         items = _contents(write, thunk.entity, answer)

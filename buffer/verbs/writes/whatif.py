@@ -18,7 +18,7 @@ class IngestOptions(TypedDict, total=False):
     key: str | None
     on_error: str
     source: str | None
-    told_at: float | None
+    told_at: float | str | None
 
 
 def suppose(world: W, items: Items = (), **options: Unpack[IngestOptions]) -> W:

@@ -1,0 +1,73 @@
+"""How names are compared, by an import and by a look-up alike. The more exact match wins."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_IGNORED = frozenset({"the", "a", "an", "my", "your", "his", "her", "its", "our", "their"})
+_APOSTROPHES = re.compile("['’‘ʼ]")
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
+_ACCENTS = re.compile("[\u0300-\u036f'’]")
+_MINUS = re.compile(r"(?<![^\s(])[-−](?=\d)")
+_NOT_A_LETTER = re.compile(r"[\W_]")
+_STROKED = str.maketrans("øłđħı", "oldhi")
+_LONGEST = 5000  # no name is so long, and normalising can be quadratic
+_TITLES = """
+mr mrs ms miss mx master madam madame mme mlle monsieur m herr frau signor signora senor dr doctor
+prof professor sir lady lord dame captain capt colonel col major general admiral lieutenant sergeant
+inspector constable king queen prince princess duke duchess count countess baron baroness father
+mother brother sister aunt uncle rev reverend st saint old young little
+"""
+TITLES = frozenset(_TITLES.split())
+_SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "esq"})
+
+
+@lru_cache(maxsize=65536)
+def spelling_key(name: str) -> str:
+    """A name without its case or punctuation. Accents, signs and symbols still count."""
+    text = unicodedata.normalize("NFC", _MINUS.sub("minus ", _APOSTROPHES.sub("", name)).lower())
+    kept = (c if c == "#" or unicodedata.category(c)[0] in "LMNS" else " " for c in text)
+    return " ".join("".join(kept).split()) or name.strip()
+
+
+def name_key(name: str) -> str:
+    """The same, without a leading "the"."""
+    return spelling_key(name).removeprefix("the ")
+
+
+def _gap(found: re.Match[str]) -> str:
+    return found[0] if unicodedata.category(found[0])[0] == "M" else " "
+
+
+def plain_words(text: str) -> str:
+    """Text without its case, accents, articles, possessives or punctuation."""
+    if len(text) > _LONGEST:
+        return text
+    text = unicodedata.normalize("NFKD", _MINUS.sub("minus ", _POSSESSIVE.sub("", text.casefold())))
+    words = _NOT_A_LETTER.sub(_gap, _ACCENTS.sub("", text).translate(_STROKED)).split()
+    # The last word is never an article: "Plan A" is not "the plan".
+    kept = [word for word in words[:-1] if word not in _IGNORED] + words[-1:]
+    return " ".join(kept) or text.strip()
+
+
+def likeness(given: str, name: str) -> int:
+    """How many of the stricter comparisons two names pass, whose plain words agree."""
+    if max(len(given), len(name)) > _LONGEST:
+        return 0
+    return (name_key(given) == name_key(name)) + (spelling_key(given) == spelling_key(name))
+
+
+def short_forms(name: str) -> set[str]:
+    """What someone with this full name is also called: Ada, Lovel, Ada Lovel and Dr Lovel."""
+    words = [word for word in name.split() if name_key(word) not in _SUFFIXES]
+    count = next((n for n, word in enumerate(words) if name_key(word) not in TITLES), len(words))
+    titles, own = words[:count], [word.rstrip(",") for word in words[count:]]
+    if not own or len(own) > 4 or not all(word[:1].isupper() for word in (own[0], own[-1])):
+        return set()
+    if name_key(own[0]) in _IGNORED or any(map(_POSSESSIVE.search, own)):
+        return set()
+    parts = {own[0], own[-1], " ".join(own), *([f"{own[0]} {own[-1]}"] if own[2:] else [])}
+    forms = parts | {" ".join([*titles, part]) for part in parts}
+    return {form for form in forms if len(form) > 2} - {name}

@@ -1,0 +1,38 @@
+"""Says so when someone names a frame that has nothing in it. The verbs themselves do not."""
+
+from __future__ import annotations
+
+from ..common.ids import CANON, MIND, frame_name
+from ..errors import BadArgument, nearest
+from ..text import brief
+from ..world.access import Readable, reading
+from ..world.reasoner import View
+from .reads.reference import read_reference
+
+_MOST_LISTED = 8
+
+
+def near_frames(view: View, given: str) -> list[str]:
+    frames = sorted(view.call("frame"))
+    words = given.rpartition(":")[2].replace("_", " ")
+    found = read_reference(view, words, rule="questioned")
+    theirs = [MIND + who for who in (found.entity_id, *found.candidates, *found.suggestions) if who]
+    near = [frame for frame in theirs if frame in frames] or nearest(given, frames, cutoff=80)
+    return near or frames[:_MOST_LISTED]
+
+
+def missing_frame(world: Readable, given: str | None) -> str:
+    """Why a read of this frame would find nothing; empty if it would find something."""
+    if given is None or (frame := frame_name(given)) == CANON:
+        return ""
+    with reading(world) as view:
+        if view.call("in_use", frame):
+            return ""
+        return (
+            f"The frame {brief(frame)} holds nothing. Use {' or '.join(near_frames(view, frame))}."
+        )
+
+
+def require_frame(world: Readable, given: str | None) -> None:
+    if fault := missing_frame(world, given):
+        raise BadArgument(fault)
