@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from ..common.chronology import Period
 from ..common.ids import entity_id, row_seq, spelt_as_id
 from ..common.times import Time
 from ..errors import BadArgument, did_you_mean
@@ -72,11 +73,15 @@ class Drafter:
 
     def __init__(self, reader: ItemReader) -> None:
         self.reader = reader
-        self.time: Callable[[Any], Time] = reader.checks["valid_from"]
+        self.periods: list[Period] = []  # of the claim in hand
+
+    def time(self, given: Any) -> Time:
+        self.periods.append(self.reader.axis.period(given))
+        return self.periods[-1].start
 
     def claim(self, number: int, assertion: Assertion) -> Claim | None:
         reader, fields = self.reader, assertion.fields
-        faults = len(reader.problems)
+        faults, self.periods = len(reader.problems), []
         item = dict(zip(("entity", "attribute", "value"), assertion.triple, strict=True))
         item |= {name: fields.get(name) for name in _ITEM_FIELDS}
         details: dict[str, Any] = {}
@@ -112,6 +117,7 @@ class Drafter:
         draft = reader.read(number, item | times)
         if draft is None or len(reader.problems) > faults:
             return None
+        draft.spelt += tuple(self.periods)
         status = dict(standard.table("enters_fold")).get(details["mode"])
         draft.status = status or draft.status
         if status is None or details["stance"] != "support":

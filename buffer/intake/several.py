@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from ..common.ids import is_id
@@ -61,8 +62,9 @@ def one_for_each_name(
         others = [entity, value] if usage.names_thing and not usage.takes_several else [entity]
         mentioned.update(name_key(text) for text in others if is_name(text))
 
-    def is_known(text: str) -> bool:
-        return is_id(text.strip()) or name_key(text) in described or name_key(text) in mentioned
+    def is_known(text: str, but: str = "") -> bool:
+        key = name_key(text)
+        return text != but and (is_id(text.strip()) or key in described or key in mentioned)
 
     found = {}
     for number, item in items.items():
@@ -71,9 +73,7 @@ def one_for_each_name(
         who: list[Any] = [entity]
         what: list[Any] = [value]
         if is_name(entity) and "," in entity and name_key(entity) not in described:
-            who = parts_of(
-                entity, lambda text, all=entity: text != all and is_known(text), people=False
-            )  # type: ignore[misc]
+            who = parts_of(entity, partial(is_known, but=entity), people=False)
         takes_several = usage.names_thing and (usage.takes_several or swapped)
         if takes_several and type(value) is str and "value_type" not in item:
             what = parts_of(value, is_known, people=swapped or "place" not in usage.hints["value"])

@@ -20,7 +20,7 @@ from ..common.chronology.axis import (
 )
 from ..common.chronology.calendars import GREGORIAN, Calendar
 from ..common.chronology.chapters import Chapters, Label, path_of
-from ..common.times import Time, Typed, is_real, read_number
+from ..common.times import ALWAYS, Time, Typed, is_real, read_number
 from ..errors import BadArgument
 from ..log import record
 from ..text import brief
@@ -92,6 +92,8 @@ class Timing:
         kind = DATES if DATES in kinds else DAYS if DAYS in kinds else NUMBERS if counts else ""
         kind = kind or (TELLING if len(cells) > len(given) else UNDECIDED)
         now = self.axis.kind
+        if now == DATES:
+            self.write.timekeeper.count_in(now)
         if not kind or kind == now or self.axis.calendar is not GREGORIAN:
             return
         if (now == UNDECIDED and kind in (DATES, TELLING)) or self._starts_afresh():
@@ -140,10 +142,12 @@ class Timing:
         return self._known[type(cell), cell]
 
     def _bare_year(self, place: str, number: Any) -> Period:
+        if not number:
+            return Period(ALWAYS, ALWAYS, DATES)  # there is no year 0, so it means the start
         self._years = self._years or sorted(map(self._year, set(self._other_times)))
         gap = min((abs(number - year) for year in self._years), default=0)
         is_doubtful = abs(number) < 100 or number in _SERIALS
-        if type(number) is not int or (is_doubtful and (gap > _NEAR_YEARS or not number)):
+        if type(number) is not int or (is_doubtful and gap > _NEAR_YEARS):
             raise BadArgument(f"{number} {self.axis.clash(NUMBERS)}")
         if gap > _NEAR_YEARS:
             self.warn(f"{place}: {number} is read as a year, though no date is near it")

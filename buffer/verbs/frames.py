@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..common.ids import CANON, MIND, frame_name
 from ..errors import BadArgument, nearest
-from ..text import brief
+from ..text import clipped
 from ..world.access import Readable, reading
 from ..world.reasoner import View
 from .reads.reference import read_reference
@@ -28,9 +28,8 @@ def missing_frame(world: Readable, given: str | None) -> str:
     with reading(world) as view:
         if view.call("in_use", frame):
             return ""
-        return (
-            f"The frame {brief(frame)} holds nothing. Use {' or '.join(near_frames(view, frame))}."
-        )
+        near = " or ".join(f"`{name}`" for name in near_frames(view, frame))
+    return f"The frame {clipped(frame)} holds nothing. Did you mean {near}?"
 
 
 def require_frame(world: Readable, given: str | None) -> None:

@@ -144,7 +144,7 @@ class ItemReader:
     """`defaults` stand for the fields that an item leaves out."""
 
     def __init__(self, world_id: str, axis: Chronology, defaults: Mapping[str, Any]) -> None:
-        self.world_id = world_id
+        self.world_id, self.axis = world_id, axis
         self.problems: list[Problem] = []
         self.notes: list[tuple[int, str]] = []
         self.spellings = standard.other_spellings()

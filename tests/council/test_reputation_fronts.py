@@ -55,7 +55,7 @@ def test_the_reputation_command(case):
     assert [o["falsehood"] for o in data("reputation", case, COOK, "--claims")][1] == "mistake"
     assert "0.7826" in fabulog("reputation", case, MAID).out
     assert "row a:19" in fabulog("reputation", case, MAID, "--why").out
-    assert "No claim" in fabulog("reputation", case, "--frame", "public").out
+    assert "holds nothing" in fabulog("reputation", case, "--frame", "public").err
 
 
 def test_the_due_command(case):

@@ -66,7 +66,9 @@ def test_known_things_are_matched_exactly():
     result = import_files(world, save(*rows))
     assert result.matched == {"HENRY BAKER": "person:h", "Rose": "person:r", "the Inn": "place:inn"}
     assert list(result.minted) == ["thing:cook", "thing:henry_bakker"]
-    with pytest.raises(Rejected, match=r"plot\.csv:2.*person:h or person:k"):
+    with pytest.raises(
+        Rejected, match=r"plot\.csv:2.*Henry Baker \(person:h\) or Baker \(person:k\)"
+    ):
         import_files(world, save("Baker,x,1"))
     head = import_files(world, save("Rose,x,1", name="rose.csv")).head
     world.ingest_structured({"entity": "obj:flower", "attribute": "name", "value": "Rose"})

@@ -135,11 +135,14 @@ def test_a_workbook(load, clean, tmp_path):
     for row in (HEADER, *ROWS[2:], ["obj:clock", "shows", time(12, 30)]):
         second.append(row)
     book.save(tmp_path / "t.xlsx")
-    assert said(load(None, "t.xlsx")) == [*clean, ("obj:clock", "shows", "'12:30'", "literal", 0)]
+    assert said(load(None, "t.xlsx")) == [
+        *clean,
+        ("obj:clock", "shows", "'12:30'", "literal", None),
+    ]
     assert "Ideas is left out" in load.warnings
     second["C2"] = "=60+1.5"
     book.save(tmp_path / "t.xlsx")
-    with pytest.raises(Rejected, match=r"\[More\]:2.*C2 has no saved value"):
+    with pytest.raises(Rejected, match=r"\[More\]:2.*C2 was saved without being computed"):
         load(None, "t.xlsx")
     with (
         zipfile.ZipFile(tmp_path / "t.xlsx") as old,
@@ -226,14 +229,14 @@ def test_yes_and_no_are_booleans_only_for_alive(load):
 
 
 @pytest.mark.parametrize("day", ["1888-01-02", "2 Jan 1888"])
-@pytest.mark.parametrize("number", [1887, 45000])
-def test_a_year_among_dates_is_not_taken_for_seconds(load, day, number):
+@pytest.mark.parametrize("number", [3, 1887.5, 45000])
+def test_a_number_among_dates_is_not_taken_for_seconds(load, day, number):
     def moods(first):
         return text_of([HEADER, ["person:a", "mood", "x", first], ["person:a", "mood", "y", day]])
 
     with pytest.raises(Rejected, match=f"t.csv:2, valid_from: {number} is a number among dates"):
         load(moods(number))
-    assert [fact.valid_from for fact in load(moods(0))] == [0, -2587593600]
+    assert [fact.valid_from for fact in load(moods(0))] == [None, -2587593600]
 
 
 def test_yaml_keyed_by_character_is_shown_the_shape_of_a_fact(load):

@@ -43,7 +43,7 @@ def test_why_proves_or_says_what_is_missing(world, goal, holds, said):
         ("asq", {}, "Did you mean `ask`?"),
         ("ask", {"question": None}, "`question` is missing"),
         ("ask", {"question": "wher is the gem"}, "nearest forms"),
-        ("ask", {"question": "where is the gem", "as_of": [1]}, "a number or ISO date"),
+        ("ask", {"question": "where is the gem", "as_of": [1]}, "a number or a date"),
         ("query", {"goal": "insid(X, Y)"}, "Did you mean `inside`?"),
         ("query", {"goal": "inside(X, Y)", "limit": 0}, "greater than or equal to 1"),
         ("why", {"goal": "inside(X"}, "syntax"),

@@ -6,7 +6,7 @@ from fabulog import Rejected
 from fabulog.formats import import_files
 from fabulog.formats.tables.relations import read_relations
 from fabulog.mcp.service import Service
-from support.commands import run
+from support.commands import fabulog
 
 
 @pytest.mark.parametrize(
@@ -102,9 +102,9 @@ def test_a_formula_that_was_never_computed_is_refused(world):
         import_files(world, "zero.xlsx")
 
 
-def test_a_frame_that_does_not_exist_is_reported(load, world, capsys):
+def test_a_frame_that_does_not_exist_is_reported(load, world):
     load("Key,location,Box,1,knows: Ada\nBo,kind,person,,", header="Who,Property,Value,From,Frame")
-    done = run(capsys, "ask", "story.world", "where is the key", "--frame", "ada")
+    done = fabulog("ask", "story.world", "where is the key", "--frame", "ada")
     assert done.status == 2 and "knows:person:ada" in done.err
     said = Service(world).call("query", {"goal": "state(E, A, V)", "frame": "knows:person:adda"})
     assert said.data is None and "knows:person:ada" in said.text

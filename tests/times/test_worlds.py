@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from fabulog import BadArgument, QueryError, Rejected, World
-from fabulog.formats import export_file, import_files, open_world
+from fabulog.formats import import_files, open_world
 from fabulog.mcp.service import Service
+from support.commands import fabulog
 
 CHAPTERS = "Who,Property,Value,From,Chapter"
 REALM = {"months": {"Frostfall": 40, "Thaw": 20}}
@@ -121,7 +122,7 @@ def test_a_table_of_facts_keeps_dates_and_chapters(load, world):
     load(
         "Bo,mood,a,44 BC,1.9\nBo,mood,b,1970-01-01 00:10,1.10\nBo,job,c,,Epilogue", header=CHAPTERS
     )
-    export_file(world, "out.csv")
+    fabulog("export", "story.world", "-o", "out.csv")
     for key in ("mood", "job"):
         ours, theirs = (w.history("thing:bo", key) for w in (world, open_world("out.csv")))
         assert [(i.valid_from, i.facts[0].told_at) for i in ours] == [

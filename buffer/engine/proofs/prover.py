@@ -73,12 +73,17 @@ class Prover:
         if not answers:
             return None
         clause, binding = self.search.derivation(self.asked(answers[0]))
-        top = self.conjunction(clause.body, binding, filled(clause.span.text, binding))
+        top = self.conjunction(
+            clause.body,
+            binding,
+            filled(clause.span.text, self.speller.as_written(clause.span, binding)),
+        )
         named = dict(zip(self.query.columns, answers[0], strict=True))
         if not named:
             return top
         which = "the only answer" if len(answers) == 1 else f"the first of {len(answers):,} answers"
-        which += f": {', '.join(f'{name} = {literal(part)}' for name, part in named.items())}"
+        shown = self.speller.as_written(clause.span, named)
+        which += f": {', '.join(f'{name} = {literal(part)}' for name, part in shown.items())}"
         bindings = {name: to_python(part) for name, part in named.items()}
         note = f"{top.note} ({which})" if top.note else which
         return Proof.of_fields(vars(top) | {"note": note, "bindings": bindings})

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, tzinfo
 from functools import partial
 from typing import Any
 
@@ -28,9 +30,9 @@ class Interval(Result):
     values: list[Any]
     facts: MaybeLazy[Fact]
 
-    def sentence(self, zone: object = None, say: Callable[[Any], str] = show) -> str:
-        """`zone` has no effect, since an interval prints in its world's."""
-        when = self.chronology.show
+    def sentence(self, zone: tzinfo = UTC, say: Callable[[Any], str] = show) -> str:
+        """It prints in its world's time zone, unless another `zone` is given."""
+        when = (self.chronology if zone is UTC else replace(self.chronology, zone=zone)).show
         start = "always" if self.valid_from is None else f"from {when(self.valid_from)}"
         end = "" if self.valid_to is None else f" until {when(self.valid_to)}"
         status = f" ({self.status})" if self.status != "known" else ""
