@@ -33,6 +33,7 @@ from .verbs.arguments import one_or_several
 from .verbs.dumps.dump import dump, restore
 from .verbs.reads.binding import to_pydatalog
 from .verbs.reads.knowledge import frame_diff
+from .verbs.reads.listing import entities, facts
 from .verbs.reads.neighborhood import neighborhood
 from .verbs.reads.numbers import aggregate, where
 from .verbs.reads.reference import refer
@@ -44,7 +45,7 @@ from .verbs.reads.timeline import causes, events, history
 from .verbs.reads.truth import holds, who_knows
 from .verbs.rules import add_rules, query
 from .verbs.why import why, why_not
-from .verbs.writes.facts import declare, end, ingest_structured, retract, set_calendar
+from .verbs.writes.facts import declare, end, ingest_structured, merge, retract, set_calendar
 from .verbs.writes.perception import perceive
 from .verbs.writes.resolver import resolve
 from .verbs.writes.whatif import poll, suppose, watch
@@ -53,7 +54,7 @@ from .world.functions import Functions
 from .world.gate import Gate
 from .world.models import Receipt
 from .world.opening import asked_settings, forked, opened
-from .world.perspective import Confinement, Limits, with_keywords
+from .world.perspective import Confinement, Limits, one_name_each, with_keywords
 from .world.reasoner import Reasoner, View
 from .world.watching import Watchers
 
@@ -117,6 +118,8 @@ class World:
     # Reading
     state = state
     identity = identity
+    entities = entities
+    facts = facts
     locate = locate
     contents = contents
     path = path
@@ -147,6 +150,7 @@ class World:
     set_calendar = set_calendar
     retract = retract
     end = end
+    merge = merge
     perceive = perceive
     resolve = resolve
     add_rules = add_rules
@@ -205,7 +209,7 @@ class World:
         self, frame: str | None = None, as_of: When | None = None, **limits: Unpack[Limits]
     ) -> Reader:
         """For a narrator or a player: reads only, never another frame, never a later time."""
-        return Reader(self, {"frame": frame, "as_of": as_of, **limits})
+        return Reader(self, one_name_each({"frame": frame, "as_of": as_of, **limits}))
 
     def audit(self, prose: str, reader: Reader) -> Audit:
         """The facts in a narrator's prose that the reader's frame does not license."""
@@ -309,6 +313,8 @@ class Reader:
 
     state = state
     identity = identity
+    entities = entities
+    facts = facts
     locate = locate
     contents = contents
     path = path

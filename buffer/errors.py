@@ -82,6 +82,10 @@ class BudgetExceeded(FabulogError):
     """A query ran past its limit of rows, seconds or size. No partial answer is given."""
 
 
+class Cancelled(FabulogError):
+    """Whoever asked for this no longer wants it."""
+
+
 class Problem(NamedTuple):
     """Why the gate refused one item. `item` counts from 0; `place` is a file and line, if known."""
 
@@ -131,8 +135,11 @@ class QuotaExceeded(ModelError):
 class BadAnswer(ModelError):
     """A model declined one prompt, or its answer was still unusable after one repair."""
 
-    def __init__(self, message: str, cut_off: bool = False) -> None:
-        self.cut_off = cut_off
+    def __init__(
+        self, message: str, cut_off: bool = False, *, malformed: bool = False, reply: Any = None
+    ) -> None:
+        """`reply` is the answer, if only some items of its lists break the schema."""
+        self.cut_off, self.malformed, self.reply = cut_off, malformed, reply
         super().__init__(message)
 
 

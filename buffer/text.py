@@ -11,6 +11,12 @@ from typing import NamedTuple
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _EXCERPT_WIDTH = 100
 
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han put no spaces between words.
+UNSPACED = (
+    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+    "\uff66-\uff9f\U00020000-\U0003ffff"
+)
+
 
 def printable(text: str) -> str:
     """The text with every terminal control character spelt out as an escape."""

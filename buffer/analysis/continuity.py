@@ -15,7 +15,7 @@ from ..verbs.why.folding import WorldProver
 from ..verbs.writes.facts import ingest_structured
 from ..world.access import Writable, reading
 from ..world.models import Fact, Receipt
-from ..world.perspective import Perspective
+from ..world.perspective import Perspective, one_name_each
 from ..world.reasoner import View
 
 _TIMELESS = "always"
@@ -110,7 +110,7 @@ def check(world: Writable, **perspective: Unpack[Perspective]) -> Findings:
     """Run the continuity checks, and your own `violation` rules, over the whole timeline, or
     up to `as_of`."""
     with reading(world, perspective) as view:
-        whole = perspective.get("as_of") is None
+        whole = one_name_each(perspective).get("as_of") is None
         return read_findings(view, view.at(as_of=AFTER_ALL) if whole else view)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ..common.chronology import Period
-from ..common.ids import entity_id, row_seq, spelt_as_id
-from ..common.times import Time
+from ..common.ids import entity_id, is_id, row_seq, spelt_as_id
+from ..common.times import ALWAYS, NEVER, Time
 from ..errors import BadArgument, did_you_mean
 from ..log.record import CLAIM
 from ..text import brief
@@ -16,6 +16,7 @@ from ..world import standard
 from ..world.items import Draft, ItemReader, checked_text, source_name
 from .parsing import Assertion
 
+BEGAN_BY = "began_by"  # a detail: the row's start is only the latest that it can be
 ROLES = ("support", "challenge", "context")
 _ITEM_FIELDS = ("confidence", "frame", "told_at", "value_type", "caused_by")
 _FIELDS = (
@@ -49,6 +50,13 @@ def _choice(given: Any, choices: list[str]) -> str:
     return given.lower()
 
 
+def _referred_to(given: Any) -> Any:
+    """KIP writes a reference as {"id": …}."""
+    if isinstance(given, Mapping) and given.keys() == {"id"} and isinstance(given["id"], str):
+        return given["id"] if is_id(spelt_as_id(given["id"])) else given
+    return given
+
+
 def _actor(given: Any) -> str:
     if given is None or not source_name(given):
         raise BadArgument("it is missing; every claim names who makes it, such as person:ada")
@@ -62,7 +70,7 @@ def _object(given: Any, *names: str) -> Mapping[str, Any]:
 
 
 def _row(given: Any) -> str:
-    name = getattr(given, "id", given)
+    name = getattr(given, "id", _referred_to(given))
     if row_seq(name) is None:
         raise BadArgument(f"{brief(given)} is not a row's id, such as a:12")
     return str(name)
@@ -80,9 +88,15 @@ class Drafter:
         return self.periods[-1].start
 
     def claim(self, number: int, assertion: Assertion) -> Claim | None:
-        reader, fields = self.reader, assertion.fields
+        reader = self.reader
+        fields = assertion.fields | {
+            name: _referred_to(assertion.fields[name])
+            for name in assertion.fields.keys() & {"by", "caused_by"}
+        }
         faults, self.periods = len(reader.problems), []
-        item = dict(zip(("entity", "attribute", "value"), assertion.triple, strict=True))
+        entity, attribute, value = assertion.triple
+        value = value if fields.get("value_type") == "literal" else _referred_to(value)
+        item = {"entity": _referred_to(entity), "attribute": attribute, "value": value}
         item |= {name: fields.get(name) for name in _ITEM_FIELDS}
         details: dict[str, Any] = {}
 
@@ -135,27 +149,32 @@ class Drafter:
         ranges: dict[str, Time] = {}
         if valid.get("from") is not None:
             times["valid_from"], latest = self.range(valid["from"])
+            if times["valid_from"] == ALWAYS:
+                times["valid_from"], ranges[BEGAN_BY] = latest, True
             ranges |= {"from_latest": latest} if latest > times["valid_from"] else {}
         if valid.get("until") is not None:
             earliest, times["valid_to"] = self.range(valid["until"])
             ranges |= {"until_earliest": earliest} if earliest < times["valid_to"] else {}
-        return times, ranges
+        return {name: time for name, time in times.items() if time != NEVER}, ranges
 
     def range(self, given: Any) -> tuple[Time, Time]:
         if not isinstance(given, Mapping):
             return self.time(given), self.time(given)
-        if _object(given, "earliest", "latest").keys() != {"earliest", "latest"}:
-            raise BadArgument("an unknown time needs both its `earliest` and its `latest`")
-        earliest, latest = self.time(given["earliest"]), self.time(given["latest"])
+        ends = [_object(given, "earliest", "latest").get(end) for end in ("earliest", "latest")]
+        if ends == [None, None]:
+            raise BadArgument("an unknown time needs its `earliest`, its `latest` or both")
+        earliest = ALWAYS if ends[0] is None else self.time(ends[0])
+        latest = NEVER if ends[1] is None else self.time(ends[1])
         if earliest > latest:
             raise BadArgument(f"`earliest`, {earliest}, must not be after `latest`, {latest}")
         return earliest, latest
 
 
 def _contexts(given: Any) -> list[str]:
-    if isinstance(given, Mapping):
+    if isinstance(given := _referred_to(given), Mapping):
         raise BadArgument(f"{brief(given)} is not a list of context names")
-    return sorted({spelt_as_id(checked_text(name, "a context")) for name in one_or_several(given)})
+    names = map(_referred_to, one_or_several(given))
+    return sorted({spelt_as_id(checked_text(name, "a context")) for name in names})
 
 
 def _activity(given: Any) -> dict[str, Any]:
@@ -173,6 +192,8 @@ def _citations(cited: list[tuple[Any, Any]]) -> dict[str, Any]:
     for given, role in cited:
         several = isinstance(given, list | tuple | set)
         for one in given if several else ([given] if given is not None else []):
-            roles[entity_id(getattr(one, "id", one))] = _choice(role, list(ROLES))
+            cite = _object(one, "id", "role") if isinstance(one, Mapping) else {}
+            evidence = entity_id(cite.get("id", getattr(one, "id", one)))
+            roles[evidence] = _choice(cite.get("role", role), list(ROLES))
     others = {evidence: role for evidence, role in roles.items() if role != "support"}
     return {"evidence": sorted(roles), "roles": others}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..common.ids import row_seq
+from ..common.times import NEVER
 from ..common.values import Compound
 from ..errors import KeyConflict, Problem, Rejected
 from ..log.record import VALID_FROM, Record
@@ -14,7 +15,7 @@ from ..text import brief
 from ..world.gate import Write, digest, stored_receipt, withdrawal
 from ..world.items import Draft, ItemReader
 from ..world.models import Receipt
-from .drafting import Claim, Drafter
+from .drafting import BEGAN_BY, Claim, Drafter
 from .evidence import read_evidence
 from .parsing import Assertion
 
@@ -175,10 +176,15 @@ def _rows(write: Write, claims: Sequence[Claim]) -> list[Draft]:
                 claim.draft.valid_from = old[VALID_FROM]
                 if (latest := details_of(old).get("from_latest")) is not None:
                     claim.details["from_latest"] = latest
+                if BEGAN_BY in details_of(old):
+                    claim.details[BEGAN_BY] = True
             told_at = claim.draft.told_at
             if old not in withdrawn:
                 withdrawn[old] = withdrawal(claim.draft.number, old, "superseded", told_at)
                 rows.append(withdrawn[old])
             withdrawn[old].told_at = min(withdrawn[old].told_at, told_at)
+        said_at = claim.details.get("asserted_at", NEVER)
+        if claim.draft.valid_from is None and said_at < claim.draft.valid_to:
+            claim.draft.valid_from, claim.details[BEGAN_BY] = said_at, True
         rows.append(claim.draft)
     return rows

@@ -47,6 +47,7 @@ class ModelOptions:
     max_wait: Annotated[float | None, text_option("SECONDS", "The longest wait (120).")] = None
     parallel: Annotated[int | None, text_option("N", "The most requests at once (4).")] = None
     max_tokens: Annotated[int | None, text_option("N", "The longest answer.")] = None
+    temperature: Annotated[float | None, text_option("N", "By default the model's own.")] = None
     proxy: Annotated[str | None, text_option("URL", "An HTTP proxy for the requests.")] = None
 
     def build(self) -> RemoteModel | None:
@@ -63,6 +64,8 @@ class ModelOptions:
             raise BadArgument(
                 f"Say where the model runs: add --provider ({', '.join(PROVIDERS)}) or --base-url."
             )
+        if self.provider != "anthropic":
+            given.setdefault("temperature", None)  # at 0, some reasoning models repeat for ever
         model = (Anthropic if self.provider == "anthropic" else OpenAICompatible)(**given)
         model.check()
         logging.getLogger("fabulog.models").addHandler(_SHOW_WAITS)

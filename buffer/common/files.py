@@ -5,13 +5,17 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+import sys
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from ..errors import BadArgument, StorageError
 from ..text import brief
 
 WORLD_MARK = b"FABL"  # SQLite keeps it at byte 68 of the file
+_AN_HOUR = 3600
 
 
 @contextlib.contextmanager
@@ -19,16 +23,50 @@ def scratch_beside(target: Path) -> Iterator[Path]:
     """A name in the target's folder to build it under, which is gone afterwards."""
     if not target.parent.is_dir():
         raise StorageError(f"Cannot write {target}: there is no folder {target.parent}.")
+    _sweep(target.parent)
     scratch = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
     try:
-        scratch.touch(exist_ok=False)
-        yield scratch
+        with open(f"{scratch}-lock", "xb") as lock:
+            _take(lock)
+            scratch.touch(exist_ok=False)
+            yield scratch
     except OSError as error:
         raise StorageError(f"Cannot write {target}: {error.strerror or error}.") from None
     finally:
-        for ending in ("", "-wal", "-shm", "-journal"):
-            with contextlib.suppress(OSError):
-                os.unlink(f"{scratch}{ending}")
+        _remove(scratch)
+
+
+def _take(lock: BinaryIO) -> bool:
+    """It is held until it is closed, or its process dies. Windows cannot delete an open file."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True
+
+
+def _remove(scratch: Path) -> None:
+    for ending in ("-wal", "-shm", "-journal", "", "-lock"):
+        with contextlib.suppress(OSError):
+            os.unlink(f"{scratch}{ending}")
+
+
+def _sweep(folder: Path) -> None:
+    """Remove what a killed process was building here."""
+    for scratch in folder.glob(f".*.{'[0-9a-f]' * 8}.part"):
+        with contextlib.suppress(OSError):
+            lock = Path(f"{scratch}-lock")
+            if lock.exists():
+                with lock.open("rb") as held:
+                    is_abandoned = _take(held)
+            else:
+                is_abandoned = time.time() - scratch.stat().st_mtime > _AN_HOUR
+            if is_abandoned:
+                lock.unlink(missing_ok=True)
+                _remove(scratch)
 
 
 def write_file(path: str | os.PathLike[str], chunks: Iterable[bytes], suffix: str) -> None:

@@ -94,9 +94,9 @@ def _frame_name(given: str) -> str:
     if not 0 < len(name) <= 4 * LONGEST_ID or printable(name) != name:
         raise BadArgument(f"{brief(given)} is not a frame; name one such as canon or public")
     minds = name.split("/") if name.startswith(MIND) else ()
-    if not all(mind.startswith(MIND) and is_id(mind.removeprefix(MIND)) for mind in minds):
+    if not all(mind.startswith(MIND) and is_id(mind) for mind in minds):
         raise BadArgument(
-            f"{brief(given)} is not a frame; after `knows:` comes an id, as in knows:person:ada "
+            f"{brief(given)} is not a frame; after `knows:` comes an id or a word, as in knows:person:ada "
             "or knows:person:ada/knows:person:bo"
         )
     return name

@@ -9,9 +9,13 @@ it as soon as that statement is left.
 from __future__ import annotations
 
 import functools
+import threading
 import weakref
 from collections.abc import Callable, Generator
+from contextvars import ContextVar
 from typing import Any, Generic, ParamSpec, TypeVar
+
+from ..errors import Cancelled
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -56,3 +60,12 @@ def uninterrupted(function: Callable[P, Generator[T, None, None]]) -> Callable[P
         return Block(function(*args, **kwargs))
 
     return block
+
+
+# Set by a server for the call in hand, so that another thread can call it off.
+CANCELLATION: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
+
+
+def stop_if_cancelled() -> None:
+    if (event := CANCELLATION.get()) is not None and event.is_set():
+        raise Cancelled("The call was cancelled, and nothing more was written.")

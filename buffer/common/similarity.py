@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from itertools import groupby
 
+from ..text import UNSPACED
+
 Vector = Mapping[str, float]
 
-# Scripts written without spaces between words.
-_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _GAP, _SPACED_LETTER, _UNSPACED_LETTER = range(3)
 
 
@@ -56,5 +58,5 @@ def cosine(a: Vector, b: Vector) -> float | None:
 def _kind(character: str) -> int:
     if unicodedata.category(character)[0] not in "LMN":
         return _GAP
-    unspaced = unicodedata.name(character, "").startswith(_UNSPACED)
+    unspaced = _UNSPACED.match(character)
     return _UNSPACED_LETTER if unspaced else _SPACED_LETTER

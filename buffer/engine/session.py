@@ -8,6 +8,7 @@ from itertools import chain, islice
 from time import monotonic
 from typing import Any, NamedTuple
 
+from ..common.interrupts import stop_if_cancelled
 from ..errors import BadArgument, BudgetExceeded
 from ..text import brief
 from .table import Table, picker
@@ -80,6 +81,7 @@ class Session:
 
     def check(self, unfinished_rows: int = 0) -> int:
         """Stop a runaway. Returns 0, for the caller's count of steps since the last check."""
+        stop_if_cancelled()
         if self.source is not None and len(self.memo) > MOST_ANSWERS:
             self.memo.clear()  # a host's answers can be found again; a program's are its model
         if self.rows + unfinished_rows > self.budget.rows:

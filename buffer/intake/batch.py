@@ -100,7 +100,7 @@ class Batch:
                     self.cautions[number] = names.doubt
             elif type(item) is dict and minds(item.get("frame")):
                 with contextlib.suppress(BadArgument):
-                    item["frame"] = names.frame(item["frame"])
+                    item["frame"] = names.frame(item["frame"], in_ids=True)
             if isinstance(item, BadCell):
                 for field, reason in item.reasons.items():
                     self.reader.refuse(number, field, reason)

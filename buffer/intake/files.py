@@ -16,6 +16,9 @@ from ..log.record import Record, details
 
 STANDARD_INPUT = "-"
 ORIGIN = "origin"  # the detail of a row that names the file that brought it
+MOST_BYTES = 4 << 30
+_BLOCK = 1 << 20
+_BLANK_DISK = bytes(16)
 _CERTAIN = ("utf_8", "utf_32", "utf_16")  # bytes fit these only on purpose
 _CODE_PAGES = ("cp1252", "cp1251")  # what Excel saves; short files cannot tell more of them apart
 _ENCODINGS = (*_CERTAIN, "utf_32_le", "utf_32_be", *_CODE_PAGES, "utf_16_le", "utf_16_be")
@@ -51,6 +54,7 @@ class FactsFile(NamedTuple):
     warn: Callable[[str], object] = lambda _: None
     progress: Progress = no_progress
     use_calendar: Callable[[Calendar], object] = lambda _: None
+    replaces: bool = False  # what it leaves out is withdrawn
 
     @property
     def name(self) -> str:
@@ -73,9 +77,28 @@ class FactsFile(NamedTuple):
     def lines(self) -> Iterator[str]:
         """The text, a line at a time, with every kind of line end read as a newline."""
         with self.binary() as stream:
-            text = self._decoded(stream.read())
+            text = self._decoded(self.contents(stream, is_text=True))
+        if self.replaces and not text.strip("\ufeff \t\r\n"):
+            raise BadFile(
+                f"{self.name} is empty, as a failed export leaves a file, so --sync would withdraw "
+                "all that it brought. If you mean that, leave its header in it, or `[]`."
+            )
         # Files that were joined by `cat` have several byte order marks.
         return (line.removeprefix("\ufeff") for line in io.StringIO(text, newline=None))
+
+    def contents(self, stream: BinaryIO, *, is_text: bool = False) -> bytes:
+        """It stops at the first sign that the file is not worth reading to its end."""
+        blocks: list[bytes] = []
+        while block := stream.read(_BLOCK):
+            if is_text and _BLANK_DISK in block:
+                raise BadFile(
+                    f"{self.name} has a run of NUL bytes, so it is damaged or is not text. Save "
+                    "or export it again."
+                )
+            blocks.append(block)
+            if len(blocks) * _BLOCK > MOST_BYTES:
+                raise BadFile(f"{self.name} is over {MOST_BYTES >> 30} GB. Split it into several.")
+        return b"".join(blocks)
 
     def _decoded(self, data: bytes) -> str:
         encoding = self.encoding or _likeliest_encoding(data)

@@ -317,8 +317,12 @@ class Names:
             self.found[key] = self._unlabelled(key)
         return self.found[key]
 
-    def frame(self, given: Any) -> Any:
+    def frame(self, given: Any, *, in_ids: bool = False) -> Any:
+        """Among ids, `knows:player` is a frame's own name, unless someone is called that."""
         if thinkers := minds(given):
+            keys = map(self.key, thinkers)
+            if in_ids and is_id(given) and not any(k in self.directory.labels for k in keys):
+                return given
             return "/".join(MIND + self._id(mind) for mind in thinkers)
         if is_name(given) and (
             self.key(given) in self.spellings or self.key(given) in self.directory.labels

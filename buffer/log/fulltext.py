@@ -11,16 +11,13 @@ import sqlite3
 from collections.abc import Iterator
 
 from ..errors import StorageError
+from ..text import UNSPACED
 from .record import DETAILS, ENTITY, SEQ, VALUE, details
 from .schema import UNUSUAL
 from .store import Log
 
 _MOST_WORDS = 100
-# Thai, Lao, Burmese, Khmer, kana and Han have no spaces, so each letter is indexed as a word.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-    "\U00020000-\U0003ffff]"
-)
+_UNSPACED = re.compile(f"[{UNSPACED}]")  # each such letter is indexed as a word
 _GAP = "\N{INVISIBLE SEPARATOR}"
 
 

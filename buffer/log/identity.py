@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ..common.files import WORLD_MARK
 
 APPLICATION_ID = int.from_bytes(WORLD_MARK, "big")
+
+
+def uri_of(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so a Windows share's server goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
 
 
 def identity(path: Path) -> tuple[int, int] | None:
@@ -17,7 +23,7 @@ def identity(path: Path) -> tuple[int, int] | None:
     SQLite reads the header, since closing a file of our own would drop this process's locks on
     it; `immutable` keeps it from writing anything beside a file that turns out not to be ours.
     """
-    connection = sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)
+    connection = sqlite3.connect(f"{uri_of(path.absolute())}?immutable=1", uri=True)
     try:
         connection.execute("PRAGMA writable_schema = ON")  # tolerate a file caught mid-checkpoint
         application, version = (

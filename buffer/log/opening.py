@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sqlite3
 import time
@@ -10,15 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import StorageError
-from .identity import APPLICATION_ID, identity
+from .identity import APPLICATION_ID, identity, uri_of
 from .schema import FORMAT_VERSION, TABLES
 
+OLDEST_SQLITE = (3, 31)
 WAIT_SECONDS = 120.0
+WAL_BYTES = 4 << 20
 _LOOKS = 20
 _DEAF_SECONDS = 0.02  # SQLite hears no Ctrl-C while it waits, so it waits in short turns
 
 
 def connect(target: str) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StorageError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and fabulog needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or newer. Use a newer build of Python."
+        )
     return sqlite3.connect(
         target, timeout=_DEAF_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
@@ -57,13 +65,18 @@ def _refuse_strangers(path: Path) -> None:
             return _refuse_newer(path, found[1])
         if not path.stat().st_size:
             return None
-        if _stamp(path) == before and not os.path.exists(f"{path}-journal"):
+        if _stamp(path) == before and not _beside(path, "-journal").exists():
             break
         time.sleep(0.002)  # another process may be creating it
     raise StorageError(
         f"{path} is not a fabulog world, and was left as it is. To load facts from it, "
         f"run `fabulog import NEW.world {path}`."
     )
+
+
+def _beside(path: Path, ending: str) -> Path:
+    """SQLite keeps its own files beside the real file, and not beside a link to it."""
+    return Path(os.path.realpath(path) + ending)
 
 
 def _stamp(path: Path) -> tuple[int, int]:
@@ -88,9 +101,12 @@ def on_disk(path: Path, settings: Mapping[str, Any], *, read_only: bool) -> sqli
         _refuse_strangers(path)
     elif read_only:
         raise _no_world(path)
-    connection = connect(path.absolute().as_uri() + _access(path, read_only=read_only))
+    connection = connect(uri_of(path.absolute()) + _access(path, read_only=read_only))
     try:
-        retrying_while_busy(connection, "PRAGMA synchronous = FULL")
+        # On macOS, a plain fsync leaves the write in the drive's cache.
+        for setting in ("synchronous = FULL", "fullfsync = ON", "wal_autocheckpoint = 0"):
+            retrying_while_busy(connection, f"PRAGMA {setting}")
+        retrying_while_busy(connection, f"PRAGMA journal_size_limit = {WAL_BYTES:d}")
         if not _version(connection):
             if read_only:
                 raise _no_world(path)
@@ -108,20 +124,32 @@ def on_disk(path: Path, settings: Mapping[str, Any], *, read_only: bool) -> sqli
     return connection
 
 
+def checkpoint_if_due(connection: sqlite3.Connection, path: Path) -> None:
+    """Move a long write-ahead log into the file, while no other connection can commit.
+
+    SQLite's own checkpoints may overlap a commit, which before 3.51.3 can corrupt the file.
+    """
+    with contextlib.suppress(OSError, sqlite3.Error):  # then the next write tries again
+        if _beside(path, "-wal").stat().st_size > WAL_BYTES:
+            with contextlib.closing(connect(f"{uri_of(path)}?mode=rw")) as guard:
+                guard.execute("BEGIN IMMEDIATE")
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+
 def _is_writable(path: Path) -> bool:
-    return os.access(path, os.W_OK) and os.access(path.absolute().parent, os.W_OK)
+    return os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
 
 
 def _access(path: Path, *, read_only: bool) -> str:
     """Reading in WAL mode makes files beside the world, so where it cannot, read the file alone."""
     if not path.exists() or _is_writable(path):
         return "?mode=rw" if read_only else ""
-    return "?mode=ro" if os.path.exists(f"{path}-wal") else "?immutable=1"
+    return "?mode=ro" if _beside(path, "-wal").exists() else "?immutable=1"
 
 
 def unwritable_state(path: Path) -> object:
     """None if the file may be written. Else something that changes when it should be reopened."""
-    return None if _is_writable(path) else (_stamp(path), os.path.exists(f"{path}-wal"))
+    return None if _is_writable(path) else (_stamp(path), _beside(path, "-wal").exists())
 
 
 def _version(connection: sqlite3.Connection) -> int:

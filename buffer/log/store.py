@@ -194,6 +194,8 @@ class Log:
             begin()
             yield
             self.run("COMMIT")
+            if self.path and self._rows == "rows" and begin == self._begin:
+                opening.checkpoint_if_due(self.connection, self.path)
         except BaseException:
             # No Python function is called before the rollback, so Ctrl-C cannot come in between.
             try:  # noqa: SIM105

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Annotated, Any
 
 from ..api import World
+from ..claims.recording import ClaimReceipt
 from ..common.ids import CANON
 from ..common.results import Listing
-from ..council.grading import DAYS
+from ..council.briefs import Brief
+from ..council.grading import DAYS, Reputation
 from .tool import Access, Said, about, tool
 
 Judge = Annotated[str, about("The frame whose own facts grade the claims.")]
@@ -20,7 +22,7 @@ def _listed(name: str, found: Listing[Any], if_none: str) -> Said:
     return Said(str(found) if found else if_none, {name: found.to_dict()})
 
 
-@tool("Make a claim", Access.WITHDRAWS)
+@tool("Make a claim", Access.WRITES, gives=ClaimReceipt)
 def claim(
     world: World,
     request: Annotated[str, about("An ASSERT, or several in MUTATE { … }.")],
@@ -36,7 +38,12 @@ def claim(
     return Said(f"{receipt}\nids: {', '.join(receipt.ids)}", receipt.to_dict())
 
 
-@tool("Whom to trust", Access.READS_ALL, if_cut="Name one `actor`.")
+@tool(
+    "Whom to trust",
+    Access.READS_ALL,
+    if_cut="Name one `actor`.",
+    gives=(Reputation, {"reputations": list}),
+)
 def reputation(
     world: World,
     actor: Annotated[str | None, about("An id; by default everyone, best first.")] = None,
@@ -52,7 +59,12 @@ def reputation(
     return _listed("reputations", found, "Nobody has made a claim.")
 
 
-@tool("Claims to review", Access.READS_ALL, if_cut="Give one number in `days`.")
+@tool(
+    "Claims to review",
+    Access.READS_ALL,
+    if_cut="Give one number in `days`.",
+    gives={"reviews": list},
+)
 def due(
     world: World,
     days: Annotated[list[int | float] | None, about("By default 7, 30, 90 and 180.")] = None,
@@ -65,7 +77,7 @@ def due(
     return _listed("reviews", found, "No review is due.")
 
 
-@tool("Recall past claims", Access.READS_ALL, if_cut="Lower `limit`.")
+@tool("Recall past claims", Access.READS_ALL, if_cut="Lower `limit`.", gives={"recalled": list})
 def recall(
     world: World,
     text: Annotated[str, about("Words that the claims should share.")],
@@ -79,7 +91,7 @@ def recall(
     return _listed("recalled", found, "No claim shares a word with that.")
 
 
-@tool("Get a briefing", Access.READS_ALL, if_cut="Ask for it `compact`.")
+@tool("Get a briefing", Access.READS_ALL, if_cut="Ask for it `compact`.", gives=Brief)
 def brief(
     world: World,
     question: Annotated[str, about("What you are about to answer or decide.")],

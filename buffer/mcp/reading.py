@@ -8,14 +8,21 @@ from ..api import Reader, World
 from ..common.results import jsonable
 from ..engine.proofs.models import Proof, WhyNot
 from ..errors import QueryError
+from ..verbs.ask.answer import Answer
 from ..verbs.ask.parsing import parse
-from ..verbs.reads.snapshot import LENSES
+from ..verbs.reads.reference import Resolution
+from ..verbs.reads.snapshot import LENSES, Snapshot
 from .tool import Access, Said, about, tool
 
 Lens = Literal[LENSES]  # type: ignore[valid-type]
 
 
-@tool("Ask a question", if_cut="Ask more narrowly, or page with `query`.", uses_model=True)
+@tool(
+    "Ask a question",
+    if_cut="Ask more narrowly, or page with `query`.",
+    uses_model=True,
+    gives=Answer,
+)
 def ask(
     world: World | Reader,
     question: Annotated[str, about('Such as "where was the gem at 4 according to ada".')],
@@ -30,7 +37,11 @@ def ask(
     return world.ask(question, **perspective)
 
 
-@tool("Run a Datalog query", if_cut="Lower `limit` and page with `offset`, or add goals.")
+@tool(
+    "Run a Datalog query",
+    if_cut="Lower `limit` and page with `offset`, or add goals.",
+    gives=(Rows, {"total": int}),
+)
 def query(
     world: World | Reader,
     goal: Annotated[str, about("Such as `inside(X, place:hall), not state(X, kind, person)`.")],
@@ -52,7 +63,11 @@ def query(
     return Said(f"{heading}{page}", page.to_dict() | {"total": len(found), "cut": cut})
 
 
-@tool("Explain why, or why not", if_cut="Ask why of one of the steps.")
+@tool(
+    "Explain why, or why not",
+    if_cut="Ask why of one of the steps.",
+    gives={"holds": bool, "proof": dict | None, "why_not": dict | None},
+)
 def why(
     world: World | Reader,
     goal: Annotated[
@@ -88,7 +103,7 @@ def _as_why_question(text: str) -> str | None:
     return question if asks_why or parsed.form != "goals" or parsed.endings else None
 
 
-@tool("Describe a scene", if_cut="Give a `budget`, or fewer ids.")
+@tool("Describe a scene", if_cut="Give a `budget`, or fewer ids.", gives=Snapshot)
 def snapshot(
     world: World | Reader,
     ids: Annotated[
@@ -111,7 +126,7 @@ def snapshot(
     return Said(scene.render() or "Nothing is known of that.", scene.to_dict() | {"cut": cut})
 
 
-@tool("Find a thing's id", if_cut="Give a `scope`.")
+@tool("Find a thing's id", if_cut="Give a `scope`.", gives=Resolution)
 def refer(
     world: World | Reader,
     text: Annotated[str, about('A name, an alias or a kind, such as "the brass key".')],
@@ -123,7 +138,12 @@ def refer(
     return world.refer(text, scope, **perspective)
 
 
-@tool("Check continuity", Access.READS_ALL, if_cut="Mend these first, or give an earlier `as_of`.")
+@tool(
+    "Check continuity",
+    Access.READS_ALL,
+    if_cut="Mend these first, or give an earlier `as_of`.",
+    gives=dict.fromkeys(("violations", "deliberate", "hints"), list),
+)
 def check(world: World, **perspective: Any) -> Any:
     """Look for contradictions and plot holes over the whole timeline, or up to `as_of`. Each
     violation cites the facts at fault, and hints name ids that may be duplicates."""

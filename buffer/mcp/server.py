@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import sys
+import threading
 from typing import Any
 
 import anyio
@@ -13,7 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from .. import __version__
 from .service import Service
-from .tool import Access, Tool, schema_of
+from .tool import Tool, schema_of
 
 
 def _listed(service: Service, tool: Tool) -> types.Tool:
@@ -22,9 +23,10 @@ def _listed(service: Service, tool: Tool) -> types.Tool:
         title=tool.title,
         description=tool.description,
         input_schema=schema_of(service.arguments[tool.name]),
+        output_schema=tool.output_schema(),
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.access.writes,
-            destructive_hint=tool.access is Access.WITHDRAWS,
+            destructive_hint=tool.access.writes,
             idempotent_hint=not tool.access.writes,
             open_world_hint=tool.uses_model and service.has_model,
         ),
@@ -39,7 +41,13 @@ def build(service: Service) -> Server[Any]:
 
     async def call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         # In a thread, so that a long query does not keep pings waiting.
-        text, data = await anyio.to_thread.run_sync(service.call, call.name, call.arguments or {})
+        cancelled = threading.Event()
+        try:
+            text, data = await anyio.to_thread.run_sync(
+                service.call, call.name, call.arguments or {}, cancelled, abandon_on_cancel=True
+            )
+        finally:
+            cancelled.set()
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
         if data is None:
             return types.CallToolResult(content=content, is_error=True)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import logging
+import threading
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Unpack
 
 from ..api import World
+from ..common.interrupts import CANCELLATION, stop_if_cancelled
 from ..common.times import typed
 from ..errors import BadArgument, FabulogError, QueryError, did_you_mean
 from ..text import clipped, printable
@@ -63,8 +65,13 @@ class Service:
     def instructions(self) -> str:
         return f"{instructions.MODEL}\n\n{self._terms}"
 
-    def call(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
+    def call(
+        self, name: str, arguments: Mapping[str, Any], cancelled: threading.Event | None = None
+    ) -> Outcome:
+        """Once `cancelled` is set, a query stops, and a write is not kept."""
+        token = CANCELLATION.set(cancelled)
         try:
+            stop_if_cancelled()
             tool = self._tool(name)
             given = _as_typed(validated(self.arguments[name], arguments))
             if not (self._confined or tool.access.writes):
@@ -78,6 +85,8 @@ class Service:
         except Exception as error:
             logging.getLogger(__name__).exception("The tool %s failed.", name)
             text = f"fabulog has a bug ({type(error).__name__}). The server's log has the details."
+        finally:
+            CANCELLATION.reset(token)
         text, cuts = fitted_text(printable(text), self._max_chars)
         return Outcome(text + _cut_note(cuts, ""))
 

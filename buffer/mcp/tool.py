@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import Annotated, Any, NamedTuple
+from functools import lru_cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
@@ -20,12 +24,11 @@ class Access(Enum):
 
     READS = "reads"  # is given a World or a Reader
     READS_ALL = "reads every frame"
-    ADDS = "adds"
-    WITHDRAWS = "withdraws"
+    WRITES = "writes"  # any write may withdraw a row, as a correction does
 
     @property
     def writes(self) -> bool:
-        return self in (Access.ADDS, Access.WITHDRAWS)
+        return self is Access.WRITES
 
 
 class Said(NamedTuple):
@@ -39,6 +42,11 @@ def about(description: str, **limits: Any) -> Any:
     return Field(description=description, **limits)
 
 
+Gives = Any  # a result's class, a dict of fields and their types, or a tuple of these
+_JSON_TYPES: dict[Any, str] = {
+    str: "string", Literal: "string", bool: "boolean", int: "number", float: "number",
+    list: "array", dict: "object", NoneType: "null",
+}  # fmt: skip
 Time = int | float | str
 NEEDS_MODEL = object()  # in an argument's annotation: offer it only if there is a model
 _PERSPECTIVE = {
@@ -63,6 +71,7 @@ class Tool:
     access: Access
     if_cut: str
     uses_model: bool
+    gives: Gives
 
     @property
     def name(self) -> str:
@@ -71,6 +80,18 @@ class Tool:
     @property
     def description(self) -> str:
         return " ".join((self.run.__doc__ or "").split())
+
+    def output_schema(self) -> dict[str, Any]:
+        """Only the top level is described, since a long result loses parts from within."""
+        fields: dict[str, Any] = {"cut": list}
+        for part in self.gives if isinstance(self.gives, tuple) else [self.gives]:
+            own = getattr(part, "model_fields", None)
+            fields |= {name: field.annotation for name, field in own.items()} if own else part
+        types = {name: _json_types(kind) for name, kind in fields.items()}
+        properties = {
+            name: {"type": sorted(kinds)} if kinds else {} for name, kinds in types.items()
+        }
+        return {"type": "object", "properties": properties, "required": ["cut"]}
 
     def arguments(self, has_model: bool) -> type[BaseModel]:
         """The first parameter is the world. `**perspective` stands for the keywords of a read."""
@@ -85,28 +106,59 @@ class Tool:
         return create_model(self.name, __config__=config, **fields)
 
 
+def _json_types(annotation: Any) -> set[str]:
+    """Empty if it may be anything."""
+    origin = get_origin(annotation) or annotation
+    if origin in (Union, UnionType):
+        parts = list(map(_json_types, get_args(annotation)))
+        return set[str]().union(*parts) if all(parts) else set()
+    if isinstance(origin, type) and issubclass(origin, BaseModel):
+        return {"object"}
+    return {_JSON_TYPES[origin]} if origin in _JSON_TYPES else set()
+
+
 TOOLS: list[Tool] = []
 
 
 def tool(
-    title: str, access: Access = Access.READS, *, if_cut: str = "", uses_model: bool = False
+    title: str,
+    access: Access = Access.READS,
+    *,
+    gives: Gives,
+    if_cut: str = "",
+    uses_model: bool = False,
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """`if_cut` tells the client how to get what a long result leaves out."""
 
     def register(run: Callable[..., Any]) -> Callable[..., Any]:
-        TOOLS.append(Tool(run, title, access, if_cut, uses_model))
+        TOOLS.append(Tool(run, title, access, if_cut, uses_model, gives))
         return run
 
     return register
 
 
+@lru_cache(maxsize=256)
 def schema_of(arguments: type[BaseModel]) -> dict[str, Any]:
     return arguments.model_json_schema(schema_generator=_Untitled)
+
+
+def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
+    """Some clients send a list or a number as JSON text, and 5 as 5.0."""
+    types = {part.get("type") for part in schema.get("anyOf", [schema])} - {None}
+    if isinstance(value, str) and types:
+        opens = {"[": "array", "{": "object"}.get(value.lstrip()[:1])
+        if "string" not in types or opens in types:
+            with contextlib.suppress(ValueError, RecursionError):
+                value = json.loads(value)
+    is_whole = type(value) is float and value.is_integer()
+    return int(value) if is_whole and "integer" in types else value
 
 
 def validated(arguments: type[BaseModel], given: Mapping[str, Any]) -> dict[str, Any]:
     """Null stands for an argument left out, as many clients write it."""
     known = arguments.model_fields
+    schemas = schema_of(arguments)["properties"]
+    given = {name: _as_meant(value, schemas.get(name, {})) for name, value in given.items()}
     given = {name: value for name, value in given.items() if value is not None or name not in known}
     try:
         return dict(arguments.model_validate(given))

@@ -23,7 +23,13 @@ def _with_ids(receipt: Receipt) -> Said:
     return Said("\n".join([str(receipt), *notes, *ids]), receipt.to_dict())
 
 
-@tool("Record facts", Access.ADDS, if_cut="The write itself is whole.", uses_model=True)
+@tool(
+    "Record facts",
+    Access.WRITES,
+    if_cut="The write itself is whole.",
+    uses_model=True,
+    gives=Receipt,
+)
 def ingest(
     world: World,
     # The gate checks each item, and lists every problem with its mend.
@@ -57,7 +63,7 @@ def ingest(
     )
 
 
-@tool("Withdraw a wrong fact", Access.WITHDRAWS)
+@tool("Withdraw a wrong fact", Access.WRITES, gives=Receipt)
 def retract(
     world: World,
     id: Annotated[str, about("The fact's id, such as a:12, from an answer or a receipt.")],
@@ -70,7 +76,7 @@ def retract(
     return Said(f"Retracted {id}.", receipt.to_dict())
 
 
-@tool("End a fact", Access.WITHDRAWS)
+@tool("End a fact", Access.WRITES, gives=Receipt)
 def end(
     world: World,
     entity: Annotated[str, about("An id, such as obj:key.")],

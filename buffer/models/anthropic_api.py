@@ -58,4 +58,8 @@ class Anthropic(RemoteModel):
     def _reply(self, body: Any) -> Reply:
         text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
         reason = body.get("stop_reason")
-        return Reply(text, cut_off=reason in _CUT_OFF, declined=reason == "refusal")
+        if reason == "refusal":
+            details = body.get("stop_details") or {}
+            why = (details.get("category"), details.get("explanation") or text)
+            return Reply(": ".join(filter(None, why)), declined=True)
+        return Reply(text, reason in _CUT_OFF, off_schema=reason == "schema_enforcement_failed")

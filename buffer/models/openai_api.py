@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..errors import ModelError
 from .answers import Reply
 from .endpoint import Provider
 from .faults import Fault
 from .remote import RemoteModel, Request, checked_number
 from .schemas import Schema, is_strict
+
+_LONGEST_TOKEN = 4.5  # characters, on average over a prompt
 
 
 class OpenAICompatible(RemoteModel):
@@ -51,6 +54,7 @@ class OpenAICompatible(RemoteModel):
             temperature, limit_name = self.temperature, self._limit_name
             outcome = super()._try(request, form)
             if isinstance(outcome, Reply):
+                self._check_read_whole(request, outcome.prompt_tokens)
                 return outcome
             if temperature is not None and outcome.mentions("temperature"):
                 self.temperature = None
@@ -58,6 +62,17 @@ class OpenAICompatible(RemoteModel):
                 self._limit_name = "max_completion_tokens"
             else:
                 return outcome
+
+    def _check_read_whole(self, request: Request, tokens: int) -> None:
+        """Ollama drops what does not fit its context, and only its count of tokens shows that."""
+        sent = len(request.system) + sum(len(each["content"]) for each in request.messages)
+        fills_a_context = any(abs(tokens - 2**power) <= 8 for power in range(10, 16))
+        if fills_a_context and sent > _LONGEST_TOKEN * tokens and not self.endpoint.is_provider:
+            raise ModelError(
+                f"`{self.model}` read only {tokens:,} tokens of a prompt of {sent:,} characters, "
+                "so its context is too small. For Ollama, start the server with "
+                "OLLAMA_CONTEXT_LENGTH=16384."
+            )
 
     def _send(self, client: Any, request: Request, form: dict[str, Any]) -> Any:
         settings = {"temperature": self.temperature, self._limit_name: request.max_tokens}
@@ -76,4 +91,6 @@ class OpenAICompatible(RemoteModel):
         content = message.get("content") or ""
         if not isinstance(content, str):
             content = "".join(part["text"] for part in content if part["type"] == "text")
-        return Reply(content, cut_off=reason in ("length", "model_length", "abort", "error"))
+        cut_off = reason in ("length", "model_length", "abort", "error")
+        read = (body.get("usage") or {}).get("prompt_tokens")
+        return Reply(content, cut_off, prompt_tokens=read if type(read) is int else 0)

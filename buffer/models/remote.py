@@ -8,6 +8,7 @@ import random
 import threading
 import time
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -21,6 +22,7 @@ from .schemas import Schema
 
 FIRST_WAIT = 1.0
 LONGEST_BACK_OFF = 30.0
+_TIME_AFTER_TIME = 3
 _A_DAY = 86_400
 _OPTIONS = "base_url, key_env, timeout, retries, max_wait, parallel, max_tokens and proxy"
 
@@ -84,6 +86,7 @@ class RemoteModel(ABC):
         self._quiet_until = 0.0  # one thread's Retry-After holds for them all
         self._spent: QuotaExceeded | None = None
         self._formats_refused: dict[str, int] = {}
+        self._doubts = Counter[tuple[str, int]]()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.model!r}, base_url={self.endpoint.url!r})"
@@ -130,6 +133,8 @@ class RemoteModel(ABC):
             raise BadAnswer(
                 f"The answer of `{self.model}` {flaw}, even after one repair. {mend}",
                 cut_off=reply.cut_off,
+                malformed=True,
+                reply=flaw.reply,
             ) from None
 
     def _first_request(self, prompt: str, schema: Schema) -> Request:
@@ -154,18 +159,26 @@ class RemoteModel(ABC):
             if isinstance(reply, Reply):
                 break
             if reply.refuses_format and refused + 1 < len(formats):
+                self._note_refusal(request.system, refused, reply)
                 refused += 1
             elif request.max_tokens != self.max_tokens and reply.mentions("tokens"):
                 request = request._replace(max_tokens=self.max_tokens)  # no room for a longer one
             else:
                 tries += 1
                 self._back_off(reply, tries)
-        if refused:
-            self._formats_refused[request.system] = refused
+        self._doubts.pop((request.system, refused), None)
         if reply.declined:
             said = self.endpoint.quote(reply.text) or "no reason given"
             raise BadAnswer(f"`{self.model}` declined to answer ({said}).")
         return reply
+
+    def _note_refusal(self, system: str, step: int, fault: Fault) -> None:
+        """A 500 may be passing, so it rules a format out only if it comes time after time."""
+        with self._lock:
+            self._doubts[system, step] += 1
+            is_sure = fault.status != 500 or self._doubts[system, step] >= _TIME_AFTER_TIME
+            if is_sure and self._formats_refused.get(system, 0) == step:
+                self._formats_refused[system] = step + 1
 
     def _wait_for_turn(self, spent_before: object) -> None:
         while (quiet := self._quiet_until - time.monotonic()) > 0:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from ..errors import ModelError
+from ..errors import BadAnswer, ModelError
 from ..text import brief
 from ..world.access import Model
 
@@ -27,6 +27,10 @@ def consult(model: Model, prompt: str, schema: dict[str, Any]) -> Reply:
     """The reply as plain JSON data. A bare list or text stands for the schema's first field."""
     try:
         reply: Any = model(prompt, copy.deepcopy(schema))
+    except BadAnswer as error:
+        if error.reply is None:
+            raise
+        reply = error.reply  # each item is screened, so a bad one costs only itself
     except ModelError:
         raise
     except Exception as error:

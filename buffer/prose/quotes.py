@@ -7,13 +7,14 @@ from functools import cached_property
 
 from ..common.names import plain_words
 from ..errors import BadArgument
+from ..text import UNSPACED
 
 _MARKS = "\"'`“”„‟‘’‚‛«»‹›「」『』"
 _MARK = re.compile(f"[{_MARKS}]")
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # no space need end a word
+_UNSPACED = f"{UNSPACED}\uac00-\ud7af"  # Korean has spaces, but joins particles to its names
 _UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
 _LETTER = rf"[^\W_{_UNSPACED}]"
-_SENTENCE_END = re.compile(rf"(?<!\b[MD]r)(?<!\bMrs)[.!?][{_MARKS}]*\s+|[。！？]|\n\s*\n")
+_SENTENCE_END = re.compile(rf"(?<!\b[MD]r)(?<!\bMrs)[.!?][{_MARKS}]*\s+|[。！？។။]|\n\s*\n")
 _LONGEST_CONTEXT = 200
 _SMALL_WORDS = (
     "a an and are as at be but by dr for from had has have he her him his i in into is it its me "

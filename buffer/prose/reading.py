@@ -16,7 +16,7 @@ from typing import Any
 from ..common.chronology.axis import DATES
 from ..common.ids import CANON, row_seq
 from ..common.times import Time
-from ..errors import BadArgument, ModelError, Problem
+from ..errors import BadAnswer, BadArgument, ModelError, Problem
 from ..log import record
 from ..text import clipped, printable
 from ..world.access import Model, Writable, locked, reading, reasoner_of, view_of, writing
@@ -61,6 +61,7 @@ class Part:
     now: Time = 0
     cast: list[str] = field(default_factory=list)
     facts: list[Any] | None = None
+    declined: str = ""  # the reason, if the model would not or could not read it
 
 
 class Ingestion:
@@ -77,6 +78,7 @@ class Ingestion:
                     break
         self.resumed = sum(part.receipt is not None for part in self.parts)
         self.convention = options.convention
+        self.has_answered = self.resumed > 0
 
     def _parts(self, chunks: list[str], run: int) -> list[Part]:
         parts, seen = [], Counter[str]()
@@ -106,6 +108,19 @@ class Ingestion:
     def _schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         return prompts.limited(schema, self.options.max_items)
 
+    def _asked(self, part: Part, ask: Callable[..., Any], prompt: str, schema: Reply) -> Any:
+        """A chunk that the model declines costs only itself. A model that has never yet given a
+        usable answer, or that needs more room, is the user's to mend."""
+        try:
+            reply = ask(self.model, prompt, self._schema(schema))
+        except BadAnswer as error:
+            if error.cut_off or (error.malformed and not self.has_answered):
+                raise
+            part.declined = str(error)
+            return []
+        self.has_answered = True
+        return reply
+
     def _report(self, stage: Any, done: int) -> None:
         if self.options.progress:
             self.options.progress(Progress(stage, done, len(self.parts)))
@@ -126,8 +141,9 @@ class Ingestion:
             if plan is None:
                 known = listed(registry.relevant(part.chunk, cast))
                 prompt = prompts.for_registry(part.chunk.text, known, self.convention, now)
-                reply = consult(self.model, prompt, self._schema(prompts.REGISTRY))
+                reply = self._asked(part, consult, prompt, prompts.REGISTRY) or {}
                 plan = {"reply": reply, "now": self._present(reply, now, part.chunk.number)}
+                plan |= {"declined": part.declined} if part.declined else {}
                 plan["told_at"] = math.floor(latest) + 1 if told is None else told
                 with writing(self.world) as write:
                     plan = keep(write, f"{part.key}:registry", plan)
@@ -165,11 +181,13 @@ class Ingestion:
         known = listed(registry.relevant(part.chunk, [*part.cast, *recent]))
         part.prompt = prompts.for_facts(part.chunk.text, known, self.convention, part.now)
         with locked(self.world):
-            part.facts = (recall(self.log, f"{part.key}:facts") or {}).get("reply")
+            kept = recall(self.log, f"{part.key}:facts") or {}
+        part.declined = plan.get("declined") or kept.get("declined", "")
+        part.facts = [] if part.declined else kept.get("reply")
 
     def _extract(self) -> None:
         jobs = {
-            place: partial(proposed_facts, self.model, part.prompt, self._schema(prompts.FACTS))
+            place: partial(self._asked, part, proposed_facts, part.prompt, prompts.FACTS)
             for place, part in enumerate(self.parts)
             if part.receipt is None and part.facts is None
         }
@@ -180,12 +198,14 @@ class Ingestion:
             self._record_ready()
             if part.receipt is None:  # it must wait its turn, and should survive a crash meanwhile
                 with writing(self.world) as write:
-                    keep(write, f"{part.key}:facts", {"reply": facts})
+                    keep(write, f"{part.key}:facts", {"reply": facts, "declined": part.declined})
 
     def _record_ready(self) -> None:
         for part in (part for part in self.parts if part.receipt is None):
             if part.facts is None or part.screen is None:
                 return
+            if part.declined:
+                part.screen.refuse(clipped(part.chunk.text, 200), "chunk", part.declined)
             for item in part.facts:
                 part.screen.propose(item)
             part.receipt = self._record(part, part.screen)
@@ -196,6 +216,8 @@ class Ingestion:
             if (earlier := recall(self.log, part.key)) is not None:
                 return earlier
             fields = recording.record_chunk(write, screen, part.now, self.options.title)
+            if part.declined:
+                fields["warnings"].append(f"chunk {part.chunk.number}: not read. {part.declined}")
             if len(part.facts or ()) == self.options.max_items:
                 full = "the model reached max_items, so facts may be missing"
                 fields["warnings"].append(f"chunk {part.chunk.number}: {full}")

@@ -18,6 +18,7 @@ from ..verbs.reads.space import Location, read_location
 from ..verbs.reads.state import state
 from ..verbs.rules import query
 from ..world.access import Writable, reasoner_of, view_of
+from ..world.perspective import one_name_each
 from ..world.reasoner import View
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ def _is_id(value: object) -> bool:
 
 class Study:
     def __init__(self, world: Writable, perspective: Mapping[str, Any]) -> None:
-        self.world = world
+        self.world, perspective = world, one_name_each(perspective)
         axes = view_of(world, perspective).axes
         self.asked = {name: value for name, value in perspective.items() if value is not None}
         self.frame = frame_name(axes.frame)

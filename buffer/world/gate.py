@@ -11,8 +11,8 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from typing import Any
 
 from ..common.chronology import Period
-from ..common.ids import DECLARATION, row_id
-from ..common.interrupts import uninterrupted
+from ..common.ids import CANON, DECLARATION, row_id
+from ..common.interrupts import stop_if_cancelled, uninterrupted
 from ..common.times import ALWAYS, Time
 from ..common.values import to_engine, to_json, to_python
 from ..errors import BadArgument, KeyConflict, Problem, Rejected
@@ -53,10 +53,9 @@ def withdrawal(number: int, target: Record, reason: str, told_at: Time = ALWAYS)
 
 def digest(drafts: Iterable[Draft], *more: Any) -> str:
     """The same for batches that say the same, however they are spelt."""
-    names = [
-        field.name for field in dataclasses.fields(Draft) if field.name not in ("exact", "spelt")
-    ]
-    parts = [[to_python(getattr(draft, name)) for name in names] for draft in drafts]
+    unsaid = ("exact", "spelt", "riders")
+    names = [field.name for field in dataclasses.fields(Draft) if field.name not in unsaid]
+    parts = [[*(to_python(getattr(d, name)) for name in names), *d.riders] for d in drafts]
     return hashlib.sha256(
         to_json([parts, more], sort_keys=True).encode(errors="replace")
     ).hexdigest()
@@ -264,7 +263,7 @@ class Write:
 
     def _add(self, placed: Sequence[tuple[Draft, Time]]) -> list[Problem]:
         rows: list[Record] = []
-        problems = []
+        problems, ridden = [], set()
         seq, now = self.index.head, float(self.now)
         for d, start in placed:
             if d.valid_to <= start:
@@ -292,10 +291,26 @@ class Write:
                         details=to_engine({"origin": origin}) if origin else "",
                     )
                 )  # fmt: skip
+            for rider in d.riders:
+                if rider not in ridden and (row := self._rider(seq + 1, d, *rider)):
+                    seq += 1
+                    self._items[seq] = d.number
+                    rows.append(row)
+                ridden.add(rider)
         if rows:
             self.append(rows)
             self._arrivals.add(rows)
         return problems
+
+    def _rider(self, seq: int, host: Draft, entity: str, name: str, value: str) -> Record | None:
+        """None for a declaration that is in force already."""
+        row = record.Row(
+            seq, ASSERT, entity, name, value, "literal", CANON, recorded_at=float(self.now)
+        )
+        if not entity.startswith(DECLARATION):
+            return row._replace(value_type="entity", frame=host.frame, told_at=host.told_at)
+        declared = self.view().call("declared", entity, name)
+        return None if any(held == value for held, _ in declared) else row
 
 
 def stored_receipt(batch: Batch) -> Receipt:
@@ -331,6 +346,7 @@ class Gate:
                     yield write
                     for check in self.before_commit:
                         check(write)
+                    stop_if_cancelled()
             except BaseException as error:
                 reasoner.stale, reasoner.busy = True, False
                 if isinstance(error, Rejected):

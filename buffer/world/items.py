@@ -29,6 +29,7 @@ from ..text import brief
 from . import standard
 
 MAX_VALUE = 1_000_000  # characters
+RIDERS = ("fold_policy", "arity", "same_as")
 POLICIES = ("invent_under_canon", "observe_or_unknown", "deny")
 
 
@@ -52,6 +53,9 @@ class Item(BaseModel):
     caused_by: str | None = Field(None, description="The event:… that brought it about.")
     aliases: list[str] | None = None
     correction: bool | None = Field(None, description="Withdraws what this source said before.")
+    fold_policy: Literal["accrue", "last_write"] | None = Field(None, description="Declares it.")
+    arity: Literal["set_valued", "functional"] | None = Field(None, description="Declares it.")
+    same_as: str | None = Field(None, description="An id that may be the same thing.")
 
 
 @dataclass(slots=True)
@@ -78,6 +82,7 @@ class Draft:
     op: str = ASSERT
     target: int = 0
     details: dict[str, Any] | None = None
+    riders: tuple[tuple[str, str, str], ...] = ()  # timeless facts that were given as its fields
     spelt: tuple[Period | Label, ...] = ()  # its times and its chapter, where not plain numbers
 
 
@@ -218,6 +223,8 @@ class ItemReader:
                 if given is not None and item.get("source") not in (None, given):
                     raise BadArgument("it is another name for source; give only one of them")
                 draft.source = draft.source if given is None else source_name(given)
+            elif name in RIDERS:
+                draft.riders += () if given is None else self.riders(item, name, given)
             elif name != "world_id":
                 fields = list(Item.model_fields)
                 hint = did_you_mean(str(name), fields) or f"The fields are {', '.join(fields)}."
@@ -229,6 +236,17 @@ class ItemReader:
                 )
         except BadArgument as error:
             self.refuse(draft.number, str(name), error)
+
+    def riders(self, item: Mapping[Any, Any], name: str, given: Any) -> tuple[Any, ...]:
+        if name == "same_as":  # as in pbuffer, it proposes a merge
+            others = given if isinstance(given, list) else [given]
+            entity = entity_id(item.get("entity"))
+            return tuple((entity, "maybe_same_as", entity_id(other)) for other in others)
+        choices = sorted(value for what, value, _ in standard.table("declares") if what == name)
+        attribute = standard.spelling(attribute_name(item.get("attribute"))).attribute
+        if attribute in dict(standard.table("built_in")):
+            return ()  # hosts repeat what is so already, and it cannot change
+        return ((DECLARATION + attribute, name, _one_of(*choices)(given)),)
 
     def read_value(self, draft: Draft, given: Any) -> None:
         if not draft.value_type:

@@ -109,7 +109,7 @@ class Lookups:
     def mind_spelt_as(self, entity: str, words: str) -> Collection[str]:
         frames = self.index.catalogue() if self.confinement.frame is None else ()
         minds = [frame for frame in frames if frame.startswith(MIND) and "/" not in frame]
-        return [m for m in minds if m == MIND + entity or plain_words(m.split(":", 2)[2]) == words]
+        return [m for m in minds if m == MIND + entity or plain_words(m.split(":", 2)[-1]) == words]
 
     def row_named(self, name: Value) -> Collection[int]:
         seq = row_seq(name)

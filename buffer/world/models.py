@@ -73,6 +73,11 @@ class Fact(Result):
         return int(self.id[2:])
 
     @property
+    def assertion_id(self) -> str:
+        """Another name for `id`."""
+        return self.id
+
+    @property
     def timeless(self) -> bool:
         return self.valid_from is None
 
@@ -136,6 +141,10 @@ class State(Result):
     conflicting: list[Fact]
     corroborated_by: list[Fact]
     outranked: list[Fact]
+
+    @property
+    def conflicted(self) -> bool:
+        return self.status == "conflicted"
 
     def __str__(self) -> str:
         held = ", ".join(map(show, self.values))

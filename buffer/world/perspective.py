@@ -23,6 +23,7 @@ class Limits(TypedDict, total=False):
 class Perspective(Limits, total=False):
     frame: str | None
     as_of: When | None
+    valid_as_of: When | None  # another name for as_of
 
 
 class Axes(NamedTuple):
@@ -75,9 +76,19 @@ READERS: dict[str, Callable[[Any, Chronology], Value]] = {
 _POSITIONS = {name: position for position, name in enumerate(AXES)}
 
 
+def one_name_each(given: Mapping[str, Any]) -> dict[str, Any]:
+    keywords = dict(given)
+    if (time := keywords.pop("valid_as_of", None)) is not None:
+        if keywords.get("as_of") not in (None, time):
+            raise BadArgument("valid_as_of is another name for as_of. Give only one of them.")
+        keywords["as_of"] = time
+    return keywords
+
+
 def with_keywords(axes: Axes, given: Mapping[str, Any], axis: Chronology) -> Axes:
     """`axes` with the given keywords applied. A keyword that is None is left as it was."""
     parts = list(axes)
+    given = one_name_each(given) if "valid_as_of" in given else given
     for name, value in given.items():
         if name not in READERS:
             hint = did_you_mean(name, AXES)

@@ -24,9 +24,10 @@ from .perspective import PRIVATE_AXES, Axes
 _FILES = [
     "log", "visibility", "attributes", "identity", "ends", "values", "fold", "disputes", "shortcut",
     "held", "reads/state", "reads/facts", "reads/history", "reads/spans", "reads/space",
-    "reads/events", "reads/knowledge", "reads/truth", "reads/numbers", "reads/scores",
+    "reads/events", "reads/knowledge", "reads/truth", "reads/numbers",
     "reads/naming", "reads/people", "reads/reference", "reads/bundles", "reads/hooks",
-    "reads/evidence", "reads/claims", "reads/witnessed", "checks/gate", "checks/judging",
+    "reads/evidence", "reads/claims",
+    "reads/scores", "reads/witnessed", "checks/gate", "checks/judging",
     "checks/duplicates", "checks/continuity", "checks/measures", "prose/prose", "proofs/explain",
 ]  # fmt: skip
 _SOURCES = "log.dl"

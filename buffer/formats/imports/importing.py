@@ -165,7 +165,7 @@ def import_files(
     if origin is not None and (len(listed) != 1 or not checked_text(origin, "origin")):
         raise BadArgument("--as gives a name to one file. Import the others apart from it.")
     dumps, batches = [], []
-    for file in (_open(options._replace(path=os.fspath(path))) for path in listed):
+    for file in (_open(options._replace(path=os.fspath(path), replaces=sync)) for path in listed):
         if file.kind == "items":  # read now, so that few files are open and the lock is brief
             batches.append(file._replace(entries=iter(list(_counted(file)))))
         else:

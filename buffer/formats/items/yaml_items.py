@@ -19,11 +19,12 @@ from ...errors import BadArgument, BadFile
 from ...intake.cells import typed
 from ...intake.columns import IGNORE, Headers, names_chapters
 from ...intake.files import Entry, FactsFile
-from ...text import brief
+from ...text import brief, count_parts
 
 _NUMBER = re.compile(r"([-+]?)(0|[1-9][0-9]{0,300})(\.[0-9]{1,300})?([eE][+-]?[0-9]{1,2})?")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _STANDARD = "tag:yaml.org,2002:"
+_MOST_REPEATED = 200_000  # each 100 characters of a text count as a value
 _BARE = "bare"
 _TAGS = {_BARE, *(_STANDARD + tag for tag in ("map", "seq", "int", "float", "bool", "null"))}
 
@@ -149,7 +150,8 @@ def read(file: FactsFile) -> Iterator[Entry]:
     headers, values, ignored = Headers(file.columns), _Values(), set[str]()
     try:
         file.progress(f"Reading {file.name}", 0, None)
-        roots = list(yaml.compose_all("".join(file.lines()), _Parser))
+        text = "".join(file.lines())
+        roots = list(yaml.compose_all(text, _Parser))
         nodes = [node for root in roots for node in _item_nodes(root, file, headers)]
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
@@ -159,10 +161,15 @@ def read(file: FactsFile) -> Iterator[Entry]:
             f"{getattr(error, 'problem', cause)}. Indent with spaces, and put quotes round text "
             "that holds `: `."
         ) from None
-    entries = []
+    entries, room, sizes = [], _MOST_REPEATED + len(text), dict[int, int]()
     for node in nodes:
         try:
             item = values.of(node)
+            if (room := room - count_parts(item, known=sizes)) < 0:
+                raise BadFile(
+                    f"{file.name}:{node.start_mark.line + 1}: by here its anchors have repeated "
+                    f"over {_MOST_REPEATED:,} values. State a large value once, and refer to it."
+                )
             item = _fields(item, headers, ignored) if isinstance(item, _Object) else item
         except BadArgument as error:
             item = error

@@ -6,9 +6,10 @@ import io
 import re
 import warnings
 import zipfile
+from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...common.extras import optional
 from ...errors import BadFile
@@ -18,35 +19,71 @@ from ...intake.tables import NoHeader, read_table
 from ...text import clipped
 
 _PADDED = re.compile("00+")
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_MOST_UNPACKED = 1 << 30
 
 
-def _was_never_computed(data: bytes) -> bool:
+class Sheet(NamedTuple):
+    """`merged` has each range's first column and row, and then its last."""
+
+    title: str
+    is_visible: bool
+    grid: dict[int, dict[int, Any]]
+    merged: list[tuple[int, int, int, int]]
+
+
+def _was_never_computed(archive: zipfile.ZipFile) -> bool:
     """A program that cannot compute formulas asks whoever opens the workbook to."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = (name for name in archive.namelist() if name.endswith("workbook.xml"))
-        return any(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read(name)) for name in parts)
+    parts = (name for name in archive.namelist() if name.endswith("workbook.xml"))
+    return any(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read(name)) for name in parts)
 
 
-def _load(file: FactsFile) -> tuple[Any, set[tuple[str, int, int]]]:
-    """The workbook with its formulas' saved values, and where the formulas are."""
-    openpyxl = optional("openpyxl", "xlsx")
+def _cells(sheet: Any, file: FactsFile) -> Iterator[Any]:
+    sheet.reset_dimensions()
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        if row:
+            file.progress(f"Opening {file.name}", number, None)
+            yield from (cell for cell in row if hasattr(cell, "row"))
+
+
+def _sheets(data: bytes, file: FactsFile) -> Iterator[Sheet]:
+    """Streamed, since openpyxl's whole model has a cell for every place in a merged range."""
+    openpyxl, archive = optional("openpyxl", "xlsx"), zipfile.ZipFile(io.BytesIO(data))
+    if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED:
+        raise BadFile(f"it unpacks to over {_MOST_UNPACKED >> 20} MB")
+    unsaved = (None, 0) if _was_never_computed(archive) else (None,)
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    sources = None
+    for sheet in book.worksheets:
+        xml, formulas = archive.read(sheet._worksheet_path), set()
+        if _FORMULA.search(xml):
+            sources = sources or openpyxl.load_workbook(io.BytesIO(data), read_only=True)
+            cells = _cells(sources[sheet.title], file)
+            formulas = {(cell.row, cell.column) for cell in cells if cell.data_type == "f"}
+        grid: dict[int, dict[int, Any]] = {}
+        for cell in _cells(sheet, file):
+            content = _content(cell)
+            is_formula = (cell.row, cell.column) in formulas
+            if is_formula and cell.data_type == "n" and cell.value in unsaved:
+                content = BadFile(
+                    f"the formula in {cell.coordinate} was saved without being computed; open the "
+                    "workbook in a spreadsheet program and save it"
+                )
+            if content is not None:
+                grid.setdefault(cell.row, {})[cell.column] = content
+        merged = [openpyxl.utils.range_boundaries(ref.decode()) for ref in _MERGED.findall(xml)]
+        yield Sheet(sheet.title, sheet.sheet_state == "visible", grid, merged)
+
+
+def _load(file: FactsFile) -> list[Sheet]:
+    optional("openpyxl", "xlsx")
     with file.binary() as stream:
-        data = stream.read()
+        data = file.contents(stream)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # they are about styles and charts
-            formulas = set()
-            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True).worksheets:
-                sheet.reset_dimensions()
-                for number, row in enumerate(sheet.iter_rows(), 1):
-                    formulas |= {(sheet.title, c.row, c.column) for c in row if c.data_type == "f"}
-                    file.progress(f"Opening {file.name}", number, None)
-            book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
-            if formulas and _was_never_computed(data):
-                for title, row, column in formulas:  # such a writer puts 0 for every value
-                    if (cell := book[title].cell(row, column)).value == 0:
-                        cell.value = None
-            return book, formulas
+            return list(_sheets(data, file))
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise BadFile(
             f"{file.name} cannot be read as a workbook ({clipped(str(error), 100)}). Save it "
@@ -54,16 +91,11 @@ def _load(file: FactsFile) -> tuple[Any, set[tuple[str, int, int]]]:
         ) from None
 
 
-def _content(cell: Any, *, is_formula: bool) -> Any:
+def _content(cell: Any) -> Any:
     value = cell.value
-    if value is None and is_formula and cell.data_type == "n":
-        return BadFile(
-            f"the formula in {cell.coordinate} was saved without being computed; open the "
-            "workbook in a spreadsheet program and save it"
-        )
     if isinstance(value, str):
         value = value.replace("_x000D_", "\r").replace("\r\n", "\n")
-        return Text(value) if cell.quotePrefix and value.strip() else value
+        return Text(value) if cell.style_array.quotePrefix and value.strip() else value
     if isinstance(value, timedelta):
         return Text(value)
     if type(value) is float:
@@ -74,22 +106,15 @@ def _content(cell: Any, *, is_formula: bool) -> Any:
     return value
 
 
-def _rows(sheet: Any, formulas: set[tuple[str, int, int]], file: FactsFile) -> Iterator[Entry]:
-    grid: dict[int, dict[int, Any]] = {}
-    # iter_rows would create every cell up to the last that was ever formatted.
-    for (row, column), cell in sheet._cells.items():
-        content = _content(cell, is_formula=(sheet.title, row, column) in formulas)
-        if content is not None:
-            grid.setdefault(row, {})[column] = content
-    banners = set()
-    for merged in sheet.merged_cells.ranges:
-        top = grid.get(merged.min_row, {})
-        if merged.max_col - merged.min_col >= 2 and top.keys() == {merged.min_col}:
-            banners.add(merged.min_row)
-        elif merged.min_col in top:  # a cell merged downwards stands for each of its rows
-            for row in range(merged.min_row + 1, merged.max_row + 1):
-                if row in grid:
-                    grid[row][merged.min_col] = top[merged.min_col]
+def _rows(sheet: Sheet, file: FactsFile) -> Iterator[Entry]:
+    grid, banners, filled = sheet.grid, set(), sorted(sheet.grid)
+    for left, above, right, below in sheet.merged:
+        top = grid.get(above, {})
+        if right - left >= 2 and top.keys() == {left}:
+            banners.add(above)
+        elif left in top:  # a cell merged downwards stands for each of its rows
+            for row in filled[bisect_right(filled, above) : bisect_right(filled, below)]:
+                grid[row][left] = top[left]
     first = min((min(cells) for cells in grid.values()), default=1)
     for row, cells in sorted(grid.items()):
         place = f"{file.name}[{sheet.title}]:{row}"
@@ -100,15 +125,14 @@ def _rows(sheet: Any, formulas: set[tuple[str, int, int]], file: FactsFile) -> I
 
 
 def read(file: FactsFile) -> Iterator[Entry]:
-    book, formulas = _load(file)
     entries: list[Entry] = []
     others: dict[str, NoHeader] = {}
-    for sheet in book.worksheets:
-        if sheet.sheet_state != "visible":
+    for sheet in _load(file):
+        if not sheet.is_visible:
             file.warn(f"{file.name}: the hidden sheet {sheet.title} is left out")
             continue
         try:
-            entries += read_table(_rows(sheet, formulas, file), file)
+            entries += read_table(_rows(sheet, file), file)
         except NoHeader as error:
             others[sheet.title] = error
     for title, fault in others.items():

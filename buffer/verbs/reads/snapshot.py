@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Unpack
 
 from ...common.results import Grid, Result
+from ...common.times import Time, When
 from ...common.values import Compound, Value, row_key, sort_key, to_python
 from ...errors import choose
 from ...world import standard
-from ...world.access import Readable, reading
+from ...world.access import Readable, reading, time_argument
 from ...world.models import Fact
 from ...world.perspective import Perspective
 from ...world.reasoner import View
@@ -77,7 +78,7 @@ def folded(view: View, entity: str, key: str, value: Value, seq: int) -> Fact:
     if fields["attribute"] != key:
         fields["details"]["written_as"] = fields["attribute"]
     fields.update(entity=entity, attribute=key, value=view.value(value, seq))
-    return Fact.of_fields(fields)
+    return Fact.of_fields(fields, view.chronology)
 
 
 def _within_budget(
@@ -93,8 +94,11 @@ def _within_budget(
     return [row for row in rows if row not in dropped]
 
 
-def read_snapshot(view: View, ids: Sequence[str], lens: str, budget: int | None) -> Snapshot:
+def read_snapshot(
+    view: View, ids: Sequence[str], lens: str, budget: int | None, since: Time | None = None
+) -> Snapshot:
     things = sorted(view.call("pictured", lens, Compound(tuple(ids))))
+    things = [each for each in things if since is None or not view.call("too_early", each, since)]
     every = [(thing, *row) for thing in things for row in view.call("picture", lens, thing)]
     every.sort(key=lambda row: (row[:3], sort_key(row[3]), row[4]))
     salience = {thing: read_salience(view, thing) for thing in things}
@@ -137,12 +141,16 @@ def snapshot(
     ids: str | Iterable[str],
     lens: str = "current_state",
     budget: int | None = None,
+    *,
+    since: When | None = None,
     **perspective: Unpack[Perspective],
 ) -> Snapshot:
     """The folded facts of some things and all that is inside them.
 
     `budget` is a number of facts. The least salient go first, but never kinds or containment.
+    `since` leaves out earlier events.
     """
     limit = None if budget is None else count_argument("budget", budget)
     with reading(world, perspective) as view:
-        return read_snapshot(view, entity_list(ids), choose("lens", lens, LENSES), limit)
+        start = time_argument(world, "since", since)
+        return read_snapshot(view, entity_list(ids), choose("lens", lens, LENSES), limit, start)

@@ -107,6 +107,20 @@ def set_calendar(world: Writable, calendar: Mapping[str, Any]) -> None:
             write.reasoner.read_settings()
 
 
+def merge(
+    world: Writable, duplicate: str, original: str, evidence: str = "", *, frame: str | None = None
+) -> Receipt:
+    """Say that two ids are one thing, which is then reported as `original`. `retract` undoes it."""
+    reader = item_reader(world, frame=frame)
+    item = {"entity": duplicate, "attribute": "same_as", "value": original, "value_type": "entity"}
+    draft = reader.read(0, item | {"timeless": True})
+    if draft is None:
+        raise Rejected(reader.problems)
+    draft.details = {"reason": evidence} if checked_text(evidence, "The evidence") else None
+    with writing(world) as write:
+        return write.admit([draft])
+
+
 def retract(
     world: Writable, id: str | Fact, reason: str = "", *, told_at: float | str | None = None
 ) -> Receipt:
