@@ -96,8 +96,8 @@ def _frame_name(given: str) -> str:
     minds = name.split("/") if name.startswith(MIND) else ()
     if not all(mind.startswith(MIND) and is_id(mind) for mind in minds):
         raise BadArgument(
-            f"{brief(given)} is not a frame; after `knows:` comes an id or a word, as in knows:person:ada "
-            "or knows:person:ada/knows:person:bo"
+            f"{brief(given)} is not a frame; after `knows:` comes an id or a word, as in "
+            "knows:person:ada or knows:person:ada/knows:person:bo"
         )
     return name
 

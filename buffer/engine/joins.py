@@ -76,8 +76,12 @@ class Joins:
         needs = [wanted]
         for goal in reversed(goals):
             needs.append(needs[-1] | core.variables([goal]))
-        for goal in goals:
+        is_written = False
+        for place, goal in enumerate(goals):
             needed = needs.pop()
+            if is_written:
+                is_written = False
+                continue
             too_many_loops = len(out.loops) >= max(_MAX_LOOPS, loops + 2)
             if too_many_loops or out.indent >= max(_MAX_INDENT, indent + 6):
                 kept = [name for name in scope if name in needed and name not in outer]
@@ -87,9 +91,33 @@ class Joins:
                 out.close(indent)
                 start, scope = len(out.lines), outer | dict(zip(kept, names, strict=True))
                 out.open_for(pack(names), rows)
-            self.goal(goal, scope, needs[-1])
+            pair = goals[place : place + 2]
+            is_written = len(pair) == 2 and self.detour(pair, scope, needs[-2])
+            if not is_written:
+                self.goal(goal, scope, needs[-1])
         solved(scope)
         out.close(indent, stop)
+
+    def detour(self, pair: Sequence[core.Goal], scope: Scope, needed: set[str]) -> bool:
+        """Write two implied goals that reach a value by way of another, each value only once.
+
+        An id is carried into another perspective by each of its members, which mostly agree.
+        """
+        if not all(isinstance(goal, core.Lookup) and goal.implicit for goal in pair):
+            return False
+        first, second = (core.variables([goal]) - scope.keys() for goal in pair)
+        if len(first) != 1 or first & needed or not first < second or len(second) != 2:
+            return False
+        out, inner, (reached,) = self.out, dict(scope), second - first
+        if reached not in needed:
+            return False
+        indent, rows = out.indent, out.assign("rows", "set()")
+        for goal in pair:
+            self.goal(goal, inner, second)
+        out.line(f"{rows}.add({inner[reached]})")
+        out.close(indent)
+        self.each([reached], rows, scope, needed)
+        return True
 
     def goal(self, goal: core.Goal, scope: Scope, needed: set[str]) -> None:
         if isinstance(goal, core.Lookup):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from ..api import Reader, World
 from ..common.results import jsonable
+from ..common.rows import Rows
 from ..engine.proofs.models import Proof, WhyNot
 from ..errors import QueryError
 from ..verbs.ask.answer import Answer

@@ -14,7 +14,7 @@ from ..errors import BadArgument, FabulogError, QueryError, did_you_mean
 from ..text import clipped, printable
 from ..verbs.arguments import count_argument
 from ..verbs.frames import require_frame
-from ..world.perspective import Perspective
+from ..world.perspective import Perspective, one_name_each
 from . import grading, instructions, reading, writing  # noqa: F401  (they register their tools)
 from .bounds import fitted, fitted_text
 from .tool import TOOLS, Access, Said, Tool, validated
@@ -48,7 +48,7 @@ class Service:
         self._confined = any(given is not None for given in perspective.values())
         self._terms, allowed = instructions.WRITING, set(Access)
         if self._confined:
-            self._target = reader = world.reader(**perspective)
+            self._target = reader = world.reader(**one_name_each(perspective))
             limits = {**perspective, "frame": reader.frame}
             spelt = (f"{name}={given}" for name, given in limits.items() if given is not None)
             self._terms = instructions.CONFINED.format(limits=", ".join(spelt))

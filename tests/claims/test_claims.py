@@ -114,7 +114,7 @@ def test_a_proposition_alone_claims_nothing(world):
         ('by: person:bo, mode: "stated", confidence: 2', "not from 0 to 1"),
         ('by: person:bo, mode: "stated", evidence: evidence:none', "add_evidence"),
         ('by: person:bo, mode: "stated", valid: {from: 5, until: 2}', "must be after"),
-        ('by: person:bo, mode: "stated", valid: {from: {latest: 2}}', "both"),
+        ('by: person:bo, mode: "stated", valid: {from: {}}', "both"),
         ('by: person:bo, mode: "stated", activity: {read: [a:3], seq: 2}', "no row a:3"),
     ],
 )

@@ -60,6 +60,7 @@ def test_an_agents_memory_loop(tmp_path):
         assert [name for name in hints if hints[name].read_only_hint] == [*READS, *READS_ALL]
         assert [name for name in hints if hints[name].destructive_hint] == [
             "claim",
+            "ingest",
             "retract",
             "end",
         ]

@@ -40,7 +40,7 @@ def test_an_anthropic_request_has_the_shape_of_the_sdks_types(serving):
     assert headers["anthropic-version"]
 
 
-@pytest.mark.parametrize("part", [{}, True, {"type": "object"}])
+@pytest.mark.parametrize("part", [{}, True, {"type": ["object", "string"]}])
 def test_a_schema_that_anthropic_cannot_enforce_goes_in_the_prompt(serving, part):
     model, seen = serving(Anthropic, GOOD)
     assert model("?", {**SCHEMA, "properties": {"value": part}}) == ANSWER

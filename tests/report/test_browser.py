@@ -31,7 +31,7 @@ def test_the_tree_agrees_with_the_world_in_every_frame_at_every_moment(show):
         trees = show(world).evaluate(EVERY_TREE)
         assert len(trees) > 200
         for frame, time, drawn in trees:
-            as_of = -1 if time == "the start" else float(time)
+            as_of = "1000-01-01" if time == "the start" else time
             held = world.query("state(X, in, Y)", frame=frame, as_of=as_of).rows
             assert drawn == {x: y for x, y in held if not x.startswith("event:")}, (frame, time)
 

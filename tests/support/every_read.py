@@ -76,6 +76,8 @@ def calls(rng, attributes, head):
         yield "materialize", [[x, y], "current_state", 2]
         yield "neighborhood", [x, 2, None, 2, 3]
         yield "frame_diff", [pick(FRAMES), pick(FRAMES)]
+        yield "facts", [None, x]
+    yield from [("entities", []), ("entities", [None, "x:"]), ("facts", [])]
     words = [*IDS, *NAMES, "b", "c", "cat", "dogs", "bel", "one", "x:dd"]
     for text in words:
         yield from [("refer", [text]), ("refer", [text, pick(IDS)])]

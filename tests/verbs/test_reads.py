@@ -198,6 +198,8 @@ ABOUT = {
 OTHERS = {
     "where": ["in", "==", "x:b"],
     "frame_diff": ["canon", ADA],
+    "entities": ["canon"],
+    "facts": ["canon"],
     "query": ["state(E, K, V)"],
     "ask": ["tell me about x:a"],
     "why": ["state(x:a, name, N)"],
@@ -263,7 +265,7 @@ def test_every_read_names_the_keywords_that_it_takes(verb):
         (lambda: W.ask(None), "is text"),
         (lambda: W.perceive([], "obj:gem", "in"), "observer"),
         (lambda: W.resolve("obj:chest", "contents", told_at="soon"), "told_at"),
-        (lambda: W.reader(frame="knows:ada"), "knows:person:ada"),
+        (lambda: W.reader(frame="knows:a da"), "knows:person:ada"),
     ],
 )
 def test_bad_arguments_name_the_way_out(call, complaint):
