@@ -361,3 +361,33 @@ def test_a_proof_says_who_took_a_stance(world, stance, words):
     made = claim(world, more=f'valid: {{from: 2}}, stance: "{stance}"', by="cy")
     goal = "conflicted(person:ada, mood)" if stance == "reject" else f"claim({made}, _, _, _, _)"
     assert f"{words} Ada's mood is calm since 2, row {made}" in str(world.why(goal))
+
+
+def test_corroboration_counts_evidence_and_not_those_who_cite_it(world):
+    memo, letter = world.add_evidence("A memo."), world.add_evidence("A letter.")
+    claim(world, more="evidence: :e", e=memo)
+    alone = world.confidence("person:ada", "mood")
+    claim(world, by="cy", more="evidence: :e", e=memo)
+    assert world.confidence("person:ada", "mood").corroboration == alone.corroboration == 0
+    claim(world, by="ada", more="evidence: :e", e=letter)
+    backed = world.confidence("person:ada", "mood")
+    assert backed.corroboration == 1 and backed.score > alone.score
+
+
+def test_a_backfilled_claim_began_by_when_it_was_made(world):
+    claim(world, "wary", 'at: "2026-09-01"')
+    claim(world, "calm", 'at: "2026-01-01"')
+    assert mood(world) == ("known", "wary")
+    assert mood(world, as_of="2026-05-01") == ("known", "calm")
+    assert mood(world, as_of="2025-05-01")[1] is None
+
+
+def test_a_bound_may_have_one_side(world):
+    claim(world, more="valid: {from: {latest: 4}, until: {earliest: 9}}")
+    assert mood(world, as_of=5) == ("known", "calm")
+    assert mood(world, as_of=2)[0] != "known" and mood(world, as_of=20)[0] != "known"
+
+
+def test_a_reference_may_be_written_as_an_object(world):
+    claim(world, {"id": "place:hall"}, key="in")
+    assert world.locate("person:ada") == ["place:hall"]

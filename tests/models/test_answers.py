@@ -5,7 +5,7 @@ import json
 import pytest
 from pydantic import TypeAdapter
 
-from fabulog import BadAnswer, World
+from fabulog import BadAnswer, ModelError, World
 from fabulog.models import Anthropic, OpenAICompatible
 from support.model_server import ANSWER, GOOD, SCHEMA, error, fails, says
 
@@ -145,3 +145,44 @@ def test_a_world_resolves_a_thunk_through_an_adapter(serving, adapter):
     with World(model=model) as world:
         world.ingest_structured([thunk])
         assert world.resolve("obj:mug", "drink").value == "café"
+
+
+@pytest.mark.parametrize("wrong", [{"value": 5}, {"value": "x", "more": 1}])
+def test_an_answer_that_breaks_the_schema_is_asked_again(serving, adapter, wrong):
+    model, seen = serving(adapter, says(json.dumps(wrong)), GOOD)
+    assert model("?", SCHEMA) == ANSWER
+    assert "breaks the schema" in seen[1].body["messages"][-1]["content"]
+
+
+def test_an_answer_that_the_provider_says_is_off_its_schema_is_no_success(serving):
+    text = [{"type": "text", "text": '{"value": "x"}'}]
+    reply = {"type": "message", "content": text, "stop_reason": "schema_enforcement_failed"}
+    model, _ = serving(Anthropic, fails(200, reply), GOOD)
+    assert model("?", SCHEMA) == ANSWER
+
+
+def test_a_passing_500_leaves_the_schema_enforced(serving):
+    model, seen = serving(OpenAICompatible, fails(500, error("response_format: try later")), GOOD)
+    assert model("?", SCHEMA) == model("?", SCHEMA) == ANSWER
+    assert seen[-1].body["response_format"] == seen[0].body["response_format"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('Perhaps {"value": "x"}, or not.</think>{"value": "y"}', "y"),
+        ('{"value": "</think>"}', "</think>"),
+    ],
+)
+def test_reasoning_may_be_closed_without_being_opened(serving, text, value):
+    model, _ = serving(OpenAICompatible, says(text))
+    assert model("?", SCHEMA) == {"value": value}
+
+
+def test_a_prompt_that_was_silently_cut_is_an_error(serving):
+    choice = {"message": {"content": WHOLE}, "finish_reason": "stop"}
+    reply = {"choices": [choice], "usage": {"prompt_tokens": 2048}}
+    model, _ = serving(OpenAICompatible, fails(200, reply))
+    assert model("word " * 1500, SCHEMA) == ANSWER
+    with pytest.raises(ModelError, match="OLLAMA_CONTEXT_LENGTH"):
+        model("word " * 5000, SCHEMA)

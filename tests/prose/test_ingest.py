@@ -2,7 +2,7 @@
 
 import pytest
 
-from fabulog import BadArgument, ModelError, StorageError, World
+from fabulog import BadAnswer, BadArgument, ModelError, StorageError, World
 from fabulog.prose import prompts
 from fabulog.prose.chunks import cut
 from fabulog.prose.quotes import Chunk
@@ -244,3 +244,22 @@ def test_a_thing_outlives_a_name_that_the_text_lacks():
     world, _ = read(things=[thing("person:bo", "Bo Diddley", "person")])
     assert world.query("state(E, A, V)").rows == [("person:bo", "kind", "person")]
     assert [refusal.item["value"] for refusal in world.refusals()] == ["Bo Diddley"]
+
+
+def test_a_chunk_that_is_declined_costs_only_itself():
+    world = World()
+    facts = {"poison": BadAnswer("It declined: violence."), "Ada": [KEY]}
+    world.model = Scripted(facts, {"Ada": THINGS})
+    text = f"{'Bo mixed the poison slowly. ' * 14}\n\n{TEXT}"
+    receipt = world.ingest(text, chunk_size=400)
+    assert world.locate("obj:key") == ["obj:drawer"]
+    assert ["violence" in str(each) for each in receipt.rejected] == [True]
+
+
+@pytest.mark.parametrize("quote", ["សុខាដាក់កូនសោក្នុងថត", "မောင်မောင်သော့ကိုအံဆွဲထဲထည့်သည်", "艾达把钥匙放进抽屉"])
+def test_a_quotation_may_be_in_a_script_without_spaces(quote):
+    world = World()
+    things = [thing("obj:key", quote[5:9]), thing("obj:drawer", quote[-2:])]
+    world.model = Scripted([said("obj:key in obj:drawer", quote)], things)
+    assert world.ingest(quote).rejected == []
+    assert world.locate("obj:key") == ["obj:drawer"]

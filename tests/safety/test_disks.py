@@ -6,12 +6,16 @@ import signal
 import sqlite3
 import tempfile
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from fabulog import StorageError, World
+from fabulog.common.files import scratch_beside
+from fabulog.log import opening
 from fabulog.log.codec import COLUMNS
+from fabulog.log.failures import storage_error
+from fabulog.log.identity import uri_of
 from support.children import in_child, needs_fork, warm_up
 from support.shorthand import at, fact
 
@@ -225,3 +229,48 @@ def test_a_closed_world_says_so(on_disk, tmp_path):
     for use in [*USES, lambda _: reader.locate("x:n7"), lambda _: world.head]:
         with pytest.raises(StorageError, match="is closed"):
             use(world)
+
+
+@needs_fork
+def test_a_reader_who_may_not_write_sees_the_newest_rows_through_a_link():
+    def work(folder):
+        (folder / "real").mkdir()
+        path = make(folder / "real" / "w")
+        (folder / "link").symlink_to(path)
+        with World(path) as owner:
+            owner.ingest_structured(at(1, "x:n7 in x:yard"))
+            path.chmod(0o444)
+            with World(folder / "link", read_only=True) as reader:
+                assert reader.locate("x:n7") == ["x:yard"]
+
+    as_ordinary_user(work)
+
+
+def test_the_write_ahead_log_stays_short(tmp_path, monkeypatch):
+    monkeypatch.setattr(opening, "WAL_BYTES", 100_000)
+    with World(tmp_path / "w") as world:
+        for n in range(200):
+            world.ingest_structured(fact(f"x:n{n} note {'long' * 500}"))
+        assert (tmp_path / "w-wal").stat().st_size < 300_000
+
+
+@pytest.mark.parametrize(
+    ("said", "is_damage"), [("no such table: rows", True), ("too many SQL variables", False)]
+)
+def test_only_damage_is_called_damage(said, is_damage):
+    assert ("damaged" in str(storage_error("w", sqlite3.OperationalError(said)))) == is_damage
+
+
+def test_a_windows_share_names_no_host_in_its_uri():
+    assert uri_of(PureWindowsPath(r"\\nas\tales\a b.world")) == "file:////nas/tales/a%20b.world"
+    assert uri_of(PureWindowsPath(r"C:\a.world")) == "file:///C:/a.world"
+
+
+@needs_fork
+def test_what_a_killed_process_was_building_is_swept_and_a_living_ones_is_not(tmp_path):
+    (tmp_path / ".old.0123abcd.part").touch()
+    (tmp_path / ".old.0123abcd.part-lock").touch()
+    (tmp_path / "mine.part").touch()
+    with scratch_beside(tmp_path / "a") as living, scratch_beside(tmp_path / "b"):
+        assert living.exists()
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.part"]
