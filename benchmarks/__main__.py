@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from . import analytics, checking, games, histories, programs, starting, timelines, worlds
+from . import analytics, checking, games, histories, minds, programs, starting, timelines, worlds
 from .harness import Measurement, main
 
 
 def run(quick: bool) -> Iterator[Measurement]:
-    for workloads in (starting, programs, analytics, timelines, checking, histories, games, worlds):
+    parts = starting, programs, analytics, timelines, checking, histories, games, minds, worlds
+    for workloads in parts:
         yield from workloads.run(quick)
 
 

@@ -92,6 +92,8 @@ def _atom(atom: tree.Atom, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
     if known is not None:
         if known.arity != len(atom.args):
             yield wrong_arity(atom.name, len(atom.args), atom.span, known)
+    elif atom.name.startswith(core.LIBRARY):  # a host named it, past a user's own of that name
+        return
     elif vocabulary.lenient and (atom.name in BUILT_IN or atom.name not in vocabulary.functions):
         # Facts may yet be given under a built-in function's name, such as `floor`.
         vocabulary.predicates[atom.name] = Signature(len(atom.args), atom.span)

@@ -29,6 +29,8 @@ class Compiler:
         self.predicates: core.Predicates = self.planbook.predicates
         self.functions: Mapping[str, Function] = rulebook.functions
         self.surveys: dict[Any, Any] = {}  # what the columnar path has found out about the rules
+        # A host may put a function of its own around each one.
+        self.wrap: Callable[[Compiler, core.Node, Compiled], Compiled] | None = None
         self._compiled: dict[core.Node, Compiled] = {}
 
     def above(self, rulebook: Rulebook) -> Compiler:
@@ -49,7 +51,8 @@ class Compiler:
         """Call it with a session and the bound arguments to get the set of the others."""
         if node not in self._compiled:
             owner = self.owner(node[0])
-            self._compiled[node] = self.build(node) if owner is self else owner.function(node)
+            built = self.build(node) if owner is self else owner.function(node)
+            self._compiled[node] = self.wrap(self, node, built) if self.wrap else built
         return self._compiled[node]
 
     def build(self, node: core.Node) -> Compiled:

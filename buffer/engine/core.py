@@ -10,6 +10,8 @@ from ..common.values import Value
 from ..text import NOWHERE, Span
 from .table import Table
 
+LIBRARY = "std."  # no user can type a name with this prefix
+
 
 class Constant(NamedTuple):
     value: Value

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..common.chronology import PLAIN, Chronology
 from ..common.chronology.arithmetic import FUNCTIONS as OF_DATES
+from ..common.ids import is_id
 from ..common.values import (
     FALSE,
     MAX_DIGITS,
@@ -226,6 +227,7 @@ BUILT_IN: dict[str, Function] = {
     "position": Function(_positions, 1, 1, many=True),
     "is_number": Function(lambda value: TRUE if type(value) in NUMBER_TYPES else FALSE, 1, 1),
     "is_text": Function(lambda value: TRUE if type(value) is str else FALSE, 1, 1),
+    "is_id": Function(lambda value: _truth(type(value) is str and is_id(value)), 1, 1),
     "is_list": _has_parts(tuple),
     "is_object": _has_parts(dict),
     # Python's own operations, which only rules in pyDatalog's syntax can reach.

@@ -18,7 +18,7 @@ from .table import Row, Table
 if TYPE_CHECKING:
     from .rulebook import Rulebook
 
-LIBRARY = "std."  # no user can type a name with this prefix
+LIBRARY = core.LIBRARY
 _MARKS = (
     "export",
     "offer",
@@ -84,7 +84,11 @@ class Layer:
     def collect(self, statement: tree.Statement) -> None:
         if isinstance(statement, tree.Rule):
             head = statement.head
-            if self.may_define(head.name, Signature(len(head.args), head.span), extending=True):
+            if head.shift or statement.negated:
+                message = f"this head cannot have `{'@' if head.shift else 'not'}`"
+                hint = "In a world, `state(…) @(frame=…)` and its `not` conclude and end facts."
+                self.problems.append(Diagnostic("syntax", message, head.span, hint))
+            elif self.may_define(head.name, Signature(len(head.args), head.span), extending=True):
                 self.rules[head.name].append(statement)
         elif isinstance(statement, tree.Declaration):
             columns = tuple(column.name for column in statement.columns)

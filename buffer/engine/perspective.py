@@ -16,6 +16,8 @@ def thread(
 ) -> None:
     """Rewrite new predicates in place. `groups` are their components, callees first."""
     for group in groups:
+        if group[0].external is not None:  # a host has said which axes it needs
+            continue
         changed = True
         while changed:
             changed = False

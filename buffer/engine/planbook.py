@@ -30,7 +30,7 @@ class Planbook:
             predicate = self.predicates[name]
             clauses = predicate.clauses
             if predicate.external is not None:
-                args = tuple(f"${position}" for position in range(predicate.arity))
+                args = tuple(f"${position}" for position in range(len(predicate.modes[0])))
                 clauses = (
                     core.Clause(args, (core.Lookup(name, args, predicate.span),), predicate.span),
                 )

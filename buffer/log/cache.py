@@ -62,6 +62,7 @@ class Cache:
         self._touching: dict[tuple[str, str], list[int]] = {}  # for attributes that are not small
         self._detailed: dict[str, list[int]] = {}
         self._by_start: dict[tuple[str, str, str], list[int]] = {}
+        self._kinds: dict[tuple[str, str, str], tuple[int, dict[Any, int]]] = {}
         self._starts: dict[tuple[str, str], list[tuple[Any, str]]] = {}  # of ids with a prefix
         self._ops: dict[tuple[str, str], list[int]] = {}
         self._used_ops: dict[tuple[str, str], bool] = {}

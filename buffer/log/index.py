@@ -5,7 +5,7 @@ A look-up answers with the `seq` of each row, and leaves the rows themselves in 
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Collection, Container, Sequence
 from itertools import chain
@@ -14,7 +14,20 @@ from typing import Any
 from ..common.ids import LONGEST_ID
 from ..common.values import Value
 from .cache import NOT_ASSERTING, Cache, rare_fields
-from .record import ASSERT, ATTRIBUTE, ENTITY, OP, SEQ, VALID_FROM, VALUE, Record, is_native
+from .record import (
+    ASSERT,
+    ATTRIBUTE,
+    ENTITY,
+    OP,
+    SEQ,
+    SOURCE,
+    STATUS,
+    VALID_FROM,
+    VALUE,
+    VALUE_TYPE,
+    Record,
+    is_native,
+)
 from .schema import POINTS, UNUSUAL
 
 SMALL = 2_000  # an attribute with no more rows than this is read whole
@@ -87,10 +100,24 @@ class Index(Cache):
             return self.records[seq][VALID_FROM]
 
         ordered = self._by_start.get((frame, entity, attribute), [])
-        if len(ordered) != len(seqs):
+        if len(ordered) < len(seqs) - FEW:
             ordered = self._by_start[frame, entity, attribute] = sorted(seqs, key=start)
+        for seq in sorted(seqs)[len(ordered) :] if len(ordered) < len(seqs) else ():
+            insort(ordered, seq, key=start)
         end = bisect_right(ordered, time, key=start)
         return ordered[bisect_left(ordered, start(ordered[end - 1]), key=start) : end]
+
+    def one_of_each(self, frame: str, entity: Value, attribute: Value) -> Seqs:
+        """Of a key's rows, at least one for each source, status and type of value."""
+        seqs = self.stored(frame, entity, attribute)
+        if len(seqs) <= FEW:
+            return seqs
+        count, kinds = self._kinds.get((frame, entity, attribute), (0, {}))
+        for seq in sorted(seqs)[count:] if count < len(seqs) else ():
+            row = self.records[seq]
+            kinds.setdefault((row[SOURCE], row[STATUS], row[VALUE_TYPE]), seq)
+        self._kinds[frame, entity, attribute] = len(seqs), kinds
+        return list(kinds.values())
 
     def attribute_of(self, frame: str, entity: Value) -> Collection[str]:
         names = self._whole_entities.get((frame, entity))

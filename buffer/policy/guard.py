@@ -86,7 +86,7 @@ def _changes_rules(write: Write, row: Record) -> bool:
 def _evaluate(
     write: Write, texts_in_force: Sequence[TextInForce], rows: Sequence[Record]
 ) -> Finding:
-    view = write.view()
+    view = write.view(concluded=True)
     undated = {seq for seqs in view.session.source.arrivals.stamped.values() for seq in seqs}
     changes = {row_id(row[SEQ]) for row in rows if _changes_rules(write, row)}
     subjects = {

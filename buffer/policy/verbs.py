@@ -59,7 +59,7 @@ def decide(
         if reasoner_of(world).log.read_only and not has_policies(world, hook):
             return decided(view_of(world))
         with writing(world) as write:
-            return keep(write, decided(write.view()))
+            return keep(write, decided(write.view(concluded=True)))
 
 
 def has_policies(world: Writable, hook: str) -> bool:
@@ -112,7 +112,9 @@ def withdraw_policy(world: Writable, name: str, reason: str = "") -> Listing[Pol
             rules.compile(saved, added, rules.functions)  # the others may depend on these
             rows = [text_in_force.row for text_in_force in going if text_in_force.row is not None]
             write.admit([withdrawal(n, row, reason) for n, row in enumerate(rows)])
-            finding = evaluate(write.view(), texts_in_force, PRE_COMMIT, {}, rule_changes=[name])
+            finding = evaluate(
+                write.view(concluded=True), texts_in_force, PRE_COMMIT, {}, rule_changes=[name]
+            )
             fields = {"reason": reason, "saved": [row_id(row[SEQ]) for row in rows]}
             stamp = {"id": None, "seq": write.log.last_change(), "digest": digest(texts_in_force)}
             subject, now = f"withdraw {name}", float(write.now)

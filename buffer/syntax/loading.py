@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 from importlib import resources
 from pathlib import Path
 
@@ -54,6 +55,16 @@ def packs() -> list[str]:
     return sorted(file.name[:-3] for file in files if file.name.endswith(".dl"))
 
 
+def is_pack(source: Source) -> bool:
+    name = source.name.removeprefix("packs/").removesuffix(".dl")
+    return source.name == f"packs/{name}.dl" and name in packs() and source == _pack(name)
+
+
+@cache
+def _pack(name: str) -> Source:
+    return Source(f"packs/{name}.dl", bundled("rules", f"packs/{name}.dl"))
+
+
 class Loader:
     """Gathers the statements of some sources. Each file and pack is loaded once."""
 
@@ -92,4 +103,4 @@ class Loader:
             )
         if name not in self._loaded:
             self._loaded.add(name)
-            self.add(Source(f"packs/{name}.dl", bundled("rules", f"packs/{name}.dl")))
+            self.add(_pack(name))

@@ -136,9 +136,13 @@ class _Builder:
                     self.fail(token, f"`{char}` cannot be part of a name", hint)
         return str(token)
 
-    def rule(self, head: tree.Term, *rest: Any) -> tree.Rule:
+    def rule(self, head: tree.Term | tree.Atom, *rest: Any) -> tree.Rule:
         body = rest[0] if len(rest) == 2 else ()
-        return tree.Rule(self.atom(head), body, self.span(head, rest[-1]))
+        atom = head if isinstance(head, tree.Atom) else self.atom(head)
+        return tree.Rule(atom, body, self.span(head, rest[-1]))
+
+    def ending(self, keyword: Token, head: tree.Term, *rest: Any) -> tree.Rule:
+        return self.rule(head, *rest)._replace(span=self.span(keyword, rest[-1]), negated=True)
 
     def declaration(self, keyword: Token, name: Token, *rest: Any) -> tree.Declaration:
         columns = tuple(part for part in rest if isinstance(part, tree.Column))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..common.values import Value
@@ -83,6 +83,7 @@ class Rule(NamedTuple):
     head: Atom
     body: tuple[Goal, ...]
     span: Span
+    negated: bool = False  # only a host gives this, or a shift on the head, a meaning
 
 
 class Column(NamedTuple):
@@ -156,3 +157,23 @@ def named_variables(goals: Iterable[Goal]) -> list[Var]:
         if var.name in shown:
             first.setdefault(var.name, var)
     return list(first.values())
+
+
+def renamed(goals: Iterable[Goal], names: Mapping[str, str]) -> tuple[Goal, ...]:
+    """The goals, with some of the predicates that they call changed for others."""
+
+    def term(given: Term) -> Term:
+        if isinstance(given, Aggregate):
+            return given._replace(body=renamed(given.body, names))
+        return (
+            given._replace(args=tuple(map(term, given.args))) if isinstance(given, Call) else given
+        )
+
+    def goal(given: Goal) -> Goal:
+        if isinstance(given, Atom):
+            return given._replace(name=names.get(given.name, given.name))
+        if isinstance(given, Compare):
+            return given._replace(left=term(given.left), right=term(given.right))
+        return given._replace(body=renamed(given.body, names))
+
+    return tuple(map(goal, goals))

@@ -53,7 +53,7 @@ class WorldDialect:
 
     def facts(self, reader: tree.Rule, facts: Sequence[tree.Atom]) -> tuple[tree.Rule, list[Row]]:
         """Facts are stored as written, and the columns that hold ids are read through identity."""
-        rows = [tuple(map(_constant, _respelt(fact))) for fact in facts]
+        rows = [tuple(map(_constant, respelt(fact))) for fact in facts]
         (table,) = reader.body
         assert isinstance(table, tree.Atom)
         stored, body = list(table.args), []
@@ -86,7 +86,7 @@ def _implicit(name: str, *args: tree.Term, shift: Shift = ()) -> tree.Atom:
     return tree.Atom(LIBRARY + name, args, args[0].span, shift, implicit=True)
 
 
-def _respelt(atom: tree.Atom) -> list[tree.Term]:
+def respelt(atom: tree.Atom) -> list[tree.Term]:
     """The arguments, with an attribute spelt as the gate would spell it."""
     args, at = list(atom.args), _ATTRIBUTE_AT.get(atom.name)
     written = args[at] if at is not None and at < len(args) else None
@@ -186,7 +186,7 @@ class _Rewriter:
     def arguments(
         self, atom: tree.Atom, shift: Shift, out: list[tree.Goal]
     ) -> tuple[tree.Term, ...]:
-        args = _respelt(atom)
+        args = respelt(atom)
         for position, arg in enumerate(args):
             written = _written_id(arg)
             if is_parameter(arg):

@@ -24,8 +24,8 @@ from .reasoner import View
 
 Lookup = tuple[Any, ...]  # its name, then its arguments
 
-# `last_started` only ever follows `stored` on the same key, which notes it.
-_CONSTANT = {"last_started", "tracking", "horizon", *(f"asked_{axis}" for axis in AXES)}
+# `last_started` only ever follows `one_of_each` on the same key, which notes it.
+_CONSTANT = {"last_started", "row_id", "tracking", "horizon", *(f"asked_{axis}" for axis in AXES)}
 _CONSTANT |= {"time_meant", "place_meant", "time_shown", "counts_dates"}  # within a chronology
 _GIVE_ROWS = {
     "stored", "with_attribute", "with_value", "pointing", "touching", "retraction", "not_asserting",
@@ -83,7 +83,9 @@ class _Witness:
 
         def noted(*args: Any) -> Any:
             found = look_up(*args)
-            if name in _GIVE_NAMES:
+            if name == "one_of_each":
+                self.asked["stored", *args] = frozenset()
+            elif name in _GIVE_NAMES:
                 self.asked[name, *args] = frozenset(found)
             elif (
                 name in _GIVE_ROWS
@@ -121,7 +123,9 @@ class Footprint:
 
     def __init__(self, query: Query, view: View) -> None:
         witness = _Witness(view.session.source)
-        session = Session(witness)  # with a shared memo, look-ups would go unseen
+        # With a shared memo, look-ups would go unseen. Any write may change a conclusion.
+        session = view.session if view.reasoner.story else Session(witness)
+        witness.is_complete = session is not view.session
         session.start(view.reasoner.budget)
         self.rows = query.run(session, view.axes._asdict())
         self._axes = view.axes

@@ -24,7 +24,7 @@ from ..text import brief
 from .items import Draft, checked_text
 from .lookups import Arrivals
 from .models import Receipt
-from .perspective import OPEN
+from .perspective import OPEN, STORED
 from .reasoner import UNLIMITED, Reasoner, View
 from .timekeeping import Timekeeper
 
@@ -84,10 +84,11 @@ class Write:
         is_change = last is not None and last[record.OP] != record.DECISION
         return self.index.head if is_change else self.log.last_change()
 
-    def view(self, **axes: Any) -> View:
-        """The world with what has been appended so far."""
+    def view(self, *, concluded: bool = False, **axes: Any) -> View:
+        """The world with what has been appended so far. Rows are judged against stored rows."""
         home = self.reasoner.default_axes()
-        view = View(self.reasoner, home._replace(**axes) if axes else home, OPEN)
+        confinement = STORED if self.reasoner.story and not concluded else OPEN
+        view = View(self.reasoner, home._replace(**axes) if axes else home, confinement)
         view.session.start(UNLIMITED)
         view.session.source.arrivals = self._arrivals
         return view
@@ -204,7 +205,11 @@ class Write:
 
     def _judge(self, predicate: str) -> list[Any]:
         frames = self._arrivals.by_frame
-        return [found for frame in frames for found in self.view(frame=frame).call(predicate)]
+        # An end may be meant for a concluded row.
+        views = (
+            self.view(frame=f, concluded=predicate == "warning" and "" in frames[f]) for f in frames
+        )
+        return [found for view in views for found in view.call(predicate)]
 
     def _timeless_attributes(self, drafts: Sequence[Draft]) -> set[str]:
         """A declaration counts for its whole batch, so any are tried out first."""
@@ -245,7 +250,7 @@ class Write:
         return problems
 
     def _corrected(self, draft: Draft) -> list[Record]:
-        when = {} if draft.valid_from is None else {"as_of": draft.valid_from}
+        when: dict[str, Any] = {} if draft.valid_from is None else {"as_of": draft.valid_from}
         view = self.view(frame=draft.frame, **when)
         seqs = sorted(view.call("corrected", draft.entity, draft.attribute, draft.source))
         return [view.records[seq] for seq in seqs]

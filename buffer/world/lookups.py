@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache, partial
+from typing import Protocol
 
 from ..common.chronology import Chronology, arithmetic
 from ..common.chronology.axis import DATES
 from ..common.ids import MIND, row_seq
 from ..common.names import likeness, plain_words
-from ..common.times import AFTER_ALL, NEVER
+from ..common.times import AFTER_ALL, ALWAYS, NEVER
 from ..common.values import Value, to_python
 from ..errors import BadArgument, QueryError
 from ..log.index import Index
 from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
 from . import standard
+from .agenda import Agenda
+from .models import id_of
 from .perspective import AXES, READERS, Confinement
 from .spellings import Spellings, blurred
 
@@ -25,6 +28,7 @@ _LOOKUPS = [
     "first_alike",
     "pointing",
     "last_started",
+    "one_of_each",
     "sourced",
     "detailed",
     "pointed_at",
@@ -60,21 +64,24 @@ class Arrivals:
             self.by_frame.setdefault(row[FRAME], {}).setdefault(attribute, []).append(row[SEQ])
 
 
+class Shared(Protocol):
+    """What all of one world's look-ups stand on."""
+
+    index: Index
+    spellings: Spellings
+    agenda: Agenda
+    chronology: Chronology
+    tracking: bool
+
+
 class Lookups:
-    def __init__(
-        self,
-        index: Index,
-        spellings: Spellings,
-        confinement: Confinement,
-        chronology: Chronology,
-        *,
-        tracking: bool,
-    ) -> None:
-        self.index = index
-        self.records = index.records
+    def __init__(self, shared: Shared, confinement: Confinement) -> None:
+        index, spellings = shared.index, shared.spellings
+        self.index, self.agenda = index, shared.agenda
+        self.records: dict[int, Record] = index.records
         self.confinement = confinement
-        self.chronology = chronology
-        self.is_tracking = tracking
+        self.chronology = shared.chronology
+        self.is_tracking = shared.tracking
         self.arrivals = Arrivals()
         self.hook = ""  # while policies are deciding, with `subjects`: each subject's given fields
         self.subjects: Mapping[Value, Mapping[str, Value]] = {}
@@ -84,10 +91,14 @@ class Lookups:
         self.blurred = blurred
         self.id_spelt_as = spellings.id_spelt_as
         self.merge_candidate = partial(index.ends_of, _merging())
+        self.edge_at, self.edge_before = self.agenda.edge_at, self.agenda.edge_before
         for name in _LOOKUPS:
             setattr(self, name, getattr(index, name))
         for axis in AXES:
-            setattr(self, f"asked_{axis}", partial(self._asked, axis))
+            setattr(self, f"asked_{axis}", partial(self.asked, axis))
+
+    def forget(self) -> None:
+        """The log has moved on."""
 
     def size(self) -> int:
         return self.index.head
@@ -106,8 +117,20 @@ class Lookups:
             )
         return list(self.index.catalogue())
 
+    def frame_under(self, outer: str) -> Collection[str]:
+        return [frame for frame in self.written_frame() if frame.startswith(outer)]
+
+    def asked_nest(self) -> Collection[tuple[str, int, str]]:
+        return ()
+
+    def row_id(self, seq: int) -> Collection[str]:
+        return (f"a:{seq}" if seq > 0 else id_of(self.records[seq]),)
+
     def mind_spelt_as(self, entity: str, words: str) -> Collection[str]:
         frames = self.index.catalogue() if self.confinement.frame is None else ()
+        return self.minds_among(frames, entity, words)
+
+    def minds_among(self, frames: Iterable[str], entity: str, words: str) -> Collection[str]:
         minds = [frame for frame in frames if frame.startswith(MIND) and "/" not in frame]
         return [m for m in minds if m == MIND + entity or plain_words(m.split(":", 2)[-1]) == words]
 
@@ -152,10 +175,11 @@ class Lookups:
     def likeness(self, given: Value, text: Value) -> Collection[int]:
         return (likeness(given, text) if type(given) is type(text) is str else 0,)
 
-    def _asked(self, axis: str, given: Value) -> Collection[Value]:
+    def asked(self, axis: str, given: Value) -> Collection[Value]:
         """A value of the wrong kind matches nothing, as it would in a comparison."""
         try:
             unlimited = given in (AFTER_ALL, NEVER) and axis.endswith("as_of")
+            unlimited |= given == ALWAYS and axis == "as_of"
             as_it_is = unlimited or (axis == "told_as_of" and type(given) in (int, float))
             value = given if as_it_is else READERS[axis](to_python(given), self.chronology)
         except BadArgument:

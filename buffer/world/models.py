@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -9,14 +10,27 @@ from ..common.chronology import Chronology
 from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
 from ..common.times import LIMIT, Time
 from ..errors import Problem
-from ..log.record import DETAILS, EXACT, Record, details, written_value
+from ..log.record import DETAILS, EXACT, OP, SEQ, VALID_FROM, Record, details, written_value
 from ..text import printable
 
 Status = Literal["known", "conflicted", "uncertain", "unknown", "unresolved", "unknowable"]
 
 
+def id_of(row: Record) -> str:
+    """A concluded row is named by what it says, which tells nothing of any other."""
+    if row[SEQ] > 0:
+        return f"a:{row[SEQ]}"
+    said = repr(row[OP : VALID_FROM + 1]).encode()
+    return f"c:{hashlib.blake2s(said, digest_size=6).hexdigest()}"
+
+
 class Fact(Result):
-    """A row of the log, with its ids as they were written. `details` holds its rarer fields."""
+    """A row, with its ids as they were written. `details` holds its rarer fields.
+
+    One that a rule concluded is no part of the log, and its id starts with `c:`.
+    """
+
+    __slots__ = ("_seq",)
 
     id: str
     entity: str
@@ -46,9 +60,9 @@ class Fact(Result):
         for name in extra and extra.keys() & {"from_latest", "until_earliest"}:
             if isinstance(extra[name], int | float) and extra[name] > horizon:
                 del extra[name]
-        return cls.of_fields(
+        fact = cls.of_fields(
             {
-                "id": f"a:{seq}",
+                "id": f"a:{seq}" if seq > 0 else id_of(record),
                 "entity": entity,
                 "attribute": attribute,
                 "value": written_value(record) if record[EXACT] else value,
@@ -67,10 +81,24 @@ class Fact(Result):
             },
             chronology,
         )
+        if seq < 0:
+            extra["concluded"] = True
+            _SEQ.__set__(fact, seq)
+        return fact
+
+    @property
+    def concluded(self) -> bool:
+        return self.id.startswith("c:")
 
     @property
     def seq(self) -> int:
-        return int(self.id[2:])
+        """Its place in the log. A concluded fact has none, and gives a number below zero."""
+        if not self.concluded:
+            return int(self.id[2:])
+        try:
+            return int(_SEQ.__get__(self))
+        except AttributeError:  # it is a copy
+            return -1
 
     @property
     def assertion_id(self) -> str:
@@ -91,7 +119,7 @@ class Fact(Result):
             for n, words in ranges.items()
             if n in self.details
         ]
-        mode = self.details.get("mode", self.status)
+        mode = "concluded" if self.concluded else self.details.get("mode", self.status)
         notes += [show(mode)] if mode != "stated" else []
         verbs = {"reject": "rejected by", "uncertain": "doubted by"}
         notes += (
@@ -104,6 +132,9 @@ class Fact(Result):
         kind = f"({self.value_type}) " if self.value_type in ("delta", "unresolved") else ""
         said = f"{self.id} {self.entity} {self.attribute} {kind}{show(self.value)}"
         return printable(f"{said} ({', '.join(notes)})" if notes else said).replace("\n", "\\n")
+
+
+_SEQ = vars(Fact)["_seq"]
 
 
 class Receipt(Result):

@@ -40,7 +40,7 @@ def opened(
 
 def forked(ours: Reasoner) -> Reasoner:
     with ours.lock:
-        theirs = Reasoner(ours.log.fork(), ours.rules.standard, ours.clock, ours.budget)
+        theirs = Reasoner(ours.log.fork(), ours.rules.plain, ours.clock, ours.budget)
         theirs.rules.added = ours.rules.added
         theirs.rules.functions = guarded(theirs, ours.rules.functions)
     return theirs

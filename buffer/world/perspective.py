@@ -111,6 +111,7 @@ class Confinement(NamedTuple):
     asserted_as_of: int = NEVER
     told_as_of: Time = NEVER
     contexts: Value = None
+    concluded: bool = True  # whether it sees concluded rows
 
     def check(self, axis: str, value: Value) -> None:
         limit = getattr(self, axis, None)
@@ -132,3 +133,4 @@ class Confinement(NamedTuple):
 
 
 OPEN = Confinement()
+STORED = Confinement(concluded=False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
@@ -23,11 +24,18 @@ from ..log.fulltext import FullText
 from ..log.index import Index
 from ..log.record import EXACT, RULES, VALID_FROM, VALUE, Record, written_value
 from ..log.store import Log
+from .agenda import Agenda
+from .concluding.layers import Layer, Limits
+from .concluding.lookups import ConcludedLookups
+from .concluding.present import carried
+from .concluding.steps import Step
+from .concluding.story import Story
 from .lookups import Lookups
 from .models import Fact
-from .perspective import OPEN, TIME_AXES, Axes, Confinement, with_keywords
+from .perspective import OPEN, STORED, TIME_AXES, Axes, Confinement, with_keywords
 from .rulesets import Rulesets
 from .spellings import Spellings
+from .standard import rulebook
 from .time_columns import TimeColumns
 from .timekeeping import kept_settings
 
@@ -48,6 +56,8 @@ class Reasoner:
         self.log = log
         self.index = Index(log)
         self.spellings = Spellings(self.index)
+        self.agenda = Agenda(self.index)
+        self.story: Story | None = None  # once any rule may conclude a fact
         self.fulltext = FullText(log, "evidence")
         self.rules = Rulesets(standard, lambda: self.chronology)
         self.clock = clock
@@ -57,6 +67,7 @@ class Reasoner:
         self.entries: dict[str, EntryPoint] = {}
         self._sessions: dict[Confinement, Session] = {}
         self._undated_until = 0
+        self._rules_seen: object = None
         self.read_settings()
 
     def read_settings(self) -> None:
@@ -66,10 +77,12 @@ class Reasoner:
         if self.log.undated_until != self._undated_until:
             self._undated_until = self.log.undated_until
             self.index.clear()
+            self._forget_story()
             self.forget()
         for session in self._sessions.values():
             if session.source.chronology is not self.chronology:
                 session.source.chronology = self.chronology
+                self._forget_story()
                 session.forget()
             session.source.is_tracking = self.tracking
 
@@ -93,13 +106,45 @@ class Reasoner:
                 self.forget()
                 if self.index.head != head:  # another's write may have changed them
                     self.read_settings()
+            self.agenda.is_provisional = False
+            if self._rules_seen is not self.rules.added:
+                self._follow_rules()
         except BaseException:
             self.stale = True
             raise
 
     def forget(self) -> None:
+        self._rules_seen = None
         for session in self._sessions.values():
             session.forget()
+            session.source.forget()
+
+    def _forget_story(self) -> None:
+        self.agenda.forget()
+        if self.story:
+            self.story.forget()
+            self.forget()
+
+    def _follow_rules(self) -> None:
+        """Called between reads, after any change to the log or to this object's rules."""
+        saved = self.index.with_op(RULES, CANON) if self.index.uses_op(RULES, CANON) else ()
+        if self.story:
+            self.forget()
+            self.story.follow(rules_changed=True)
+        elif (saved or self.rules.added) and self.rules.may_conclude(
+            map(self.index.records.__getitem__, saved)
+        ):
+            self.rules.stand_on(_concluding(self.rules.plain))
+            self.story = Story(self.index, self.agenda, self._rules_within, self.new_step)
+            self.entries, self._sessions = {}, {}
+        self._rules_seen = self.rules.added
+
+    def _rules_within(self, limits: Limits) -> Queries:
+        axes = Axes(asserted_as_of=limits.asserted_as_of, told_as_of=limits.told_as_of)
+        return View(self, axes, STORED).queries()
+
+    def new_step(self, layer: Layer, *, keeps: bool = True) -> Step:
+        return Step(self, layer, self.rules.standard, keeps=keeps)
 
     def rewind(self) -> None:
         """Drop all that was read since a transaction that has been rolled back."""
@@ -108,16 +153,24 @@ class Reasoner:
         self.fulltext.forget()
         self.index.clear()
         self.index.head = self.log.head()
+        if self.agenda.is_provisional:
+            self._forget_story()
+        if self.story:
+            self.story.records.forget_stored()
 
     def session(self, confinement: Confinement = OPEN) -> Session:
         session = self._sessions.get(confinement)
         if session is None:
             if len(self._sessions) > _MOST_SESSIONS:
                 self._sessions = {OPEN: self.session()} if confinement != OPEN else {}
-            source = Lookups(
-                self.index, self.spellings, confinement, self.chronology, tracking=self.tracking
+            source = (
+                ConcludedLookups(self, confinement, self.story)
+                if self.story
+                else Lookups(self, confinement)
             )
             session = self._sessions[confinement] = BulkSession(source, time_axes=TIME_AXES)
+            if isinstance(source, ConcludedLookups):
+                source.session = session
             session.lasting = self.index.settled
         elif len(session.memo) > MOST_REMEMBERED and not self.busy:
             session.forget()
@@ -137,11 +190,20 @@ class Reasoner:
             self, with_keywords(axes, given, self.chronology) if given else axes, confinement
         )
         view.session.start(self.budget)
+        if self.story and not self.busy:
+            self.story.find_merges(view.session)
         return view
 
     def entry_point(self, name: str) -> EntryPoint:
         self.entries[name] = entry = _entry_point(self.rules.standard, name)
         return entry
+
+
+@cache
+def _concluding(plain: Compiler) -> Compiler:
+    compiler = type(plain)(rulebook(concluding=True))
+    compiler.wrap = carried
+    return compiler
 
 
 def _entry_point(compiler: Compiler, name: str) -> EntryPoint:
@@ -166,7 +228,7 @@ class View:
         self.axes = axes
         self.confinement = confinement
         self.session = reasoner.session(confinement)
-        self.records = reasoner.index.records
+        self.records: dict[int, Record] = self.session.source.records
 
     @property
     def chronology(self) -> Chronology:

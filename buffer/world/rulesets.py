@@ -10,10 +10,12 @@ from ..common.chronology import Chronology
 from ..engine.compiler import Compiler
 from ..engine.functions import ANY, Function, date_functions
 from ..engine.queries import Queries
-from ..errors import BadArgument, FunctionError
+from ..errors import BadArgument, FunctionError, RuleError
 from ..log.record import SEQ, VALUE, Record, details
-from ..syntax.loading import Loader, read_source, text_source
+from ..syntax import tree
+from ..syntax.loading import Loader, is_pack, read_source, text_source
 from ..text import Source, brief
+from .concluding import heads
 from .dialect import WorldDialect
 from .rulings import RulingDialect
 from .time_columns import TimeColumns
@@ -58,7 +60,7 @@ def _not_given(name: str) -> Function:
 class Rulesets:
     def __init__(self, standard: Compiler, axis: Callable[[], Chronology]) -> None:
         self._axis, self._of_dates = axis, date_functions(axis)
-        self.standard = standard
+        self.standard = self.plain = standard  # `plain` knows nothing of concluded rows
         self.added: list[RuleText] = []
         self.functions: dict[str, Function] = {}
         self._compiled: dict[tuple[Any, ...], Queries] = {}
@@ -72,12 +74,43 @@ class Rulesets:
                 loader.add(source, files=False)
         wanted = [name for record in saved for name in details(record).get("functions", ())]
         callable_ = {**self._of_dates, **{name: _not_given(name) for name in wanted}, **functions}
-        dialect = RulingDialect(loader.statements, callable_, self._axis)
-        rulebook = self.standard.rulebook.extend(
-            loader.statements, functions=callable_, dialect=dialect
-        )
+        statements = self._apart_from_packs(list(map(heads.rewritten, loader.statements)))
+        dialect = RulingDialect(statements, callable_, self._axis)
+        try:
+            rulebook = self.standard.rulebook.extend(
+                statements, functions=callable_, dialect=dialect
+            )
+        except RuleError as error:
+            raise RuleError(*map(heads.with_hint, error.problems)) from None
         rulebook.warnings = dialect.amended(rulebook.warnings)
         return Queries(self.standard.above(rulebook), WorldDialect(dialect.times, self._axis))
+
+    def _apart_from_packs(self, statements: list[tree.Statement]) -> list[tree.Statement]:
+        """A pack still calls the standard `now`, say, when a user has defined their own."""
+        book, defined = self.standard.rulebook, dict[Source, set[str]]()
+        for each in statements:
+            if isinstance(each, tree.Rule | tree.Declaration):
+                name = each.head.name if isinstance(each, tree.Rule) else each.name
+                defined.setdefault(each.span.source, set()).add(name)
+        taken = {name for names in defined.values() for name in names} & book.public.keys()
+        hidden = {
+            source: {name: book.public[name] for name in taken - own}
+            for source, own in defined.items()
+            if taken and is_pack(source)
+        }
+        return [
+            each._replace(body=tree.renamed(each.body, hidden[each.span.source]))
+            if isinstance(each, tree.Rule) and each.span.source in hidden
+            else each
+            for each in statements
+        ]
+
+    def may_conclude(self, saved: Iterable[Record]) -> bool:
+        texts = [*map(RuleText.saved_in, saved), *self.added]
+        return any(heads.concludes(source) for text in texts for source in text.sources)
+
+    def stand_on(self, standard: Compiler) -> None:
+        self.standard, self._compiled = standard, {}
 
     def time_columns(self, saved: Sequence[Record]) -> TimeColumns:
         dialect = self.queries(saved).dialect

@@ -27,40 +27,61 @@ _FILES = [
     "reads/events", "reads/knowledge", "reads/truth", "reads/numbers",
     "reads/naming", "reads/people", "reads/reference", "reads/bundles", "reads/hooks",
     "reads/evidence", "reads/claims",
-    "reads/scores", "reads/witnessed", "checks/gate", "checks/judging",
+    "reads/scores", "reads/witnessed", "concluding", "checks/gate", "checks/judging",
     "checks/duplicates", "checks/continuity", "checks/measures", "prose/prose", "proofs/explain",
 ]  # fmt: skip
 _SOURCES = "log.dl"
 _THROUGHOUT = {"last_started": "stored"}
+_LIMITS = ("asserted_as_of", "told_as_of", "contexts")
+# Where rules conclude facts, these look-ups are also given some of the perspective.
+_CONCLUDED: dict[str, tuple[str, ...]] = {
+    "uses_attribute": (), "merge_candidate": (),
+    "touching": ("frame", *_LIMITS), "row_named": ("frame", *_LIMITS),
+} | dict.fromkeys(
+    (
+        "stored", "last_started", "one_of_each", "with_attribute", "first_alike", "with_value",
+        "pointing", "pointed_at", "not_asserting", "uses_op", "attribute_of", "attribute_in",
+        "subject", "subject_like", "subject_since", "edge_at", "edge_before", "written_frame",
+        "frame_under", "mind_spelt_as",
+    ),
+    _LIMITS,
+)  # fmt: skip
 
 
 def rule_files() -> list[Source]:
     return [Source(f"rules/{name}.dl", bundled("rules", f"{name}.dl")) for name in _FILES]
 
 
-def _external(declaration: tree.Declaration) -> core.Predicate:
-    mode = "".join(column.mode for column in declaration.columns)
-    field = declaration.name.removeprefix("row_")
+def _external(declaration: tree.Declaration, *, concluding: bool) -> core.Predicate:
+    name, prefix = declaration.name, ""
+    axes: tuple[str, ...] = ()
+    if concluding and name in _CONCLUDED:
+        prefix, axes = "all_", _CONCLUDED[name]
+    mode = "+" * len(axes) + "".join(column.mode for column in declaration.columns)
+    field = name.removeprefix("row_")
+    throughout = prefix + _THROUGHOUT[name] if name in _THROUGHOUT else ""
     external: core.Field | core.Provided = (
         core.Field(Row._fields.index(field))
-        if declaration.name.startswith("row_") and field in Row._fields
-        else core.Provided(
-            {core.required(mode): declaration.name}, _THROUGHOUT.get(declaration.name, "")
-        )
+        if name.startswith("row_") and field in Row._fields
+        else core.Provided({core.required(mode): prefix + name}, throughout)
     )
     columns = tuple(column.name for column in declaration.columns)
     return core.Predicate(
-        declaration.name, (mode,), external=external, columns=columns, span=declaration.span
+        name, (mode,), external=external, axes=axes, columns=columns, span=declaration.span
     )
 
 
-def _build(files: list[Source]) -> Rulebook:
+def _build(files: list[Source], *, concluding: bool) -> Rulebook:
     statements: list[tree.Statement] = []
     externals: list[core.Predicate] = []
     for file in files:
         parsed = parse_program(file)
         if file.name.endswith(f"/{_SOURCES}"):
-            externals += [_external(s) for s in parsed if isinstance(s, tree.Declaration)]
+            externals += [
+                _external(s, concluding=concluding)
+                for s in parsed
+                if isinstance(s, tree.Declaration)
+            ]
         else:
             statements += parsed
     built = Rulebook(Axes._fields, private_axes=PRIVATE_AXES).extend_library(statements, externals)
@@ -69,9 +90,11 @@ def _build(files: list[Source]) -> Rulebook:
 
 
 @cache
-def rulebook() -> Rulebook:
-    files = rule_files()
-    built = cached("standard", str(zlib.crc32(repr(files).encode())), lambda: _build(files))
+def rulebook(*, concluding: bool = False) -> Rulebook:
+    """A world pays for concluded rows only if it has rules that conclude them."""
+    files, name = rule_files(), "concluding" if concluding else "standard"
+    stamp = str(zlib.crc32(repr(files).encode()))
+    built = cached(name, stamp, lambda: _build(files, concluding=concluding))
     built.functions = BUILT_IN
     return built
 

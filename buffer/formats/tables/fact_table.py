@@ -13,6 +13,7 @@ from ...errors import BadArgument
 from ...intake.numerals import read_numeral
 from ...world.access import locked, reasoner_of, view_of
 from ...world.models import Fact
+from ...world.perspective import STORED
 
 COLUMNS = (
     *("entity", "attribute", "value", "value_type", "valid_from", "valid_to", "timeless"),
@@ -22,8 +23,8 @@ COLUMNS = (
 
 def _standing_facts(world: World) -> Iterator[Fact]:
     with locked(world):
-        for frame in view_of(world).call("frame"):
-            view = view_of(world, {"frame": frame})
+        for frame in view_of(world).at(STORED).call("frame"):
+            view = view_of(world, {"frame": frame}).at(STORED)
             for seq, start, stop in view.call("listed_row"):
                 times = {"valid_from": start, "valid_to": stop}
                 real = {name: time if is_real(time) else None for name, time in times.items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ...common.ids import attribute_name
 from ...common.values import Value
 from ...engine import core
 from ...engine.proofs.models import Proof
@@ -13,6 +14,8 @@ from ...engine.proofs.walk import Atom, Binding, atom_of
 from ...engine.queries import Query
 from ...engine.rulebook import LIBRARY
 from ...errors import QueryError
+from ...log.record import ATTRIBUTE, ENTITY, FRAME, VALID_FROM, VALUE, Record
+from ...world.concluding import heads
 from ...world.perspective import OPEN
 from ...world.reasoner import View
 from .dated import DatedSpeller
@@ -35,6 +38,8 @@ class WorldProver(Prover):
         self.view = view
         self.expand = expand
         self.wording = Wording(view)
+        self.first = self  # the prover that was asked; others prove conclusions for it
+        self._concluded: dict[int, list[Proof]] = {}
         self.speller = DatedSpeller(self.walker, self.home, view, query.goals)
 
     def perspective(self, atom: Atom) -> dict[str, Value]:
@@ -96,7 +101,39 @@ class WorldProver(Prover):
             note=listed(phrases, "; ") or "by the standard rules",
             facts=map(self.view.fact, dict.fromkeys(seqs)),
         )
+        concluded = [seq for seq in dict.fromkeys(seqs) if seq < 0]
+        if concluded and self.view.confinement is OPEN:  # a reader may not see what they rest on
+            self.first.with_children(proof, self.first.conclusions(concluded))
         return self.with_children(proof, map(self.proof, users))
+
+    def conclusions(self, seqs: Iterable[int]) -> Iterator[Proof]:
+        """The rule that concluded each row, proved at its own moment."""
+        for seq in seqs:
+            if seq not in self._concluded:
+                self._concluded[seq] = self._conclusion(self.view.records[seq])
+            yield from self._concluded[seq]
+
+    def _conclusion(self, row: Record) -> list[Proof]:
+        reasoner = self.view.reasoner
+        assert reasoner.story is not None
+        layer = reasoner.story.layer_of(row)
+        step = reasoner.new_step(layer, keeps=False)
+        with step.at(row[VALID_FROM], self.view.session):
+            view = View(reasoner, step.axes, OPEN)
+            view.session = step.session
+            then = WorldProver(view, Query(layer.edition.rules.compiler, []))
+            then.first = self
+            head = row[FRAME], heads.HOLDS, row[ENTITY], None, row[VALUE]
+            for name in layer.predicates:
+                for found in then.walker.matches(then.atom(name, head, then.home)):
+                    if view.one("key_of", attribute_name(found[-2])) == row[ATTRIBUTE]:
+                        (proof,) = then.finished([then.proof(Atom(name, found))])
+                        axes = dict(self.home) | {"frame": row[FRAME], "as_of": row[VALID_FROM]}
+                        goal = self.speller.atom(
+                            self.standard("state", row[ENTITY : VALUE + 1], axes)
+                        )
+                        return [Proof.of_fields(vars(proof) | {"goal": goal, "note": "concluded"})]
+        return []
 
     def rested_on(self, atom: Atom) -> tuple[list[int], list[Atom]]:
         """The rows that `folded` cites, and the users' goals below it, with no wording."""

@@ -10,7 +10,7 @@ from ...common.results import show
 from ...common.times import Time
 from ...log.record import ASSERT, CLAIM, END, FRAME, OP, TOLD_AT, VALID_FROM
 from ...text import clipped
-from ...world.models import Fact
+from ...world.models import Fact, id_of
 from ...world.reasoner import View
 
 _MOST_LISTED = 5
@@ -33,10 +33,6 @@ def listed(parts: Sequence[str], joint: str = ", ") -> str:
     return joint.join([*parts[:kept], f"… {len(parts) - kept - 1:,} more …", parts[-1]])
 
 
-def row_ids(seqs: Iterable[int]) -> str:
-    return listed([f"a:{seq}" for seq in sorted(seqs)])
-
-
 class Wording:
     def __init__(self, view: View) -> None:
         self.view = view
@@ -50,6 +46,9 @@ class Wording:
             and record[TOLD_AT] <= confinement.told_as_of
             and seq <= confinement.asserted_as_of
         )
+
+    def row_ids(self, seqs: Iterable[int]) -> str:
+        return listed([id_of(self.view.records[seq]) for seq in sorted(seqs)])
 
     def time(self, time: Time) -> str:
         return self.view.chronology.show(time)
@@ -93,7 +92,8 @@ class Wording:
             text += f" {since if fact.valid_to is None else 'from'} {self.time(fact.valid_from)}"
         text += "" if fact.valid_to is None else f" until {self.time(fact.valid_to)}"
         notes = [f"in the frame {fact.frame}"] if fact.frame != self.view.axes.frame else []
-        notes += [fact.status] if fact.status != "stated" else []
+        status = "concluded" if fact.concluded else fact.status
+        notes += [status] if status != "stated" else []
         notes += [f"says {self.name(fact.source)}"] if fact.source and op == ASSERT else []
         notes += (
             []
@@ -112,7 +112,9 @@ class Wording:
             phrases.append(f"the total of {listed(terms)}")
         if rivals := parts.get("rival"):
             phrases.append(listed([self.row(seq, subject=subject) for seq in rivals], "; but "))
-        phrases += [f"{word} {row_ids(parts[p])}" for p, word in _AROUND.items() if parts.get(p)]
+        phrases += [
+            f"{word} {self.row_ids(parts[p])}" for p, word in _AROUND.items() if parts.get(p)
+        ]
         if "merged" in parts:
             phrases.append(f"through {self.merge(parts['merged'])}")
         return ", ".join(phrases)

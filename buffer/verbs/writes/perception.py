@@ -36,7 +36,7 @@ def perceive(
     reader = item_reader(world, frame=frame, told_at=told_at, status="observed")
     with writing(world) as write:
         time = write.present(time_argument(world, "at", at))
-        view, items = write.view(as_of=time), []
+        view, items = write.view(concluded=True, as_of=time), []
         for _, seq, told in sorted(view.call("perceptible", *about), key=lambda row: row[1]):
             row = view.records[seq]
             item = {"entity": row[record.ENTITY], "attribute": row[record.ATTRIBUTE]}

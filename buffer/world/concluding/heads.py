@@ -1,0 +1,115 @@
+"""Turns each concluding rule into a rule of an ordinary predicate, which a layer then asks.
+
+    not state(X, in, _) @(frame=canon) :- lost(X).
+becomes
+    state@canon(canon, ENDS_ALL, X, in, "") :- lost(X).
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from ...common.ids import CANON, WORLD, attribute_name, frame_name, is_id, spelt_as_id
+from ...engine import core
+from ...errors import BadArgument, Diagnostic, RuleError
+from ...syntax import tree
+from ...syntax.loading import Loader, is_pack
+from ...text import Source
+from .. import standard
+from ..dialect import respelt
+
+# By the frames that they can conclude in: canon, other plain frames, nested ones, or any.
+PREDICATES = "state@canon", "state@minds", "state@nested", "state@any"
+IN_CANON, IN_MINDS, IN_NESTED, IN_ANY = PREDICATES
+HOLDS, ENDS, ENDS_ALL = 1, 0, -1
+
+
+def with_hint(problem: Diagnostic) -> Diagnostic:
+    if problem.kind != "redefinition" or not problem.message.startswith("`state`"):
+        return problem
+    hint = "To conclude a fact, name its frame: `state(…) @(frame=canon) :- …`. " + problem.hint
+    return Diagnostic(problem.kind, problem.message, problem.span, hint)
+
+
+def is_concluding(statement: tree.Statement) -> bool:
+    return (
+        isinstance(statement, tree.Rule)
+        and statement.head.name == "state"
+        and bool(statement.head.shift)
+    )
+
+
+@lru_cache(maxsize=64)
+def concludes(source: Source) -> bool:
+    if ".use" not in source.text and not ("state" in source.text and "frame" in source.text):
+        return False  # most rules need not be parsed to tell
+    loader = Loader()
+    try:
+        loader.add(source, files=False)
+    except RuleError:  # it is reported to whoever runs them
+        return False
+    return any(map(is_concluding, loader.statements))
+
+
+def may_merge(known: core.Predicates) -> bool:
+    heads = (clause.head for name in PREDICATES if name in known for clause in known[name].clauses)
+    tables = (known.get(f"{name}$facts") for name in PREDICATES)
+    named = {attribute.value for *_, attribute, _ in heads if not isinstance(attribute, str)}
+    for table in filter(None, tables):
+        assert isinstance(table.external, core.Stored) and table.external.table
+        named.update(row[-2] for row in table.external.table.rows)
+    return any((name,) in standard.table("merging") for name in named)
+
+
+def rewritten(statement: tree.Statement) -> tree.Statement:
+    if not is_concluding(statement):
+        return statement
+    assert isinstance(statement, tree.Rule)
+    head = statement.head
+    _check(head)
+    frame, (entity, attribute, value) = head.shift[0].value, respelt(head)
+    action = ENDS if statement.negated else HOLDS
+    if statement.negated and isinstance(value, tree.Var) and value.name == "_":
+        action, value = ENDS_ALL, tree.Const("", value.span, quoted=True)
+    args = frame, tree.Const(action, head.span), entity, attribute, value
+    atom = tree.Atom(_predicate(frame, statement), args, head.span)
+    return statement._replace(head=atom, negated=False)
+
+
+def _predicate(frame: tree.Term, rule: tree.Rule) -> str:
+    if isinstance(frame, tree.Const):
+        name = frame_name(frame.value)
+        return IN_CANON if name == CANON else IN_ANY if "/" in name else IN_MINDS
+    if not is_pack(rule.span.source):
+        return IN_ANY
+    # A pack's frames are minds, so a read of canon need not step through the story.
+    calls = {goal.name for goal in rule.body if isinstance(goal, tree.Atom)}
+    return IN_NESTED if "nested_mind" in calls else IN_MINDS
+
+
+def _check(head: tree.Atom) -> None:
+    for setting in head.shift:
+        if setting.axis != "frame":
+            hint = "A fact is concluded at the moment when its body holds, which `now(T)` gives."
+            message = f"a head names only its frame, and not `{setting.axis}`"
+            raise RuleError(Diagnostic("syntax", message, setting.span, hint))
+    if len(head.args) != 3:
+        message = f"`state` takes 3 arguments, but here it has {len(head.args)}"
+        raise RuleError(Diagnostic("arity", message, head.span, "Write state(Thing, in, Place)."))
+    entity, attribute, _ = respelt(head)
+    for term, read in ((head.shift[0].value, frame_name), (attribute, attribute_name)):
+        try:
+            if isinstance(term, tree.Const):
+                read(term.value)
+        except BadArgument as error:
+            raise RuleError(Diagnostic("syntax", str(error), term.span)) from None
+    if isinstance(entity, tree.Const) and not is_subject(spelt_as_id(str(entity.value))):
+        hint = "Write namespace:name, such as obj:dog, or a variable, which starts with a capital."
+        message = f"`{entity.span.text}` is not a thing's id"
+        raise RuleError(Diagnostic("syntax", message, entity.span, hint))
+
+
+@lru_cache(maxsize=1 << 16)
+def is_subject(entity: object) -> bool:
+    """Declarations cannot be concluded, since the fold rests on them."""
+    return type(entity) is str and is_id(entity) and not entity.startswith(("attr:", WORLD))

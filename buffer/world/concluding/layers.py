@@ -1,0 +1,204 @@
+"""Steps through the story, and turns what the rules conclude at each moment into rows.
+
+Canon is one layer, all other plain frames are another, and each nested frame is one. A layer is
+stepped only as far as a read needs. A step reads only what came before, so there is no cycle.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...common.ids import CANON, attribute_name, frame_name, is_id
+from ...common.times import ALWAYS, NEVER, Time
+from ...common.values import FALSE, Compound, Value, row_key, to_python
+from ...engine.queries import Queries, call
+from ...engine.session import Session
+from ...errors import BadArgument
+from ...log.record import ASSERT, END, ENTITY, FRAME, SEQ, TOLD_AT, stored_value
+from .. import standard
+from . import heads
+from .rows import FrameRows
+
+if TYPE_CHECKING:
+    from .steps import Step
+    from .story import Story
+
+MINDS = ""  # the name of the layer of plain frames other than canon
+
+
+class Limits(NamedTuple):
+    """What conclusions depend on, beside the log."""
+
+    asserted_as_of: int
+    told_as_of: Time
+    contexts: Value
+
+
+class Edition:
+    """All that is concluded within some limits. Until `parting`, it agrees with `whole`."""
+
+    def __init__(
+        self, story: Story, limits: Limits, rules: Queries, whole: Edition | None, parting: Time
+    ) -> None:
+        self.story, self.limits, self.rules = story, limits, rules
+        self.whole, self.parting = whole, parting
+        self.layers: dict[str, Layer] = {}
+        self.may_merge = heads.may_merge(rules.compiler.predicates)
+
+    def layer(self, frame: str) -> Layer:
+        name = frame if frame == CANON or "/" in frame else MINDS
+        if name not in self.layers:
+            self.layers[name] = Layer(self, name)
+        return self.layers[name]
+
+
+class Layer:
+    def __init__(self, edition: Edition, name: str) -> None:
+        self.edition, self.name, self.story = edition, name, edition.story
+        own = {CANON: heads.IN_CANON, MINDS: heads.IN_MINDS}.get(name, heads.IN_NESTED)
+        self.predicates = [p for p in (own, heads.IN_ANY) if p in edition.rules.compiler.predicates]
+        self.frames: dict[str, FrameRows] = {}
+        self.nested: dict[str, Time] = {}  # frames that rules name, and when they first do
+        self.next: Time = ALWAYS  # every earlier moment has been stepped
+        self.step: Step | None = None
+        self._inherited: Layer | None = None
+
+    def rows(self, frame: str) -> FrameRows | None:
+        if frame not in self.frames and self._inherited:
+            theirs = self._inherited.rows(frame)
+            if theirs is not None:
+                ours = FrameRows(self.story.records)
+                ours.copy(theirs, self.edition.parting)
+                self.frames[frame] = ours
+        return self.frames.get(frame)
+
+    def names(self) -> set[str]:
+        return {*self.frames, *self.nested, *(self._inherited.names() if self._inherited else ())}
+
+    def advance(self, until: Time, budget: Session, *, inclusive: bool = False) -> None:
+        """Step through each moment before `until`."""
+        if not self.predicates or self.next > until or (self.next == until and not inclusive):
+            return
+        self.story.agenda.catch_up()
+        edition, times = self.edition, self.story.agenda.everywhere.times
+        if edition.whole and self.next < edition.parting:
+            self._inherited = edition.whole.layer(self.name)
+            self._inherited.advance(edition.parting, budget)
+            self.next = edition.parting
+        place = bisect_left(times, self.next)
+        while place < len(times) and (
+            times[place] < until or (inclusive and times[place] == until)
+        ):
+            self.next = times[place]
+            self._take(self.next, budget)
+            place += 1
+        self.next = times[place] if place < len(times) else NEVER
+
+    def rewind(self, since: Time) -> None:
+        self.next = min(self.next, since)
+        self.nested = {name: time for name, time in self.nested.items() if time < since}
+        for rows in self.frames.values():
+            rows.rewind(since)
+
+    def _take(self, time: Time, budget: Session) -> None:
+        asserted, told, _ = self.edition.limits
+        edges = self.story.agenda.everywhere.rows[time]
+        if not any(row[SEQ] <= asserted and row[TOLD_AT] <= told for row in edges):
+            return
+        step = self.step = self.step or self.story.new_step(self)
+        try:
+            with step.at(time, budget):
+                is_moment = any(step.call(row[FRAME], "is_moment") for row in edges)
+                answers = self._answers(step) if is_moment else {}
+                changes = [(frame, _changes(step, frame, answers[frame])) for frame in answers]
+            for frame, (new, closed) in changes:
+                if new or closed:
+                    self._write(frame, time, new, closed)
+        except BaseException:
+            self.story.abandon(self, time)
+            raise
+
+    def _answers(self, step: Step) -> dict[str, list[tuple[Value, ...]]]:
+        """By frame: what to do, with which entity, attribute and value."""
+        found: dict[str, list[tuple[Value, ...]]] = defaultdict(list)
+        compiler = self.edition.rules.compiler
+        for name in self.predicates:
+            leading = [getattr(step.axes, axis) for axis in compiler.predicates[name].axes]
+            if self.name != MINDS:
+                node = name, tuple(range(len(leading) + 1))
+                found[self.name] += call(compiler, node, step.session, *leading, self.name)
+                continue
+            for row in call(compiler, (name, tuple(range(len(leading)))), step.session, *leading):
+                found[row[0]].append(row[1:])
+        return found if self.name != MINDS else self._plain_frames(found, step.axes.as_of)
+
+    def _plain_frames(self, found: dict[Any, list[Any]], time: Time) -> dict[str, list[Any]]:
+        plain: dict[str, list[Any]] = defaultdict(list)
+        for given, answers in found.items():
+            try:
+                frame = frame_name(given)
+            except BadArgument:  # as in a comparison, a value of the wrong kind matches nothing
+                continue
+            if "/" in frame:
+                self.nested.setdefault(frame, time)
+            elif frame != CANON:
+                plain[frame] += answers
+        return plain
+
+    def _write(self, frame: str, time: Time, new: Iterable[Any], closed: Iterable[int]) -> None:
+        rows = self.rows(frame) or self.frames.setdefault(frame, FrameRows(self.story.records))
+        recorded_at = float(time) if self.step and self.step.is_tracking and time > 0 else 0.0
+        for seq in closed:
+            rows.close(seq, time)
+        for op, entity, attribute, value, kind in new:
+            exact = "" if type(value) in (str, int) else stored_value(to_python(value))[1]
+            if self.edition.may_merge and (attribute,) in standard.table("merging"):
+                self.story.merged.update((entity, value))
+            rows.add(
+                (op, entity, attribute, value, kind, frame, time, NEVER, ALWAYS, "observed",
+                 "", "", "", recorded_at, 0, exact, "")
+            )  # fmt: skip
+
+
+def _changes(step: Step, frame: str, answers: Collection[Any]) -> tuple[list[Any], set[int]]:
+    """The rows to add, and the concluded rows to close. rules/concluding.dl decides both."""
+    wanted: dict[tuple[Value, Value], list[Value]] = defaultdict(list)
+    ended = []
+    for action, entity, attribute, value in answers:
+        if action == heads.HOLDS:
+            wanted[entity, attribute].append(value)
+        else:
+            ended.append((action == heads.ENDS_ALL, entity, attribute, value))
+    new, closed = set[tuple[Value, ...]](), set[int]()
+    for (entity, attribute), values in wanted.items():
+        if not step.holds_all(frame, entity, attribute, values) and _is_key(entity, attribute):
+            for key, value, only_id in step.call(
+                frame, "news", entity, attribute_name(attribute), Compound(tuple(values))
+            ):
+                is_entity = type(value) is str and is_id(value)
+                if is_entity or only_id is FALSE:
+                    new.add((ASSERT, entity, key, value, "entity" if is_entity else "literal"))
+    for is_whole, entity, attribute, value in ended:
+        only = Compound(() if is_whole else (value,))
+        kept = Compound(tuple(wanted.get((entity, attribute), ())))
+        for seq, key, named in step.call(frame, "dropped", entity, attribute, only, kept):
+            if seq < 0:
+                closed.add(seq)
+            else:
+                row = step.records[seq]
+                part = (named.parts[0], "literal") if named.parts else ("", "")
+                new.add((END, row[ENTITY], key, *part))
+    try:
+        return sorted(new), closed
+    except TypeError:
+        return sorted(new, key=row_key), closed
+
+
+def _is_key(entity: Value, attribute: Value) -> bool:
+    try:
+        return heads.is_subject(entity) and bool(attribute_name(attribute))
+    except BadArgument:
+        return False

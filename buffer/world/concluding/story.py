@@ -1,0 +1,124 @@
+"""Keeps a world's conclusions in step with its log."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ...common.ids import CANON
+from ...common.times import ALWAYS, NEVER, Time
+from ...common.values import Value
+from ...engine.queries import Queries
+from ...engine.session import Session
+from ...log.index import Index
+from ...log.record import FRAME, SEQ, TOLD_AT, VALID_FROM, Record
+from ..agenda import Agenda
+from .layers import MINDS, Edition, Layer, Limits
+from .rows import Records
+
+if TYPE_CHECKING:
+    from .steps import Step
+
+WHOLE = Limits(NEVER, NEVER, "")
+
+
+class Story:
+    """`rules` gives those in force within some limits, and `new_step` the means to run them."""
+
+    def __init__(
+        self,
+        index: Index,
+        agenda: Agenda,
+        rules: Callable[[Limits], Queries],
+        new_step: Callable[[Layer], Step],
+    ) -> None:
+        self.index, self.agenda = index, agenda
+        self.rules, self.new_step = rules, new_step
+        self.records = Records(index)
+        self.editions: dict[tuple[Value, ...], Edition] = {}
+        self.merged: set[Value] = set()  # at least the ids that a concluded merge names
+        self._head = 0
+
+    def forget(self) -> None:
+        self.editions.clear()
+        self.records.clear()
+        self.records.forget_stored()
+
+    def follow(self, *, rules_changed: bool = False) -> None:
+        """Take back what the newest rows may have changed. No read may be under way."""
+        if self._head == self.index.head and not rules_changed:
+            return None
+        whole, seen, self._head = self.editions.get(WHOLE), self._head, self.index.head
+        if whole is None or not self.agenda.rows:
+            return self.forget()
+        try:
+            self.agenda.catch_up()
+            new = self.agenda.rows[seen:]
+            if self.rules(WHOLE) is not whole.rules:
+                return self.forget()
+            for edition in set(self.editions.values()) - {whole}:
+                self._rewind(edition, ALWAYS)
+            self.editions = {WHOLE: whole}
+            self._rewind(whole, self.agenda.first_affected(new))
+        except BaseException:
+            self.forget()
+            raise
+        return None
+
+    def find_merges(self, budget: Session) -> None:
+        """A read asks who is who before it looks for any row."""
+        whole = self.edition(*WHOLE)
+        for frame in (CANON, MINDS) if whole.may_merge else ():
+            whole.layer(frame).advance(NEVER, budget)
+
+    def _rewind(self, edition: Edition, since: Time) -> None:
+        for layer in edition.layers.values():
+            if layer.step:
+                layer.step.rewind(since)
+        for layer in edition.layers.values():
+            layer.rewind(since)
+
+    def layer_of(self, row: Record) -> Layer:
+        """The layer that concluded it."""
+        layers = (edition.layer(row[FRAME]) for edition in self.editions.values())
+        return next(
+            layer
+            for layer in layers
+            if row[FRAME] in layer.frames
+            and row[SEQ] in layer.frames[row[FRAME]].started.get(row[VALID_FROM], ())
+        )
+
+    def abandon(self, layer: Layer, time: Time) -> None:
+        """A step was cut short. It is taken again by the next read."""
+        layer.step = None
+        layer.rewind(time)
+
+    def edition(self, *given: Value) -> Edition:
+        """Limits that let the same rows through share one."""
+        found = self.editions.get(given)
+        if found is None:
+            limits = self._narrowest(Limits(*given))
+            found = self.editions.get(limits) or self._new(limits)
+            self.editions[given] = self.editions[limits] = found
+        return found
+
+    def _narrowest(self, limits: Limits) -> Limits:
+        asserted, told, contexts = limits
+        if told != NEVER:
+            self.agenda.catch_up()
+            place = bisect_right(self.agenda.told, told)
+            places = [ALWAYS, *self.agenda.told[:-1], NEVER]
+            told = places[place] if self.agenda.told else NEVER
+        return Limits(NEVER if asserted >= self.index.head else asserted, told, contexts)
+
+    def _new(self, limits: Limits) -> Edition:
+        rules = self.rules(limits)
+        if limits == WHOLE or limits.contexts or rules is not self.edition(*WHOLE).rules:
+            return Edition(self, limits, rules, None, ALWAYS)
+        self.agenda.catch_up()
+        asserted, told, _ = limits
+        beyond = (row for row in self.agenda.rows if row[SEQ] > asserted or row[TOLD_AT] > told)
+        return Edition(
+            self, limits, rules, self.edition(*WHOLE), self.agenda.first_affected(beyond)
+        )
