@@ -76,8 +76,8 @@ def calls(rng, attributes, head):
         yield "materialize", [[x, y], "current_state", 2]
         yield "neighborhood", [x, 2, None, 2, 3]
         yield "frame_diff", [pick(FRAMES), pick(FRAMES)]
-        yield "facts", [None, x]
-    yield from [("entities", []), ("entities", [None, "x:"]), ("facts", [])]
+        yield "facts", [x]
+    yield from [("entities", []), ("entities", ["x:"]), ("facts", [])]
     words = [*IDS, *NAMES, "b", "c", "cat", "dogs", "bel", "one", "x:dd"]
     for text in words:
         yield from [("refer", [text]), ("refer", [text, pick(IDS)])]
@@ -101,6 +101,8 @@ def outcome(reads, verb, arguments, **perspective):
     """All that a caller can see of a result, or of an error."""
     if verb == "frame_diff":
         perspective.pop("frame", None)
+    if verb in ("facts", "entities"):  # their first argument is the frame
+        arguments = [perspective.pop("frame", None), *arguments]
     try:
         if verb == "audit" and not isinstance(reads, Reader):  # a world audits through a reader
             arguments, perspective = [*arguments, reads.reader(**perspective)], {}

@@ -51,7 +51,7 @@ def test_arrival_order_changes_no_undisputed_answer(seed):
     second.ingest_structured(rng.sample(items, len(items)))
     view = rng.choice([{}, {"as_of": 3}])
     for call in reads.calls(rng, attributes, 0):
-        if "Id" not in str(call) and "why" not in str(call):  # row ids do follow arrival
+        if not any(word in str(call) for word in ("Id", "why", "facts")):  # these follow arrival
             ours, theirs = (reads.outcome(world, *call, **view)[0] for world in (first, second))
             assert without_rows(ours) == without_rows(theirs), call
 

@@ -64,11 +64,13 @@ class ConcludedLookups(Lookups):
         self.story, self.records, self.shown = story, story.records, confinement.concluded
         self.session = Session()  # whose budget the steps share
         self.frames = _Frames(self)
+        self._merged: Container[Value] | None = None
         built_in = standard.table("built_in")
         self._elsewhere = {name for name, kind in built_in if kind == "containment"} - {"in"}
 
     def forget(self) -> None:
         self.frames.clear()
+        self._merged = None
 
     def layer(self, asserted: Value, told: Value, contexts: Value, frame: str) -> Layer:
         layer = self.story.edition(asserted, told, contexts).layer(frame)
@@ -153,8 +155,10 @@ class ConcludedLookups(Lookups):
         return found
 
     def all_merge_candidate(self) -> Container[Value]:
-        stored: Container[Value] = self.merge_candidate()
-        return Either(stored, self.story.merged) if self.story.merged else stored
+        if self._merged is None:
+            stored, concluded = self.merge_candidate(), self.story.merged
+            self._merged = Either(stored, concluded) if self.story.may_merge else stored
+        return self._merged
 
     def all_one_of_each(
         self, a: Value, t: Value, c: Value, frame: str, entity: Value, name: Value

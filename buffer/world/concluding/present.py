@@ -28,9 +28,10 @@ Ask = Callable[..., Collection[Any]]
 class Triples:
     """The answers of `state` or `actual` in one frame."""
 
-    __slots__ = ("by_entity", "by_key", "by_value", "stale")
+    __slots__ = ("by_entity", "by_key", "by_value", "keys", "stale")
 
     def __init__(self) -> None:
+        self.keys: dict[Value, Collection[Value]] = {}  # at least those that have rows
         self.by_key: dict[tuple[Value, Value], Collection[Value]] = {}
         self.by_entity: dict[Value, Collection[tuple[Value, Value]]] = {}
         self.by_value: dict[Value, dict[Value, set[Value]]] = {}  # by key, then value
@@ -38,6 +39,8 @@ class Triples:
 
     def drop(self, entity: Value, key: Value) -> None:
         self.by_entity.pop(entity, None)
+        if key not in self.keys.get(entity, (key,)):
+            del self.keys[entity]
         old = self.by_key.pop((entity, key), ())
         if (holders := self.by_value.get(key)) is not None:
             self.stale[key].add(entity)
@@ -99,16 +102,23 @@ def carried(compiler: Compiler, node: core.Node, plain: Compiled) -> Compiled:
         for a in compiler.predicates[LIBRARY + "has_key"].axes
     ]
 
+    def keys_of(s: Session, kept: Triples, axes: Any, entity: Value) -> Any:
+        found = kept.keys.get(entity)
+        if found is None:
+            found = kept.keys[entity] = keys(s, *[axes[place] for place in pick], entity)
+        return found
+
     def values(s: Session, kept: Triples, axes: Any, entity: Value, key: Value) -> Any:
         found = kept.by_key.get((entity, key))
         if found is None:
-            found = kept.by_key[entity, key] = fold(s, *axes, entity, key)
+            has_rows = key in keys_of(s, kept, axes, entity)
+            found = kept.by_key[entity, key] = fold(s, *axes, entity, key) if has_rows else ()
         return found
 
     def pairs(s: Session, kept: Triples, axes: Any, entity: Value) -> Any:
         found = kept.by_entity.get(entity)
         if found is None:
-            names = keys(s, *(axes[place] for place in pick), entity)
+            names = keys_of(s, kept, axes, entity)
             found = {(k, v) for k in names for v in values(s, kept, axes, entity, k)}
             kept.by_entity[entity] = found
         return found

@@ -65,7 +65,7 @@ class Step(ConcludedLookups):
             yield
         finally:
             session.forget()
-            self.frames.clear()
+            self.forget()
             self.standing.clear()
             while self._unseen:
                 for seq in self._unseen.popitem()[0].closed[time]:

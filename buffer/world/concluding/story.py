@@ -38,6 +38,7 @@ class Story:
         self.records = Records(index)
         self.editions: dict[tuple[Value, ...], Edition] = {}
         self.merged: set[Value] = set()  # at least the ids that a concluded merge names
+        self.may_merge = False
         self._head = 0
 
     def forget(self) -> None:
@@ -69,6 +70,7 @@ class Story:
     def find_merges(self, budget: Session) -> None:
         """A read asks who is who before it looks for any row."""
         whole = self.edition(*WHOLE)
+        self.may_merge |= whole.may_merge
         for frame in (CANON, MINDS) if whole.may_merge else ():
             whole.layer(frame).advance(NEVER, budget)
 
