@@ -69,8 +69,22 @@ class Loader:
     """Gathers the statements of some sources. Each file and pack is loaded once."""
 
     def __init__(self) -> None:
-        self.statements: list[tree.Statement] = []
+        self._statements: list[tree.Statement] = []
         self._loaded: set[str] = set()
+        self._offered: dict[Source, set[str]] = {}
+
+    @property
+    def statements(self) -> list[tree.Statement]:
+        """A name that a pack only `.offer`s is given up to anyone else who defines it."""
+        statements = self._statements
+        for pack, offered in self._offered.items():
+            others = {tree.defined_by(each) for each in statements if each.span.source != pack}
+            if names := {name: f"{name}@{pack.name}" for name in offered & others}:
+                statements = [
+                    tree.with_names(each, names) if each.span.source == pack else each
+                    for each in statements
+                ]
+        return statements
 
     def add(self, source: Source, *, files: bool = True) -> list[Source]:
         """Load a source; returns it and the files that it included. `files=False` forbids any."""
@@ -83,8 +97,14 @@ class Loader:
             elif isinstance(statement, tree.Directive) and statement.name == "use":
                 for name in statement.args:
                     self._use(name, statement)
+            elif (
+                isinstance(statement, tree.Directive)
+                and statement.name == "offer"
+                and is_pack(source)
+            ):
+                self._offered.setdefault(source, set()).update(statement.args)
             else:
-                self.statements.append(statement)
+                self._statements.append(statement)
         return read
 
     def _include(self, path: Path, directive: tree.Directive) -> list[Source]:

@@ -177,3 +177,16 @@ def renamed(goals: Iterable[Goal], names: Mapping[str, str]) -> tuple[Goal, ...]
         return given._replace(body=renamed(given.body, names))
 
     return tuple(map(goal, goals))
+
+
+def defined_by(statement: Statement) -> str:
+    if isinstance(statement, Rule):
+        return statement.head.name
+    return statement.name if isinstance(statement, Declaration) else ""
+
+
+def with_names(statement: Statement, names: Mapping[str, str]) -> Statement:
+    if isinstance(statement, Rule):
+        head = statement.head._replace(name=names.get(statement.head.name, statement.head.name))
+        return statement._replace(head=head, body=renamed(statement.body, names))
+    return statement._replace(name=names.get(statement.name, statement.name))

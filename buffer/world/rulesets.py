@@ -89,9 +89,7 @@ class Rulesets:
         """A pack still calls the standard `now`, say, when a user has defined their own."""
         book, defined = self.standard.rulebook, dict[Source, set[str]]()
         for each in statements:
-            if isinstance(each, tree.Rule | tree.Declaration):
-                name = each.head.name if isinstance(each, tree.Rule) else each.name
-                defined.setdefault(each.span.source, set()).add(name)
+            defined.setdefault(each.span.source, set()).add(tree.defined_by(each))
         taken = {name for names in defined.values() for name in names} & book.public.keys()
         hidden = {
             source: {name: book.public[name] for name in taken - own}
@@ -99,9 +97,7 @@ class Rulesets:
             if taken and is_pack(source)
         }
         return [
-            each._replace(body=tree.renamed(each.body, hidden[each.span.source]))
-            if isinstance(each, tree.Rule) and each.span.source in hidden
-            else each
+            tree.with_names(each, hidden[each.span.source]) if each.span.source in hidden else each
             for each in statements
         ]
 

@@ -2,47 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import permutations, product
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import groupby, permutations, product
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from ...common.ids import slug
 from ...errors import BadFile
 from ...intake.files import Entry, FactsFile
+from ...world import standard
 from .cast import Cast
-from .stage import Cue, stays
-from .xml_tree import parse, pieces, words
+from .cues import Prompter
+from .scenes import Scene, scenes
+from .stage import Cue, Opening, Stay, greek_stays, spells, stays
+from .xml_tree import keep_one_reading, parse, words
 
-_DIVISIONS = {"div", *(f"div{level}" for level in range(1, 8))}
-_UNSPOKEN = {"stage", "move", "speaker", "note", "head", "fw", "sp"}
-_TIES = {"parent_of", "lover_of", "related_with", "associated_with"}
-_TIES |= {"siblings", "spouses", "friends"}
 _SIDES = ("active", "passive", "mutual")
-_ENTERS = re.compile(
-    r"\b(enters?|(tritt|treten)\b.*\b(auf|ein|herein)|entre(nt)?|entran?|вход[ия]т)\b", re.I
-)
-_LEAVES = re.compile(
-    r"\b(exits?|exeunt|ab(?=\W*$)|sort(ent)?(?=\W*$)|vase|vanse|esce|escono|уход[ия]т)\b", re.I
-)
-_SPEAKER_LEAVES = re.compile(
-    r"\W*((s?he|er|sie|il|elle) )?(exits?|(geht )?ab|sort|vase|esce|уходит)\W*", re.I
-)
-_ALL_BUT = re.compile(r"\b(but|except|mane[n]?t|außer|bis auf|sauf|кроме)\b", re.I)
-
-
-class _Scene(NamedTuple):
-    path: tuple[tuple[str, str], ...]  # such as (("act", "1"), ("scene", "2"))
-    line: str
-    parts: list[Element]
+_SPELLS = {"death": ("alive", False), "sleep": ("conscious", False), "hiding": ("hidden", True)}
+_OURS = ("text", "sex", "number", "private", "alive", "conscious", "hidden")
+Item = tuple[str, dict[str, Any]]  # with its line
 
 
 def read(file: FactsFile) -> Iterator[Entry]:
     root = parse(file)
     if root.tag == "teiCorpus":
         raise BadFile(f"{file.name} is a corpus. Save each of its <TEI> plays as a file.")
+    keep_one_reading(root)
     text = root.find("text")
     if text is None or text.find(".//sp") is None:
         raise BadFile(
@@ -52,55 +38,23 @@ def read(file: FactsFile) -> Iterator[Entry]:
     title = words(root.find("teiHeader//titleStmt/title"))
     play = _Play(slug(title)[:40].strip("_") or "play", Cast(root))
     ties = list(_ties(root, play.cast))
-    for line, item in (*play.items(list(_scenes(text, ()))), *ties):
+    for line, item in (*play.items(list(scenes(text))), *ties):
         yield Entry(f"{file.name}:{line}", item)
 
 
-def _ties(root: Element, cast: Cast) -> Iterator[tuple[str, dict[str, Any]]]:
-    """DraCor's relations between characters. Each is a set, since one may have two children."""
+def _ties(root: Element, cast: Cast) -> Iterator[Item]:
+    """Relations between characters. Each is a set, since one may have two children."""
+    taken = {*_OURS, *standard.other_spellings(), *(row[0] for row in standard.table("built_in"))}
     declared = set()
     for relation in root.iter("relation"):
-        name, line = relation.get("name", ""), relation.attrib["@line"]
-        if name not in _TIES:
-            continue
-        if name not in declared:
-            declared.add(name)
-            yield line, _literal(f"attr:{name}", "arity", "set_valued", timeless=True)
-        active, passive, mutual = (cast.pointed_at(relation, side) for side in _SIDES)
+        name = slug(relation.get("name") or relation.get("type", "")) or "related_with"
+        name, line = f"related_{name}" if name in taken else name, relation.attrib["@line"]
+        active, passive, mutual = (cast.related(relation, side) for side in _SIDES)
         for one, other in (*product(active, passive), *permutations(mutual, 2)):
+            if name not in declared:
+                declared.add(name)
+                yield line, _literal(f"attr:{name}", "arity", "set_valued", timeless=True)
             yield line, _link(one, name, other, timeless=True)
-
-
-def _has_speech(element: Element) -> bool:
-    return next(element.iter("sp"), None) is not None
-
-
-def _is_scene(element: Element) -> bool:
-    return element.get("type") == "scene" or _has_speech(element)
-
-
-def _scenes(division: Element, path: tuple[tuple[str, str], ...]) -> Iterator[_Scene]:
-    """The innermost divisions with speeches, and any run of speeches between divisions."""
-    counts: dict[str, int] = {}
-    loose: list[Element] = []
-    for part in pieces(division, {*_DIVISIONS, *_UNSPOKEN}):
-        if isinstance(part, str) or part.tag in ("note", "head"):
-            continue
-        if part.tag not in _DIVISIONS:
-            loose.append(part)
-        elif any(map(_is_scene, part.iter())):
-            if any(map(_has_speech, loose)):
-                yield _Scene(path, loose[0].attrib["@line"], loose)
-                loose = []
-            kind = part.get("type", "").strip() or "part"
-            counts[kind] = counts.get(kind, 0) + 1
-            number = part.get("n", "").strip() or str(counts[kind])
-            for scene in _scenes(part, (*path, (kind, number))):
-                # Directions at the head of an act open its first scene.
-                yield scene._replace(parts=[*loose, *scene.parts])
-                loose = []
-    if any(map(_has_speech, loose)) or (not counts and division.get("type") == "scene"):
-        yield _Scene(path, division.attrib["@line"], loose)
 
 
 class _Play:
@@ -108,22 +62,29 @@ class _Play:
         self.name, self.cast = name, cast
         self.counts: Counter[str] = Counter()
         self.places: set[str] = set()
-        self.last_speakers: list[str] = []
+        self.left_on: list[str] = []  # at the end of the last scene
+        self.chorus: list[str] = []
+        self.dead: dict[str, dict[str, Any]] = {}  # and the item that says so
 
-    def items(self, scenes: list[_Scene]) -> Iterator[tuple[str, dict[str, Any]]]:
-        staged = [[cue for part in scene.parts for cue in self._cues(part)] for scene in scenes]
+    def items(self, played: list[Scene]) -> list[Item]:
+        prompter, opening, staged = Prompter(self.cast), 0, []
+        for number, scene in enumerate(played, 1):
+            start = prompter.opening(scene)
+            cues = [cue for part in scene.parts for cue in prompter.cues(part)]
+            for line, item in self._scene(scene, number, start, cues, opening):
+                item["told_at"] = number
+                staged.append((line, item))
+            opening += len(cues) + 1
+        return [*self._roles(), *staged]
+
+    def _roles(self) -> Iterator[Item]:
         for role in self.cast.roles.values():
             facts = [("kind", role.kind), ("name", role.names[0]), ("sex", role.sex)]
             for attribute, value in (*facts, *(("alias", name) for name in role.names[1:])):
                 if value:
                     yield role.line, _literal(role.id, attribute, value, timeless=True)
-        opening = 0
-        for number, (scene, cues) in enumerate(zip(scenes, staged, strict=True), 1):
-            for line, item in self._scene(scene, number, cues, opening):
-                yield line, item | {"told_at": number}
-            opening += len(cues) + 1
 
-    def _place(self, scene: _Scene) -> str:
+    def _place(self, scene: Scene) -> str:
         numbers = [n if kind in ("act", "scene") else f"{kind} {n}" for kind, n in scene.path]
         base = place = f"place:{self.name}_{slug(' '.join(numbers)) or 'stage'}"
         count = 1
@@ -132,79 +93,78 @@ class _Play:
         self.places.add(place)
         return place
 
+    def _stays(self, scene: Scene, start: Opening, cues: list[Cue], opening: int) -> list[Stay]:
+        if scene.is_greek and all(cue.kind == "speech" for cue in cues) and not start.named:
+            if scene.path[-1][0] == "choral" and not self.chorus:
+                self.chorus = [who for cue in cues[:1] for who in cue.who]
+            return list(greek_stays(cues, opening, self.chorus, scene.line))
+        kept = [who for who in self.left_on if start.as_before and who not in start.gone]
+        return list(stays(cues, opening, list(dict.fromkeys([*kept, *start.named])), scene.line))
+
     def _scene(
-        self, scene: _Scene, number: int, cues: list[Cue], opening: int
-    ) -> Iterator[tuple[str, dict[str, Any]]]:
+        self, scene: Scene, number: int, start: Opening, cues: list[Cue], opening: int
+    ) -> Iterator[Item]:
         place = self._place(scene)
         name = ", ".join(f"{kind.capitalize()} {n}" for kind, n in scene.path) or "The stage"
         for attribute, value in (("kind", "scene"), ("name", name), ("number", number)):
             yield scene.line, _literal(place, attribute, value, timeless=True)
-        for stay in stays(cues, opening):
+        staying = self._stays(scene, start, cues, opening)
+        self.left_on = [stay.who for stay in staying if stay.end > opening + len(cues)]
+        for stay in staying:
             item = _link(stay.who, "in", place, valid_from=stay.start, valid_to=stay.end)
             yield stay.line, item | {"status": "stated" if stay.stated else "inferred"}
-        for t, cue in enumerate(cues, opening + 1):
-            if cue.kind == "speech":
-                kind = "speech" if cue.who else "voice"  # such as a cry from within
-                self.counts[kind] += 1
-                event = f"event:{self.name}_{kind}_{self.counts[kind]:04}"
-                yield cue.line, _literal(event, "kind", kind, valid_from=t)
-                yield cue.line, _link(event, "in", place, valid_from=t)
-                for who in cue.who:
-                    yield cue.line, _link(event, "agent", who, valid_from=t)
-                if cue.text:
-                    yield cue.line, _literal(event, "text", cue.text, valid_from=t)
+        yield from self._spells(cues, opening)
+        spoken = [(t, cue) for t, cue in enumerate(cues, opening + 1) if cue.kind == "speech"]
+        for _, passages in groupby(
+            sorted(spoken, key=lambda each: each[1].speech), lambda each: each[1].speech
+        ):
+            yield from self._speech(list(passages), place, staying)
 
-    def _cues(self, element: Element) -> Iterator[Cue]:
-        if element.tag == "sp":
-            yield from self._speech(element)
-        elif element.tag in ("stage", "move"):
-            inner = [e for e in element.iter() if e.tag in ("stage", "move")]
-            moves = [cue for e in inner for cue in self._marked_move(e)]
-            yield from moves or self._worded_moves(element)
+    def _spells(self, cues: list[Cue], opening: int) -> Iterator[Item]:
+        for who in {
+            who for cue in cues if cue.kind == "speech" for who in cue.who
+        } & self.dead.keys():
+            death = self.dead.pop(who)  # a ghost, or it was feigned
+            death["valid_to"] = max(opening, death["valid_from"] + 0.5)
+        for kind, spell in spells(cues, opening):
+            item = _literal(spell.who, *_SPELLS[kind], valid_from=spell.start, status="inferred")
+            if kind != "death":
+                item["valid_to"] = spell.end
+            if kind != "death" or self.dead.setdefault(spell.who, item) is item:
+                yield spell.line, item
 
-    def _speech(self, speech: Element) -> Iterator[Cue]:
-        """A speech happens at its first word: a direction after that follows the whole of it."""
-        who = self.last_speakers = self.cast.speakers(speech)
-        spoken: list[str] = []
-        before: list[Cue] = []
-        after: list[Cue] = []
-        begun = False
-        for part in pieces(speech, _UNSPOKEN):
-            if isinstance(part, str):
-                spoken.append(part)
-                begun = begun or bool(part.strip())
-            else:
-                spoken.append(" " if part.tag == "stage" else "")
-                (after if begun else before).extend(self._cues(part))
-        said = Cue("speech", who, speech.attrib["@line"], text=" ".join("".join(spoken).split()))
-        yield from (*before, said, *after) if begun else (said, *before)
-
-    def _marked_move(self, stage: Element) -> Iterator[Cue]:
-        types, line = stage.get("type", "").lower().split(), stage.attrib["@line"]
-        enters = {"entrance", "enter", "entry", "dumbshow"}.intersection(types)
-        if (enters or "exit" in types) and (who := self.cast.pointed_at(stage)):
-            if enters:
-                yield Cue("entrance", who, line)
-            if "exit" in types:
-                yield Cue("exit", who, line, members=self.cast.members(stage))
-
-    def _worded_moves(self, stage: Element) -> Iterator[Cue]:
-        """What a direction without `type` or `who` plainly says, a sentence at a time."""
-        types, line = stage.get("type", "").lower().split(), stage.attrib["@line"]
-        typed = {"entrance", "exit"}.intersection(types)
-        if types and not typed and "mixed" not in types:
+    def _speech(
+        self, passages: list[tuple[int, Cue]], place: str, staying: Sequence[Stay]
+    ) -> Iterator[Item]:
+        t, first = passages[0]
+        kind = "speech" if first.who else "voice"  # such as a cry from within
+        self.counts[kind] += 1
+        event = f"event:{self.name}_{kind}_{self.counts[kind]:04}"
+        if len(passages) == 1:
+            yield from _event(event, kind, first, t, place, staying)
             return
-        text = words(stage)
-        for sentence in [text] if len(typed) == 1 else re.split(r"(?<=\w{4})[.;]", text):
-            enters = "entrance" in typed if len(typed) == 1 else bool(_ENTERS.search(sentence))
-            leaves = "exit" in typed if len(typed) == 1 else bool(_LEAVES.search(sentence))
-            if enters == leaves or _ALL_BUT.search(sentence):
-                continue
-            who = self.cast.pointed_at(stage) or self.cast.named_in(sentence)
-            if leaves and not who and _SPEAKER_LEAVES.fullmatch(sentence):
-                who = self.last_speakers
-            if who:
-                yield Cue("entrance" if enters else "exit", who, line, stated=False)
+        whole = Cue("speech", first.who, first.line, text=" ".join(cue.text for _, cue in passages))
+        yield from _event(event, kind, whole, t, place, staying)
+        for number, (t, cue) in enumerate(passages, 1):
+            yield from _event(f"{event}_{number}", "passage", cue, t, place, staying)
+            yield cue.line, _link(f"{event}_{number}", "part_of", event, valid_from=t)
+
+
+def _event(
+    event: str, kind: str, cue: Cue, t: int, place: str, staying: Sequence[Stay]
+) -> Iterator[Item]:
+    yield cue.line, _literal(event, "kind", kind, valid_from=t)
+    yield cue.line, _link(event, "in", place, valid_from=t)
+    for who in cue.who:
+        yield cue.line, _link(event, "agent", who, valid_from=t)
+    if cue.text:
+        yield cue.line, _literal(event, "text", cue.text, valid_from=t)
+    if cue.manner.is_aside:
+        yield cue.line, _literal(event, "private", True, valid_from=t)
+        others = [s.who for s in staying if s.start <= t < s.end and s.who not in cue.who]
+        is_plain = cue.manner.is_addressed and len(others) == 1  # "to her", with one other there
+        for who in cue.manner.to or (others if is_plain else ()):
+            yield cue.line, _link(event, "patient", who, valid_from=t)
 
 
 def _literal(entity: str, attribute: str, value: object, **more: object) -> dict[str, Any]:

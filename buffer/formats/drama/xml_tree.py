@@ -13,6 +13,9 @@ from ...errors import BadFile
 from ...intake.files import FactsFile
 
 DEEPEST = 100
+_SPACED = ("l", "p", "ab", "s", "lb", "forename", "roleName", "role", "roleDesc")
+_EDITORS = ("note", "del", "surplus", "fw", "figure", "witDetail", "wit", "desc")
+_PREFERRED = ("lem", "corr", "reg", "expan")
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([A-Za-z][\w.-]*)""")
 
 
@@ -64,6 +67,22 @@ def parse(file: FactsFile) -> Element:
     return builder.close()
 
 
+def keep_one_reading(element: Element) -> None:
+    """Empty the editor's notes, what was struck out, and all but one of each set of variants."""
+    unread = [child for child in element if child.tag in _EDITORS]
+    if element.tag in ("choice", "app", "rdgGrp"):
+        readings = [child for child in element if child not in unread]
+        readings.sort(key=lambda each: each.tag not in _PREFERRED and each.find("lem") is None)
+        unread += readings[1:]
+        element.text = ""
+        for child in element:
+            child.tail = ""
+    for child in unread:
+        child.text, child[:] = "", []
+    for child in element:
+        keep_one_reading(child)
+
+
 def pieces(element: Element, stop_at: Collection[str]) -> Iterator[str | Element]:
     """The text inside an element, in order, with elements of the given tags handed over whole."""
     yield element.text or ""
@@ -72,12 +91,12 @@ def pieces(element: Element, stop_at: Collection[str]) -> Iterator[str | Element
             yield child
         else:
             yield from pieces(child, stop_at)
-            if child.tag in ("l", "p", "lb", "forename") and child.get("break") != "no":
+            if child.tag in _SPACED and child.get("break") != "no":
                 yield " "
         yield child.tail or ""
 
 
 def words(element: Element | None) -> str:
-    """An element's text on one line, without the editor's notes."""
-    parts = () if element is None else pieces(element, ("note",))
+    """An element's text on one line."""
+    parts = () if element is None else pieces(element, ())
     return " ".join("".join(part for part in parts if isinstance(part, str)).split())
