@@ -10,7 +10,7 @@ from ..errors import BadArgument
 from ..formats import Imported, Trial, import_into, trial_import
 from ..formats.readers import READERS
 from .instruments import show_readings
-from .options import AsJson, CalendarFile, calendar_from, text_option
+from .options import AsJson, CalendarFile, Witnessing, calendar_from, text_option
 from .progress import shown_progress
 from .terminal import complain, say, show_result, warn_all
 
@@ -47,6 +47,7 @@ def command(
     column: Annotated[
         list[str] | None, text_option("HEADER=FIELD", "What a column holds; or HEADER=ignore.")
     ] = None,
+    witnessing: Witnessing = False,
     as_json: AsJson = False,
 ) -> None:
     """Add files of facts to a world, all or nothing."""
@@ -73,6 +74,7 @@ def command(
         "again": again,
         "sync": sync,
         "origin": origin,
+        "witnessing": witnessing,
     }
     with ExitStack() as stack:
         with shown_progress() as options["progress"]:

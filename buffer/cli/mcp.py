@@ -17,7 +17,15 @@ from ..mcp.service import LEAST_CHARS, MAX_CHARS, Service
 from ..verbs.frames import missing_frame
 from ..workbench.functions import load_functions
 from .model_options import ModelOptions
-from .options import FunctionFiles, MaxRows, MaxSeconds, ReadOptions, text_option
+from .options import (
+    WITNESSING,
+    FunctionFiles,
+    MaxRows,
+    MaxSeconds,
+    ReadOptions,
+    Witnessing,
+    text_option,
+)
 from .terminal import warn, warn_all
 
 Served = Annotated[
@@ -39,6 +47,7 @@ def command(
         str | None, text_option("MODE", "For a new world: fiction or tracking.", "--mode")
     ] = None,
     rules: Annotated[list[Path] | None, text_option("FILE", "Add rules; may be repeated.")] = None,
+    witnessing: Witnessing = False,
     functions: FunctionFiles = None,
     max_rows: MaxRows = None,
     max_seconds: MaxSeconds = None,
@@ -62,7 +71,7 @@ def command(
                 World(**options, rules=rules).close()  # faulty rules should leave no new file
             opened = World(world, **options) if writes else open_world(world, warn=warn, **options)
             stack.enter_context(opened)
-            for file in rules or ():
+            for file in (*(rules or ()), *[WITNESSING] * witnessing):
                 warn_all(opened.add_rules(file))
         service = Service(opened, read_only=not writes, max_chars=max_chars, **perspective)
         if fault := missing_frame(opened, frame):  # a game may be about to fill it

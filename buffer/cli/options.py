@@ -26,6 +26,8 @@ def text_option(metavar: str, help: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=help, show_default=False)
 
 
+WITNESSING = ".use witnessing."
+Witnessing = Annotated[bool, Option("--witnessing", help="People believe what they see and hear.")]
 FunctionFiles = Annotated[
     list[Path] | None, text_option("FILE.py", "Run it, and let rules call its functions.")
 ]
@@ -62,6 +64,7 @@ class ReadOptions:
     told_as_of: Annotated[str | None, text_option("CHAPTER", "Only what is told by then.")] = None
     correlated: Annotated[bool, Option("--correlated", help="Treat aka as same_as.")] = False
     rules: Annotated[list[Path] | None, text_option("FILE", "Add rules; may be repeated.")] = None
+    witnessing: Witnessing = False
     functions: FunctionFiles = None
     calendar: CalendarFile = None
     max_rows: MaxRows = None
@@ -99,6 +102,8 @@ class ReadOptions:
         with world:
             for file in (self.rules or ()) if with_rules else ():
                 warnings += world.add_rules(file)
+            if self.witnessing and with_rules:
+                world.add_rules(WITNESSING)
             warn_all(warnings)
             if with_rules and not write:
                 require_frame(world, self.frame)

@@ -38,7 +38,7 @@ class Outline:
         found: dict[str, list[str]] = {}
         for rule in [rule for rule in self.own_rules if rule.body] or self.own_rules:
             declared = self.declared.get(rule.head.name, ())
-            if all(column.mode != "+" for column in declared):
+            if not rule.head.shift and all(column.mode != "+" for column in declared):
                 written = [
                     arg.name if isinstance(arg, tree.Var) and "$" not in arg.name else str(number)
                     for number, arg in enumerate(rule.head.args, 1)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain, islice
 from time import monotonic
 from typing import Any, NamedTuple
@@ -118,3 +120,15 @@ class Session:
         self.steps += steps
         if self.steps > STEPS_BETWEEN_CHECKS or self.rows > self.budget.rows:
             self.steps = self.check()
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Making many rows would set off searches of every object for garbage, and make none."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -43,7 +43,7 @@ def feed(view: View, consumer: Consumer, grounds: Grounds, max_steps: int) -> Fe
             trace.follow(prover.asked(answer))
     except BudgetExceeded as error:
         limit = str(error)
-    return Feed(len(answers), trace.seqs, limit)
+    return Feed(len(answers), {seq for seq in trace.seqs if seq > 0}, limit)
 
 
 class _Trace:

@@ -19,6 +19,7 @@ from ..log.record import (
     VALID_FROM,
     Record,
 )
+from ..world.perspective import STORED
 from ..world.reasoner import View
 
 _OWN_FIELDS = (OP, record.VALUE_TYPE, VALID_FROM, record.VALID_TO, record.STATUS, SOURCE)
@@ -46,7 +47,7 @@ def seq_of(id: str) -> int:
 
 
 def visible(view: View) -> Population:
-    seqs = sorted(seq_of(id) for id, *_ in view.call("fact"))
+    seqs = sorted(seq_of(id) for id, *_ in view.at(STORED).call("fact"))
     return Population([view.records[seq] for seq in seqs])
 
 

@@ -18,6 +18,7 @@ from ..syntax.loading import Loader
 from ..syntax.rules import parse_query
 from ..text import Source
 from ..world import standard
+from ..world.concluding.heads import is_concluding
 from ..world.dialect import AS_WRITTEN
 from ..world.reasoner import View
 from ..world.rulesets import RuleText
@@ -43,7 +44,9 @@ def users_rules(view: View) -> list[tree.Rule]:
     for text in [*map(RuleText.saved_in, view.saved_rules()), *view.reasoner.rules.added]:
         for source in text.sources:
             loader.add(source, files=False)
-    return [statement for statement in loader.statements if isinstance(statement, tree.Rule)]
+    rules = (each for each in loader.statements if isinstance(each, tree.Rule))
+    # A concluding rule has no answers of its own to list, and a pack's helpers are not views.
+    return [rule for rule in rules if not is_concluding(rule) and not loader.is_helper(rule)]
 
 
 def rule_views(rules: Iterable[tree.Rule], book: Rulebook) -> Iterator[Consumer]:

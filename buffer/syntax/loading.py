@@ -86,6 +86,9 @@ class Loader:
                 ]
         return statements
 
+    def is_helper(self, rule: tree.Rule) -> bool:
+        return rule.head.name.partition("@")[0] in self._offered.get(rule.span.source, ())
+
     def add(self, source: Source, *, files: bool = True) -> list[Source]:
         """Load a source; returns it and the files that it included. `files=False` forbids any."""
         self._loaded.add(os.path.realpath(source.name))

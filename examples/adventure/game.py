@@ -34,7 +34,6 @@ class Game:
         if not world.head:
             world.ingest_structured(opening(), at=0, key="opening")
         self.narrator = Narrator(world.reader(frame=f"knows:{PLAYER}"))
-        self._notice()
 
     @property
     def won(self) -> bool:
@@ -62,28 +61,21 @@ class Game:
                     return str(refusal)
         return f"Try: {HELP}"
 
-    def _notice(self) -> None:
-        for thing, key in self.world.query("news(Thing, Key)").rows:
-            self.world.perceive(PLAYER, thing, key)
-        for (thing,) in self.world.query("missing(Thing)").rows:
-            self.world.end(thing, "in", frame=f"knows:{PLAYER}")
-
     def _allow(self, verb: str, thing: str) -> None:
         if refusals := self.world.query(f'refusal({verb}, "{thing}", Rank, Reason)').rows:
             raise Refusal(refusals[0][1])
 
-    def _happen(self, verb: str, *changes: tuple[str, str, Any], frame: str = "canon") -> None:
+    def _happen(self, verb: str, *changes: tuple[str, str, Any]) -> None:
         """Write an event and its effects at a new time, so that they tie with nothing."""
         turn = self.world.cursor + 1
         event = f"event:turn_{turn}"
         deed = [("kind", verb), ("agent", PLAYER), ("patient", changes[0][0])]
         items = [{"entity": event, "attribute": key, "value": value} for key, value in deed]
         items += [
-            {"entity": thing, "attribute": key, "value": value, "caused_by": event, "frame": frame}
+            {"entity": thing, "attribute": key, "value": value, "caused_by": event}
             for thing, key, value in changes
         ]
         self.world.ingest_structured(items, at=turn)
-        self._notice()
 
     def _recall(self, thing: str) -> str:
         place = self.narrator.whereabouts(thing)
@@ -125,19 +117,22 @@ class Game:
         if thing is None or (place := speaker.whereabouts(thing)) is None:
             return f'"I could not say," says {self.narrator.name(who)}.'
         if not self.narrator.reader.locate(thing):  # hearsay never replaces what was seen
-            self._happen("ask", *_account(speaker, thing), frame=f"knows:{PLAYER}")
+            self._talk(who, PLAYER, thing)
         return f'"It is {place}," says {self.narrator.name(who)}.'
 
     def _tell(self, who: str, thing: str) -> str:
         self._allow("talk", who)
         if not self.narrator.reader.locate(thing):
             raise Refusal("You do not know where that is.")
-        self._happen("tell", *_account(self.narrator, thing), frame=f"knows:{who}")
+        self._talk(PLAYER, who, thing)
         return f'"If you say so," says {self.narrator.name(who)}.'
 
-
-def _account(speaker: Narrator, thing: str) -> list[tuple[str, str, Any]]:
-    """What a speaker passes on: where a thing is, and the names needed to say so."""
-    chain = [thing, *speaker.reader.locate(thing)]
-    names = [(link, "name", speaker.name(link)) for link in chain]
-    return [(thing, "in", chain[1]), *names]
+    def _talk(self, speaker: str, listener: str, thing: str) -> None:
+        """Only the event is written. The rules work out what the listener comes to believe."""
+        turn = self.world.cursor + 1
+        talk = {"kind": "talk", "agent": speaker, "patient": listener, "about": thing}
+        items = [
+            {"entity": f"event:turn_{turn}", "attribute": key, "value": value}
+            for key, value in talk.items()
+        ]
+        self.world.ingest_structured(items, at=turn)

@@ -120,7 +120,7 @@ def test_who_is_on_stage(play, parts, expected):
 
 
 def test_cast_scenes_and_speeches(play):
-    words = "<l>One<note>sic</note></l><l>t<hi>w</hi>o</l><stage>aside</stage>three"
+    words = "<l>One<note>sic</note></l><l>t<hi>w</hi>o</l><stage>smiling</stage>three"
     world = play(f'<div type="act" n="2">{scene(sp("ada guards", words))}{scene(sp("dee"))}</div>')
     assert world.refer("the countess").entity_id == "person:ada"
     assert world.state("person:guards", "kind").value == "group"

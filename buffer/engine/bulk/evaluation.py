@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...common.values import Value
 from .. import core
+from ..session import collector_paused
 from .bindings import TIME, Bindings, Body, Sweep
 from .blocks import Block
 from .fixpoint import Pattern, derived
@@ -35,7 +34,7 @@ def answer(
     """One call of a host's predicate, which must not be recursive. Its columns are not kept."""
     joins = Joins(compiler, session, Numbering())
     pattern = Pattern(tuple(zip(node[1], map(core.Constant, args), strict=True)))
-    with _collector_paused():
+    with collector_paused():
         return Answers(derived(joins, node, pattern, Block([], 1))[node], joins.numbering)
 
 
@@ -57,7 +56,7 @@ def swept(
     head = [spelt[i] for i in core.outputs(len(spelt), inputs)]
     goal = core.Lookup(name, spelt, predicate.span, inputs=inputs)
     body = Body([goal], core.names(head), compiler.functions)
-    with _collector_paused():
+    with collector_paused():
         blocks = list(
             joins.answers(body, Bindings({}, 1, {}, Sweep.whole({TIME}, timeline, 1)), head)
         )
@@ -66,15 +65,3 @@ def swept(
         *columns, starts, stops = merged(Block.joined(blocks, len(head) + 2)).columns
         rows = Answers(Block(columns, len(starts)), numbering).listed()
         return list(zip(rows, starts.tolist(), stops.tolist(), strict=True))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Loading many rows would set off searches of every object for garbage, and make none."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -56,6 +56,9 @@ class Cast:
         self._learn_labels(root)
         for item, key, name in _printed(root):
             self._learn_printed(item, key, name)
+        for speech in root.iter("sp"):  # a direction may name someone before they speak
+            if not speech.get("who"):
+                self.speakers(speech)
 
     def _learn_labels(self, root: Element) -> None:
         """A direction may call someone what their speeches are headed."""

@@ -31,13 +31,15 @@ class Prompter:
                 break
             if part.tag == "stage" and part.get("type", "") in ("", "characters", "personae"):
                 lists.append(part)
-        named, stays_on, gone = [], False, []
+        named, gone, stays_on, is_complete = list[str](), list[str](), False, False
         for element in lists:
             plain = self.cast.plain(words(element))
             if not directions.has_verb(plain, "exit"):
                 more, as_before, but = directions.company(plain)
                 named, stays_on, gone = named + more, stays_on or as_before, gone + but
-        return Opening(list(dict.fromkeys(named)), stays_on, gone)
+                is_list = element.tag == "head" or directions.is_roll_call(plain)
+                is_complete |= is_list and bool(more or as_before)
+        return Opening(list(dict.fromkeys(named)), stays_on, gone, is_complete)
 
     def cues(self, element: Element) -> Iterator[Cue]:
         if element.tag == "sp":
@@ -115,9 +117,9 @@ class Prompter:
         plain, pointed = self.cast.plain(words(stage)), self.cast.pointed_at(stage)
         found = list(directions.moves(plain))
         if not found and len(typed := types & {"entrance", "exit"}) == 1:
-            named = directions.company(plain)[0]
+            listed = directions.company(plain)[0]
             kind: directions.Kind = "exit" if "exit" in typed else "entrance"
-            found = [Move(kind, "named", named)] if named else []
+            found = [Move(kind, "named", listed)] if listed else []
         if pointed and not found:  # the markup says who, so a verb is enough
             kinds: tuple[directions.Kind, ...] = ("death", "sleep", "hiding", "showing")
             found = [Move(kind, "speaker") for kind in kinds if directions.has_verb(plain, kind)]

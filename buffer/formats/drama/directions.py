@@ -14,7 +14,10 @@ from typing import Literal, NamedTuple
 Kind = Literal["entrance", "exit", "death", "sleep", "waking", "hiding", "showing"]
 
 _AND = "and|&|und|et|y|e|и|а"
-_WITH = "with|followed by|attended by|mit|nebst|avec|suivie? de|con|(?:вместе )?со?|за (?:ним|нею|ней|ними)"
+_WITH = (
+    "with|followed by|attended by|mit|nebst|avec|suivie? de|con|(?:вместе )?со?|"
+    "за (?:ним|нею|ней|ними)"
+)
 _FILLER = "the|an?|der|die|das|dem|den|ein|eine|le|la|les|l|un|une|son|sa|ses|el|il|then|далее|also"
 _LEAD = f"{_AND}|then|here|worauf|indem|in dem|als|dann|hier|ici|puis|вдруг|наконец|поспешно"
 _ONE = "s?he|who|er|sie|der|die|welcher?|il|elle|qui|он|она|который|которая"
@@ -35,39 +38,43 @@ _NAME = rf"(?:(?:{_FILLER}) )*@\d+(?: @\d+)*"
 _NAMES = rf"{_NAME}(?: (?:(?:,|{_AND}) )+{_NAME})*"
 _COMPANY = re.compile(rf"\b(?:{_WITH}) ((?:(?:(?:{_FILLER}|{_AND}) )*[@%]\d+ ?)+)")
 _CLAUSE = "[^,.;]"
-_VERBS: dict[Kind, re.Pattern[str]] = {
-    kind: re.compile(rf"(?<![\w-])(?:{pattern})(?![\w-])")
-    for kind, pattern in {
-        "entrance": r"(?:re-?)?enters?|(?:tritt|treten|kommt|kömmt|kommen|stürz\w+)"
-        rf"(?={_CLAUSE}*(?: , {_CLAUSE}*)? (?:auf|ein|herein)(?: [,.;]| und|$))|herein ?(?:tritt|treten|"
-        r"kommt)|entre(?:nt)?|rentre(?:nt)?|entran?|entrano|вход[ия]т|вбега[ею]т",
-        "exit": r"exits?|exeunt|(?:geht|gehen|eilt|eilen|läuft|laufen|stürzt|tritt|treten|führt)"
-        r"(?=[^.;]* (?:ab|fort|hinaus)(?: [,.;]| mit|$))|abgeht|abgehen|geht(?= \.|$)|ab(?= [.;]| mit|$)|"
-        r"sort(?:ent)?(?= [,.;]| (?:avec|par|en|et|tous)\b|$)|s en (?:va|vont)|vase|vanse|esce|escono|"
-        r"уход[ия]т|убега[ею]т",
-        "death": r"dies|die(?= \.|$)|is (?:slain|killed)|falls dead|stirbt|sterben|meurt|meurent|"
-        r"expire|muere|muore|умира[ею]т",
-        "sleep": r"sleeps|falls asleep|faints|swoons|schläft ein|s endort|s évanouit|засыпает",
-        "waking": r"wakes|awakes|revives|erwacht|s éveille|se réveille|просыпается",
-        "hiding": r"hides?(?= [,.;]| (?:behind|in|under|himself|herself|themselves)\b|$)|withdraws?|"
-        r"(?:versteckt|verbirgt) sich|se cache(?:nt)?|пряч[еу]тся",
-        "showing": r"advanc(?:es?|ing)|(?:com(?:es?|ing)|steps?) forward|tritt hervor|se montre",
-    }.items()
-}  # fmt: skip
+_VERB_FORMS: dict[Kind, str] = {
+    "entrance": r"(?:re-?)?enters?|(?:tritt|treten|kommt|kömmt|kommen|stürz\w+)"
+    rf"(?={_CLAUSE}*(?: , {_CLAUSE}*)? (?:auf|ein|herein)(?: [,.;]| und|$))|"
+    r"herein ?(?:tritt|treten|kommt)|r?entre(?:nt)?|entran?|entrano|вход[ия]т|вбега[ею]т",
+    "exit": r"exits?|exeunt|(?:geht|gehen|eilt|eilen|läuft|laufen|stürzt|tritt|treten|führt)"
+    r"(?=[^.;]* (?:ab|fort|hinaus)(?: [,.;]| mit|$))|abgeht|abgehen|geht(?= \.|$)|"
+    r"ab(?= [.;]| mit|$)|sort(?:ent)?(?= [,.;]| (?:avec|par|en|et|tous)\b|$)|s en (?:va|vont)|"
+    r"vase|vanse|esce|escono|уход[ия]т|убега[ею]т",
+    "death": r"dies|die(?= \.|$)|is (?:slain|killed)|falls dead|stirbt|sterben|meurt|meurent|"
+    r"expire|muere|muore|умира[ею]т",
+    "sleep": r"sleeps|falls asleep|faints|swoons|schläft ein|s endort|s évanouit|засыпает",
+    "waking": r"wakes|awakes|revives|erwacht|s éveille|se réveille|просыпается",
+    "hiding": r"hides?(?= [,.;]| (?:behind|in|under|himself|herself|themselves)\b|$)|withdraws?|"
+    r"(?:versteckt|verbirgt) sich|se cache(?:nt)?|пряч[еу]тся",
+    "showing": r"advanc(?:es?|ing)|(?:com(?:es?|ing)|steps?) forward|tritt hervor|se montre",
+}
+_VERBS = {
+    kind: re.compile(rf"(?<![\w-])(?:{forms})(?![\w-])") for kind, forms in _VERB_FORMS.items()
+}
 _PLURAL = re.compile(r"exeunt|vanse|escono|sortent|s en vont|gehen|eilen|abgehen|уходят|убегают")
 _IN_VAIN = re.compile(
     r"\b(to|as if|not|als ob|will|nicht ab|veut|feint|хочет|возвращается|returns)\b"
 )
 _VICTIM = re.compile(
-    rf"\b(?:kills|slays|tötet|ersticht|tue|убивает|(?:corpse|body|coffin|hearse) of) (?:(?:{_FILLER}) )*[@%](\d+)"
+    r"\b(?:kills|slays|tötet|ersticht|tue|убивает|(?:corpse|body|coffin|hearse) of) "
+    rf"(?:(?:{_FILLER}) )*[@%](\d+)"
 )
 _ASIDE = re.compile(
-    r"(?:^|[,.;] |(?:говорит|and|und|et|и) )(?:(aside|apart|bei ?seite|(?:vor|für) sich|à part|aparte|"
-    r"a parte|(?:da|tra) s[eé]|в сторону|про себя|to (?:him|her)self)|whispers|whispering|leise|heimlich|"
-    r"(?:tout )?bas|тихо|шепотом|вполголоса)(?: ,)?(?: (to|zu[mr]?|gegen|à|aux?|a|к) | (?=%)|(?= [.;]|$)|(?<=,))"
+    r"(?:^|[,.;] |(?:говорит|and|und|et|и) )"
+    r"(?:(aside|apart|bei ?seite|(?:vor|für) sich|à part|aparte|a parte|(?:da|tra) s[eé]|"
+    r"в сторону|про себя|to (?:him|her)self)|"
+    r"whispers|whispering|leise|heimlich|(?:tout )?bas|тихо|шепотом|вполголоса)"
+    r"(?: ,)?(?: (to|zu[mr]?|gegen|à|aux?|a|к) | (?=%)|(?= [.;]|$)|(?<=,))"
 )
 _ALOUD = re.compile(
-    r"(?:^|[,.;] )(?:aloud|laut|(?:tout )?haut|alto|вслух|громко|(?:to|zu[mr]?|gegen|à|к|обращаясь) |%)"
+    r"(?:^|[,.;] )(?:(?:aloud|laut|(?:tout )?haut|alto|вслух|громко)\b|"
+    r"(?:to|zu[mr]?|gegen|à|к|обращаясь) |%)"
 )
 _OFF = re.compile(
     r"\b(within|beneath|offstage|innerhalb|hinter der szene|dentro|голоса?|за сценою?й?)\b"
@@ -135,11 +142,10 @@ def _move(
     is_second_verb = verb[0] != "ab" and re.search(rf"(?:^| )(?:{_AND})$", clause)
     if not (is_bare or is_second_verb):
         return None
-    if leading := re.match(rf"({_NAMES}) (?!(?:,|{_AND}) )", before + " ") or re.match(
-        rf"({_NAME}) ,", before
-    ):
-        if not re.match(_NAME, after):
-            return Move(kind, "named", [*plain.named(leading[1]), *company])
+    leading = re.match(rf"({_NAMES}) (?!(?:,|{_AND}) )", f"{before} ")
+    leading = leading or re.match(rf"({_NAME}) ,", before)
+    if leading and not re.match(_NAME, after):
+        return Move(kind, "named", [*plain.named(leading[1]), *company])
     # "Exit Ada, looking at Bo", "tritt der Diener herein"
     if not re.search(rf"\b(?:{_ONE})\b", clause) and (listed := _listed(plain, after, kind)):
         return Move(kind, "named", [*listed, *company])
@@ -183,7 +189,7 @@ def _is_onward(rest: str) -> bool:
 
 
 def company(plain: Plain) -> tuple[list[str], bool, list[str]]:
-    """Of a scene's heading: who is there, whether the last scene's people stay, and who does not."""
+    """Of a heading: who is there, whether the last scene's people stay, and who does not."""
     text, _, *but = re.split(rf"\b({_BUT})\b|$", plain.text, maxsplit=1)
     at_first = _LATER.split(text)[0]
     items = re.split(rf"(?:^| )(?:[,.;:]|{_AND})(?= |$)", at_first)
@@ -191,6 +197,11 @@ def company(plain: Plain) -> tuple[list[str], bool, list[str]]:
     found = [who for name in named if name for who in plain.named(name[0])]
     found += [who for part in _COMPANY.findall(at_first) for who in plain.named(part, "@%")]
     return found, bool(_AS_BEFORE.search(plain.text)), plain.named(" ".join(but), "@%")
+
+
+def is_roll_call(plain: Plain) -> bool:
+    """Whether it opens as a list of everyone there, and not as a description."""
+    return bool(re.match(_NAME, plain.text) or _AS_BEFORE.match(plain.text))
 
 
 class Delivery(NamedTuple):

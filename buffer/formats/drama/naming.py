@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from os.path import commonprefix
 
 from ...common.ids import slug
 from ...common.names import spelling_key
@@ -25,7 +24,7 @@ def _key(word: str) -> str:
 
 
 def _is_case_of(word: str, name: str) -> bool:
-    stem = len(commonprefix([word, name]))
+    stem = next((n for n in range(len(name)) if word[n : n + 1] != name[n]), len(name))
     fits = stem >= 4 and stem >= len(name) - (1 if name.isascii() else 2)
     return word == name or (fits and len(word) > stem and bool(_ENDINGS.fullmatch(word[stem:])))
 

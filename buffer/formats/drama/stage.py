@@ -24,11 +24,12 @@ class Cue(NamedTuple):
 
 
 class Opening(NamedTuple):
-    """Who is there as a scene begins: those `named`, and perhaps the last scene's but the `gone`."""
+    """Who is there as a scene begins: the `named`, and perhaps the last scene's but the `gone`."""
 
     named: Sequence[str]
     as_before: bool
     gone: Sequence[str]
+    is_complete: bool
 
 
 class Stay(NamedTuple):
@@ -55,10 +56,11 @@ def _parts(cues: Sequence[Cue], opening: int, present: Sequence[str]) -> dict[st
     return parts
 
 
-def stays(cues: Sequence[Cue], opening: int, present: Sequence[str], line: str) -> Iterator[Stay]:
+def stays(cues: Sequence[Cue], opening: int, start: Opening, line: str) -> Iterator[Stay]:
     """The scene opens at `opening`, its cues take a tick each, and then everyone leaves."""
     # Where nothing says who is there, a scene is the company of those who speak in it.
-    is_told = bool(present) or any(cue.kind == "entrance" and cue.stated for cue in cues)
+    present = start.named
+    is_told = start.is_complete or any(cue.kind == "entrance" and cue.stated for cue in cues)
     closing = opening + len(cues) + 1
     for who, part in _parts(cues, opening, present).items():
         part = [(t, cue) for t, cue in part if cue.kind in ("entrance", "exit", "speech")]
@@ -88,9 +90,7 @@ def _stays_of(
             if has_left:
                 stay = stay._replace(end=t + 1)
         elif cue.kind == "exit" and who not in cue.who:
-            if stay and (
-                cue.is_everyone or not entered
-            ):  # one who came with a group leaves with it
+            if stay and (cue.is_everyone or not entered):  # a group takes its members
                 yield stay._replace(end=min(stay.end, t))
                 stay, entered, has_left = None, False, True
             opening = None if cue.is_everyone else opening

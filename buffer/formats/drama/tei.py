@@ -72,7 +72,8 @@ class _Play:
             start = prompter.opening(scene)
             cues = [cue for part in scene.parts for cue in prompter.cues(part)]
             for line, item in self._scene(scene, number, start, cues, opening):
-                item["told_at"] = number
+                if not item.get("timeless"):  # the playbill lists the scenes, as it does the cast
+                    item["told_at"] = number
                 staged.append((line, item))
             opening += len(cues) + 1
         return [*self._roles(), *staged]
@@ -99,7 +100,8 @@ class _Play:
                 self.chorus = [who for cue in cues[:1] for who in cue.who]
             return list(greek_stays(cues, opening, self.chorus, scene.line))
         kept = [who for who in self.left_on if start.as_before and who not in start.gone]
-        return list(stays(cues, opening, list(dict.fromkeys([*kept, *start.named])), scene.line))
+        start = start._replace(named=list(dict.fromkeys([*kept, *start.named])))
+        return list(stays(cues, opening, start, scene.line))
 
     def _scene(
         self, scene: Scene, number: int, start: Opening, cues: list[Cue], opening: int

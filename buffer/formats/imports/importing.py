@@ -26,7 +26,7 @@ from ...world.items import checked_text
 from ..items import pbuffer
 from ..readers import READERS, has_plain_names, read_entries
 from .origins import Origins, is_stream
-from .packs import save_packs
+from .packs import PACKS, save_packs
 from .updating import Edition, Update
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -145,12 +145,14 @@ def import_files(
     origin: str | None = None,
     progress: Progress = no_progress,
     settings: Mapping[str, str] | None = None,
+    witnessing: bool = False,
 ) -> Imported:
     """Load files of items, our dumps and pbuffer's, all or nothing.
 
     Dumps go first, and then the items of all the other files as one batch. `frame`, `at`, `source`,
     `told_at` and `on_error` are those of `ingest_structured`. Items imported before add nothing,
     unless `again`. `sync` withdraws what a file, known by its path or as `origin`, no longer says.
+    `witnessing` saves that pack in the world.
     A dump may not bring other `settings` than those given. docs/use/importing.md has the rest.
     """
     skip = choose("on_error", on_error, ("raise", "skip")) == "skip"
@@ -190,7 +192,8 @@ def import_files(
         batch.calendars = calendars
         if batches:
             job.add_items(batches, batch, origin, sync=sync, again=again)
-        job.warnings += save_packs(world, write, (file.file.suffix for file in batches))
+        packs = [PACKS[file.file.suffix] for file in batches if file.file.suffix in PACKS]
+        job.warnings += save_packs(world, write, [*packs, *["witnessing"] * witnessing])
         return job.result()
 
 

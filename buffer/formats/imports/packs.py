@@ -17,10 +17,10 @@ from ...world.rulesets import RuleText
 PACKS = {".xml": "drama", ".tei": "drama"}
 
 
-def save_packs(world: World, write: Write, suffixes: Iterable[str]) -> list[str]:
-    """Save what files with these endings need, as part of their import, and return any warnings."""
+def save_packs(world: World, write: Write, packs: Iterable[str]) -> list[str]:
+    """Save these as part of an import, and return any warnings."""
     rules, warnings = reasoner_of(world).rules, []
-    for pack in sorted({PACKS[suffix] for suffix in suffixes if suffix in PACKS}):
+    for pack in sorted(set(packs)):
         text, saved = f".use {pack}.", write.view().saved_rules()
         if any(row[VALUE] == text for row in saved):
             continue

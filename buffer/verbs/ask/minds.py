@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from ...common.ids import CANON
 from ...common.values import Compound
+from ...world.reasoner import View
 from ..reads.knowledge import Gap, read_gaps
 from ..reads.truth import read_knowers
 from .answer import Answer
@@ -22,19 +24,30 @@ def who_knows(c: Context, key: Key) -> Answer:
     return Answer.of("answered", text, knowers, knowers.facts)
 
 
-def _report(c: Context, gaps: Sequence[Gap], believer: str, none: str) -> Answer:
+def _report(
+    c: Context, gaps: Sequence[Gap], believer: str, none: str, view: View | None = None
+) -> Answer:
     lines = []
-    for gap in gaps:
-        line = f"{c.say(gap.entity)} {gap.attribute.replace('_', ' ')} {c.say(gap.value)}"
-        lines.append(
-            line
-            + (
-                f" ({c.say(believer)} thinks {c.say(gap.b_value)})"
-                if gap.gap == "divergent"
-                else ""
-            )
-        )
+    for entity, about in groupby(gaps, lambda gap: gap.entity):
+        lines += _lines(c, view or c.view, entity, list(about), believer)
     return Answer.of("answered", "\n".join(lines) or none, gaps, (gap.fact for gap in gaps))
+
+
+def _lines(c: Context, view: View, entity: str, gaps: list[Gap], believer: str) -> list[str]:
+    """Words that someone has not heard are quoted."""
+    is_unheard = any(gap.attribute == "text" and gap.gap == "absent" for gap in gaps)
+    if is_unheard and (said := view.one("utterance", entity)):
+        text, speakers, places = said
+        who = c.listed(list(speakers.parts)) if speakers.parts else "A voice"
+        where = "".join(f", in {c.say(place)}" for place in places.parts)
+        return [f"{who}{where}: “{c.say(text)}”"]
+    if view.call("in_passages", entity):
+        return []
+    return [
+        f"{c.say(entity)} {gap.attribute.replace('_', ' ')} {c.say(gap.value)}"
+        + (f" ({c.say(believer)} thinks {c.say(gap.b_value)})" if gap.gap == "divergent" else "")
+        for gap in gaps
+    ]
 
 
 def _other_mind(c: Context, who: str) -> str:
@@ -55,8 +68,9 @@ def ignorance(c: Context, name: Words, about: Words | None = None) -> Answer:
 
 def advantage(c: Context, first: Words, second: Words) -> Answer:
     who, other = c.thinker(first), c.thinker(second)
-    gaps = read_gaps(c.view.at(frame=c.mind(who)), [c.mind(other)])
-    return _report(c, gaps, other, f"{c.say(who)} knows nothing that {c.say(other)} does not.")
+    view = c.view.at(frame=c.mind(who))
+    none = f"{c.say(who)} knows nothing that {c.say(other)} does not."
+    return _report(c, read_gaps(view, [c.mind(other)]), other, none, view)
 
 
 def mistakes(c: Context, name: Words) -> Answer:

@@ -15,7 +15,7 @@ from ...common.ids import CANON, attribute_name, frame_name, is_id
 from ...common.times import ALWAYS, NEVER, Time
 from ...common.values import FALSE, Compound, Value, row_key, to_python
 from ...engine.queries import Queries, call
-from ...engine.session import Session
+from ...engine.session import Session, collector_paused
 from ...errors import BadArgument
 from ...log.record import ASSERT, END, ENTITY, FRAME, SEQ, TOLD_AT, stored_value
 from .. import standard
@@ -93,7 +93,8 @@ class Layer:
             times[place] < until or (inclusive and times[place] == until)
         ):
             self.next = times[place]
-            self._take(self.next, budget)
+            with collector_paused():
+                self._take(self.next, budget)
             place += 1
         self.next = times[place] if place < len(times) else NEVER
 
