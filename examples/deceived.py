@@ -45,7 +45,7 @@ def deceptions(play: World) -> list[str]:
         "state(Line, text, Words)"
     )
     return [
-        f"{speaker} does not know that {listener} hears: “{words[:70]}”"
+        f"{listener} overhears {speaker}, who is not shown to know it: “{words[:70]}”"
         for _, speaker, listener, words in found.rows
     ]
 

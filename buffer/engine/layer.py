@@ -86,7 +86,10 @@ class Layer:
             head = statement.head
             if head.shift or statement.negated:
                 message = f"this head cannot have `{'@' if head.shift else 'not'}`"
-                hint = "In a world, `state(…) @(frame=…)` and its `not` conclude and end facts."
+                hint = (
+                    "`not` and `@` belong after `:-`, except that in a world "
+                    "`state(…) @(frame=…)` concludes a fact and its `not` ends one."
+                )
                 self.problems.append(Diagnostic("syntax", message, head.span, hint))
             elif self.may_define(head.name, Signature(len(head.args), head.span), extending=True):
                 self.rules[head.name].append(statement)

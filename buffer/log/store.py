@@ -70,6 +70,10 @@ class Log:
         log.read_only = read_only
         return log
 
+    @property
+    def in_transaction(self) -> bool:
+        return self.connection.in_transaction
+
     def close(self) -> None:
         self._unwritable = None
         self.connection.close()

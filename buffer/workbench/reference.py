@@ -91,7 +91,7 @@ def _marked(sources: list[Source], mark: str) -> set[str]:
 
 
 def _offered(sources: list[Source], *, pack: bool) -> Iterator[Description]:
-    """What is exported. A pack that marks nothing offers whatever it documents."""
+    """What is exported, or in a pack, whatever it documents."""
     yielding = _marked(sources, "offer")
     public = _marked(sources, "export") | yielding
     known: dict[str, Description] = {}
@@ -100,9 +100,11 @@ def _offered(sources: list[Source], *, pack: bool) -> Iterator[Description]:
             known.pop(entry.name, None)  # it is listed where it is documented
             known[entry.name] = entry
     for name, entry in known.items():
+        if pack and not entry.comment:
+            continue
         if name in yielding:
             yield entry._replace(notes=(_YIELDS,))
-        elif name in public or (pack and not public and entry.comment):
+        elif name in public or pack:
             yield entry
 
 

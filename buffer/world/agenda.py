@@ -52,7 +52,7 @@ class Agenda:
         if len(self.rows) == index.head:
             return
         try:
-            self.is_provisional |= index.log.connection.in_transaction
+            self.is_provisional |= index.log.in_transaction
             rows = list(index.log.scan(len(self.rows), index.head))
             index.adopt(rows)
             for row in rows:

@@ -251,7 +251,7 @@ def test_a_decision_that_cannot_be_audited_is_not_given(tmp_path):
 
 def test_a_world_without_policies_compiles_nothing_to_write(monkeypatch, tmp_path):
     with World(tmp_path / "w") as world:
-        world.add_rules(".use drama.", save=True)
+        world.add_rules(".use reputation.", save=True)
     with World(tmp_path / "w") as world:
         monkeypatch.setattr(Rulesets, "compile", None)
         assert world.ingest_structured(item()).ids == ["a:2"]

@@ -105,6 +105,16 @@ STAGINGS = {
         [sp("ada"), stage_words("Bo tritt auf."), sp("bo"), stage_words("Ada geht ab."), sp("bo")],
         ["ada", "ada bo", "bo"],
     ),
+    "everyone leaves": (
+        [sp("ada"), sp("bo"), stage_words("Exeunt."), sp("cy")],
+        ["ada bo", "ada bo", "cy"],
+    ),
+    "a heading": (["<head>Scene 1. Bo, Cy.</head>", sp("bo"), sp("ada")], ["bo cy", "ada bo cy"]),
+    "a place in a heading": (["<head>In Cy's garden</head>", sp("bo")], ["bo"]),
+    "a voice from within": (
+        [sp("ada"), sp("bo", "<stage>within</stage>Ho!"), sp("ada")],
+        ["ada", "ada bo", "ada"],
+    ),
     "words that move nobody": (
         [sp("ada"), stage_words("Exeunt all but Ada."), stage_words("Enter Cy's maid."), sp("ada")],
         ["ada", "ada"],
@@ -117,6 +127,93 @@ def test_who_is_on_stage(play, parts, expected):
     world = play(scene(*parts) + scene(sp("cy")))
     assert staging(world) == [*expected, "cy"]
     assert list(world.check()) == []
+
+
+@pytest.mark.parametrize(
+    ("direction", "listening"),
+    [
+        ("Exit Bo, looking at Cy.", "cy"),
+        ("Exit Bo with Cy.", ""),
+        ("Exit Bo, Cy watching him.", "cy"),
+        ("Bo bows to Cy and exits.", "cy"),
+        ("Bo and Cy exit.", ""),
+        ("Bo begins to exit.", "bo cy"),
+        ("Exit Servant.", "bo cy"),
+        ("Exit.", "bo"),
+        ("Exeunt all but Ada and Bo.", "bo"),
+        ("All but Ada exit.", ""),
+        ("Exeunt. Manent Ada and Cy.", "cy"),
+        ("Bo dies.", "cy"),
+        ("Bo kills Cy.", "bo"),
+        ("Bo sleeps.", "cy"),
+        ("Bo nimmt den Hut ab.", "bo cy"),
+        ("Bo wendet sich ab.", "bo cy"),
+        ("Bo ab.", "cy"),
+        ("Bo sieht Cy an und geht ab.", "cy"),
+        ("Alle ab außer Ada.", ""),
+        ("Bo sort.", "cy"),
+        ("Bo sort son mouchoir.", "bo cy"),
+        ("Bo уходит.", "cy"),
+        ("Уходит и возвращается.", "bo cy"),
+    ],
+)
+def test_a_direction_in_words(play, direction, listening):
+    world = play(scene(sp("ada"), sp("bo"), sp("cy"), stage_words(direction), sp("ada")))
+    heard = world.query("heard(Who, event:tea_speech_0004)").rows
+    assert " ".join(who.removeprefix("person:") for (who,) in heard) == listening
+
+
+@pytest.mark.parametrize(
+    ("direction", "listening"),
+    [
+        ("aside", ""), ("Aside to Bo.", "bo"), ("aside to Bo and Cy", "bo cy"), ("To Bo.", "bo cy"),
+        ("taking Bo aside", "bo cy"), ("bei Seite.", ""), ("Setzt es bei Seite.", "bo cy"),
+        ("leise zu Cy", "cy"), ("à part", ""), ("bas, à Bo.", "bo"), ("(в сторону)", ""),
+    ],
+)  # fmt: skip
+def test_an_aside(play, direction, listening):
+    words = f"Openly.{stage_words(direction)}Secret.{stage_words('Aloud.')}Again."
+    world = play(scene(move("entrance", "ada bo cy"), sp("ada", words)))
+    hearing = 'heard(Who, _S), state(_S, text, _T), has_text(_T, "{}")'
+    heard = [who.removeprefix("person:") for (who,) in world.query(hearing.format("Secret"))]
+    assert " ".join(heard) == listening
+    assert len(world.query(hearing.format("Again"))) == 2
+    assert world.query("speech_count(person:ada, N)").rows == [(1,)]
+    asides = world.query("aside(_S, person:ada), state(_S, text, T)").rows
+    assert asides == (
+        [("Secret.",)] if "aside" in direction[:5].lower() or listening != "bo cy" else []
+    )
+
+
+def test_minds_hold_the_passages_that_they_heard(play):
+    words = f"Go.{move('exit', 'bo')}Poison.{move('exit', 'cy')}Alone."
+    world = play(scene(move("entrance", "ada bo cy"), sp("ada", words)))
+    assert world.ask("what does cy know that bo does not").text == "Ada, in Scene 1: “Poison.”"
+    assert world.query("soliloquy(_S, _), state(_S, text, T)").rows == [("Alone.",)]
+    unheard = {gap.value for gap in world.irony("person:bo")[-1].gaps if gap.attribute == "text"}
+    assert unheard == {"Poison.", "Alone."}
+    assert world.irony("person:ada")[-1].absent == 0
+    kept = {(s.value, s.kept_from) for s in world.secrets() if s.attribute == "text"}
+    assert {pair for pair in kept if pair[1] == "person:cy"} == {("Alone.", "person:cy")}
+
+
+def test_a_users_names_do_not_clash_with_the_packs_helpers(play):
+    world = World(rules="now(1). line(2, 3). hears(4). changes(5).")
+    play(scene(sp("ada", "Tea."), sp("bo")), world)
+    assert world.query("line(A, B), now(C), hears(D)").rows == [(2, 3, 1, 4)]
+    assert world.state("event:tea_speech_0001", "text", frame="knows:person:bo").value == "Tea."
+
+
+def test_front_matter_is_no_scene_and_a_cast_list_gives_names(tmp_path):
+    front = f"""<front><castList><castItem><role xml:id="m">Mara Quill</role></castItem>
+    <castItem corresp="#d"><role>DAME CLAUDE</role>, her maid</castItem></castList>
+    {scene("<p>The scene is Paris.</p>")}</front><body>"""
+    body = scene("<head>Dame Claude, Mara.</head>", sp("m")) + scene(stage_words("A storm."))
+    (tmp_path / "p.xml").write_text(tei(body, cast="").replace("<body>", front), encoding="utf-8")
+    import_files(world := World(), tmp_path / "p.xml")
+    assert len(world.where("kind", "==", "scene")) == 2
+    names = world.query("speaker(_S, _A), heard(_B, _S), state(_A, name, A), state(_B, name, B)")
+    assert names.rows == [("Mara Quill", "Dame Claude")]
 
 
 def test_cast_scenes_and_speeches(play):
@@ -252,3 +349,28 @@ def test_hamlet(shared):
     ]
     assert not world.query("speaker(S, W), not on_stage(S, W)")
     assert list(world.check()) == []
+    alone = [
+        text[:16] for (text,) in world.query("soliloquy(_S, person:hamlet), state(_S, text, T)")
+    ]
+    assert {"O, that this too", "Now I am alone. ", "How all occasion"} <= set(alone)
+    assert "my offense is rank" in world.ask("what does claudius know that hamlet does not").text
+
+
+@pytest.mark.parametrize(
+    ("name", "scenes", "speeches", "words", "listening"),
+    [
+        ("much-ado", 17, 978, "Is ’t possible? Sits the wind", ""),
+        ("moliere", 32, 958, "Oh l'homme déplaisant", "frosine"),
+        ("lessing", 43, 835, "Das sprach sein Engel", ""),
+        ("lessing", 43, 835, "Recht gern? – Ein Todesurteil", ""),
+        ("gogol", 53, 927, "Слушайте: вы побегите", "dobchinskij"),
+        ("aeschylus", 15, 232, "θεοὺς μὲν αἰτῶ", ""),
+    ],
+)
+def test_plays_in_five_languages(shared, name, scenes, speeches, words, listening):
+    import_files(world := World(), next((shared / "data" / "plays").glob(f"{name}*")))
+    assert len(world.where("kind", "==", "scene")) == scenes
+    assert len(world.events(kind="speech")) == speeches
+    lines = world.query("line(S), state(S, text, _T), starts_with(_T, W)", {"W": words}).rows
+    heard = world.query("heard(Who, S)", {"S": lines[0][0]}).rows
+    assert " ".join(who.removeprefix("person:") for (who,) in heard) == listening

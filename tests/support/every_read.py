@@ -21,6 +21,8 @@ violation(odd, E, T, "odd") :- changed(E, K, T), conflicted(E, K) @(as_of=T).
 was(E, K, V, T) :- moment(T), state(E, K, V) @(as_of=T).
 """
 GOALS = [
+    "changes(E, K)", "just_before(T)", "says(W, E, K, V)", "actual(E, K, V)",
+    "state(E, _, _), lapsed(E, K, V)",
     "state(E, K, V)", "conflicted(E, K)", "unresolved(E, K)", "fact(Id, E, A, V)", "same(X, Y)",
     "inside(X, Y)", "passage(X, Y)", "reachable(X, Y)", "moment(T)", "changed(E, K, T)",
     "frame(F)", "observer(Who, F)", "frame_diff(B, E, K, V, Gap)", "event(Ev, Kind, T)",

@@ -18,9 +18,10 @@ CONTAINMENT = {"in", "held_by"}
 class Twins:
     """`plain` gets an idle row wherever `secretive` gets a secret, so that row ids agree."""
 
-    def __init__(self, rng, frame, kinds):
+    def __init__(self, rng, frame, kinds, rules=""):
         self.rng, self.frame, self.kinds = rng, frame, kinds
-        self.plain, self.secretive = (World(clock=lambda: 0, rules=reads.RULES) for _ in "ab")
+        rules += reads.RULES
+        self.plain, self.secretive = (World(clock=lambda: 0, rules=rules) for _ in "ab")
         self.attributes = reads.some_attributes(rng)
         self.open_rows, self.hidden_rows, self.secrets = [], [], 0
         for world in (self.plain, self.secretive):
@@ -106,6 +107,38 @@ def test_no_secret_changes_what_a_reader_sees(seed):
     for call in twins.calls():
         if seed % 2:  # what the world has worked out for itself must not reach the reader either
             reads.outcome(twins.secretive, *call, frame=frame, as_of=NOW, told_as_of=TOLD)
+        assert reads.outcome(secretive, *call) == reads.outcome(plain, *call), call
+
+
+ECHO = """
+state(E, A, V) @(frame=knows:x:a) :- state(E, A, V), A != same_as.
+not state(E, in, V) @(frame=knows:x:a) :- state(E, in, V) @(frame=knows:x:a), not state(E, in, _).
+state(x:e, in, V) @(frame=canon) :- state(x:a, in, V).
+"""
+OMEN = "state(x:a, omen, ill) @(frame=knows:x:a) :- state(spy:one, spy_in, _)."
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nothing_later_or_untold_changes_what_is_concluded_for_a_reader(seed):
+    frame = ["knows:x:a", "canon"][seed % 2]
+    twins = Twins(random.Random(seed), frame, ["later", "untold"], ECHO)
+    worlds = twins.plain, twins.secretive
+    plain, secretive = (w.reader(frame=frame, as_of=NOW, told_as_of=TOLD) for w in worlds)
+    for call in twins.calls():
+        assert reads.outcome(secretive, *call) == reads.outcome(plain, *call), call
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_reader_sees_a_conclusion_and_not_what_it_was_drawn_from(seed):
+    twins = Twins(random.Random(seed), "knows:x:a", ["elsewhere"], OMEN)
+    worlds = twins.plain, twins.secretive
+    for world, place in zip(worlds, ("spy:attic", "spy:cellar"), strict=True):
+        world.ingest_structured([at(1, f"spy:one spy_in {place}")])
+    plain, secretive = (w.reader(frame="knows:x:a", as_of=NOW, told_as_of=TOLD) for w in worlds)
+    assert secretive.state("x:a", "omen").fact.concluded
+    assert "cellar" in str(twins.secretive.why("state(x:a, omen, _)", frame="knows:x:a"))
+    own = [("why", ["state(x:a, omen, _)"]), ("ask", ["why what is x:a's omen"])]
+    for call in [*own, *twins.calls()]:
         assert reads.outcome(secretive, *call) == reads.outcome(plain, *call), call
 
 

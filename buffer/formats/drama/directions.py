@@ -43,8 +43,9 @@ _VERB_FORMS: dict[Kind, str] = {
     rf"(?={_CLAUSE}*(?: , {_CLAUSE}*)? (?:auf|ein|herein)(?: [,.;]| und|$))|"
     r"herein ?(?:tritt|treten|kommt)|r?entre(?:nt)?|entran?|entrano|вход[ия]т|вбега[ею]т",
     "exit": r"exits?|exeunt|(?:geht|gehen|eilt|eilen|läuft|laufen|stürzt|tritt|treten|führt)"
-    r"(?=[^.;]* (?:ab|fort|hinaus)(?: [,.;]| mit|$))|abgeht|abgehen|geht(?= \.|$)|"
-    r"ab(?= [.;]| mit|$)|sort(?:ent)?(?= [,.;]| (?:avec|par|en|et|tous)\b|$)|s en (?:va|vont)|"
+    r"(?=[^.;]* (?:ab|fort|hinaus)(?: [,.;]| mit| außer|$))|abgeht|abgehen|geht(?= \.|$)|"
+    r"ab(?= [.;]| mit|$|(?: ,)? (?:außer|bis auf))|"
+    r"sort(?:ent)?(?= [,.;]| (?:avec|par|en|et|tous)\b|$)|s en (?:va|vont)|"
     r"vase|vanse|esce|escono|уход[ия]т|убега[ею]т",
     "death": r"dies|die(?= \.|$)|is (?:slain|killed)|falls dead|stirbt|sterben|meurt|meurent|"
     r"expire|muere|muore|умира[ею]т",

@@ -74,11 +74,12 @@ class Snapshot(Result):
 def folded(view: View, entity: str, key: str, value: Value, seq: int) -> Fact:
     if key == "same_as":  # by representative, it would say that a thing is itself
         return view.fact(seq)
-    fields = vars(view.fact(seq))
+    fact = view.fact(seq)  # made just now, so nothing else has seen it
+    fields = vars(fact)
     if fields["attribute"] != key:
         fields["details"]["written_as"] = fields["attribute"]
     fields.update(entity=entity, attribute=key, value=view.value(value, seq))
-    return Fact.of_fields(fields, view.chronology)
+    return fact
 
 
 def _within_budget(
