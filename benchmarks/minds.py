@@ -17,8 +17,12 @@ PLAYERS, ROOMS, THINGS, TURNS_TIMED = 5, 10, 20, 200
 
 def _all_minds(town_count: int) -> tuple[float, float]:
     facts = [item for town in range(town_count) for item in towns.town_facts(town)]
-    with World(rules=".use witnessing.", max_seconds=math.inf) as world:
+    with World(rules=".use witnessing.") as warm:  # so that neither side pays for compiling
+        warm.ingest_structured(facts[-100:])
+        warm.query("observer(Who, _)")
+    with World(max_seconds=math.inf) as world:
         _, importing = timed(world.ingest_structured, facts)
+        world.add_rules(".use witnessing.")
         minds, concluding = timed(world.query, "observer(Who, _)")
         agree("minds", len(minds.rows), town_count * towns.PEOPLE)
         return concluding, importing
