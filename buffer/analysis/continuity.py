@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Unpack
 
+from pydantic import Field
+
 from ..common.ids import WORLD
 from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
 from ..common.times import AFTER_ALL, ALWAYS, is_real
@@ -17,24 +19,40 @@ from ..world.access import Writable, reading
 from ..world.models import Fact, Receipt
 from ..world.perspective import Perspective, one_name_each
 from ..world.reasoner import View
+from .citing import Citer
 
 _TIMELESS = "always"
 Key = tuple[Value, Value, Value, Value]  # check, subject, time and message
 
 
 class Violation(Result):
-    """`t` is when the fault starts, or None if it always holds. `facts` are the rows at fault."""
+    """`t` is when the fault starts, or None if it always holds. `facts` are the rows at fault.
+
+    `sources` has a line for each of them, with its place in its file if it was imported.
+    `repeats` are the later times that the same fault shows.
+    """
 
     check: Any
     subject: Any
     t: Any
     message: str
     facts: list[Fact]
+    sources: list[str] = Field(default_factory=list)
+    repeats: list[Violation] = Field(default_factory=list)
+
+    def _at(self) -> str:
+        time = show(as_meant(self.t, TIME, self.chronology))
+        return f" at {time}" if time else ""
 
     def __str__(self) -> str:
-        time = show(as_meant(self.t, TIME, self.chronology))
-        headline = f"{show(self.check)}{f' at {time}' if time else ''}: {self.message}"
-        return "\n".join([printable(headline), *(f"  {fact}" for fact in self.facts)])
+        lines = [f"{show(self.check)}{self._at()}: {self.message}"]
+        lines += [f"  {line}" for line in self.sources or self.facts]
+        if count := len(self.repeats):
+            last = self.repeats[-1]
+            where = next((f" ({line})" for line in last.sources if line not in self.sources), "")
+            times = "once more" if count == 1 else f"{count:,} more times, the last"
+            lines.append(f"  and {times}{last._at()}{where}")
+        return printable("\n".join(lines))
 
 
 class Hint(Result):
@@ -56,7 +74,7 @@ class Findings(Listing[Violation]):
 
     def grid(self) -> Grid:
         rows = [[v.check, v.subject, v.t, v.message, [fact.id for fact in v.facts]] for v in self]
-        return list(Violation.model_fields), rows
+        return ["check", "subject", "t", "message", "facts"], rows
 
     def to_dict(self) -> Any:
         return jsonable({"violations": self, "deliberate": self.deliberate, "hints": self.hints})
@@ -82,20 +100,37 @@ def _rows_behind(view: View, found: list[Key]) -> Iterator[tuple[Key, set[int]]]
 def read_findings(view: View, timeline: View) -> Findings:
     """The standard checks run over `timeline`, and users' own rules from `view`."""
     rows: dict[Key, set[int]] = {}
-    for check, subject, time, message, seqs in timeline.call("fault"):
+    for check, subject, time, message, seqs in (
+        *timeline.call("fault"),
+        *timeline.call_hooked("trait_fault"),
+    ):
         key = check, subject, time if is_real(time) else _TIMELESS, message
         rows.setdefault(key, set()).update(seqs.parts)
     theirs = [key for key in view.call_hooked("violation") if key not in rows]
     rows.update(_rows_behind(view, theirs) if theirs else ())
     findings = Findings()
     findings.deliberate = []
+    citer, first = Citer(timeline), dict[tuple[Value, Value, int], Violation]()
     for key in sorted(rows, key=_in_time_order):
         check, subject, time, message = map(to_python, key)
+        facts = view.facts(rows[key])
         fields = {"check": check, "subject": subject, "t": None if time == _TIMELESS else time}
-        found = Violation.of_fields(
-            fields | {"message": show(message), "facts": view.facts(rows[key])}, view.chronology
-        )
-        (findings.deliberate if view.call("excused", *key[:3]) else findings).append(found)
+        fields |= {
+            "message": show(message),
+            "facts": facts,
+            "sources": list(map(citer.line, facts)),
+        }
+        found = Violation.of_fields(fields | {"repeats": []}, view.chronology)
+        # A repeat rests on a row of the first, such as the one death.
+        shared = [(*key[:2], seq) for seq in rows[key]] if view.call("recurring", key[0]) else []
+        earlier = next(filter(None, map(first.get, shared)), None)
+        is_excused = bool(view.call("excused", *key[:3]))
+        if earlier and (not is_excused or any(earlier is each for each in findings.deliberate)):
+            earlier.repeats.append(found)
+        else:
+            (findings.deliberate if is_excused else findings).append(found)
+            for each_row in shared:
+                first.setdefault(each_row, found)
     findings.hints = [
         Hint.of_fields({"check": kind, "subjects": subjects, "message": message})
         for kind, *subjects, message in sorted(timeline.call("likely_duplicate"))

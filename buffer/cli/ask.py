@@ -3,12 +3,14 @@ from typing import Annotated
 from typer import Argument
 
 from .model_options import ModelOptions
-from .options import AsCsv, ReadOptions, WorldPath
+from .options import AsCsv, ReadOptions, paths_and_rest
 from .terminal import show_result
 
 
 def command(
-    world: WorldPath,
+    world: Annotated[
+        str, Argument(metavar="WORLD...", help="A world file; or files or a folder, to load.")
+    ],
     question: Annotated[
         list[str], Argument(metavar="QUESTION", help='Such as "where is the gem at 4".')
     ],
@@ -18,7 +20,8 @@ def command(
 ) -> None:
     """Ask a world a question, or a `?-` goal. With a model, any wording will do."""
     model = models.build()
-    with reading.open(world) as opened:
+    paths, question = paths_and_rest([world, *question], at_least=1)
+    with reading.open(paths) as opened:
         opened.model = model
         answer = opened.ask(" ".join(question), **reading.perspective)
         show_result(answer, as_json=reading.as_json, as_csv=as_csv)

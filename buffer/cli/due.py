@@ -4,7 +4,7 @@ from ..common.ids import CANON
 from ..common.results import text_table
 from ..council.grading import DAYS
 from ..world.access import reasoner_of
-from .options import AsCsv, ReadOptions, WorldPath, number_or_text, text_option
+from .options import AsCsv, ReadOptions, WorldPaths, number_or_text, text_option
 from .reputation import Judge, span, warn_if_silent
 from .terminal import say, show_result
 
@@ -12,7 +12,7 @@ _COLUMNS = ("due", "days", "claim", "actor", "entity", "attribute", "value", "st
 
 
 def command(
-    world: WorldPath,
+    world: WorldPaths,
     reading: ReadOptions,
     days: Annotated[
         str | None, text_option("N,N", "When to review a claim. By default 7,30,90,180.")

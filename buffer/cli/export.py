@@ -9,7 +9,7 @@ from ..common.files import write_file
 from ..common.spreadsheet import csv_bytes
 from ..errors import BadArgument, choose
 from ..formats.tables.fact_table import facts_csv
-from .options import ReadOptions, WorldPath, text_option
+from .options import ReadOptions, WorldPaths, text_option
 from .terminal import show_csv
 
 FORMATS = ("jsonl", "csv", "gexf")
@@ -23,7 +23,7 @@ def is_same_file(path: str, other: str | int) -> bool:
 
 
 def command(
-    world: WorldPath,
+    world: WorldPaths,
     output: Annotated[
         str, text_option("FILE", "Write here, not to standard output.", "-o", "--output")
     ] = "-",
@@ -43,8 +43,8 @@ def command(
     reading = ReadOptions(frame=frame, as_of=as_of, told_as_of=told_as_of)
     for name in [*(["kind"] if kind else []), *reading.perspective] if form != "gexf" else ():
         raise BadArgument(f"--{name.replace('_', '-')} shapes a graph; add --format gexf.")
-    if is_same_file(world, 1 if output == "-" else output):
-        raise BadArgument(f"The dump would overwrite {world} itself. Name another file with -o.")
+    for source in (each for each in world if is_same_file(each, 1 if output == "-" else output)):
+        raise BadArgument(f"The dump would overwrite {source} itself. Name another file with -o.")
     with reading.open(world) as opened:
         chunks: Iterable[bytes]
         if form == "gexf":

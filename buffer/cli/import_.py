@@ -10,7 +10,16 @@ from ..errors import BadArgument
 from ..formats import Imported, Trial, import_into, trial_import
 from ..formats.readers import READERS
 from .instruments import show_readings
-from .options import AsJson, CalendarFile, Witnessing, calendar_from, text_option
+from .options import (
+    AsJson,
+    CalendarFile,
+    Columns,
+    Dates,
+    Witnessing,
+    calendar_from,
+    columns_from,
+    text_option,
+)
 from .progress import shown_progress
 from .terminal import complain, say, show_result, warn_all
 
@@ -41,12 +50,8 @@ def command(
     encoding: Annotated[str | None, text_option("NAME", "If not Unicode: cp1252.")] = None,
     format: Annotated[str | None, text_option("NAME", "If not the file's ending: csv.")] = None,
     decimal: Annotated[str | None, text_option("MARK", "In numbers: point or comma.")] = None,
-    dates: Annotated[
-        str | None, text_option("ORDER", "day-, month- or year-first; or as in %d/%m/%y.")
-    ] = None,
-    column: Annotated[
-        list[str] | None, text_option("HEADER=FIELD", "What a column holds; or HEADER=ignore.")
-    ] = None,
+    dates: Dates = None,
+    column: Columns = None,
     witnessing: Witnessing = False,
     as_json: AsJson = False,
 ) -> None:
@@ -56,7 +61,6 @@ def command(
             f"{world} is named like a file of facts. The world comes first, as in "
             "`fabulog import story.world facts.jsonl`."
         )
-    pairs = (given.rpartition("=") for given in column or ())
     options: dict[str, Any] = {
         "mode": mode,
         "timezone": timezone,
@@ -69,7 +73,7 @@ def command(
         "format": format,
         "decimal": decimal,
         "dates": dates,
-        "columns": {header or field: field.strip() for header, _, field in pairs},
+        "columns": columns_from(column),
         "calendar": calendar_from(calendar),
         "again": again,
         "sync": sync,

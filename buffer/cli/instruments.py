@@ -9,12 +9,12 @@ from ..instruments.models import Readings
 from ..instruments.verbs import CLUSTER_THRESHOLD, MAX_STEPS, THRESHOLD
 from ..instruments.wording import describe
 from ..workbench.functions import load_functions
-from .options import ReadOptions, WorldPath, text_option
+from .options import ReadOptions, WorldPaths, text_option
 from .terminal import say, show_result, warn_all
 
 
 def command(
-    world: WorldPath,
+    world: WorldPaths,
     reading: ReadOptions,
     seed: Annotated[
         list[str] | None, text_option("TEXT", "A subject to look for; may be repeated.")

@@ -1,6 +1,7 @@
 """The arguments and options that commands share, and opening the world that they name."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +14,19 @@ from ..common.times import typed
 from ..formats import open_world
 from ..verbs.frames import require_frame
 from ..workbench.functions import load_functions
-from .terminal import warn_all
+from .terminal import complain, warn_all
 
-WorldPath = Annotated[
-    str, Argument(metavar="WORLD", help="A world file, or a file of facts to load in memory.")
+WorldPaths = Annotated[
+    list[str],
+    Argument(metavar="WORLD...", help="A world file; or files or a folder, to load in memory."),
+]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="HEADER=FIELD", help="What a column holds; or HEADER=ignore."),
+]
+Dates = Annotated[
+    str | None,
+    Option("--dates", metavar="ORDER", help="day-, month- or year-first; or as in %d/%m/%y."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 AsCsv = Annotated[bool, Option("--csv", help="Print the result as CSV.")]
@@ -44,6 +54,23 @@ def calendar_from(path: str | None) -> dict[str, Any] | None:
     return calendar_in(path)
 
 
+def columns_from(given: list[str] | None) -> dict[str, str]:
+    pairs = (each.rpartition("=") for each in given or ())
+    return {header or field: field.strip() for header, _, field in pairs}
+
+
+def paths_and_rest(arguments: list[str], at_least: int = 0) -> tuple[list[str], list[str]]:
+    """The first is a path, and so is each that follows it and names a file or has a folder's /."""
+    count = 1
+    while count < len(arguments) - at_least and _is_path(arguments[count]):
+        count += 1
+    return arguments[:count], arguments[count:]
+
+
+def _is_path(word: str) -> bool:
+    return ("." in word[1:] or "/" in word) and os.path.exists(os.path.expanduser(word))
+
+
 def number_or_text(given: str | None) -> Any:
     """The library checks it further: text may be a date or a row's id."""
     for kind in (int, float):
@@ -67,6 +94,8 @@ class ReadOptions:
     witnessing: Witnessing = False
     functions: FunctionFiles = None
     calendar: CalendarFile = None
+    column: Columns = None
+    dates: Dates = None
     max_rows: MaxRows = None
     max_seconds: MaxSeconds = None
     as_json: AsJson = False
@@ -89,16 +118,17 @@ class ReadOptions:
 
     @contextlib.contextmanager
     def open(
-        self, path: str | None, *, write: bool = False, with_rules: bool = True
+        self, path: str | list[str] | None, *, write: bool = False, with_rules: bool = True
     ) -> Iterator[World]:
         """The world at `path` with the rules added; with no path, an empty one in memory."""
         warnings: list[object] = []
         options: dict[str, Any] = {"functions": load_functions(self.functions or ()), **self.limits}
         options["calendar"] = calendar_from(self.calendar)
         if path is None or write:
-            world = World(path, **options)
+            world = World(path[0] if isinstance(path, list) else path, **options)
         else:
-            world = open_world(path, warn=warnings.append, **options)
+            options |= {"columns": columns_from(self.column), "dates": self.dates}
+            world = open_world(path, warn=warnings.append, tell=complain, **options)
         with world:
             for file in (self.rules or ()) if with_rules else ():
                 warnings += world.add_rules(file)

@@ -1,8 +1,8 @@
-from .options import AsCsv, AsJson, ReadOptions, WorldPath
+from .options import AsCsv, AsJson, ReadOptions, WorldPaths
 from .terminal import show_result
 
 
-def command(world: WorldPath, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
+def command(world: WorldPaths, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     """List what a model proposed and `read` refused, with the reasons."""
     with ReadOptions().open(world) as opened:
         show_result(opened.refusals(), as_json=as_json, as_csv=as_csv)

@@ -1,15 +1,16 @@
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from ..errors import BadArgument
 from .export import is_same_file
-from .options import ReadOptions, WorldPath, text_option
+from .options import ReadOptions, WorldPaths, text_option
 from .terminal import show_result, warn_all
 
 
 def command(
-    world: WorldPath,
+    world: WorldPaths,
     reading: ReadOptions,
     output: Annotated[
         str | None,
@@ -18,9 +19,15 @@ def command(
     title: Annotated[str | None, text_option("TEXT", "The page's heading.", "--title")] = None,
 ) -> None:
     """Draw a world as one self-contained HTML page."""
-    name = "report" if world == "-" else Path(world).stem
+    name = (
+        "report"
+        if world[0] == "-"
+        else Path(world[0]).resolve().stem
+        if os.path.isdir(world[0])
+        else Path(world[0]).stem
+    )
     output = f"{name}.html" if output is None else output
-    for source in (world, *map(str, reading.rules or ())):
+    for source in (*world, *map(str, reading.rules or ())):
         if is_same_file(source, 1 if output == "-" else output):
             raise BadArgument(f"The page would overwrite {source}. Name another file with -o.")
     with reading.open(world) as opened:

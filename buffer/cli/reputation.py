@@ -8,7 +8,7 @@ from ..api import World
 from ..common.ids import CANON, frame_name
 from ..common.results import Listing, text_table
 from ..errors import BadArgument, did_you_mean
-from .options import AsCsv, ReadOptions, WorldPath, number_or_text, text_option
+from .options import AsCsv, ReadOptions, number_or_text, paths_and_rest, text_option
 from .terminal import say, show_result, warn
 
 Judge = Annotated[
@@ -36,11 +36,11 @@ def _warn_if_stranger(world: World, actor: str, asked: dict[str, Any]) -> None:
 
 
 def command(
-    world: WorldPath,
+    world: Annotated[
+        list[str],
+        Argument(metavar="WORLD... [ACTOR]", help="With no ACTOR, everyone who has made a claim."),
+    ],
     reading: ReadOptions,
-    actor: Annotated[
-        str | None, Argument(metavar="[ACTOR]", help="By default, everyone who has made a claim.")
-    ] = None,
     judge: Judge = CANON,
     half_life: Annotated[
         str | None, text_option("SPAN", "The age at which a claim counts half: 90, or 90d in days.")
@@ -50,9 +50,13 @@ def command(
     as_csv: AsCsv = False,
 ) -> None:
     """Score those who have made claims, by how the claims turned out."""
+    paths, named = paths_and_rest(world)
+    if named[1:]:
+        raise BadArgument(f"There is no file {named[0]}. Name the files, and then one ACTOR.")
+    actor = next(iter(named), None)
     if why and (actor is None or claims or as_csv):
         raise BadArgument("--why proves one score: name an ACTOR, without --claims or --csv.")
-    with reading.open(world) as opened:
+    with reading.open(paths) as opened:
         asked = {"judge": judge, **reading.perspective}
         found: Any
         if claims:

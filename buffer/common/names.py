@@ -71,3 +71,16 @@ def short_forms(name: str) -> set[str]:
     parts = {own[0], own[-1], " ".join(own), *([f"{own[0]} {own[-1]}"] if own[2:] else [])}
     forms = parts | {" ".join([*titles, part]) for part in parts}
     return {form for form in forms if len(form) > 2} - {name}
+
+
+def sound_of(word: str) -> str:
+    """The same for words that an English speaker would say alike."""
+    from jellyfish import metaphone
+
+    return metaphone(word[:_LONGEST])
+
+
+def letters_apart(one: str, other: str) -> int:
+    from rapidfuzz.distance import Levenshtein
+
+    return Levenshtein.distance(one[:_LONGEST], other[:_LONGEST])

@@ -109,7 +109,10 @@ class Layer:
 
     def may_define(self, name: str, signature: Signature, *, extending: bool) -> bool:
         inherited = self.parent.predicates.get(self.full_names.get(name, ""))
-        if inherited and inherited.yielding and not self.prefix:
+        adds = (
+            inherited and inherited.extensible and extending and inherited.arity == signature.arity
+        )
+        if inherited and inherited.yielding and not self.prefix and not adds:
             del self.full_names[name], self.signatures[name]
         elif inherited and not (inherited.extensible and extending):
             message = f"`{name}` is a standard predicate, and cannot be redefined"

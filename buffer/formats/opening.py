@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +18,8 @@ from ..world.access import fork, reasoner_of
 from ..world.models import Fact
 from .imports.importing import Imported, PathLike, Paths, import_files
 
+_MAKE_ONE = "Make a world with `fabulog import WORLD FILE`."
+
 
 class Trial(NamedTuple):
     """An import that is not kept. `world` can be read until the `with` block ends."""
@@ -30,24 +32,37 @@ class Trial(NamedTuple):
 
 
 def open_world(
-    path: PathLike, *, warn: Callable[[str], object] | None = None, **options: Any
+    path: Paths,
+    *,
+    warn: Callable[[str], object] | None = None,
+    tell: Callable[[str], object] | None = None,
+    columns: Mapping[str, str] | None = None,
+    dates: str | None = None,
+    **options: Any,
 ) -> World:
-    """A world file opened read-only, or any importable file loaded in memory. No file is created.
+    """A world file opened read-only, or importable files or a folder loaded in memory.
 
-    `warn` is given each warning of the import. Other keywords are those of `World`.
+    No file is created. `warn` is given each warning of the import, and `tell` how a sheet was read.
+    `columns` and `dates` are those of `import_files`, and other keywords those of `World`.
     """
-    file = Path(path).expanduser()
-    if is_world(file):
-        return World(file, read_only=True, **options)
-    if path != STANDARD_INPUT and not os.path.exists(file):
-        beside = os.listdir(file.parent) if os.path.isdir(file.parent) else []
-        hint = did_you_mean(file.name, beside) or "Make a world with `fabulog import WORLD FILE`."
-        raise BadFile(f"There is no file {path}. {hint}")
+    paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+    for each in paths:
+        file = Path(each).expanduser()
+        if is_world(file):
+            if len(paths) > 1:
+                raise BadFile(f"{each} is a world, which is read alone. Import the others into it.")
+            return World(file, read_only=True, **options)
+        if each != STANDARD_INPUT and not os.path.exists(file):
+            beside = os.listdir(file.parent) if os.path.isdir(file.parent) else []
+            hint = did_you_mean(file.name, beside)
+            raise BadFile(f"There is no file {each}. {hint or _MAKE_ONE}")
     world = World(**options)
     try:
-        for warning in import_files(world, path).warnings:
-            if warn:
-                warn(warning)
+        imported = import_files(world, paths, columns=columns, dates=dates)
+        for hear, lines in ((tell, imported.readings), (warn, imported.warnings)):
+            for line in lines:
+                if hear:
+                    hear(line)
     except BaseException:
         world.close()
         raise

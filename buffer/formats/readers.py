@@ -10,11 +10,15 @@ be written in ids, unless the reader is listed in `_WRITTEN_BY_PEOPLE`.
 from __future__ import annotations
 
 import importlib
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from ..common.ids import DECLARATION, is_id, spelt_as_id
 from ..errors import BadFile
-from ..intake.files import Entry, FactsFile
+from ..intake.files import Entry, FactsFile, files_below
+from ..log.identity import is_world
+from .supported import FOREIGN, unsupported
 
 READERS = {".json": "items.json_items", ".jsonl": "items.json_items", ".ndjson": "items.json_items"}
 READERS |= {".xml": "drama.tei", ".tei": "drama.tei"}
@@ -26,8 +30,9 @@ READERS |= {
     ".yaml": "items.yaml_items",
     ".yml": "items.yaml_items",
 }
-_WRITTEN_BY_PEOPLE = {"tables.delimited", "tables.workbooks", "items.yaml_items"}
-_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+READERS |= {".fountain": "drama.fountain", ".spmd": "drama.fountain"}
+READERS |= {".md": "notes.vault", ".markdown": "notes.vault"}
+_WRITTEN_BY_PEOPLE = {"notes.vault", "tables.delimited", "tables.workbooks", "items.yaml_items"}
 _OTHERWISE = "items.json_items"
 
 
@@ -43,9 +48,42 @@ def has_plain_names(file: FactsFile, entries: Sequence[Entry]) -> bool:
     )
 
 
+def _may_be_json(file: FactsFile) -> bool:
+    if not os.path.isfile(os.path.expanduser(file.path)):  # a pipe can be read only once
+        return True
+    with file.binary() as stream:
+        start = stream.read(4096).translate(None, b"\0\xef\xbb\xbf\xff\xfe \t\r\n")
+    return start[:1] in (b"{", b"[", b"/", b"#", b"")
+
+
+def in_folder(path: str, warn: Callable[[str], object]) -> list[str]:
+    """What a path stands for. A folder's notes are read together, under its own name."""
+    folder = Path(path).expanduser()
+    if not folder.is_dir() or folder.suffix.lower() in FOREIGN:
+        return [path]
+    files = [file for file in files_below(folder) if not is_world(file)]
+    notes = [file for file in files if READERS.get(file.suffix.lower()) == "notes.vault"]
+    # In a writer's folder, these are manuscripts and settings.
+    others = [
+        f
+        for f in files
+        if f.suffix.lower() in READERS.keys() - {".txt", ".json"} and f not in set(notes)
+    ]
+    if left := [f.name for f in files if f.suffix.lower() in {*FOREIGN, ".txt", ".json"}]:
+        warn(f"{path}: {len(left):,} files are left out, such as {left[0]}; name one to read it")
+    if not (notes or others):
+        raise BadFile(f"{path} is a folder with no table, note or play in it. Name a file.")
+    return [
+        *([path] if notes else []),
+        *(os.path.join(path, f.relative_to(folder)) for f in others),
+    ]
+
+
 def read_entries(file: FactsFile) -> Iterator[Entry]:
-    if file.suffix in _OTHER_WORKBOOKS:
-        raise BadFile(f"{file.name}: {file.suffix} files are not read. Save it as .xlsx or CSV.")
+    if file.suffix in FOREIGN or (
+        file.suffix and file.suffix not in READERS and not _may_be_json(file)
+    ):
+        raise unsupported(file)
     reader = importlib.import_module(f".{READERS.get(file.suffix, _OTHERWISE)}", __package__)
     entries: Iterator[Entry] = reader.read(file)
     return entries

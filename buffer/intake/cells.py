@@ -23,17 +23,18 @@ from .telling import Chapter, PointOfView, are_decimals, lost_zero
 
 _BLANK = " \t\r\n\xa0\u200b\u202f\u3000\ufeff"
 _GUARDED = re.compile(r'="([^"]*)"')  # how spreadsheets are told to keep 007
-_MISSING = {"-", "–", "—", "n/a", "N/A", "NA", "nan", "NaN", "NaT", "null", "NULL", "None", "<NA>"}
+MISSING = {"-", "–", "—", "n/a", "N/A", "NA", "nan", "NaN", "NaT", "null", "NULL", "None", "<NA>"}
 _FAILED = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)|#{4,}")
 _TRUTHS = {"true": True, "false": False}
 _FLAGS = _TRUTHS | dict.fromkeys(("yes", "y", "x", "1", "on", "wahr", "vrai"), True)
 _FLAGS |= dict.fromkeys(("no", "n", "0", "off", "falsch", "faux"), False)
 _ANSWERS = {"yes": True, "no": False}
+_YES_OR_NO = ("alive", "dead", "destroyed")
 _COUNTED = re.compile(r"(?:(?:chapter|ch|scene|page|line)\.? ?)?\+?0*(?=\d)", re.I)
 _CLOCK = re.compile(r"\d+(:\d\d)+")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 TIMES = ("valid_from", "valid_to")
-_NUMERIC = (*TIMES, "told_at", "confidence", "value")
+_NUMERIC = (*TIMES, "told_at", "takes", "confidence", "value")
 
 
 class Text(str):
@@ -108,6 +109,7 @@ class _Cells:
             **dict.fromkeys(("timeless", "correction"), self.flag),
             "told_at": self.chapter,
             "confidence": self.share,
+            "takes": self.taken,
             "aliases": self.names,
         }
         self.respelt: list[str] = []
@@ -147,6 +149,11 @@ class _Cells:
         number = text if is_label else self.count(field, cell)
         return Chapter(number) if isinstance(number, str) else number
 
+    def taken(self, field: str, cell: Any) -> Any:
+        if isinstance(cell, timedelta):
+            return f"{cell.total_seconds() / 3600:g} hours"
+        return dates.iso(cell) if isinstance(cell, time) else self.count(field, cell)
+
     def flag(self, _: str, cell: Any) -> Any:
         return _FLAGS.get(str(cell).lower(), cell)
 
@@ -171,7 +178,7 @@ class _Cells:
         attribute = str(item.get("attribute")).lower()
         if kind == "entity" or attribute in ("name", "alias"):
             return _as_text(cell)
-        if attribute == "alive" and not kind and type(cell) is str and cell.lower() in _ANSWERS:
+        if attribute in _YES_OR_NO and not kind and type(cell) is str and cell.lower() in _ANSWERS:
             return _ANSWERS[cell.lower()]
         if type(cell) is not str or self.typed:
             return str(cell) if type(cell) is Text else cell
@@ -199,10 +206,10 @@ class _Cells:
                 if field == "value":
                     item[field] = self.value(given, cell)
                 elif field == POINT_OF_VIEW:
-                    item |= {} if cell in _MISSING else {"narrator": PointOfView(cell)}
+                    item |= {} if cell in MISSING else {"narrator": PointOfView(cell)}
                 elif field in ("entity", "attribute"):
                     item[field] = _as_text(cell)
-                elif not (isinstance(cell, str) and cell in _MISSING):
+                elif not (isinstance(cell, str) and cell in MISSING):
                     reader = self.readers.get(field)
                     item[field] = reader(field, cell) if reader else _as_text(cell)
             except (BadArgument, RecursionError) as error:

@@ -29,20 +29,27 @@ _SYNONYMS = {
     "confidence": "certainty",
     "caused_by": "cause, because of",
     "aliases": "alias, also called, other names",
+    "takes": "travel time, journey time",
     "correction": "",
     "world_id": "",
     IGNORE: "note, comment, remark, memo, todo, id, no, row, index, recorded at",
 }
 FIELDS = tuple(name for name in _SYNONYMS if name != IGNORE)
+# What a column of a scene list or a sheet may be, besides.
+ROLES = (
+    "name", "title", "chapter", "scene", "date", "time", "weekday", "pov", "location", "characters",
+    "witnesses", "items", "summary", "dies", "destroyed", "relies_on",
+)  # fmt: skip
+PROPERTY = "property:"
 _ASIDE = re.compile(r"\(.*\)|\[.*\]")
 
 
-def _squeezed(header: str) -> str:
+def squeezed(header: str) -> str:
     return slug(header).replace("_", "") or header.strip()
 
 
 _FIELD_OF = {"#": IGNORE} | {
-    _squeezed(spelling) + plural: field
+    squeezed(spelling) + plural: field
     for plural in ("s", "")
     for field, others in _SYNONYMS.items()
     for spelling in (field, *others.split(", "))
@@ -53,7 +60,7 @@ _FIELD_OF |= {"entities": "entity", "properties": "attribute"}
 
 @lru_cache(maxsize=1024)
 def _usual_field(header: str) -> str | None:
-    return _FIELD_OF.get(_squeezed(_ASIDE.sub("", header[:200])))
+    return _FIELD_OF.get(squeezed(_ASIDE.sub("", header[:200])))
 
 
 class Headers:
@@ -61,16 +68,19 @@ class Headers:
 
     def __init__(self, chosen: Mapping[str, str] | None) -> None:
         self.chosen = {
-            _squeezed(header): choose(f"The field for `{header}`", field, _SYNONYMS)
+            squeezed(header): field
+            if str(field).startswith(PROPERTY) and slug(field) != "property"
+            else choose(f"The field for `{header}`", field, [*_SYNONYMS, *ROLES, f"{PROPERTY}NAME"])
             for header, field in (chosen or {}).items()
         }
 
     def field(self, header: object) -> str | None:
         if not isinstance(header, str):
             return None
-        return (self.chosen and self.chosen.get(_squeezed(header))) or _usual_field(header)
+        chosen = self.chosen.get(squeezed(header), header) if self.chosen else header
+        return chosen if chosen is not header and chosen in _SYNONYMS else _usual_field(chosen)
 
 
 def names_chapters(header: object) -> bool:
     """Under any other header for the telling, 1.25 is a number."""
-    return _squeezed(str(header)) != "toldat"
+    return squeezed(str(header)) != "toldat"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import math
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -42,6 +43,15 @@ def origin_of(row: Record) -> dict[str, str]:
     return {name: part for name, part in details(row).items() if name == ORIGIN}
 
 
+def files_below(folder: Path) -> list[Path]:
+    """Without hidden files and folders, or the lock files of an open spreadsheet."""
+    found = []
+    for root, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(root, name) for name in names if not name.startswith((".", "~$"))]
+    return sorted(found)
+
+
 class FactsFile(NamedTuple):
     """`path` may be `-`, for standard input. The options are those of `import_files`."""
 
@@ -54,6 +64,7 @@ class FactsFile(NamedTuple):
     warn: Callable[[str], object] = lambda _: None
     progress: Progress = no_progress
     use_calendar: Callable[[Calendar], object] = lambda _: None
+    tell: Callable[[str], object] = lambda _: None  # how a table's shape was read
     replaces: bool = False  # what it leaves out is withdrawn
 
     @property
@@ -62,7 +73,13 @@ class FactsFile(NamedTuple):
 
     @property
     def suffix(self) -> str:
-        return f".{self.format}" if self.format else Path(self.path).suffix.lower()
+        if self.format:
+            return f".{self.format}"
+        return (
+            ".md"
+            if os.path.isdir(os.path.expanduser(self.path))
+            else Path(self.path).suffix.lower()
+        )
 
     @contextlib.contextmanager
     def binary(self) -> Iterator[BinaryIO]:

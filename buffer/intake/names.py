@@ -17,12 +17,13 @@ from ..text import brief
 from ..world import standard
 from .cells import BadCell
 from .directory import LONGEST_NAME, Directory, id_key
-from .telling import PointOfView
+from .telling import Named, PointOfView
 
 _MEANT_AS_ID = re.compile(r"[^\W\d]\w*:\S|[a-z_]+ ?:")
 _KNOWS = re.compile(r"(?:^|/)\s*knows(?:\s*:\s*|\s+)", re.I)
 _NOT_NAMES = {WORLD, "-", "–", "—", "?", "??", "???", "n/a", "N/A", "NaN", "NULL", "TBD", "tbd"}
-_PRECEDENCE = ("event", "kind", "person", "obj", "place")
+_PROPERTY_OF = re.compile(r"(.+?)(?:['’]s|(?<=s)['’]|:) (.+)")
+_PRECEDENCE = ("event", "kind", "person", "group", "obj", "place")
 
 
 class Usage(NamedTuple):
@@ -71,6 +72,10 @@ def _thing_named(item: Mapping[str, Any]) -> Any:
     return str(value) if type(value) is int and is_name(item.get("entity")) else value
 
 
+def _hints(name: object, usual: Iterable[str]) -> Iterable[str]:
+    return (name.space,) if isinstance(name, Named) and name.space else usual
+
+
 class Names:
     """All items are surveyed before any is resolved, so that their order cannot matter."""
 
@@ -93,9 +98,9 @@ class Names:
         attribute, swapped = attribute_of(item)
         usage = self.usages[attribute]
         sides = ("value", "entity") if swapped else ("entity", "value")
-        yield item.get("entity"), usage.hints[sides[0]]
+        yield item.get("entity"), _hints(item.get("entity"), usage.hints[sides[0]])
         if self._holds_thing(item):
-            yield _thing_named(item), usage.hints[sides[1]]
+            yield _thing_named(item), _hints(item.get("value"), usage.hints[sides[1]])
         elif isinstance(value := item.get("value"), str) and is_id(value):
             yield value, ()
         yield item.get("source") or item.get("source_doc"), ()
@@ -292,6 +297,10 @@ class Names:
         value = given["value"]
         if self._holds_thing(given):
             return self._id(_thing_named(given))
+        if attribute_of(given)[0] == "relies_on" and (needed := _PROPERTY_OF.fullmatch(str(value))):
+            key = self.key(needed[1])
+            if key in self.spellings or key in self.directory.labels:
+                return f"{self._id(needed[1])} {_attribute(needed[2])[0]}"
         if given.get("value_type") or self.usages[attribute_of(given)[0]].names_nothing:
             return value
         if not is_name(value) or value.rstrip()[-1] in "!?" or str(entity).startswith(DECLARATION):

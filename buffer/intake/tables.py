@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from ..errors import BadFile, did_you_mean
@@ -11,6 +12,7 @@ from ..text import brief
 from .cells import tidied, typed
 from .columns import FIELDS, IGNORE, REQUIRED, Headers, names_chapters
 from .files import Entry, FactsFile
+from .sheets.shapes import has_shape, read_shape
 
 MOST_TITLE_ROWS = 50
 
@@ -30,16 +32,27 @@ def _filled(rows: Iterable[Entry]) -> Iterator[Entry]:
             yield Entry(place, cells)
 
 
+def header_score(cells: Sequence[Any], headers: Headers) -> int:
+    """3 for a row that heads a table, and less for one that is only like it."""
+    found = len(required_in(cells, headers))
+    return 3 if found == 3 or has_shape(cells, headers.chosen) else found
+
+
 def _header_among(opening: list[Entry], headers: Headers) -> int:
     found = [required_in(row.item, headers) for row in opening]
     best = max(range(len(found)), key=lambda number: len(found[number]))
+    if len(found[best]) < len(REQUIRED):
+        for number, row in enumerate(opening[:10]):
+            if has_shape(row.item, headers.chosen):
+                return number
     if missing := [name for name in REQUIRED if name not in found[best]]:
         (place, cells), noun = opening[best], "columns" if len(missing) > 1 else "column"
         raise (BadFile if len(missing) == 1 else NoHeader)(
             f"{place}: no header names the {noun} {', '.join(missing)}; "
             f"this row has {brief([c for c in cells if c is not None], 120)}. A table has one "
             "fact a row, under the headers entity, attribute and value. Add or rename them, or "
-            f"give --column HEADER={missing[0]}."
+            f"give --column HEADER={missing[0]}. A list of scenes, with columns such as Chapter, "
+            "Location and Characters, is read too, and so is a sheet of things with a Name column."
         )
     return best
 
@@ -97,7 +110,12 @@ def _item(cells: list[Any], fields: dict[int, str], header: list[Any]) -> Any:
 
 
 def read_table(
-    rows: Iterable[Entry], file: FactsFile, *, values_are_typed: bool = False, points: bool = True
+    rows: Iterable[Entry],
+    file: FactsFile,
+    *,
+    values_are_typed: bool = False,
+    points: bool = True,
+    title: str = "",
 ) -> list[Entry]:
     """Each row is a list of cells. `points` says that 1.234 is a fraction unless shown not to be.
 
@@ -118,6 +136,12 @@ def read_table(
         elif row.item != header.item:
             body.append(row)
             file.progress(f"Reading {file.name}", len(body), None)
+    headers = Headers(file.columns)
+    if len(required_in(header.item, headers)) < len(REQUIRED):
+        title = title or Path(file.path).stem
+        items, said = read_shape(header.item, body, file, headers.chosen, title)
+        file.tell(f"{header.place}: read as {said}")
+        return typed(items, file, points=points, chapters=True)
     fields, faults = _fields(header, body, file)
     items = [Entry(place, _item(cells, fields, header.item)) for place, cells in body]
     items = [entry for entry in items if entry.item != {}]

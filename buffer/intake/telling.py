@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ..common.times import Time
 
@@ -47,3 +47,17 @@ def lost_zero(cells: Iterable[object]) -> float | None:
         if type(cell) is type(before) is float and f"{before}" == f"{int(cell)}.9" != f"{cell}":
             return cell if f"{cell}".endswith(".1") else None
     return None
+
+
+SCENE = "scene"  # a field of an item: the scene that it belongs to, which keeps its place in a day
+
+
+class Named(str):
+    """A name that is known to be a thing's. `space` is the namespace that suits it, if any."""
+
+    space: str
+
+    def __new__(cls, name: str, space: str = "") -> Self:
+        named = super().__new__(cls, name)
+        named.space = space
+        return named

@@ -12,8 +12,10 @@ from ..common.chronology import Chronology, Period
 from ..common.chronology.axis import (
     COUNTING,
     DATES,
+    DAY,
     DAYS,
     NUMBERS,
+    SAME_DAY,
     SURELY_SECONDS,
     TELLING,
     UNDECIDED,
@@ -28,7 +30,7 @@ from ..world.gate import Write
 from .cells import TIMES, BadCell
 from .directory import standing
 from .files import Entry
-from .telling import Chapter
+from .telling import SCENE, Chapter
 
 _SERIALS = range(20_000, 80_000)  # how a spreadsheet counts the days from 1954 to 2119
 _NEAR_YEARS = 300
@@ -67,6 +69,8 @@ class Timing:
         cells = {cell for item in items for field in TIMES if _is_cell(cell := item.get(field))}
         cells = cells if at is None else {at, *(c for c in cells if type(c) is not Chapter)}
         self._decide({cell for cell in cells if type(cell) is not Chapter}, cells)
+        self._turns: dict[str, Period] = {}
+        self._latest: dict[Time, Time] = {}  # the last scene so far in a stretch, by its start
         self._known: dict[tuple[type, Any], Period] = {}
         self._years = [
             self._year(period.start) for period in self._spelt(cells) if period.kind == DATES
@@ -116,7 +120,30 @@ class Timing:
                     item = item | {field: self._period(place, cell)}
             except BadArgument as error:
                 reasons[field] = str(error)
+        if SCENE in item and not reasons:
+            scene, item = item[SCENE], {name: part for name, part in item.items() if name != SCENE}
+            if isinstance(item.get("valid_from"), Period):
+                item["valid_from"] = self._in_turn(scene, item["valid_from"])
         return BadCell(reasons) if reasons else item
+
+    def _in_turn(self, scene: str, period: Period) -> Period:
+        """Scenes that are given only the same day happen one after another, as they are listed."""
+        if scene not in self._turns:
+            step = 1 if period.kind == DATES else 1 / DAY if period.kind == DAYS else 0.001
+            has_clock = period.kind in (DATES, DAYS) and not period.grain
+            written, last = period.start, self._latest.get(period.start)
+            if last is not None and not has_clock:
+                grain = SAME_DAY if period.grain == "day" else period.grain
+                period = period._replace(start=read_number(round(last + step, 9)), grain=grain)
+            self._turns[scene] = period
+            for start in (written, self._day_of(period)):
+                self._latest[start] = max(period.start, self._latest.get(start, period.start))
+        return self._turns[scene]
+
+    def _day_of(self, period: Period) -> Time:
+        if period.kind == DATES:
+            return read_number(period.start - float(self.axis.wall_clock(period.start)[1]))
+        return period.start // 1 if period.kind == DAYS else period.start
 
     def _chapter(self, place: str, field: str, cell: Chapter) -> Label | Period | None:
         label = self.axis.chapters.label(cell.told)

@@ -12,6 +12,7 @@ from ..common.values import Value
 from .record import (
     ASSERT,
     ATTRIBUTE,
+    CAUSED_BY,
     DETAILS,
     ENTITY,
     FRAME,
@@ -32,7 +33,8 @@ _DECLARED = (DECLARATION, WORLD)
 
 
 def rare_fields(row: Record) -> set[str]:
-    return {*(row[DETAILS].parts if row[DETAILS] else ()), *(["source"] if row[SOURCE] else [])}
+    own = [name for name, field in (("source", SOURCE), ("caused_by", CAUSED_BY)) if row[field]]
+    return {*(row[DETAILS].parts if row[DETAILS] else ()), *own}
 
 
 class Cache:

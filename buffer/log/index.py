@@ -267,6 +267,9 @@ class Index(Cache):
     def sourced(self) -> Seqs:
         return self.detailed("source")
 
+    def with_cause(self) -> Seqs:
+        return self.detailed("caused_by")
+
     def uses_op(self, op: str, frame: str) -> bool:
         found = self._used_ops.get((op, frame))
         if found is None:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..common.chronology import Chronology, Period
 from ..common.chronology.chapters import Label
+from ..common.chronology.durations import seconds_in
 from ..common.ids import (
     CANON,
     DECLARATION,
@@ -55,6 +56,7 @@ class Item(BaseModel):
     correction: bool | None = Field(None, description="Withdraws what this source said before.")
     fold_policy: Literal["accrue", "last_write"] | None = Field(None, description="Declares it.")
     arity: Literal["set_valued", "functional"] | None = Field(None, description="Declares it.")
+    takes: str | int | float | None = Field(None, description="Of a passage, such as 4 days.")
     same_as: str | None = Field(None, description="An id that may be the same thing.")
 
 
@@ -124,6 +126,16 @@ def _confidence(given: Any) -> Time:
     if not 0 <= number <= 1:
         raise BadArgument(f"{number} is not from 0 to 1")
     return number
+
+
+def _duration(given: Any) -> str | Time:
+    if isinstance(given, str) and seconds_in(given) is not None:
+        return " ".join(given.split())
+    if isinstance(given, str) or read_number(given) < 0:
+        raise BadArgument(
+            f'{brief(given)} is not a length of time, such as "4 days" or "2 h 30 min"'
+        )
+    return read_number(given)
 
 
 def _event(given: Any) -> str:
@@ -223,6 +235,9 @@ class ItemReader:
                 if given is not None and item.get("source") not in (None, given):
                     raise BadArgument("it is another name for source; give only one of them")
                 draft.source = draft.source if given is None else source_name(given)
+            elif name == "takes":
+                if given is not None:
+                    draft.details = {"takes": _duration(given)}
             elif name in RIDERS:
                 draft.riders += () if given is None else self.riders(item, name, given)
             elif name != "world_id":
@@ -301,7 +316,7 @@ class ItemReader:
             self.refuse(draft.number, "value", reason)
         elif swapped:
             draft.entity, draft.value = draft.value, draft.entity
-        draft.details = {"written_as": written}
+        draft.details = (draft.details or {}) | {"written_as": written}
         note = (
             f"{written} -> {draft.attribute}{', with entity and value swapped' if swapped else ''}"
         )

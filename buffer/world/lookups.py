@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cache, partial
 from typing import Protocol
 
-from ..common.chronology import Chronology, arithmetic
-from ..common.chronology.axis import DATES
+from ..common.chronology import Chronology
 from ..common.ids import MIND, row_seq
-from ..common.names import likeness, plain_words
+from ..common.names import letters_apart, likeness, plain_words, sound_of
 from ..common.times import AFTER_ALL, ALWAYS, NEVER
 from ..common.values import Value, to_python
 from ..errors import BadArgument, QueryError
@@ -17,6 +16,7 @@ from ..log.index import Index
 from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
 from . import standard
 from .agenda import Agenda
+from .calendar_lookups import CalendarLookups
 from .models import id_of
 from .perspective import AXES, READERS, Confinement
 from .spellings import Spellings, blurred
@@ -30,6 +30,7 @@ _LOOKUPS = [
     "last_started",
     "one_of_each",
     "sourced",
+    "with_cause",
     "detailed",
     "pointed_at",
     "touching",
@@ -74,7 +75,7 @@ class Shared(Protocol):
     tracking: bool
 
 
-class Lookups:
+class Lookups(CalendarLookups):
     def __init__(self, shared: Shared, confinement: Confinement) -> None:
         index, spellings = shared.index, shared.spellings
         self.index, self.agenda = index, shared.agenda
@@ -156,21 +157,11 @@ class Lookups:
     def subject_field(self, subject: Value) -> Collection[tuple[str, Value]]:
         return list(self.subjects.get(subject, {}).items())
 
-    def time_meant(self, given: Value) -> Collection[Value]:
-        time = arithmetic.time(self.chronology, given)
-        return () if time is None else (time,)
+    def sounds_like(self, name: Value) -> Collection[str]:
+        return (sound_of(name),) if type(name) is str and sound_of(name) else ()
 
-    def place_meant(self, given: Value) -> Collection[Value]:
-        try:
-            return (self.chronology.chapters.label(given).place if type(given) is str else given,)
-        except BadArgument:
-            return ()
-
-    def time_shown(self, time: Value) -> Collection[str]:
-        return (self.chronology.show(time),)
-
-    def counts_dates(self) -> bool:
-        return self.chronology.kind == DATES
+    def letters_apart(self, one: Value, other: Value) -> Collection[int]:
+        return (letters_apart(one, other),)
 
     def likeness(self, given: Value, text: Value) -> Collection[int]:
         return (likeness(given, text) if type(given) is type(text) is str else 0,)

@@ -24,11 +24,11 @@ from .perspective import PRIVATE_AXES, Axes
 _FILES = [
     "log", "visibility", "attributes", "identity", "ends", "values", "fold", "disputes", "shortcut",
     "held", "reads/state", "reads/facts", "reads/history", "reads/spans", "reads/space",
-    "reads/events", "reads/knowledge", "reads/truth", "reads/numbers",
-    "reads/naming", "reads/people", "reads/reference", "reads/bundles", "reads/hooks",
-    "reads/evidence", "reads/claims",
-    "reads/scores", "reads/witnessed", "concluding", "checks/gate", "checks/judging",
-    "checks/duplicates", "checks/continuity", "checks/measures", "prose/prose", "proofs/explain",
+    "reads/events", "reads/knowledge", "reads/truth", "reads/numbers", "reads/naming",
+    "reads/people", "reads/reference", "reads/bundles", "reads/hooks", "reads/travel",
+    "reads/family", "reads/evidence", "reads/claims", "reads/scores", "reads/witnessed",
+    "concluding", "checks/gate", "checks/judging", "checks/duplicates", "checks/continuity",
+    "checks/lives", "checks/sequence", "checks/measures", "prose/prose", "proofs/explain",
 ]  # fmt: skip
 _SOURCES = "log.dl"
 _THROUGHOUT = {"last_started": "stored"}

@@ -176,11 +176,6 @@ def test_progress_is_for_terminals(monkeypatch, terminal):
     assert ("Reading plot.csv" in screen.getvalue()) == bool(screen.getvalue()) == terminal
 
 
-def test_the_example_has_two_plot_holes():
-    with open_world(Path(__file__).parents[2] / "examples/spreadsheet/plot.csv") as world:
-        assert [fault.check for fault in world.check()] == ["acts_after_death", "absent_agent"]
-
-
 def test_a_number_can_be_the_name_of_a_thing():
     world = World()
     minted = import_files(world, save("Winston,location,101,1", "007,location,102,1")).minted

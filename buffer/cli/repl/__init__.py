@@ -22,16 +22,17 @@ from .typed import is_complete
 def command(
     reading: ReadOptions,
     world: Annotated[
-        str | None, Argument(metavar="[WORLD]", help="A world file, or a file of facts.")
+        list[str] | None, Argument(metavar="[WORLD]...", help="A world file, or files of facts.")
     ] = None,
     write: Annotated[
         bool, Option("--write", help="Keep added, ended and retracted facts in the world file.")
     ] = False,
 ) -> None:
     """Type questions, goals and rules at one prompt."""
-    if world == "-":
+    world = world or None
+    if world and "-" in world:
         raise BadArgument("The REPL reads what you type from standard input. Name a file.")
-    if write and not (world and is_world(os.path.expanduser(world))):
+    if write and not (world and len(world) == 1 and is_world(os.path.expanduser(world[0]))):
         raise BadArgument("--write needs a world file. Make one with `fabulog import WORLD FILE`.")
     with (
         reading.open(world, write=write, with_rules=False) as opened,
@@ -44,7 +45,8 @@ def command(
             from .screen import Screen
 
             read, show = Prompt(state).read, show if reading.as_json else Screen().show
-            say(f"{world or 'An empty world'}: {opened.head:,} rows. Type :help, or :quit.")
+            name = ", ".join(world or ["An empty world"])
+            say(f"{name}: {opened.head:,} rows. Type :help, or :quit.")
         while True:
             with contextlib.suppress(KeyboardInterrupt):  # a second Ctrl-C, on the heels of one
                 return _converse(Conversation(state), read, show)

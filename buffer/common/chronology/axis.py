@@ -30,6 +30,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ISO = re.compile(r"\d{4}-(\d\d-\d\d|W\d\d)|\d{8}T")
 _CYCLE = 146_097 * DAY  # 400 years, after which the Gregorian calendar repeats
 
+SAME_DAY = "same day"  # a grain: the seconds only put a day's scenes in order
+
 
 class Period(NamedTuple):
     """A time as it was written. It stands for its `start`, and lasts until just before `end`.
@@ -206,6 +208,8 @@ class Chronology:
 def _time_of_day(seconds: Decimal, grain: str) -> str:
     if grain in PARTS_OF_DAY:
         return f" {grain}"
+    if grain in (SAME_DAY, "month", "year"):
+        return ""
     minutes, second = divmod(seconds, 60)
     clock = f" {int(minutes) // 60:02}:{int(minutes) % 60:02}"
     finer = f":{'0' if second < 10 else ''}{second.normalize():f}" if second else ""

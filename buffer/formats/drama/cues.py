@@ -116,6 +116,8 @@ class Prompter:
             return
         plain, pointed = self.cast.plain(words(stage)), self.cast.pointed_at(stage)
         found = list(directions.moves(plain))
+        if "action" in types:  # whoever does anything in a screenplay's scene is there
+            found.insert(0, Move("entrance", "named", directions.subjects(plain)))
         if not found and len(typed := types & {"entrance", "exit"}) == 1:
             listed = directions.company(plain)[0]
             kind: directions.Kind = "exit" if "exit" in typed else "entrance"

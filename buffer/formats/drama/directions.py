@@ -39,10 +39,13 @@ _NAMES = rf"{_NAME}(?: (?:(?:,|{_AND}) )+{_NAME})*"
 _COMPANY = re.compile(rf"\b(?:{_WITH}) ((?:(?:(?:{_FILLER}|{_AND}) )*[@%]\d+ ?)+)")
 _CLAUSE = "[^,.;]"
 _VERB_FORMS: dict[Kind, str] = {
-    "entrance": r"(?:re-?)?enters?|(?:tritt|treten|kommt|kömmt|kommen|stürz\w+)"
+    "entrance": r"(?:re-?)?enters?|(?:walks?|comes?|bursts?|runs?) in(?= [,.;]| with|$)|arrives?|"
+    r"(?:tritt|treten|kommt|kömmt|kommen|stürz\w+)"
     rf"(?={_CLAUSE}*(?: , {_CLAUSE}*)? (?:auf|ein|herein)(?: [,.;]| und|$))|"
     r"herein ?(?:tritt|treten|kommt)|r?entre(?:nt)?|entran?|entrano|вход[ия]т|вбега[ею]т",
-    "exit": r"exits?|exeunt|(?:geht|gehen|eilt|eilen|läuft|laufen|stürzt|tritt|treten|führt)"
+    "exit": r"exits?|exeunt|leaves?(?= [,.;]| (?:with|the room)|$)|"
+    r"(?:walks?|storms?|runs?|goes|go) (?:out|off)(?= [,.;]| with| of the room|$)|"
+    r"(?:geht|gehen|eilt|eilen|läuft|laufen|stürzt|tritt|treten|führt)"
     r"(?=[^.;]* (?:ab|fort|hinaus)(?: [,.;]| mit| außer|$))|abgeht|abgehen|geht(?= \.|$)|"
     r"ab(?= [.;]| mit|$|(?: ,)? (?:außer|bis auf))|"
     r"sort(?:ent)?(?= [,.;]| (?:avec|par|en|et|tous)\b|$)|s en (?:va|vont)|"
@@ -198,6 +201,11 @@ def company(plain: Plain) -> tuple[list[str], bool, list[str]]:
     found = [who for name in named if name for who in plain.named(name[0])]
     found += [who for part in _COMPANY.findall(at_first) for who in plain.named(part, "@%")]
     return found, bool(_AS_BEFORE.search(plain.text)), plain.named(" ".join(but), "@%")
+
+
+def subjects(plain: Plain) -> list[str]:
+    openings = (re.match(rf"(?:(?:{_LEAD}) )*({_NAMES})", part) for part in plain.text.split(" . "))
+    return [who for found in openings if found for who in plain.named(found[1])]
 
 
 def is_roll_call(plain: Plain) -> bool:

@@ -25,6 +25,7 @@ class Scene(NamedTuple):
     line: str
     parts: list[Element]
     heading: list[Element]
+    name: str = ""  # a screenplay's scenes have their own
 
     @property
     def is_greek(self) -> bool:
@@ -84,4 +85,10 @@ def scenes(division: Element, path: Path = ()) -> Iterator[Scene]:
                 yield scene._replace(parts=[*loose, *scene.parts])
                 loose = []
     if any(map(_has_speech, loose)) or (is_scene and not counts):
-        yield Scene(path, division.attrib["@line"], loose, [] if counts else heading)
+        yield Scene(
+            path,
+            division.attrib["@line"],
+            loose,
+            [] if counts else heading,
+            division.get("@name", ""),
+        )

@@ -35,7 +35,12 @@ def read(file: FactsFile) -> Iterator[Entry]:
             f"{file.name} is not a play in TEI: it has no <sp> speech inside <TEI><text>. "
             "No other XML can be imported; save the facts as CSV or JSON."
         )
-    title = words(root.find("teiHeader//titleStmt/title"))
+    return staged(root, words(root.find("teiHeader//titleStmt/title")), file)
+
+
+def staged(root: Element, title: str, file: FactsFile) -> Iterator[Entry]:
+    text = root.find("text")
+    assert text is not None
     play = _Play(slug(title)[:40].strip("_") or "play", Cast(root))
     ties = list(_ties(root, play.cast))
     for line, item in (*play.items(list(scenes(text))), *ties):
@@ -108,6 +113,7 @@ class _Play:
     ) -> Iterator[Item]:
         place = self._place(scene)
         name = ", ".join(f"{kind.capitalize()} {n}" for kind, n in scene.path) or "The stage"
+        name = scene.name or name
         for attribute, value in (("kind", "scene"), ("name", name), ("number", number)):
             yield scene.line, _literal(place, attribute, value, timeless=True)
         staying = self._stays(scene, start, cues, opening)

@@ -24,7 +24,7 @@ from ...verbs.dumps.restore import MARK, Restoration
 from ...world.gate import Write
 from ...world.items import checked_text
 from ..items import pbuffer
-from ..readers import READERS, has_plain_names, read_entries
+from ..readers import READERS, has_plain_names, in_folder, read_entries
 from .origins import Origins, is_stream
 from .packs import PACKS, save_packs
 from .updating import Edition, Update
@@ -57,6 +57,7 @@ class Imported(Result):
     """What an import did. `head` is the world's last seq; problems and notes name file and line.
 
     `minted` has the name of each new id, and `matched` the id of each name that was known.
+    `readings` say how each scene list, sheet or folder of notes was read.
     """
 
     files: list[ImportedFile]
@@ -66,9 +67,10 @@ class Imported(Result):
     warnings: list[str]
     minted: dict[str, str]
     matched: dict[str, str]
+    readings: list[str]
 
     def __str__(self) -> str:
-        lines = list(map(str, self.files))
+        lines = [*self.readings, *map(str, self.files)]
         minted = [(name, id) for id, name in self.minted.items()]
         for title, pairs in (("new names", minted), ("known names", list(self.matched.items()))):
             lines += [f"{title}:"] if pairs else []
@@ -159,9 +161,20 @@ def import_files(
     listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     defaults = {"frame": frame, "source": source, "told_at": told_at}
     notices: list[str] = []
+    readings: list[str] = []
+    listed = [each for path in listed for each in in_folder(os.fspath(path), notices.append)]
     calendars = [] if calendar is None else [read_calendar(calendar)]
     options = FactsFile(
-        "", encoding, format, decimal, dates, columns, notices.append, progress, calendars.append
+        "",
+        encoding,
+        format,
+        decimal,
+        dates,
+        columns,
+        notices.append,
+        progress,
+        calendars.append,
+        readings.append,
     )
     _check(options)
     if origin is not None and (len(listed) != 1 or not checked_text(origin, "origin")):
@@ -182,7 +195,7 @@ def import_files(
             "Import it without giving any."
         )
     with loading(world) as write:
-        job = _Import(write, notices, skip=skip)
+        job = _Import(write, notices, readings, skip=skip)
         for file in sorted(dumps, key=lambda file: file.kind != "dump"):
             job.add_dump(file)
             for name, wanted in (settings or {}).items():
@@ -205,7 +218,10 @@ def _counted(opened: _Opened) -> Iterator[Entry]:
 
 
 class _Import:
-    def __init__(self, write: Write, warnings: list[str], *, skip: bool) -> None:
+    def __init__(
+        self, write: Write, warnings: list[str], readings: list[str], *, skip: bool
+    ) -> None:
+        self.readings = readings
         self.write, self.skip, self.warnings = write, skip, warnings
         self.files: list[ImportedFile] = []
         self.rejected: list[Problem] = []
@@ -215,7 +231,7 @@ class _Import:
     def result(self) -> Imported:
         fields = {"files": self.files, "head": self.write.head, "rejected": self.rejected}
         notes = {"canonicalized": self.canonicalized, "warnings": self.warnings}
-        return Imported.of_fields(fields | notes | self.names)
+        return Imported.of_fields(fields | notes | self.names | {"readings": self.readings})
 
     def _report(self, file: _Opened, added: int, *, repeated: bool, withdrawn: int = 0) -> None:
         fields = {"name": file.name, "kind": file.kind, "added": added, "repeated": repeated}
@@ -239,10 +255,11 @@ class _Import:
         for file, _, entries in files:
             own = list(entries)
             known_as = origin or origins.name_for(file, own)
-            editions.append(
-                Edition(file.name, known_as, own, in_ids=not has_plain_names(file, own))
-            )
-            self.warnings += [f"{file.name} holds no facts"] if not (own or batch.calendars) else []
+            is_empty = not (own or batch.calendars or (files[1:] and os.path.isdir(file.path)))
+            in_ids = not has_plain_names(file, own)
+            is_cited = not is_stream(file) and (not in_ids or file.suffix in PACKS)
+            editions.append(Edition(file.name, known_as, own, in_ids, is_cited))
+            self.warnings += [f"{file.name} holds no facts"] if is_empty else []
         update = Update(batch, origins, sync=sync, again=again)
         receipt = update.run(editions)
         faulty = {problem.place for problem in receipt.rejected}

@@ -11,11 +11,12 @@ import hashlib
 import itertools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from ...common.times import ALWAYS
 from ...intake.files import STANDARD_INPUT, Entry, FactsFile
+from ...intake.places import Places
 from ...log import record
 from ...log.record import Record
 from ...log.searches import batch_digests, rows_with_op
@@ -27,7 +28,8 @@ _SPAN = re.compile(r"(\d{1,18})-(\d{1,18})")
 
 
 def is_stream(file: FactsFile) -> bool:
-    return file.path == STANDARD_INPUT or not Path(file.path).expanduser().is_file()
+    path = Path(file.path).expanduser()
+    return file.path == STANDARD_INPUT or not (path.is_file() or path.is_dir())
 
 
 def _spans(seqs: Iterable[int]) -> list[tuple[int, int]]:
@@ -43,6 +45,7 @@ class Origins:
         found = [(_KEY.fullmatch(str(key)), str(spans)) for key, spans in stored]
         lists = sorted((int(key[1]), key[2], spans) for key, spans in found if key)
         self.count = lists[-1][0] if lists else 0
+        self.places = Places(self.log)
         self.held: dict[str, set[int]] = {}
         for name, spans in {name: spans for _, name, spans in lists}.items():
             ends = ((int(a), min(int(b), write.index.head)) for a, b in _SPAN.findall(spans))
@@ -54,7 +57,7 @@ class Origins:
             content = ascii([item for _, item in entries]).encode()
             return f"<stdin {hashlib.sha256(content).hexdigest()[:8]}>"
         path = Path(file.path).expanduser()
-        path = path.parent.resolve() / path.name
+        path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
         with contextlib.suppress(ValueError):  # on another drive
             path = Path(os.path.relpath(path, self.folder))
         return path.as_posix().encode(errors="backslashreplace").decode()
@@ -81,3 +84,7 @@ class Origins:
             spans = ",".join(f"{first}-{last}" for first, last in _spans(seqs))
             receipt = receipt_for((), self.write.head)
             self.write.remember(f"import:{self.count}:{name}", spans, receipt)
+
+    def keep_places(self, name: str, places: Mapping[int, str]) -> None:
+        if entry := self.places.entry_for(name, places):
+            self.write.remember(*entry, receipt_for((), self.write.head))

@@ -14,7 +14,7 @@ from ...world.gate import Write
 from ...world.items import Draft
 from ...world.rulesets import RuleText
 
-PACKS = {".xml": "drama", ".tei": "drama"}
+PACKS = dict.fromkeys((".xml", ".tei", ".fountain", ".spmd"), "drama")
 
 
 def save_packs(world: World, write: Write, packs: Iterable[str]) -> list[str]:

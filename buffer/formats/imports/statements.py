@@ -35,7 +35,7 @@ class Statement:
     def of_row(cls, row: Record) -> Statement:
         seq, _, entity, name, value, kind, frame, start, *more = row[: record.RECORDED_AT]
         details = record.details(row)
-        rest = (kind, CORRECTION in details, value, *more)
+        rest = (kind, CORRECTION in details, value, details.get("takes"), *more)
         return cls((entity, name, frame), rest, start, UNDATED in details, seq)
 
     @classmethod
@@ -44,7 +44,7 @@ class Statement:
         lasting = timeless and d.timeless is None
         undated = d.valid_from is None and (d.correction or not lasting)
         start = d.valid_from if d.valid_from is not None else cursor if undated else ALWAYS
-        rest = (d.value_type, d.correction, d.value, *more)
+        rest = (d.value_type, d.correction, d.value, (d.details or {}).get("takes"), *more)
         return cls((d.entity, d.attribute, d.frame), rest, start, undated, draft=d)
 
     @property

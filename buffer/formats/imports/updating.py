@@ -28,6 +28,8 @@ class Edition:
     origin: str
     entries: list[Entry]
     in_ids: bool
+    is_cited: bool = False  # findings name its rows by their lines
+    repeated: dict[Statement, Statement] = field(default_factory=dict)
     gone: list[Statement] = field(default_factory=list)
     new: list[Statement] = field(default_factory=list)
     added: int = 0
@@ -78,7 +80,18 @@ class Update:
         self._forget_names([self.rows[old.seq] for _, old in dropped])
         for origin in dict.fromkeys(edition.origin for edition in editions):
             self.origins.keep(origin, {each.seq for each in self.current[origin]} - {0})
+        for edition in editions:
+            if edition.is_cited:
+                self.origins.keep_places(edition.origin, self._places(edition))
         return receipt
+
+    def _places(self, edition: Edition) -> dict[int, str]:
+        rows = {**{each: each for each in edition.new}, **edition.repeated}
+        return {
+            row.seq: self.batch.places[said.draft.number].removeprefix(edition.name.rstrip("/"))
+            for said, row in rows.items()
+            if said.draft and row.seq
+        }
 
     def _statements(self, drafts: list[Draft]) -> Iterator[Statement]:
         at = self.batch.at
@@ -117,6 +130,7 @@ class Update:
         edition.gone = [old for old in held if old not in kept]
         if not self.again:
             pairs |= self._said_elsewhere(edition, said, pairs)
+        edition.repeated = pairs
         edition.new = [each for each in said if each not in pairs]
         staying = [] if self.sync else edition.gone
         self.current[edition.origin] = [*staying, *pairs.values(), *edition.new]

@@ -8,14 +8,16 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from ...errors import BadFile
 from ...intake.columns import Headers
 from ...intake.files import Entry, FactsFile
-from ...intake.tables import MOST_TITLE_ROWS, read_table, required_in
+from ...intake.tables import MOST_TITLE_ROWS, header_score, read_table, required_in
 from ...world.items import MAX_VALUE
 from ..items import json_items
+from ..supported import unsupported
 
 _SEPARATORS = ",\t;|"
 _RARE_SEPARATORS = ":~^ "
@@ -80,12 +82,25 @@ def split_rows(
     return separator, _watched(rows, separator, file)
 
 
+def _is_prose(lines: list[str], file: FactsFile) -> bool:
+    """A table's header has the three fields of a fact, or comes first."""
+    headers, filled = Headers(file.columns), [line for line in lines if line.strip()]
+    marks = f"[{_SEPARATORS}{_RARE_SEPARATORS.strip()}]"
+    rows = [[cell.strip(' "\n') for cell in re.split(marks, line)] for line in filled]
+    rows += [words for line in filled if len(words := line.split()) < 9]
+    is_headed = any(len(required_in(cells, headers)) > 1 for cells in rows)
+    is_headed = is_headed or any(header_score(cells, headers) > 1 for cells in rows[:3])
+    return not is_headed and sum(len(line.split()) for line in filled) > 4
+
+
 def read(file: FactsFile) -> Iterator[Entry]:
     if file.suffix == ".txt" and os.path.isfile(file.path):
         start = next((line for line in file.lines() if line.strip()), "")
         if start.lstrip().startswith(("{", "[")):
             return json_items.read(file)
+        if _is_prose(list(itertools.islice(file.lines(), 4 * MOST_TITLE_ROWS)), file):
+            raise unsupported(file, "prose, and not a table")
     headers = Headers(file.columns)
-    separator, rows = split_rows(file, lambda cells: len(required_in(cells, headers)))
+    separator, rows = split_rows(file, partial(header_score, headers=headers))
     # Semicolons come from places where 1.234 may be a thousand and more.
     return iter(read_table(rows, file, points=separator != ";"))

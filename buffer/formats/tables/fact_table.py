@@ -82,4 +82,7 @@ def _cells(fact: Fact, axis: Chronology) -> list[object]:
 
 def facts_csv(world: World) -> str:
     facts = sorted(_standing_facts(world), key=lambda fact: fact.seq)
-    return csv_text(COLUMNS, (_cells(fact, reasoner_of(world).chronology) for fact in facts))
+    more = ["takes"] if any("takes" in fact.details for fact in facts) else []
+    axis = reasoner_of(world).chronology
+    rows = ([*_cells(fact, axis), *map(fact.details.get, more)] for fact in facts)
+    return csv_text([*COLUMNS, *more], rows)

@@ -132,11 +132,11 @@ def read(file: FactsFile) -> Iterator[Entry]:
             file.warn(f"{file.name}: the hidden sheet {sheet.title} is left out")
             continue
         try:
-            entries += read_table(_rows(sheet, file), file)
+            entries += read_table(_rows(sheet, file), file, title=sheet.title)
         except NoHeader as error:
             others[sheet.title] = error
     for title, fault in others.items():
         if not entries:
             raise fault
-        file.warn(f"{file.name}: the sheet {title} is left out; it has no entity, attribute, value")
+        file.warn(f"{file.name}: the sheet {title} is left out; it has no table that is known")
     return iter(entries)

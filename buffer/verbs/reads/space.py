@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, Unpack
 
 from ...common.results import show
@@ -41,6 +41,7 @@ class Route(Ids):
     says where and why."""
 
     blocked: list[Obstacle]
+    takes: int | float | None = None  # of the quickest route: the least story time that it needs
 
     @property
     def status(self) -> str:
@@ -90,13 +91,18 @@ def read_path(view: View, start: str, goal: str) -> Ids | None:
     return None if route is None else with_passages(view, route.parts)
 
 
-def read_route(view: View, start: str, goal: str) -> Route | None:
+def read_route(view: View, start: str, goal: str, *, quickest: bool = False) -> Route | None:
     shortest = view.one("path", start, goal)
     if shortest is None:
         return None
     taken = next(iter(view.call_hooked("clear_route", start, goal)), shortest)
+    if quickest:
+        found = (view.call_hooked("quickest_route", start, goal, flag) for flag in (TRUE, FALSE))
+        taken, takes = next(chain.from_iterable(found))
     places = with_passages(view, taken.parts)
     route = Route(places, places.facts)
+    if quickest:
+        route.takes = to_python(takes)
     obstacles = sorted(
         view.call_hooked("obstacle", taken), key=lambda o: (places.index(o[0]), sort_key(o[1]))
     )
@@ -124,7 +130,12 @@ def path(world: Readable, a: str, b: str, **perspective: Unpack[Perspective]) ->
         return read_path(view, entity_argument(a), entity_argument(b))
 
 
-def route(world: Readable, a: str, b: str, **perspective: Unpack[Perspective]) -> Route | None:
-    """As `path`, but round the places for which your `blocked` rules hold. Check `.blocked`."""
+def route(
+    world: Readable, a: str, b: str, *, quickest: bool = False, **perspective: Unpack[Perspective]
+) -> Route | None:
+    """As `path`, but round the places for which your `blocked` rules hold. Check `.blocked`.
+
+    With `quickest`, it goes by what each passage `takes`, and not by their number.
+    """
     with reading(world, perspective) as view:
-        return read_route(view, entity_argument(a), entity_argument(b))
+        return read_route(view, entity_argument(a), entity_argument(b), quickest=quickest)

@@ -1,0 +1,1 @@
+"""The tables that writers keep: a scene a row, or a thing a row."""

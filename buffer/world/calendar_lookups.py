@@ -1,0 +1,86 @@
+"""The look-ups of rules/log.dl that read times as people write them, in the world's calendar."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ..common.chronology import Chronology, arithmetic
+from ..common.chronology.axis import DATES, DAY, DAYS, TELLING
+from ..common.chronology.durations import seconds_in
+from ..common.values import NUMBER_TYPES, Value, plain_float
+from ..errors import BadArgument
+
+
+class CalendarLookups:
+    chronology: Chronology
+
+    def time_meant(self, given: Value) -> Collection[Value]:
+        time = arithmetic.time(self.chronology, given)
+        return () if time is None else (time,)
+
+    def place_meant(self, given: Value) -> Collection[Value]:
+        try:
+            return (self.chronology.chapters.label(given).place if type(given) is str else given,)
+        except BadArgument:
+            return ()
+
+    def time_shown(self, time: Value) -> Collection[str]:
+        return (self.chronology.show(time),)
+
+    def counts_dates(self) -> bool:
+        return self.chronology.kind == DATES
+
+    def follows_telling(self) -> bool:
+        return self.chronology.kind == TELLING
+
+    def time_span(self, time: Value) -> Collection[tuple[Value, Value]]:
+        period = self.chronology.around(time)
+        return ((period.start, period.end),)
+
+    def date_span(self, given: Value) -> Collection[tuple[Value, Value]]:
+        is_year = type(given) is int and 100 <= given < 10_000
+        text = str(given) if is_year else given
+        found = (
+            arithmetic.period(replace(self.chronology, kind=DATES), text)
+            if type(text) is str
+            else None
+        )
+        return ((found.start, found.end),) if found and found.kind == DATES else ()
+
+    def day_span(self, given: Value) -> Collection[tuple[Value, Value]]:
+        is_asked = type(given) is str and self.chronology.kind == DAYS
+        found = arithmetic.period(self.chronology, given) if is_asked else None
+        return ((found.start, found.end),) if found and found.kind == DAYS else ()
+
+    def years_apart(self, first: Value, second: Value) -> Collection[int]:
+        axis = self.chronology
+        dates = (axis.calendar.date_of(axis.wall_clock(time)[0]) for time in (first, second))
+        return (arithmetic.whole_years(*dates),)
+
+    def weekday_at(self, time: Value) -> Collection[str]:
+        axis = self.chronology
+        found = (
+            None
+            if axis.around(time).grain in ("year", "month")
+            else axis.calendar.weekday_of(axis.wall_clock(time)[0])
+        )
+        return (found,) if found else ()
+
+    def weekday_named(self, given: Value) -> Collection[str]:
+        word = given.strip(" .").casefold() if type(given) is str else ""
+        names = [
+            name for name in self.chronology.calendar.weekdays if name.casefold().startswith(word)
+        ]
+        return names if len(names) == 1 and len(word) >= 3 else ()
+
+    def time_taken(self, given: Value) -> Collection[Value]:
+        if type(given) in NUMBER_TYPES:
+            return (given,)
+        seconds, kind = seconds_in(given) if type(given) is str else None, self.chronology.kind
+        if seconds is None:
+            return ()
+        return (plain_float(seconds / DAY),) if kind == DAYS else (seconds,)
+
+    def measures_time(self) -> bool:
+        return self.chronology.kind in (DATES, DAYS)
