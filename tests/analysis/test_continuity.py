@@ -86,7 +86,7 @@ FAULTS = {
     "handed across the sea": (
         [*MAP, at(0, "person:a in place:hall"), at(0, "person:b in place:isle"),
          at(1, "obj:k held_by person:a"), at(4, "obj:k held_by person:b")],
-        [("impossible_move", "obj:k", 4)],
+        [("impossible_move", "obj:k", 4), ("remote_handover", "obj:k", 4)],
     ),
     "the only bridge is down": (
         [fact("place:x connects_to place:y", valid_to=3), at(1, "person:a in place:x"),

@@ -71,7 +71,8 @@ def test_a_flashback_a_body_and_a_mention_are_no_faults():
 def test_a_sheet_of_things():
     world = opened(
         {
-            "cast.csv": 'Full name,DOB,Eyes,Siblings,Nicknames\nAda Lovel,2 April 2001,Brown,"Bo, Brown","Addy; A"\n',
+            "cast.csv": "Full name,DOB,Eyes,Siblings,Nicknames\n"
+            'Ada Lovel,2 April 2001,Brown,"Bo, Brown","Addy; A"\n',
             "places.csv": 'Name,Part of,Connects to\nMill,"Paris, Texas","Inn, Well"\n',
             "things.csv": "Item,Type,Held by,Value\nKey,tool,Addy,3\n",
         }
@@ -132,7 +133,8 @@ def test_novelwriters_outline():
     header = "Title,Level,Document,Line,Status,Chars,Words,Pars,POV,Characters,Locations,Synopsis"
     rows = [
         "The Book,H1,Title,1,New,10,2,1,,,,", "Arrival,H2,One,1,New,10,2,1,,,,",
-        'Dawn,H3,One,3,New,900,200,4,Ada,"Bo, Cy",Mill,They meet.', "Leaving,H2,Two,1,New,1,2,1,,,,",
+        'Dawn,H3,One,3,New,900,200,4,Ada,"Bo, Cy",Mill,They meet.',
+        "Leaving,H2,Two,1,New,1,2,1,,,,",
         "Dusk,H3,Two,3,New,900,200,4,Bo,,Inn,",
     ]  # fmt: skip
     world = opened({"outline.csv": "\n".join([header, *rows])})
@@ -159,9 +161,11 @@ def test_aeon(shared):
 
 
 NOTES = {
-    "v/People/Ada.md": "---\naliases: [Addy]\nborn: 2001-04-02\nmother: [[Cy]]\n---\nLoves [[Bo|him]].",
+    "v/People/Ada.md": "---\naliases: [Addy]\nborn: 2001-04-02\nmother: [[Cy]]\n---\n"
+    "Loves [[Bo|him]].",
     "v/Bo.md": "---\ntags: [character]\n---\ndied:: 2031-03-02\n%% [[Ada]] %%",
-    "v/Scenes/10 Supper.md": '---\ndate: 2031-03-05\nlocation: "[[Inn]]"\ncharacters:\n  - "[[Bo]]"\n  - Addy\n---\n',
+    "v/Scenes/10 Supper.md": '---\ndate: 2031-03-05\nlocation: "[[Inn]]"\ncharacters:\n'
+    '  - "[[Bo]]"\n  - Addy\n---\n',
     "v/Scenes/9 Quarrel.md": "---\ndate: 2031-03-05\nlocation: Mill\ncharacters: [Ada]\n---\n",
     "v/Templates/Person.md": "---\nborn: {{date}}\n---\n",
     "v/.obsidian/app.json": "{}",

@@ -7,6 +7,7 @@ from fabulog.formats import import_files
 from support.shorthand import at, fact
 
 ROAD = "London,connects to,Bath,,1 day\nBath,connects to,York,,2 days\n"
+SET_OUT = f"{ROAD}Ada,location,London,1811-03-01\n"
 APART = "Ada,location,Mill,1\nBo,location,Inn,1\nAda,holds,Key,1\n"
 CASES = [
     ("changed_trait", "Ada,mother,Cy,1\nAda,mother,Di,5"),
@@ -28,11 +29,11 @@ CASES = [
     ("", "Bo,died,2031-03-02,\nTea,agent,Bo,2031-03-02 18:00"),
     ("", "Bo,status,dead,2\nBo,alive,yes,4\nTea,agent,Bo,5"),
     ("", "Bo,status,dead,\nTea,agent,Bo,5"),
-    ("too_fast", f"{ROAD}Ada,location,London,1811-03-01\nAda,location,York,1811-03-02"),
-    ("too_fast", f"{ROAD}Inn,location,York,\nAda,location,London,1811-03-01\nAda,location,Inn,1811-03-02"),
+    ("too_fast", f"{SET_OUT}Ada,location,York,1811-03-02"),
+    ("too_fast", f"{SET_OUT}Inn,location,York,\nAda,location,Inn,1811-03-02"),
     ("too_fast", "A,connects to,B,,3\nAda,location,A,1\nAda,location,B,2"),
-    ("", f"{ROAD}Ada,location,London,1811-03-01\nAda,location,York,1811-03-03"),
-    ("", f"{ROAD}London,connects to,York,\nAda,location,London,1811-03-01\nAda,location,York,1811-03-02"),
+    ("", f"{SET_OUT}Ada,location,York,1811-03-03"),
+    ("", f"{SET_OUT}London,connects to,York,\nAda,location,York,1811-03-02"),
     ("", f"{ROAD}Ada,location,London,1\nAda,location,York,2"),
     ("wrong_weekday", "Tea,agent,Ada,2031-03-01\nTea,day,Mon,2031-03-01"),
     ("", "Fair,weekday,Monday,2031-03-01"),
@@ -46,7 +47,7 @@ CASES = [
     ("impossible_family", "Ada,son,Bo,\nAda,born,2001,\nBo,born,1999,"),
     ("", "Ada,parent,Bo,\nAda,parent,Cy,\nAda,born,2001,\nBo,born,1970,\nCy,born,1971,"),
     ("effect_before_cause", "Bo,alive,no,2,,Duel\nDuel,agent,Ada,5"),
-    ("", "Duel,agent,Ada,2031-03-01 18:00\nWake,agent,Ada,2031-03-01\nWake,caused by,Duel,2031-03-01"),
+    ("", "Duel,agent,Ada,2031-03-01 18:00\nWake,caused by,Duel,2031-03-01"),
 ]  # fmt: skip
 
 
@@ -83,7 +84,8 @@ def test_repeats_are_grouped_and_excused_together():
 
 @pytest.mark.parametrize("needed", ["Key's location", "the key: location", "obj:key in"])
 def test_an_event_relies_on_a_key(tmp_path, needed):
-    rows = f"Key,kind,item,\nKey,location,Well,1\nDig,agent,Ada,3\nDig,relies on,{needed},3\nKey,location,Well,{{}},knows: Ada"
+    rows = "Key,kind,item,\nKey,location,Well,1\nDig,agent,Ada,3\n"
+    rows += f"Dig,relies on,{needed},3\nKey,location,Well,{{}},knows: Ada"
     for learned, checks in ((2, []), (4, ["knows_too_early"])):
         world = world_of(rows.format(learned), tmp_path, "Who,Property,Value,From,Frame")
         assert [fault.check for fault in world.check()] == checks

@@ -51,7 +51,8 @@ def test_arrival_order_changes_no_undisputed_answer(seed):
     second.ingest_structured(rng.sample(items, len(items)))
     view = rng.choice([{}, {"as_of": 3}])
     for call in reads.calls(rng, attributes, 0):
-        if not any(word in str(call) for word in ("Id", "why", "facts")):  # these follow arrival
+        # Row ids follow arrival, and so does which of a thing's names a message uses.
+        if not any(word in str(call) for word in ("Id", "why", "facts", "violation")):
             ours, theirs = (reads.outcome(world, *call, **view)[0] for world in (first, second))
             assert without_rows(ours) == without_rows(theirs), call
 

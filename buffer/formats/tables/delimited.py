@@ -88,8 +88,9 @@ def _is_prose(lines: list[str], file: FactsFile) -> bool:
     marks = f"[{_SEPARATORS}{_RARE_SEPARATORS.strip()}]"
     rows = [[cell.strip(' "\n') for cell in re.split(marks, line)] for line in filled]
     rows += [words for line in filled if len(words := line.split()) < 9]
+    titles = next((n for n, line in enumerate(filled[:3]) if line.rstrip()[-1] in ".!?”"), 3)
     is_headed = any(len(required_in(cells, headers)) > 1 for cells in rows)
-    is_headed = is_headed or any(header_score(cells, headers) > 1 for cells in rows[:3])
+    is_headed = is_headed or any(header_score(cells, headers) > 1 for cells in rows[:titles])
     return not is_headed and sum(len(line.split()) for line in filled) > 4
 
 
