@@ -13,13 +13,13 @@ from ..common.times import AFTER_ALL, ALWAYS, is_real
 from ..common.values import NUMBER_TYPES, Value, row_key, to_python
 from ..errors import BadArgument
 from ..text import brief, printable
+from ..verbs.why.citing import Citer
 from ..verbs.why.folding import WorldProver
 from ..verbs.writes.facts import ingest_structured
 from ..world.access import Writable, reading
 from ..world.models import Fact, Receipt
 from ..world.perspective import Perspective, one_name_each
 from ..world.reasoner import View
-from .citing import Citer
 
 _TIMELESS = "always"
 Key = tuple[Value, Value, Value, Value]  # check, subject, time and message

@@ -22,19 +22,22 @@ from ..world.reasoner import View
 
 
 class IronyPoint(Result):
-    """What the reader knows by one point of the telling, and a character lacks or has wrong."""
+    """What the reader knows by one point of the telling, and a character lacks or has wrong.
+
+    `t` is the story time at which they are compared, if the comparison follows the story.
+    """
 
     told_at: int | float | None
     absent: int
     divergent: int
     gaps: MaybeLazy[Gap]
+    t: int | float | None = None
 
 
 class Irony(Listing[IronyPoint]):
     def grid(self) -> Grid:
-        return ["told_at", "absent", "divergent"], [
-            [p.told_at, p.absent, p.divergent] for p in self
-        ]
+        columns = ["told_at", *["t"] * any(p.t is not None for p in self), "absent", "divergent"]
+        return columns, [[getattr(point, column) for column in columns] for point in self]
 
 
 class Secret(Result):
@@ -114,11 +117,20 @@ def _beat(view: View, told_at: Time, time: Time, reach: Time, seqs: Compound) ->
     )
 
 
-def _irony(view: View, who: str, places: list[Time]) -> Irony:
-    for frames, _, _ in view.sweep("told_as_of", places, "minds", who):
+def times_reached(view: View) -> dict[Time, list[Time]]:
+    """For each point of the telling, the story times that it passes through, in order."""
+    times: dict[Time, list[Time]] = {}
+    for place, time in sorted(view.call("reached")):
+        times.setdefault(place, []).append(time)
+    return times
+
+
+def _irony(view: View, who: str, axis: str, places: list[Time]) -> Irony:
+    """Along one axis, while the other stays as the view has it."""
+    for frames, _, _ in view.sweep(axis, places, "minds", who):
         for frame in frames.parts:
             view.confinement.check("frame", frame)
-    found = view.sweep("told_as_of", places, "unknown_to", Compound((who,)))
+    found = view.sweep(axis, places, "unknown_to", Compound((who,)))
     found.sort(key=lambda entry: gap_order(entry[0][1:]))
     gaps = [(gap_of(view, row[1:]), start, stop) for row, start, stop in found]
     steps = {kind: [0] * (len(places) + 1) for kind in ("absent", "divergent")}
@@ -133,7 +145,8 @@ def _irony(view: View, who: str, places: list[Time]) -> Irony:
     return Irony(
         IronyPoint.of_fields(
             {
-                "told_at": real(place),
+                "told_at": real(view.axes.told_as_of if axis == "as_of" else place),
+                "t": real(place) if axis == "as_of" else None,
                 "absent": absent,
                 "divergent": divergent,
                 "gaps": gathered(partial(gaps_at, number), len(gaps) * len(places)),
@@ -148,10 +161,13 @@ def irony(
     world: Readable,
     observer: str,
     points: Iterable[float | str] | None = None,
+    *,
+    follow_story: bool = False,
     **perspective: Unpack[Perspective],
 ) -> Irony:
     """For each point of the telling, or each of `points`: what the reader knows that a
-    character lacks or has wrong."""
+    character lacks or has wrong. They are compared at the story's end or, with `follow_story`,
+    at each story time that the point passes through."""
     who = entity_argument(observer).removeprefix(MIND)
     with reading(world, perspective) as view:
         places = sorted(view.call("telling_point")) or [view.axes.told_as_of]
@@ -163,7 +179,16 @@ def irony(
             places = sorted({axes.told_as_of for axes in chosen})
         for place in places:
             view.confinement.check("told_as_of", place)
-        return _irony(view, who, places)
+        if not follow_story:
+            return _irony(view, who, "told_as_of", places)
+        reached, points_found = times_reached(view), Irony()
+        for place in places:
+            told = view.at(told_as_of=place)
+            before = [times[-1] for earlier, times in reached.items() if earlier <= place]
+            untold = [time for time in sorted(told.call("moment")) if time <= view.axes.as_of]
+            times = reached.get(place) or before[-1:] or untold or [view.axes.as_of]
+            points_found += _irony(told, who, "as_of", times)
+        return points_found
 
 
 def secrets(world: Readable, **perspective: Unpack[Perspective]) -> Listing[Secret]:

@@ -1,10 +1,10 @@
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from .model_options import ModelOptions
 from .options import AsCsv, ReadOptions, paths_and_rest
-from .terminal import show_result
+from .terminal import say, show_result
 
 
 def command(
@@ -16,6 +16,7 @@ def command(
     ],
     reading: ReadOptions,
     models: ModelOptions,
+    goal: Annotated[bool, Option("--goal", help="Show it in the rule language too.")] = False,
     as_csv: AsCsv = False,
 ) -> None:
     """Ask a world a question, or a `?-` goal. With a model, any wording will do."""
@@ -25,3 +26,5 @@ def command(
         opened.model = model
         answer = opened.ask(" ".join(question), **reading.perspective)
         show_result(answer, as_json=reading.as_json, as_csv=as_csv)
+        if goal and answer.goal and not (reading.as_json or as_csv):
+            say(f"?- {answer.goal}")

@@ -3,6 +3,8 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+from typer import Option
+
 from ..errors import BadArgument
 from .export import is_same_file
 from .options import ReadOptions, WorldPaths, text_option
@@ -17,6 +19,9 @@ def command(
         text_option("FILE", "The page to write; by default, named after WORLD.", "-o", "--output"),
     ] = None,
     title: Annotated[str | None, text_option("TEXT", "The page's heading.", "--title")] = None,
+    instruments: Annotated[
+        bool, Option("--instruments", help="Add the readings of supply, diversity and grounding.")
+    ] = False,
 ) -> None:
     """Draw a world as one self-contained HTML page."""
     name = (
@@ -32,7 +37,9 @@ def command(
             raise BadArgument(f"The page would overwrite {source}. Name another file with -o.")
     with reading.open(world) as opened:
         path = None if output == "-" else output
-        report = opened.report(path, title=title or name, **reading.perspective)
+        report = opened.report(
+            path, title=title or name, instruments=instruments, **reading.perspective
+        )
     warn_all(report.warnings)
     if path is None:
         sys.stdout.buffer.write(report.encode())

@@ -3,10 +3,26 @@
 from __future__ import annotations
 
 import re
+import string
 import unicodedata
 from functools import lru_cache
 
+from .ids import is_id
+
 _IGNORED = frozenset({"the", "a", "an", "my", "your", "his", "her", "its", "our", "their"})
+# A place whose id ends in one of these is "the kitchen", and any other is "Baker Street".
+_COMMON_PLACES = frozenset(
+    {
+        "attic", "barn", "beach", "bedroom", "bridge", "cabin", "camp", "castle", "cave", "cell",
+        "cellar", "cells", "chapel", "church", "city", "corridor", "cottage", "court", "crypt",
+        "deck", "dock", "dungeon", "farm", "field", "forest", "galley", "gate", "hall", "harbor",
+        "harbour", "home", "hospital", "hotel", "house", "inn", "island", "kitchen", "lab",
+        "library", "lighthouse", "market", "mill", "office", "palace", "pantry", "parlor",
+        "parlour", "prison", "quay", "river", "roof", "room", "school", "shed", "shop", "stable",
+        "stables", "stairs", "station", "streets", "study", "tavern", "temple", "tower", "town",
+        "tunnel", "vault", "village", "well", "woods", "workshop", "yard",
+    }
+)  # fmt: skip
 _APOSTROPHES = re.compile("['’‘ʼ]")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
@@ -84,3 +100,17 @@ def letters_apart(one: str, other: str) -> int:
     from rapidfuzz.distance import Levenshtein
 
     return Levenshtein.distance(one[:_LONGEST], other[:_LONGEST])
+
+
+def id_in_words(text: str) -> str:
+    """What to call a thing that has no name. An id such as x:a or a:12 has nothing better."""
+    namespace, _, own = text.partition(":")
+    words = " ".join(re.split("[_:]", own)).strip()
+    if not is_id(text) or namespace in ("a", "c", "knows") or not re.search(r"[^\W\d]{2}", words):
+        return text
+    is_proper_place = namespace == "place" and not (
+        words.split()[-1] in _COMMON_PLACES or words in ("garden", "road", "street", "park")
+    )
+    if namespace in ("person", "char", "character") or is_proper_place:
+        return string.capwords(words)
+    return words if re.search(r"\d|^(the|an?) ", words) else f"the {words}"

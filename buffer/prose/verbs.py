@@ -10,9 +10,9 @@ from ..common.times import When
 from ..errors import BadArgument, StorageError
 from ..text import brief, printable
 from ..verbs.arguments import count_argument
-from ..verbs.ask import answer_question
+from ..verbs.ask import answer_text
 from ..verbs.ask.answer import Answer
-from ..verbs.ask.parsing import Unparsed, parse
+from ..verbs.ask.parsing import Unparsed
 from ..world.access import (
     Model,
     Readable,
@@ -49,14 +49,13 @@ def ask(world: Readable, question: str, **perspective: Unpack[Perspective]) -> A
     Asked in a frame other than canon, it cannot read outside that frame. If the world has a
     model, a question that does not parse is translated: see the answer's `translation`.
     """
+    model = model_of(world)
     try:
-        parsed = parse(question)
+        return answer_text(world, question, perspective, must_fit=model is not None)
     except Unparsed as error:
-        model, unparsed = model_of(world), error
         if model is None:
             raise
-    else:
-        return answer_question(world, parsed, perspective)
+        unparsed = error
     from .translating import answer_freely
 
     return answer_freely(world, model, question, perspective, unparsed)

@@ -14,7 +14,7 @@ from ..world.perspective import Perspective
 
 
 class Report(str):
-    """The page's HTML. A notebook shows it in a frame. `warnings` names what could not be drawn."""
+    """The page's HTML. A notebook shows it in a frame. `warnings` say what to beware of."""
 
     warnings: list[str]
 
@@ -33,9 +33,13 @@ def report(
     path: str | os.PathLike[str] | None = None,
     *,
     title: str | None = None,
+    instruments: bool = False,
     **perspective: Unpack[Perspective],
 ) -> Report:
-    """One world-contained HTML page about the world. It is also written to `path`, if given."""
+    """One self-contained HTML page about the world. It is also written to `path`, if given.
+
+    `instruments` adds the readings of supply, diversity and grounding.
+    """
     from ..common.files import write_file
     from .page import render
     from .study import Study
@@ -45,7 +49,7 @@ def report(
     with locked(world):
         file = Path(reasoner_of(world).log.name)
         heading = title or (file.stem if file.is_file() else "A world")
-        html, warnings = render(Study(world, perspective), heading)
+        html, warnings = render(Study(world, perspective), heading, instruments=instruments)
     if path is not None:
         write_file(path, [html.encode()], ".html")
     report = Report(html)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .axis import WIDTH, fitted, text_width
+from .axis import WIDTH, fitted_apart, text_width
 
 _ROUNDS = 150
 _LONGEST_NAME = 140
@@ -65,7 +65,8 @@ def place(
     nodes: Sequence[Node], lengths: Mapping[tuple[str, str], float]
 ) -> tuple[dict[str, Node], float]:
     """Two or more nodes with their positions, and the height of the drawing."""
-    nodes = [node._replace(label=fitted(node.label, _LONGEST_NAME)) for node in nodes]
+    labels = fitted_apart((node.label for node in nodes), _LONGEST_NAME)
+    nodes = [node._replace(label=labels[node.label]) for node in nodes]
     number = {node.id: n for n, node in enumerate(nodes)}
     far = _distances(len(nodes), {(number[a], number[b]): n for (a, b), n in lengths.items()})
     points = _embedded(far)

@@ -54,10 +54,21 @@ def _static(suffix: str) -> Markup:
     return Markup("\n".join(f.read_text("utf-8") for f in ordered if f.name.endswith(suffix)))
 
 
-def render(study: Study, title: str) -> tuple[str, list[str]]:
-    """The page, and a warning for each section that ran past the world's limits."""
-    parts, warnings = [], []
-    for name in SECTIONS:
+def _spoiler_warning(study: Study) -> str:
+    untold = "told_as_of" in study.asked and study.view().one("rows_untold")
+    return (
+        f"This page may hold spoilers: it includes {counted(untold, 'row')} with no chapter. "
+        "Give them a `told_at` to hold them back."
+        if untold
+        else ""
+    )
+
+
+def render(study: Study, title: str, *, instruments: bool) -> tuple[str, list[str]]:
+    """The page, and warnings of spoilers and of sections that ran past the world's limits."""
+    spoilers = _spoiler_warning(study)
+    parts, warnings = [], [spoilers] if spoilers else []
+    for name in (name for name in SECTIONS if instruments or name != "instruments"):
         section = import_module(f".sections.{name}", __package__)
         study.notes = []
         try:
@@ -71,6 +82,8 @@ def render(study: Study, title: str) -> tuple[str, list[str]]:
     html = page.render(
         title=title,
         study=study,
+        spoilers=spoilers,
+        rows=study.view().one("rows_shown"),
         parts=sorted(parts, key=lambda part: part.data is None),
         style=_static(".css"),
         script=script,

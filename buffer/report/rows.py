@@ -8,12 +8,13 @@ from itertools import pairwise
 from typing import Any
 
 from ..common.times import Time
-from .axis import Axis, fitted
+from .axis import Axis, fitted, fitted_apart
 from .journeys import Visit, describe
 from .study import HUES, Study, counted
 
 TOP, ROW, SCENE_NAMES = 26, 20, 78
 _MARK = 3  # events nearer than this share a mark
+_MOST_IN_A_MARK = 40
 
 
 def scenes(journeys: Mapping[str, list[Visit]]) -> list[tuple[Time, Time, str]]:
@@ -29,15 +30,18 @@ def scenes(journeys: Mapping[str, list[Visit]]) -> list[tuple[Time, Time, str]]:
     return spans if in_turn else []
 
 
-def _marks(study: Study, axis: Axis, deeds: list[tuple[Time, Any]]) -> list[tuple[float, str]]:
+def _marks(
+    study: Study, axis: Axis, deeds: list[tuple[Time, Any, str]]
+) -> list[tuple[float, str, str]]:
     together = defaultdict(list)
-    for time, kind in sorted(deeds, key=lambda deed: deed[0]):
-        together[(axis.x(time) + axis.step / 2) // _MARK].append((time, study.say(kind)))
+    for time, kind, event in sorted(deeds, key=lambda deed: deed[0]):
+        together[(axis.x(time) + axis.step / 2) // _MARK].append((time, study.say(kind), event))
     marks = []
     for column, near in together.items():
-        kinds = ", ".join(list(dict.fromkeys(kind for _, kind in near))[:3])
+        kinds = ", ".join(list(dict.fromkeys(kind for _, kind, _ in near))[:3])
         many = f" ({counted(len(near), 'event')})" if len(near) > 1 else ""
-        marks.append((column * _MARK, f"{kinds} at {study.time(near[0][0])}{many}"))
+        events = "\t".join(event for _, _, event in near[:_MOST_IN_A_MARK])
+        marks.append((column * _MARK, f"{kinds} at {study.time(near[0][0])}{many}", events))
     return marks
 
 
@@ -55,14 +59,14 @@ def lay_out(
     study: Study, axis: Axis, cast: list[str], journeys: Mapping[str, list[Visit]]
 ) -> dict[str, Any]:
     deeds = defaultdict(list)
-    for _, kind, time, who in study.deeds:
-        deeds[who].append((time, kind))
+    for event, kind, time, who in study.deeds:
+        deeds[who].append((time, kind, event))
     columns = [
         (axis.x(start), axis.x(end) - axis.x(start), study.name(place))
         for start, end, place in scenes(journeys)
     ]
     hues: dict[str, int] = {}
-    rows = []
+    rows, names = [], fitted_apart(map(study.name, cast), axis.left - 18)
     for number, thing in enumerate(cast):
         bars = []
         for visit in journeys.get(thing, ()):
@@ -74,7 +78,7 @@ def lay_out(
             {
                 "id": thing,
                 "y": TOP + ROW * number,
-                "name": fitted(study.name(thing), axis.left - 18),
+                "name": names[study.name(thing)],
                 "bars": bars,
                 "marks": _marks(study, axis, deeds[thing]),
                 "deeds": len(deeds[thing]),

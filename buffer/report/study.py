@@ -17,7 +17,8 @@ from ..verbs.reads.history import read_histories
 from ..verbs.reads.space import Location, read_location
 from ..verbs.reads.state import state
 from ..verbs.rules import query
-from ..world.access import Writable, reasoner_of, view_of
+from ..verbs.why.clock import StoryClock
+from ..world.access import Writable, view_of
 from ..world.perspective import one_name_each
 from ..world.reasoner import View
 
@@ -130,10 +131,25 @@ class Study:
     def time(self, time: Time | None) -> str:
         if time is None or not is_real(time):
             return "the end" if time and time > 0 else "the start"
-        return reasoner_of(self.world).chronology.show(time)
+        return self._clock.time(time)
 
     def chapter(self, place: Time) -> str:
-        return reasoner_of(self.world).chronology.chapters.show(place)
+        return self._clock.chapter(place)
+
+    @cached_property
+    def _clock(self) -> StoryClock:
+        return StoryClock(self.view())
+
+    def aliases(self, entity: str) -> list[str]:
+        return self._aliases.get(entity, [])
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for attribute in ("name", "alias"):
+            for entity, text in self.rows(f"state(E, {attribute}, Text)"):
+                found.setdefault(entity, []).append(clipped(printable(show(text)), 80))
+        return found
 
     def frame_title(self, frame: str) -> str:
         minds = frame.split("/")
@@ -157,6 +173,16 @@ class Study:
         """Each event with its kind and time, once for each of its agents."""
         found = self.rows("event(Ev, Kind, T), participant(Ev, agent, Who)")
         return [row for row in found if isinstance(row[3], str)]
+
+    @cached_property
+    def deaths(self) -> dict[str, Time]:
+        """Those that have a time."""
+        facts = ((who, self.view().fact(seq)) for who, seq in sorted(self.rule("death")))
+        return {
+            who: fact.valid_from
+            for who, fact in facts
+            if fact.valid_from is not None and not fact.details.get("undated")
+        }
 
     @cached_property
     def characters(self) -> set[str]:

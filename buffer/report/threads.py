@@ -8,13 +8,12 @@ from itertools import pairwise
 from typing import Any
 
 from ..common.times import NEVER
-from .axis import WIDTH, Axis, fitted, text_width
+from .axis import WIDTH, Axis, fitted_apart, text_width
 from .journeys import Visit, describe
 from .study import Study
 
 MOST_PLACES = 22
 TOP, TRACK, PADDING, BEND = 26, 13, 5, 9
-LONGEST_NAME = 190
 ELSEWHERE = ""
 Journeys = Mapping[str, list[Visit]]
 
@@ -62,8 +61,10 @@ def _level_until(stops: list[tuple[Visit, float]], number: int) -> float:
     return visit.end
 
 
-def _line(study: Study, axis: Axis, thing: str, stops: list[tuple[Visit, float]]) -> dict[str, Any]:
-    name, bend = fitted(study.name(thing), LONGEST_NAME), min(BEND, axis.step * 0.45)
+def _line(
+    study: Study, axis: Axis, thing: str, name: str, stops: list[tuple[Visit, float]]
+) -> dict[str, Any]:
+    bend = min(BEND, axis.step * 0.45)
     pieces, starts, labels = [], [], []
     free = 0.0
     for number, (visit, y) in enumerate(stops):
@@ -82,8 +83,10 @@ def _line(study: Study, axis: Axis, thing: str, stops: list[tuple[Visit, float]]
             free = left + 220
     if stops[-1][0].end == NEVER:
         labels = [label for label in labels if label[0] < axis.right - 260]
-        labels.append((axis.right + 6, stops[-1][1], fitted(name, WIDTH - axis.right - 14)))
-    return {"id": thing, "pieces": pieces, "starts": starts, "labels": labels}
+        labels.append((axis.right + 6, stops[-1][1], name))
+    death = study.deaths.get(thing, NEVER)
+    crosses = [(axis.x(death), y) for visit, y in stops if visit.start <= death < NEVER][-1:]
+    return {"id": thing, "pieces": pieces, "starts": starts, "labels": labels, "deaths": crosses}
 
 
 def lay_out(study: Study, axis: Axis, journeys: Journeys) -> dict[str, Any]:
@@ -93,17 +96,17 @@ def lay_out(study: Study, axis: Axis, journeys: Journeys) -> dict[str, Any]:
     order = _ordered(study.first(busiest, MOST_PLACES, what), journeys)
     tracks = _tracks(journeys, order)
     bands, tops, y = [], {}, TOP
+    labels = fitted_apart(["elsewhere", *map(study.whereabouts, order)], axis.left - 18)
     for place in order + ([ELSEWHERE] if len(busiest) > MOST_PLACES else []):
         height = TRACK * (1 + max(n for band, n in tracks.values() if band == place)) + 2 * PADDING
         name = study.whereabouts(place) if place else "elsewhere"
-        bands.append(
-            {"y": y, "height": height, "name": name, "label": fitted(name, axis.left - 18)}
-        )
+        bands.append({"y": y, "height": height, "name": name, "label": labels[name]})
         tops[place] = y + PADDING + TRACK / 2
         y += height + 3
-    lines = []
+    lines, names = [], fitted_apart(map(study.name, journeys), WIDTH - axis.right - 14)
     for thing, visits in journeys.items():
         places = [tracks[thing, visit] for visit in visits]
         heights = [tops[band] + TRACK * track for band, track in places]
-        lines.append(_line(study, axis, thing, list(zip(visits, heights, strict=True))))
+        stops = list(zip(visits, heights, strict=True))
+        lines.append(_line(study, axis, thing, names[study.name(thing)], stops))
     return {"bands": bands, "lines": lines, "height": y}

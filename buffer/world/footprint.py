@@ -25,7 +25,14 @@ from .reasoner import View
 Lookup = tuple[Any, ...]  # its name, then its arguments
 
 # `last_started` only ever follows `one_of_each` on the same key, which notes it.
-_CONSTANT = {"last_started", "row_id", "tracking", "horizon", *(f"asked_{axis}" for axis in AXES)}
+_CONSTANT = {
+    "last_started",
+    "row_id",
+    "id_in_words",
+    "tracking",
+    "horizon",
+    *(f"asked_{axis}" for axis in AXES),
+}
 _CONSTANT |= {"time_meant", "place_meant", "time_shown", "counts_dates"}  # within a chronology
 _GIVE_ROWS = {
     "stored", "with_attribute", "with_value", "pointing", "touching", "retraction", "not_asserting",

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from ..common.chronology import Chronology
 from ..common.ids import MIND, row_seq
-from ..common.names import letters_apart, likeness, plain_words, sound_of
+from ..common.names import id_in_words, letters_apart, likeness, plain_words, sound_of
 from ..common.times import AFTER_ALL, ALWAYS, NEVER
 from ..common.values import Value, to_python
 from ..errors import BadArgument, QueryError
@@ -159,6 +159,9 @@ class Lookups(CalendarLookups):
 
     def subject_field(self, subject: Value) -> Collection[tuple[str, Value]]:
         return list(self.subjects.get(subject, {}).items())
+
+    def id_in_words(self, value: Value) -> Collection[Value]:
+        return (id_in_words(value) if type(value) is str else value,)
 
     def sounds_like(self, name: Value) -> Collection[str]:
         return (sound_of(name),) if type(name) is str and sound_of(name) else ()

@@ -63,6 +63,7 @@ class Rulesets:
         self.standard = self.plain = standard  # `plain` knows nothing of concluded rows
         self.added: list[RuleText] = []
         self.functions: dict[str, Function] = {}
+        self._own: dict[str, Queries] = {}
         self._compiled: dict[tuple[Any, ...], Queries] = {}
 
     def compile(
@@ -101,12 +102,19 @@ class Rulesets:
             for each in statements
         ]
 
+    def without_users(self, pack: str = "") -> Queries:
+        """The standard rules and a pack, whatever names a user has taken."""
+        if pack not in self._own:
+            texts = [RuleText.read(f".use {pack}.")] if pack else []
+            self._own[pack] = self.compile([], texts, {})
+        return self._own[pack]
+
     def may_conclude(self, saved: Iterable[Record]) -> bool:
         texts = [*map(RuleText.saved_in, saved), *self.added]
         return any(heads.concludes(source) for text in texts for source in text.sources)
 
     def stand_on(self, standard: Compiler) -> None:
-        self.standard, self._compiled = standard, {}
+        self.standard, self._compiled, self._own = standard, {}, {}
 
     def time_columns(self, saved: Sequence[Record]) -> TimeColumns:
         dialect = self.queries(saved).dialect

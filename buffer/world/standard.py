@@ -28,7 +28,8 @@ _FILES = [
     "reads/people", "reads/reference", "reads/bundles", "reads/hooks", "reads/travel",
     "reads/family", "reads/evidence", "reads/claims", "reads/scores", "reads/witnessed",
     "concluding", "checks/gate", "checks/judging", "checks/duplicates", "checks/continuity",
-    "checks/lives", "checks/sequence", "checks/measures", "prose/prose", "proofs/explain",
+    "checks/lives", "checks/sequence", "checks/measures", "reads/story", "reads/shown",
+    "prose/prose", "proofs/explain",
 ]  # fmt: skip
 _SOURCES = "log.dl"
 _THROUGHOUT = {"last_started": "stored"}

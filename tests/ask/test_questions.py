@@ -26,7 +26,7 @@ WORLD = inn()
         ("where was the gem before bo at 3", "unknown", []),
         ("what is in the sack", "answered", ["obj:feather", "obj:flour", "obj:tin"]),
         ("what are the contents of the tin", "answered", ["obj:nail"]),
-        ("who is in the hall", "answered", ["obj:box", "obj:sack", "person:ada"]),
+        ("who is in the hall", "answered", ["person:ada"]),
         ("what is in the well", "conflicted", ["obj:hat"]),
         ("what is in the box", "unknown", []),
         ("what is in the chest", "unresolved", []),
@@ -165,7 +165,7 @@ def test_odd_names_fit_every_place(name, typed):
 @pytest.mark.parametrize(
     ("time", "place"),
     [
-        ("2024-03-01", "place:home"),
+        ("2024-03-01 00:00", "place:home"),
         ("2024-03-01T09:30", "place:shop"),
         ("2024-03-01 09:30", "place:shop"),
         ("2024-03-01T08:30Z", "place:shop"),

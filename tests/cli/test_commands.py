@@ -73,8 +73,8 @@ def test_the_memory_core_in_a_pbuffer_dump(fabulog, shared):
     assert early["values"][0] == "obj:ilsa_renn_desk_false_drawer"
     assert late["values"] == ["place:vault", "place:allocation_office"]
     assert disputed["status"] == "conflicted"
-    for place in ("obj:steel_document_case", "place:seed_vault"):
-        assert re.search(rf"a:\d+ obj:memory_core in {place}", ask(4.5))
+    for place in ("steel document case", "Seed Vault"):
+        assert re.search(rf"memory core is in {place} since .*, row a:\d+", ask(4.5))
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ def test_a_stopped_import_leaves_nothing(fabulog, monkeypatch, error, status):
 def test_a_closed_pipe_and_an_ascii_terminal(fabulog):
     command = [sys.executable, "-m", "fabulog", "ask", "facts.json", "where is the key"]
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
-    assert b"caf\\xe9" in subprocess.check_output(command, env=ascii_only)
+    assert b"Caf\\xe9" in subprocess.check_output(command, env=ascii_only)
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)

@@ -136,7 +136,7 @@ def test_five_who_repeat_a_rumour_stand_out(world):
     assert f"5 claims by 5 sources (p:ada, p:bo, p:cy, p:di, p:ed) rest on {rumour}" in str(
         readings
     )
-    assert 'class="alarming"' in world.report()
+    assert 'class="alarming"' in world.report(instruments=True)
     world.retract(heard, "recanted")
     world.ingest_structured([fact("p:di same_as p:cy")])
     [echo] = world.instruments().grounding.echoes

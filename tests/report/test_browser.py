@@ -73,7 +73,10 @@ def test_disputes_deep_chains_and_cycles_are_all_drawn(show):
 
 def test_the_sections_say_what_the_world_says(show, manor):
     page = show(manor)
-    assert texts(page, "section.empty h2") == ["Whom to trust"]  # nobody here claims anything
+    assert texts(page, "section.empty h2") == [
+        "The story",
+        "Whom to trust",
+    ]  # nobody here claims anything
     assert texts(page, '.thread[data-about="obj:key"] title') == [
         "key: Hall (box), from 1 to 3",
         "key: Hall (Bo), from 3 to 5",
@@ -84,7 +87,7 @@ def test_the_sections_say_what_the_world_says(show, manor):
         "key with Bo ● since 3 ✕ box",
         "box weight heavy only believed ○ since 2 ·",
     ]
-    assert texts(page, "#irony .mistakes li") == ["at 2 thinks key in box, not Bo"]
+    assert texts(page, "#irony .mistakes li") == ["3 (told at 2): thinks key in box, not Bo"]
     assert texts(page, "#irony .point")[4] == "At 2: lacks 5 (0 on someone's mind), has 1 wrong"
     assert texts(page, "#findings .message") == [found.message for found in manor.check()] != []
     assert sorted(texts(page, "#map line")) == ["Hall → Cellar", "Hall ↔ Yard"]
@@ -127,7 +130,7 @@ def test_hostile_text_is_inert(show, manor):
     page = show(manor, title=attack)
     assert texts(page, "h1") == [attack]
     assert page.locator("img").count() == 0
-    assert page.locator("script").count() == 2
+    assert page.locator("script:not([type$=json])").count() == 1
     for place in ("#tree-view .name", ".grid th", "#map .node title", "#findings .check", "option"):
         assert any(attack in text for text in texts(page, place)), place
     assert "\u202e" not in page.content()

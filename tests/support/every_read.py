@@ -51,6 +51,16 @@ QUESTIONS = [
     "which things have {k} > 1", "which things have {k} != {y}", "where is {x} at 1",
     "where is {x} according to {y}", "where is {x} as told by 1",
 ]  # fmt: skip
+EVERYDAY = [
+    "who has {x}", "who had {x}", "who owns {x}", "who is with {x}", "where has {x} been",
+    "was {x} in {y}", "who was in {x}", "who stole {x}", "is {x} alive", "when did {x} die",
+    "when does {x} first appear", "when was {x} last seen", "has {x} met {y}", "who lied",
+    "how is {x} related to {y}", "who is {x}'s sister", "list the characters", "who speaks most",
+    "which scenes is {x} in", "are there any plot holes", "what does {x} know", "how old is {x}",
+    "where does {x} think {y} is", "does {x} know where {y} is", "who knows where {x} is",
+    "when does {x} find out where {y} is", "who doesn't know where {x} is", "is {x} red",
+    "where was {x} in chapter 2", "where was {x} before {y}", "was {x} alive at 1", "sing a song",
+]  # fmt: skip
 
 
 def literal(value):
@@ -87,6 +97,8 @@ def calls(rng, attributes, head):
         x, y = pick([*words, *IDS, *IDS]), pick(IDS)
         asked = question.format(x=x, y=y, k=pick(attributes))
         yield from [("ask", [asked]), ("ask", [f"why {asked}"])]
+    for question in EVERYDAY:
+        yield "ask", [question.format(x=pick([*words, *IDS, *IDS]), y=pick(IDS))]
     yield "audit", ["Ann rang the bell."]  # tests/prose gives it a model
     for goals in GOALS:
         yield from [("query", [goals]), ("ask", [f"?- {goals}."]), ("why", [goals])]

@@ -10,7 +10,17 @@ from fabulog import Rejected, World
 from support import every_read as reads
 from support.shorthand import at
 
-ROWS = {"fact", "facts", "conflicting", "corroborated_by", "outranked", "disputed", "state", "text"}
+ROWS = {
+    "sources",
+    "fact",
+    "facts",
+    "conflicting",
+    "corroborated_by",
+    "outranked",
+    "disputed",
+    "state",
+    "text",
+}
 
 
 def open_world(path=None):

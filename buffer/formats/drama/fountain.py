@@ -30,7 +30,7 @@ def _blocks(text: str) -> Iterator[Block]:
     kept = _UNREAD.sub(lambda found: "\0\n" * found[0].count("\n") + "\0", text)
     block: Block = []
     for number, line in enumerate(kept.split("\n"), 1):
-        plain = _EMPHASIS.sub(r"\2", line.replace("\0", "")).strip()
+        plain = " ".join(_EMPHASIS.sub(r"\2", line.replace("\0", "")).split())
         if plain:
             block.append((number, plain))
         elif block and line != "  " and "\0" not in line:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date, time
 from typing import Any
+from unicodedata import normalize
 
 from ...common.chronology.chapters import path_of
 from ...common.chronology.spellings import PARTS_OF_DAY
@@ -26,11 +27,8 @@ _LISTS = ("pov", "characters", "witnesses", "items", "dies", "destroyed")
 def _text(cell: Any) -> str:
     if isinstance(cell, date | time):
         return dates.iso(cell)
-    return (
-        ""
-        if cell is None
-        else str(int(cell) if type(cell) is float and cell.is_integer() else cell)
-    )
+    text = "" if cell is None else str(cell)
+    return re.sub(r"^(\d+)\.0+$", r"\1", normalize("NFKC", text)) if len(text) < 40 else text
 
 
 def _when(cells: Cells, *, counts_days: bool) -> tuple[Any, list[tuple[str, Any]]]:
@@ -42,9 +40,9 @@ def _when(cells: Cells, *, counts_days: bool) -> tuple[Any, list[tuple[str, Any]
         more += [] if more else [("weekday", found[0].rstrip("."))]
         day = day[found.end() :].strip(" ,")
     day = f"Day {day}" if counts_days and day.isdigit() else day
-    is_clock = bool(_CLOCK.fullmatch(clock)) or clock.lower() in PARTS_OF_DAY
+    is_clock = bool(_CLOCK.fullmatch(clock)) or clock.lower().rstrip(".") in PARTS_OF_DAY
     if day and is_clock and ":" not in day and not day.isdigit():
-        return f"{day} {clock}", more
+        return f"{day} {clock.rstrip('.')}", more
     return day or None, more + ([("time_of_day", clock)] if clock else [])
 
 
@@ -105,7 +103,7 @@ def add_scene_list(
             else list(filter(None, _ONWARD.split(_text(where))))
         )
         title = _title(cells, told)
-        key = title if "title" in cells else str(told)
+        key = title if "title" in cells or told is None else str(told)
         scenes.append(Scene(place, key, title, told, start, None, locations, roles, properties))
     undated = [scene for scene in scenes if scene.start is None]
     is_dated = len(undated) < len(scenes)

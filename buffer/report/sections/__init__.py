@@ -7,6 +7,7 @@ is nothing to show. Data with a `headline`, a count and a noun, puts that in the
 
 SECTIONS = (
     "storyline",
+    "words",
     "findings",
     "irony",
     "knowledge",

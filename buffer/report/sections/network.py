@@ -5,13 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from ...analysis.measures import company
+from ...analysis.measures import Company, company
 from ..graphs import Node, place
-from ..study import Study
+from ..study import Study, counted
 
 TITLE = "Who is with whom"
 NEEDS = "Put two characters `in` one place at one time, or in one event as `agent` and `patient`."
 MOST_CHARACTERS, MOST_TIES, LISTED_TIES = 42, 120, 8
+MOST_FOLLOWED, MOST_COMPANIONS = 300, 40
+
+
+def _often(pair: Company) -> str:
+    counts = (pair.meetings, "meeting"), (pair.events, "shared event")
+    return " and ".join(counted(number, noun) for number, noun in counts if number)
 
 
 def build(study: Study) -> dict[str, Any] | None:
@@ -35,5 +41,17 @@ def build(study: Study) -> dict[str, Any] | None:
         [Node(who, study.name(who), 4 + 15 * (totals[who] / largest) ** 0.5) for who in cast],
         {pair: 1.6 - strength for pair, strength in strengths.items()},
     )
-    edges = [(nodes[tie.a], nodes[tie.b], tie.weight, strengths[tie.a, tie.b]) for tie in ties]
-    return {"nodes": nodes.values(), "edges": edges, "height": height, "ties": ties[:LISTED_TIES]}
+    edges = [(nodes[tie.a], nodes[tie.b], _often(tie), strengths[tie.a, tie.b]) for tie in ties]
+    followed = study.first(ranked, MOST_FOLLOWED, "characters to follow")
+    companions: dict[str, list[tuple[str, str, int, str]]] = {who: [] for who in followed}
+    for pair in pairs:
+        for who, other in ((pair.a, pair.b), (pair.b, pair.a)):
+            if who in companions and len(companions[who]) < MOST_COMPANIONS:
+                companions[who].append((other, study.name(other), pair.weight, _often(pair)))
+    return {
+        "nodes": nodes.values(),
+        "edges": edges,
+        "height": height,
+        "ties": [(tie, _often(tie)) for tie in ties[:LISTED_TIES]],
+        "companions": companions,
+    }

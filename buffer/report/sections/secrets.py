@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from typing import Any
 
 from ...analysis.measures import secrets
 from ...common.times import ALWAYS, NEVER
-from ..axis import WIDTH, Axis, fitted
+from ..axis import WIDTH, Axis, fitted, fitted_apart
 from ..study import Study
 
 TITLE = "Secrets"
@@ -35,20 +36,35 @@ def build(study: Study) -> dict[str, Any] | None:
         return None
     times = sorted({time for secret in kept_secrets for time in _span(secret)})
 
-    def interest(secret: Any) -> tuple[bool, bool, int]:
+    prominence = {who: rank for rank, (who, _) in enumerate(study.observers)}
+
+    def interest(secret: Any) -> tuple[float, ...]:
         start, end = _span(secret)
         views = study.rule("believed", secret.entity, secret.attribute)
+        if secret.attribute == "text":  # much said, to few
+            return 1, -len(str(secret.value)) / max(1, len(views)), prominence[secret.kept_from]
+        is_staging = secret.attribute == "in" and secret.value in scenes
         bystander = all(who != secret.kept_from for who, _ in views)
-        return bystander, not secret.learned, bisect_left(times, start) - bisect_left(times, end)
+        length = bisect_left(times, end) - bisect_left(times, start)
+        return 3 if is_staging else 2 * bystander, not secret.learned, -length
 
+    scenes = {scene for (scene,) in study.rows("state(Scene, kind, scene)")}
+    ranked, uses = [], Counter[tuple[str, str, str]]()
+    for secret in sorted(kept_secrets, key=interest):
+        uses[_subject(secret)] += 1
+        ranked.append((secret.attribute == "text" and uses[_subject(secret)] > 2, secret))
+    ranked.sort(key=lambda entry: entry[0])  # one speech must not fill the chart
     what = "secrets: the longest kept from those they concern. `world.secrets()` has them all"
-    shown = study.first(sorted(kept_secrets, key=interest), MOST_SECRETS, what)
+    shown = study.first([secret for _, secret in ranked], MOST_SECRETS, what)
     shown.sort(key=lambda secret: (_span(secret)[0], _subject(secret), _span(secret)[1]))
     axis = Axis((time for secret in shown for time in _span(secret)), LEFT, RIGHT)
-    rows = []
+    rows, names = [], fitted_apart((study.name(secret.kept_from) for secret in shown), 110)
     for number, secret in enumerate(shown):
         start, end = _span(secret)
         claim = "{}: {} {}".format(*study.claim(secret.entity, secret.attribute, secret.value))
+        if said := secret.attribute == "text" and study.view().one("utterance", secret.entity):
+            speakers = ", ".join(map(study.say, said[1].parts)) or "A voice"
+            claim = f"{speakers}: “{study.say(secret.value)}”"
         repeat = number and _subject(shown[number - 1]) == _subject(secret)
         who = study.name(secret.kept_from)
         ending = "still kept" if end == NEVER else "learned" if secret.learned else "lapsed"
@@ -57,7 +73,7 @@ def build(study: Study) -> dict[str, Any] | None:
                 "secret": secret,
                 "y": TOP + ROW * number,
                 "claim": "" if repeat else fitted(claim, LEFT - 130),
-                "who": fitted(who, 110),
+                "who": names[who],
                 "from": axis.x(start),
                 "to": axis.x(end),
                 "ending": ending,

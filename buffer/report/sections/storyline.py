@@ -48,6 +48,7 @@ def build(study: Study) -> dict[str, Any] | None:
         study.hue(thing)
     visits = [visit for visits in journeys.values() for visit in visits]
     times = [time for visit in visits for time in (visit.start, visit.end)]
+    times += [time for who, time in study.deaths.items() if who in cast]
     axis = Axis([*times, *(time for time, _ in acts)], LEFT, RIGHT)
     by_place = None
     if journeys and not rows.scenes(journeys):

@@ -106,7 +106,7 @@ def build(study: Study) -> dict[str, Any] | None:
         "start": _fullest(intervals[study.frame], len(times)),
         "lookup": {
             "times": list(map(study.time, times)),
-            "entities": [[entity, study.name(entity), kind(entity)] for entity in numbers],
+            "entities": [[e, study.name(e), kind(e), study.aliases(e)] for e in numbers],
             "intervals": list(intervals.values()),
         },
     }

@@ -14,9 +14,6 @@ if (document.getElementById("tree-data")) {
   const collator = new Intl.Collator(undefined, { numeric: true });
   const byName = (a, b) => collator.compare(nameOf(a), nameOf(b));
 
-  const element = (tag, className, text = "") =>
-    Object.assign(document.createElement(tag), { className, textContent: text });
-
   const remarks = (stay, continued) => [
     stay.truth !== null && element("small", "", `really: ${nameOf(stay.truth)}`),
     stay.rivals.length && element("small", "", `disputed: ${stay.rivals.map(nameOf).join(", ")}`),
@@ -26,7 +23,7 @@ if (document.getElementById("tree-data")) {
 
   const draw = () => {
     const now = slider.valueAsNumber;
-    const sought = finder.value.trim().toLowerCase();
+    const sought = folded(finder.value);
     const stays = new Map();
     const contents = new Map();
     for (const stay of frames[picker.selectedIndex]) {
@@ -43,8 +40,8 @@ if (document.getElementById("tree-data")) {
     // A box, or nothing if neither it nor anything in it is sought.
     const box = (entity, depth, withinFound) => {
       drawn.add(entity);
-      const [id, name, kind] = entities[entity];
-      const found = sought !== "" && `${name} ${id}`.toLowerCase().includes(sought);
+      const [id, name, kind, aliases] = entities[entity];
+      const found = sought !== "" && [name, id, ...aliases].some((text) => folded(text).includes(sought));
       const inner = (contents.get(entity) ?? []).filter((thing) => !drawn.has(thing)).sort(byName);
       if (depth === DEEPEST) roots.push(...inner.splice(0));
       const boxes = inner.flatMap((thing) => box(thing, depth + 1, withinFound || found));

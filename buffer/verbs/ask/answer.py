@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from pydantic import Field
+
 from ...common.results import Grid, Listing, Result
 from ...common.rows import Rows
 from ...engine.proofs.trees import Tree
 from ...text import printable
 from ...world.models import Fact, State
 
-_FACTS_SHOWN = 12
+FACTS_SHOWN = 12
 
 
 class Answer(Result):
@@ -19,7 +21,8 @@ class Answer(Result):
 
     If a name fits several things, they are the `candidates`; if none, `suggestions` are spelt like
     it. `columns` name the parts of each row of a `?-` goal. `translation` is the question as a
-    model rewrote it, if one had to.
+    model rewrote it, if one had to. `goal` asks much the same in the rule language, and `sources`
+    put the first of the `facts` in words.
     """
 
     status: Literal[
@@ -33,6 +36,8 @@ class Answer(Result):
     columns: list[str]
     translation: str | None
     text: str
+    goal: str | None = None
+    sources: list[str] = Field(default_factory=list)
 
     @classmethod
     def of(
@@ -46,7 +51,13 @@ class Answer(Result):
         rows = list({fact.id: fact for fact in facts}.values())
         fields = {"status": status, "values": list(values), "facts": rows}
         blank: dict[str, Any] = {"candidates": [], "suggestions": [], "columns": []}
-        return cls.of_fields(fields | blank | {"translation": None, "text": printable(text)} | more)
+        said: dict[str, Any] = {
+            "translation": None,
+            "text": printable(text),
+            "goal": None,
+            "sources": [],
+        }
+        return cls.of_fields(fields | blank | said | more)
 
     def grid(self) -> Grid:
         if self.columns:
@@ -69,9 +80,9 @@ class Answer(Result):
         lines = [printable(f"Read as: {self.translation}")] if self.translation else []
         if self.values and isinstance(self.values[0], Tree):  # it cites its own rows
             return "\n".join([*lines, self.text])
-        lines += [self.text, *(f"  {fact}" for fact in self.facts[:_FACTS_SHOWN])]
-        if len(self.facts) > _FACTS_SHOWN:
-            lines.append(f"  and {len(self.facts) - _FACTS_SHOWN} more rows")
+        lines += [self.text, *(f"  {fact}" for fact in self.sources or self.facts[:FACTS_SHOWN])]
+        if len(self.facts) > FACTS_SHOWN:
+            lines.append(f"  and {len(self.facts) - FACTS_SHOWN} more rows")
         return "\n".join(lines)
 
 

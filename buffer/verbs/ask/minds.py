@@ -8,15 +8,17 @@ from itertools import groupby
 from ...common.ids import CANON
 from ...common.values import Compound
 from ...world.reasoner import View
-from ..reads.knowledge import Gap, read_gaps
+from ..reads.knowledge import Gap, gap_of, gap_order, read_gaps
 from ..reads.truth import read_knowers
 from .answer import Answer
-from .context import Context
+from .context import Context, literal
 from .parsing import Key, Words
 
 
 def who_knows(c: Context, key: Key) -> Answer:
     thing, attribute = c.key(key)
+    held = f"state({literal(thing)}, {literal(c.attribute(attribute))}, _Value)"
+    c.goal = f"observer(Who, _Mind), {held}, {held} @(frame=_Mind)"
     knowers = read_knowers(c.view, thing, c.attribute(attribute), outer=c.outer)
     if not knowers:
         return Answer.of("unknown", "Nobody is known to know that.")
@@ -53,24 +55,47 @@ def _lines(c: Context, view: View, entity: str, gaps: list[Gap], believer: str) 
 def _other_mind(c: Context, who: str) -> str:
     """From inside a mind, what it lacks or has wrong could only be told by looking at canon."""
     mind = c.mind(who)
+    c.goal = f"frame_diff({mind}, Thing, Attribute, Value, Gap)"
     if mind == c.view.confinement.frame:
         c.view.confinement.check("frame", CANON)
-    return mind
+    return c.recorded_mind(who)
 
 
 def ignorance(c: Context, name: Words, about: Words | None = None) -> Answer:
     who = c.thinker(name)
-    gaps = read_gaps(
+    every = read_gaps(
         c.view, [_other_mind(c, who)], "all" if about is None else Compound((c.thing(about),))
     )
+    gaps = [
+        gap for gap in every if not c.view.call("own_whereabouts", who, gap.entity, gap.attribute)
+    ]
     return _report(c, gaps, who, f"There is nothing here that {c.say(who)} does not know.")
 
 
 def advantage(c: Context, first: Words, second: Words) -> Answer:
     who, other = c.thinker(first), c.thinker(second)
-    view = c.view.at(frame=c.mind(who))
+    c.mind(other)  # a confined read is refused before it learns whether either has a mind
+    view = c.view.at(frame=c.recorded_mind(who))
+    gap = f"frame_diff({c.recorded_mind(other)}, Thing, Attribute, Value, Gap)"
+    c.goal = f"{gap} @(frame={view.axes.frame})"
     none = f"{c.say(who)} knows nothing that {c.say(other)} does not."
     return _report(c, read_gaps(view, [c.mind(other)]), other, none, view)
+
+
+def reader_knows(c: Context, name: Words) -> Answer:
+    return ignorance(c, name)
+
+
+def knowledge(c: Context, name: Words, about: Words | None = None) -> Answer:
+    who, topic = c.thinker(name), c.thing(about) if about else None
+    view = c.view.at(frame=c.recorded_mind(who))
+    subject = literal(topic) if topic else "Thing"
+    c.goal = f"state({subject}, Attribute, Value) @(frame={view.axes.frame})"
+    held = [gap_of(view, row) for row in sorted(view.call("belief"), key=gap_order)]
+    held = [each for each in held if topic in (None, each.entity, each.value)]
+    found = _report(c, held, who, f"Nothing is recorded of what {c.say(who)} knows of that.", view)
+    values = [each.fact for each in held]
+    return Answer.of("answered" if held else "unknown", found.text, values, found.facts)
 
 
 def mistakes(c: Context, name: Words) -> Answer:

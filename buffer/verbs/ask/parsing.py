@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
 from lark import Token, Tree, UnexpectedInput, UnexpectedToken
@@ -14,6 +15,11 @@ MAX_QUESTION = 100_000
 MOST_WORDS = 200
 MOST_JOINTS = 200
 QUOTES = "\"'“”‘’"
+_PAST = re.compile(
+    r"(?:(?:who|what|where|which \w+|how many \w+) )?(?:was|were|did|had|held|carried|wore|went|"
+    r"visited|attended)\b|(?:who )?(?:has|have) (?:.+ )?(?:been|had|held)\b",
+    re.I,
+)
 
 FORMS = (
     "where is THING",
@@ -58,6 +64,13 @@ class Key(NamedTuple):
     readings: list[tuple[str, Words]]
 
 
+class Phrase(NamedTuple):
+    """A part of a question that has parts of its own."""
+
+    form: str
+    parts: tuple[Any, ...]
+
+
 class Question(NamedTuple):
     """`parts` are Words, Keys, the text of tokens, and ("since", time) pairs."""
 
@@ -66,6 +79,11 @@ class Question(NamedTuple):
     endings: list[tuple[str, Any]]
     why: str  # "", "why" or "why not"
     text: str
+    is_past: bool = False
+
+
+def is_past(text: str) -> bool:
+    return bool(_PAST.match(text))
 
 
 def parse(question: str) -> Question:
@@ -88,6 +106,7 @@ def parse(question: str) -> Question:
         [(str(ending.data), _part(ending.children[0], text)) for ending in endings],
         why,
         text,
+        is_past(text.removeprefix(why).strip()),
     )
 
 

@@ -14,7 +14,7 @@ from ...world.models import Fact, id_of
 from ...world.reasoner import View
 
 _MOST_LISTED = 5
-_PEOPLE = frozenset({"person", "char", "character"})
+_CONDITIONS = ("alive", "dead", "conscious", "hidden", "locked", "open", "destroyed", "broken")
 _STANCES: dict[Any, str] = {"reject": "denies that", "uncertain": "is unsure whether"}
 _MODES: dict[Any, str] = {"predicted": "predicts that", "hypothetical": "supposes that"}
 _AROUND = {
@@ -56,15 +56,7 @@ class Wording:
     def name(self, value: Any) -> str:
         if not (isinstance(value, str) and is_id(value)):
             return clipped(show(value), 80)
-        namespace, _, own = value.partition(":")
-        name = self.view.one("display_name", value)
-        if not isinstance(name, str):
-            name = own.replace("_", " ")
-            if len(name) < 2 or not name.replace(" ", "").isalpha():
-                return value
-            name = name.title() if namespace in _PEOPLE else name
-        common = name[:1].islower() and name.split()[0] not in ("the", "a", "an")
-        return clipped(f"the {name}" if common else name, 80)
+        return clipped(show(self.view.one("spoken", value)), 80)
 
     def claim(self, fact: Fact, *, subject: bool) -> str:
         """What a row says: "in the box", or with its subject, "the gem is in the box"."""
@@ -76,6 +68,8 @@ class Wording:
         if placing or attribute.endswith((" to", " of", " as", " by", " from")):
             verb = "" if attribute.endswith("s to") else "is "
             return f"{who} {verb}{attribute} {value}" if subject else f"{attribute} {value}"
+        if type(fact.value) is bool and attribute in _CONDITIONS:
+            return f"{who} is " * subject + "not " * (not fact.value) + attribute
         verb = "changes by" if fact.value_type == "delta" else "is"
         return (f"{who}'s " if subject else "") + f"{attribute} {verb} {value}"
 

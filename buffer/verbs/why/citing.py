@@ -3,42 +3,39 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
 
-from ..common.results import show
-from ..intake.places import Places
-from ..text import clipped
-from ..world import standard
-from ..world.models import Fact
-from ..world.reasoner import View
+from ...intake.places import Places
+from ...world import standard
+from ...world.models import Fact
+from ...world.perspective import OPEN
+from ...world.reasoner import View
+from .wording import Wording
 
 
 class Citer:
     def __init__(self, view: View) -> None:
-        self.view = view
+        self.view, self.wording = view, Wording(view)
 
     @cached_property
     def _places(self) -> dict[int, str]:
+        if self.view.confinement is not OPEN:  # a file's name or length could be a secret
+            return {}
         return Places(self.view.reasoner.log).of_rows()
-
-    def _name(self, value: Any) -> str:
-        name = self.view.one("display_name", value) if isinstance(value, str) else None
-        return clipped(name if isinstance(name, str) else show(value), 80)
 
     def line(self, fact: Fact) -> str:
         place = self._places.get(fact.seq)
         if place is None:
-            return str(fact)
+            return " ".join(self.wording.row(fact.seq).split())
         attribute, ends = fact.details.get("written_as", fact.attribute), [fact.entity, fact.value]
         if standard.spelling(attribute).swapped:
             ends.reverse()
         entity, value = (
-            ("no", "yes")[end] if type(end) is bool else self._name(end) for end in ends
+            ("no", "yes")[end] if type(end) is bool else self.wording.name(end) for end in ends
         )
         is_timed = fact.valid_from is not None and not fact.details.get("undated")
         notes = [f"takes {fact.details['takes']}"] if "takes" in fact.details else []
         notes += [f"at {fact.chronology.show(fact.valid_from or 0)}"] if is_timed else []
-        notes += [f"says {self._name(fact.source)}"] if fact.source else []
+        notes += [f"says {self.wording.name(fact.source)}"] if fact.source else []
         words = f"{entity}, {attribute.replace('_', ' ')}, {value}"
         words += f" ({', '.join(notes)})" if notes else ""
         return f"{place}: {' '.join(words.split())}"
