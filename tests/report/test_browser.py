@@ -88,10 +88,11 @@ def test_the_sections_say_what_the_world_says(show, manor):
         "box weight heavy only believed ○ since 2 ·",
     ]
     assert texts(page, "#irony .mistakes li") == ["3 (told at 2): thinks key in box, not Bo"]
-    assert texts(page, "#irony .point")[4] == "At 2: lacks 5 (0 on someone's mind), has 1 wrong"
+    points = [point for point in texts(page, "#irony .point") if point.startswith("Ada, 3 ")]
+    assert points == ["Ada, 3 (told at 2): lacks 4 facts (0 on someone's mind), has 1 wrong"]
     assert texts(page, "#findings .message") == [found.message for found in manor.check()] != []
     assert sorted(texts(page, "#map line")) == ["Hall → Cellar", "Hall ↔ Yard"]
-    assert texts(page, "#network line") == ["Ada and Bo: 2"]
+    assert texts(page, "#network line") == ["Ada and Bo: 2 meetings"]
     assert "key: with Bo: kept from Ada, 3 to the end (still kept)" in texts(page, ".secret title")
     assert texts(page, "#telling .divergent[r]") == ["0, told at 3"]
 
