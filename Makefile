@@ -8,14 +8,24 @@ PYTHON ?= $(shell for name in python3 python python3.13 python3.12 python3.11; d
 	$$name -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$name && break; done)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test bench lint docs clean
+.PHONY: demo pipeline test bench lint docs clean
 .NOTPARALLEL:
 
 demo: $(VENV)/has-fabulog
 	@$(BIN)/fabulog demo
 
-test: $(VENV)/has-test-tools
+test: $(VENV)/has-test-tools pipeline
 	$(BIN)/python -m pytest -n auto $(ARGS)
+
+# spaCy's English pipeline, from conda-forge or else from its makers. Without it, some tests skip.
+pipeline: $(VENV)/has-test-tools
+	@$(BIN)/python -c 'import en_core_web_sm' 2>/dev/null || { \
+		micromamba create --yes --quiet --no-deps -c conda-forge -p $(abspath $(VENV))/conda \
+			spacy-model-en_core_web_sm 2>/dev/null && \
+		cp -R $$(find $(VENV)/conda -name 'en_core_web_sm' -o -name 'en_core_web_sm-*.dist-info') \
+			"$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')"; } || \
+		$(BIN)/python -m spacy download en_core_web_sm --timeout 10 --retries 0 >/dev/null 2>&1 || \
+		echo "spaCy's pipeline could not be installed, so the tests that parse prose will skip." >&2
 
 bench: $(VENV)/has-bench-tools
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import pages
+from support.spacy_pipeline import needs_spacy
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -17,7 +18,11 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=[needs_spacy] * (page.stem == "manuscripts")) for page in PAGES],
+    ids=lambda page: page.relative_to(ROOT).as_posix(),
+)
 def test_the_examples_of_a_page_run_as_shown(page):
     shutil.copytree(ROOT / "examples", "examples")
     pages.run_page(page)

@@ -15,9 +15,12 @@ from .options import (
     CalendarFile,
     Columns,
     Dates,
+    Pipeline,
+    ReaderRules,
     Witnessing,
     calendar_from,
     columns_from,
+    rules_from,
     text_option,
 )
 from .progress import shown_progress
@@ -53,6 +56,8 @@ def command(
     dates: Dates = None,
     column: Columns = None,
     witnessing: Witnessing = False,
+    pipeline: Pipeline = None,
+    reader_rules: ReaderRules = None,
     as_json: AsJson = False,
 ) -> None:
     """Add files of facts to a world, all or nothing."""
@@ -79,6 +84,8 @@ def command(
         "sync": sync,
         "origin": origin,
         "witnessing": witnessing,
+        "pipeline": pipeline,
+        "reader_rules": rules_from(reader_rules),
     }
     with ExitStack() as stack:
         with shown_progress() as options["progress"]:

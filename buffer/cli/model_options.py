@@ -70,9 +70,3 @@ class ModelOptions:
         model.check()
         logging.getLogger("fabulog.models").addHandler(_SHOW_WAITS)
         return model
-
-    def required(self) -> RemoteModel:
-        model = self.build()
-        if model is None:
-            raise BadArgument(f"This needs a language model: give {HOW_TO_CHOOSE}.")
-        return model

@@ -12,8 +12,10 @@ from typer import Argument, Option
 from ..api import World
 from ..common.times import typed
 from ..formats import open_world
+from ..intake.files import FactsFile
 from ..verbs.frames import require_frame
 from ..workbench.functions import load_functions
+from .progress import shown_progress
 from .terminal import complain, warn_all
 
 WorldPaths = Annotated[
@@ -38,12 +40,20 @@ def text_option(metavar: str, help: str, *names: str) -> Any:
 
 WITNESSING = ".use witnessing."
 Witnessing = Annotated[bool, Option("--witnessing", help="People believe what they see and hear.")]
+Pipeline = Annotated[
+    str | None, text_option("NAME", "spaCy's, or its folder, to parse prose (en_core_web_sm).")
+]
+ReaderRules = Annotated[Path | None, text_option("FILE", "Rules to add to the reader of prose.")]
 FunctionFiles = Annotated[
     list[Path] | None, text_option("FILE.py", "Run it, and let rules call its functions.")
 ]
 CalendarFile = Annotated[str | None, text_option("FILE.yaml", "An invented calendar.")]
 MaxRows = Annotated[int | None, text_option("N", "The most rows a query may derive.")]
 MaxSeconds = Annotated[float | None, text_option("N", "The longest a query may run.")]
+
+
+def rules_from(file: Path | None) -> str:
+    return "" if file is None else "".join(FactsFile(str(file)).lines())
 
 
 def calendar_from(path: str | None) -> dict[str, Any] | None:
@@ -96,6 +106,8 @@ class ReadOptions:
     calendar: CalendarFile = None
     column: Columns = None
     dates: Dates = None
+    pipeline: Pipeline = None
+    reader_rules: ReaderRules = None
     max_rows: MaxRows = None
     max_seconds: MaxSeconds = None
     as_json: AsJson = False
@@ -128,7 +140,9 @@ class ReadOptions:
             world = World(path[0] if isinstance(path, list) else path, **options)
         else:
             options |= {"columns": columns_from(self.column), "dates": self.dates}
-            world = open_world(path, warn=warnings.append, tell=complain, **options)
+            options |= {"pipeline": self.pipeline, "reader_rules": rules_from(self.reader_rules)}
+            with shown_progress() as options["progress"]:
+                world = open_world(path, warn=warnings.append, tell=complain, **options)
         with world:
             for file in (self.rules or ()) if with_rules else ():
                 warnings += world.add_rules(file)

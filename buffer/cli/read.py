@@ -7,19 +7,21 @@ from typer import Argument, Option
 from ..api import World
 from ..common.times import typed
 from ..errors import BadArgument
+from ..formats.manuscripts import SUFFIXES, is_manuscript, text_of
 from ..formats.readers import READERS
 from ..instruments.models import Readings
 from ..intake.files import FactsFile
 from ..prose.chunks import CHUNK_SIZE
 from ..prose.results import Ingested, Progress
+from . import import_
 from .instruments import show_readings
 from .model_options import ModelOptions
-from .options import AsJson, text_option
+from .options import AsJson, Pipeline, ReaderRules, rules_from, text_option
 from .terminal import complain, show_result
 
 
 def _show_progress(progress: Progress) -> None:
-    if progress.total > 1:
+    if progress.total > 1 and progress.stage != "parsing":
         complain(progress)
 
 
@@ -43,16 +45,28 @@ def command(
         int | None, text_option("N", "The most facts in a reply; stops a small model's loops.")
     ] = None,
     encoding: Annotated[str | None, text_option("NAME", "If not Unicode: cp1252.")] = None,
+    sync: Annotated[bool, Option("--sync", help="Withdraw what it no longer says.")] = False,
+    pipeline: Pipeline = None,
+    reader_rules: ReaderRules = None,
     as_json: AsJson = False,
 ) -> None:
-    """Have a language model read prose into a world. Run it again to go on after a stop."""
-    if world.suffix.lower() in (*READERS, ".txt", ".md"):
+    """Read prose into a world, by rules or with a language model."""
+    if world.suffix.lower() in (*READERS, *SUFFIXES):
         raise BadArgument(
             f"{world} is not named like a world. The world comes first, as in "
             "`fabulog read story.world story.txt`."
         )
     file = FactsFile(text_file, encoding)
-    text, model = "".join(file.lines()), models.required()
+    model = models.build()
+    if model is None and is_manuscript(file):
+        # As an import, the world remembers which facts this file stands behind.
+        return import_.command(
+            world, [text_file], frame, at, source, told_at, again=again, sync=sync, dry_run=dry_run,
+            encoding=encoding, pipeline=pipeline, reader_rules=reader_rules, as_json=as_json,
+        )  # fmt: skip
+    if sync:
+        raise BadArgument("--sync is for a manuscript's file that is read with no model.")
+    text = text_of(file)
     path = world.expanduser()
     readings: list[Readings] = []
 
@@ -75,6 +89,8 @@ def command(
                 chunk_size=chunk_size,
                 max_items=max_items,
                 progress=_show_progress,
+                pipeline=pipeline,
+                reader_rules=rules_from(reader_rules),
                 examine=examine if dry_run else None,
             )
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..api import World
 from ..common.files import scratch_beside
 from ..errors import BadFile, StorageError, did_you_mean
-from ..intake.files import STANDARD_INPUT
+from ..intake.files import STANDARD_INPUT, Progress, no_progress
 from ..log.identity import is_world
 from ..log.record import ASSERT, OP, RETRACT, TARGET
 from ..world.access import fork, reasoner_of
@@ -38,12 +38,15 @@ def open_world(
     tell: Callable[[str], object] | None = None,
     columns: Mapping[str, str] | None = None,
     dates: str | None = None,
+    pipeline: str | None = None,
+    reader_rules: str = "",
+    progress: Progress = no_progress,
     **options: Any,
 ) -> World:
     """A world file opened read-only, or importable files or a folder loaded in memory.
 
     No file is created. `warn` is given each warning of the import, and `tell` how a sheet was read.
-    `columns` and `dates` are those of `import_files`, and other keywords those of `World`.
+    The other named keywords are those of `import_files`, and the rest those of `World`.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else list(path)
     for each in paths:
@@ -58,7 +61,15 @@ def open_world(
             raise BadFile(f"There is no file {each}. {hint or _MAKE_ONE}")
     world = World(**options)
     try:
-        imported = import_files(world, paths, columns=columns, dates=dates)
+        imported = import_files(
+            world,
+            paths,
+            columns=columns,
+            dates=dates,
+            pipeline=pipeline,
+            reader_rules=reader_rules,
+            progress=progress,
+        )
         for hear, lines in ((tell, imported.readings), (warn, imported.warnings)):
             for line in lines:
                 if hear:

@@ -33,6 +33,8 @@ READERS |= {
 READERS |= {".fountain": "drama.fountain", ".spmd": "drama.fountain"}
 READERS |= {".md": "notes.vault", ".markdown": "notes.vault"}
 _WRITTEN_BY_PEOPLE = {"notes.vault", "tables.delimited", "tables.workbooks", "items.yaml_items"}
+# In a writer's folder, these are drafts and settings.
+_NAMED_TO_BE_READ = {".txt", ".json", ".docx", ".epub"}
 _OTHERWISE = "items.json_items"
 
 
@@ -63,13 +65,12 @@ def in_folder(path: str, warn: Callable[[str], object]) -> list[str]:
         return [path]
     files = [file for file in files_below(folder) if not is_world(file)]
     notes = [file for file in files if READERS.get(file.suffix.lower()) == "notes.vault"]
-    # In a writer's folder, these are manuscripts and settings.
     others = [
         f
         for f in files
-        if f.suffix.lower() in READERS.keys() - {".txt", ".json"} and f not in set(notes)
+        if f.suffix.lower() in READERS.keys() - _NAMED_TO_BE_READ and f not in set(notes)
     ]
-    if left := [f.name for f in files if f.suffix.lower() in {*FOREIGN, ".txt", ".json"}]:
+    if left := [f.name for f in files if f.suffix.lower() in {*FOREIGN, *_NAMED_TO_BE_READ}]:
         warn(f"{path}: {len(left):,} files are left out, such as {left[0]}; name one to read it")
     if not (notes or others):
         raise BadFile(f"{path} is a folder with no table, note or play in it. Name a file.")

@@ -1,1 +1,1 @@
-"""Reading prose with a model. A model proposes, the gate admits, and rules answer."""
+"""Reading prose, by rules or with a model. A reader proposes, the gate admits, and rules answer."""

@@ -100,17 +100,17 @@ def _about(task: str, known: str, text: str, *notes: str) -> str:
     )
 
 
-def for_registry(text: str, known: str, convention: str, now: Time) -> str:
+def for_registry(text: str, known: str, convention: str, now: Time, brief: str = "") -> str:
     wanted = (
         f"null, since it is settled: {convention}"
         if convention
         else "one sentence on how to write this story's times as numbers that grow, or null."
     )
-    return _about(_REGISTRY.format(convention=wanted), known, text, _now(now))
+    return _about(_REGISTRY.format(convention=wanted), known, text, brief, _now(now))
 
 
-def for_facts(text: str, known: str, convention: str, now: Time) -> str:
-    return _about(_FACTS, known, text, convention and f"Story time: {convention}", _now(now))
+def for_facts(text: str, known: str, convention: str, now: Time, brief: str = "") -> str:
+    return _about(_FACTS, known, text, brief, convention and f"Story time: {convention}", _now(now))
 
 
 def for_audit(text: str, known: str, now: Time | None) -> str:

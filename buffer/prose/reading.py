@@ -24,6 +24,9 @@ from ..world.items import ItemReader
 from ..world.models import Fact
 from . import prompts, recording
 from .consulting import Reply, as_finished, consult, proposed_facts
+from .manuscript.briefing import briefs
+from .manuscript.story import known_to
+from .options import Options
 from .quotes import Chunk
 from .recording import keep, recall
 from .registry import Registry, ids_in, listed
@@ -32,21 +35,6 @@ from .screening import Screen, attribute_is, texts, time_given
 from .survey import register
 
 _RECENT_ROWS = 20
-
-
-@dataclass
-class Options:
-    """Checked arguments. `fields` are the frame, source and told_at that were given."""
-
-    fields: dict[str, Any]
-    at: Time | None
-    title: str
-    convention: str
-    max_items: int | None
-    parallel: int
-    progress: Callable[[Progress], object] | None
-    again: bool
-    dry_run: bool
 
 
 @dataclass
@@ -61,6 +49,7 @@ class Part:
     now: Time = 0
     cast: list[str] = field(default_factory=list)
     facts: list[Any] | None = None
+    brief: str = ""  # what the built-in reader found in it
     declined: str = ""  # the reason, if the model would not or could not read it
 
 
@@ -134,13 +123,20 @@ class Ingestion:
             now = self.reasoner.now() if self.reasoner.tracking else self.world.cursor
             told = self.options.fields.get("told_at")
             latest = max(v.one("latest_telling") or 0 for v in views) if told is None else told
+            cast_so_far = known_to(views[-1])
+        texts_read = [part.chunk.text for part in self.parts]
+        found = briefs(texts_read, cast_so_far, self.options.pipeline, self.options.reader_rules)
+        for part, brief in zip(self.parts, found, strict=True):
+            part.brief = brief
         now = now if self.options.at is None else self.options.at
         for part in self.parts:
             with locked(self.world):
                 plan = recall(self.log, f"{part.key}:registry")
             if plan is None:
                 known = listed(registry.relevant(part.chunk, cast))
-                prompt = prompts.for_registry(part.chunk.text, known, self.convention, now)
+                prompt = prompts.for_registry(
+                    part.chunk.text, known, self.convention, now, part.brief
+                )
                 reply = self._asked(part, consult, prompt, prompts.REGISTRY) or {}
                 plan = {"reply": reply, "now": self._present(reply, now, part.chunk.number)}
                 plan |= {"declined": part.declined} if part.declined else {}
@@ -179,7 +175,9 @@ class Ingestion:
         part.screen = Screen(part.chunk, registry, reader, partial(attribute_is, self.world))
         part.now, part.cast = plan["now"], register(part.screen, plan["reply"])
         known = listed(registry.relevant(part.chunk, [*part.cast, *recent]))
-        part.prompt = prompts.for_facts(part.chunk.text, known, self.convention, part.now)
+        part.prompt = prompts.for_facts(
+            part.chunk.text, known, self.convention, part.now, part.brief
+        )
         with locked(self.world):
             kept = recall(self.log, f"{part.key}:facts") or {}
         part.declined = plan.get("declined") or kept.get("declined", "")

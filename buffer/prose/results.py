@@ -19,9 +19,9 @@ def counted(number: int, noun: str) -> str:
 
 
 class Progress(NamedTuple):
-    """`done` of the `total` chunks have passed this stage."""
+    """`done` of the `total` chunks, or in parsing passages, have passed this stage."""
 
-    stage: Literal["registry", "facts"]
+    stage: Literal["parsing", "registry", "facts"]
     done: int
     total: int
 

@@ -1,4 +1,4 @@
-"""The verbs that use a model: `ingest`, `audit`, and `ask` for free questions."""
+"""The verbs that may use a model: `ingest`, `audit`, and `ask` for free questions."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ from .chunks import CHUNK_SIZE, checked_prose, cut
 from .results import Audit, Ingested, Progress, Refusals
 
 
-def checked_parallel(model: Model, given: int | None) -> int:
+def checked_parallel(model: Model | None, given: int | None) -> int:
     """A plain function may not be safe in threads, so it is called in turn unless it says so."""
     return count_argument("parallel", getattr(model, "parallel", 1) if given is None else given, 1)
 
@@ -78,28 +78,36 @@ def ingest(
     parallel: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     examine: Callable[[W, int], object] | None = None,
+    pipeline: str | None = None,
+    reader_rules: str = "",
 ) -> Ingested:
-    """Have the model read prose, and write the facts that it can quote and the gate admits.
+    """Read prose, and write the facts that can be quoted from it and that the gate admits.
 
+    With no model, rules read it: `pipeline` names spaCy's, and `reader_rules` add to the reader's.
     `source` is a speaker or document in the world. Narration has none: name it by `title`.
     `at` is the text's present. Without `told_at`, each chunk is the next place in the telling.
     A chunk that was read with the same arguments is passed over, unless `again` is set.
     `examine(world, head_before)` is called at the end, while a dry run's world is still open.
     """
-    from .consulting import required
-    from .reading import Ingestion, Options
+    from .manuscript.ingesting import ingest_by_rules
+    from .options import Options
+    from .reading import Ingestion
 
     chunks = cut(checked_prose(text), count_argument("chunk_size", chunk_size, 100))
     fields = item_reader(world, frame=frame, source=source, told_at=told_at).defaults
     for name, given in (("progress", progress), ("examine", examine)):
         if given is not None and not callable(given):
             raise BadArgument(f"{name} must be a function; got {brief(given)}.")
-    model = required(world.model, "Reading prose")
+    for name, words in (("pipeline", pipeline or ""), ("reader_rules", reader_rules)):
+        if not isinstance(words, str):
+            raise BadArgument(f"{name} must be text; got {brief(words)}.")
+    model = world.model
     options = Options(
         fields, time_argument(world, "at", at), _note("title", title),
         _note("time_convention", time_convention),
         None if max_items is None else count_argument("max_items", max_items, 1),
         checked_parallel(model, parallel), progress, bool(again), bool(dry_run),
+        pipeline, reader_rules,
     )  # fmt: skip
     if reasoner_of(world).log.read_only and not dry_run:
         raise StorageError(
@@ -108,7 +116,11 @@ def ingest(
         )
     with fork(world) if dry_run else contextlib.nullcontext(world) as world:
         before = world.head
-        ingested = Ingestion(world, model, chunks, options).run()
+        ingested = (
+            ingest_by_rules(world, text, options)
+            if model is None
+            else Ingestion(world, model, chunks, options).run()
+        )
         if examine:
             examine(world, before)
         return ingested

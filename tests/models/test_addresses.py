@@ -141,7 +141,6 @@ def test_the_flags_give_a_model_or_none(adapter):
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
-        ({}, "needs a language model"),
         ({"model": "m"}, "add --provider"),
         ({"base_url": "http://localhost"}, "--base-url needs a model"),
         ({"model": "m", "provider": "olama"}, "one of anthropic, openai, ollama"),
@@ -149,4 +148,4 @@ def test_the_flags_give_a_model_or_none(adapter):
 )
 def test_flags_that_name_no_model_or_no_address_are_refused(flags, said):
     with pytest.raises(BadArgument, match=said):
-        ModelOptions(**flags).required()
+        ModelOptions(**flags).build()

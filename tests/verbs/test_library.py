@@ -50,7 +50,9 @@ def test_no_predicate_is_declared_in_two_files():
 def test_each_file_uses_only_those_before_it():
     order = {file.name: place for place, file in enumerate(standard.rule_files())}
     on_disk = {path.as_posix() for path in ROOT.glob("rules/**/*.dl")}
-    assert {name for name in on_disk if "/packs/" not in name} == {f"{ROOT}/{n}" for n in order}
+    assert {name for name in on_disk if not re.search("/(packs|reader)/", name)} == {
+        f"{ROOT}/{n}" for n in order
+    }
     upward = [
         f"{clause.span.place} uses {name}"
         for predicate in PREDICATES.values()

@@ -24,7 +24,9 @@ from ...verbs.dumps.restore import MARK, Restoration
 from ...world.gate import Write
 from ...world.items import checked_text
 from ..items import pbuffer
+from ..manuscripts import SUFFIXES, is_manuscript
 from ..readers import READERS, has_plain_names, in_folder, read_entries
+from .manuscripts import Manuscript, edition_of, parsed
 from .origins import Origins, is_stream
 from .packs import PACKS, save_packs
 from .updating import Edition, Update
@@ -107,7 +109,7 @@ def _open(file: FactsFile) -> _Opened:
 def _check(file: FactsFile) -> None:
     Headers(file.columns)
     if file.format is not None:
-        choose("format", file.format, sorted(suffix[1:] for suffix in READERS))
+        choose("format", file.format, sorted(suffix[1:] for suffix in (*READERS, *SUFFIXES)))
     if file.decimal is not None:
         choose("decimal", file.decimal, MARKS)
     if file.dates is not None and not (isinstance(file.dates, str) and "%" in file.dates):
@@ -148,13 +150,16 @@ def import_files(
     progress: Progress = no_progress,
     settings: Mapping[str, str] | None = None,
     witnessing: bool = False,
+    pipeline: str | None = None,
+    reader_rules: str = "",
 ) -> Imported:
-    """Load files of items, our dumps and pbuffer's, all or nothing.
+    """Load files of items, manuscripts, our dumps and pbuffer's, all or nothing.
 
     Dumps go first, and then the items of all the other files as one batch. `frame`, `at`, `source`,
     `told_at` and `on_error` are those of `ingest_structured`. Items imported before add nothing,
     unless `again`. `sync` withdraws what a file, known by its path or as `origin`, no longer says.
-    `witnessing` saves that pack in the world.
+    `witnessing` saves that pack in the world. Manuscripts are read last, so that they start from
+    the others' cast; `pipeline` and `reader_rules` are those of `ingest`.
     A dump may not bring other `settings` than those given. docs/use/importing.md has the rest.
     """
     skip = choose("on_error", on_error, ("raise", "skip")) == "skip"
@@ -180,16 +185,23 @@ def import_files(
     if origin is not None and (len(listed) != 1 or not checked_text(origin, "origin")):
         raise BadArgument("--as gives a name to one file. Import the others apart from it.")
     dumps, batches = [], []
-    for file in (_open(options._replace(path=os.fspath(path), replaces=sync)) for path in listed):
+    files = [options._replace(path=os.fspath(path), replaces=sync) for path in listed]
+    texts = [file for file in files if not is_world(file.path) and is_manuscript(file)]
+    for file in (_open(file) for file in files if file not in texts):
         if file.kind == "items":  # read now, so that few files are open and the lock is brief
             batches.append(file._replace(entries=iter(list(_counted(file)))))
         else:
             dumps.append(file._replace(entries=_counted(file)))
     if len(set(calendars)) > 1:
         raise BadArgument("These files give different calendars, and a world has one. Keep one.")
+    manuscripts = [parsed(file, pipeline) for file in texts]
     if sync:
         _check_sync(dumps + batches, named=origin is not None, skip=skip, again=again)
-    if dumps and not batches and any(given is not None for given in (*defaults.values(), at)):
+    if (
+        dumps
+        and not (batches or texts)
+        and any(given is not None for given in (*defaults.values(), at))
+    ):
         raise BadArgument(
             f"{dumps[0].name} is a dump, whose rows keep their own frames, times and sources. "
             "Import it without giving any."
@@ -205,6 +217,11 @@ def import_files(
         batch.calendars = calendars
         if batches:
             job.add_items(batches, batch, origin, sync=sync, again=again)
+        for manuscript in manuscripts:
+            # What the gate refuses here is the reader's slip, and no fault of the file.
+            batch = Batch(world, write, defaults, at, skip=True, progress=progress)
+            batch.calendars = [] if batches else calendars
+            job.add_manuscript(manuscript, batch, origin, reader_rules, sync=sync, again=again)
         packs = [PACKS[file.file.suffix] for file in batches if file.file.suffix in PACKS]
         job.warnings += save_packs(world, write, [*packs, *["witnessing"] * witnessing])
         return job.result()
@@ -233,8 +250,11 @@ class _Import:
         notes = {"canonicalized": self.canonicalized, "warnings": self.warnings}
         return Imported.of_fields(fields | notes | self.names | {"readings": self.readings})
 
-    def _report(self, file: _Opened, added: int, *, repeated: bool, withdrawn: int = 0) -> None:
-        fields = {"name": file.name, "kind": file.kind, "added": added, "repeated": repeated}
+    def _report(
+        self, file: _Opened | Edition, added: int, *, repeated: bool, withdrawn: int = 0
+    ) -> None:
+        kind = file.kind if isinstance(file, _Opened) else "items"
+        fields = {"name": file.name, "kind": kind, "added": added, "repeated": repeated}
         self.files.append(ImportedFile.of_fields(fields | {"withdrawn": withdrawn}))
 
     def add_dump(self, file: _Opened) -> None:
@@ -247,6 +267,20 @@ class _Import:
             self._report(file, len(receipt.ids), repeated=receipt.replayed)
             self.rejected += receipt.rejected
             self.warnings += receipt.warnings
+
+    def add_manuscript(
+        self, manuscript: Manuscript, batch: Batch, origin: str | None, rules: str, **how: bool
+    ) -> None:
+        origins = Origins(self.write)
+        known_as = origin or origins.name_for(manuscript.file, [])
+        edition = edition_of(manuscript, self.write.view(), known_as, rules)
+        update = Update(batch, origins, **how)
+        receipt = update.run([edition])
+        repeated = bool(edition.entries) and not (edition.added or edition.withdrawn)
+        self._report(edition, edition.added, repeated=repeated, withdrawn=edition.withdrawn)
+        self.warnings += [f"{p.place}: not kept: {p.reason}" for p in receipt.rejected]
+        self.warnings += update.warnings
+        self.warnings += [] if edition.entries else [f"{edition.name} holds no facts"]
 
     def add_items(
         self, files: list[_Opened], batch: Batch, origin: str | None, *, sync: bool, again: bool

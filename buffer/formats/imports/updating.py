@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ...common.ids import row_seq
 from ...common.times import ALWAYS
@@ -29,6 +30,7 @@ class Edition:
     entries: list[Entry]
     in_ids: bool
     is_cited: bool = False  # findings name its rows by their lines
+    details: list[dict[str, Any]] = field(default_factory=list)  # for each entry, if for any
     repeated: dict[Statement, Statement] = field(default_factory=dict)
     gone: list[Statement] = field(default_factory=list)
     new: list[Statement] = field(default_factory=list)
@@ -66,6 +68,10 @@ class Update:
         drafts = self.batch.read(
             entries, in_ids=in_ids, own=self.rows.values(), replacing=self.sync
         )
+        details = [each for e in editions for each in e.details or [{}] * len(e.entries)]
+        for draft in drafts:
+            if more := details[self.batch.entry_of[draft.number]]:
+                draft.details = (draft.details or {}) | more
         said: list[list[Statement]] = [[] for _ in editions]
         for each in self._statements(drafts):
             assert each.draft

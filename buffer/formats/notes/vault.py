@@ -51,11 +51,6 @@ def read(file: FactsFile) -> Iterator[Entry]:
         except BadFile as error:
             facts.entries.append(Entry(name, error))
             continue
-        if not root.is_dir() and not fields and not links:
-            raise BadFile(
-                f"{name} has no front matter and no [[links]], so it is prose, and not a note of "
-                "facts. `fabulog read` reads a story's text."
-            )
         said = " ".join(
             str(cell)
             for _, key, cell in fields

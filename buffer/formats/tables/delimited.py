@@ -17,7 +17,6 @@ from ...intake.files import Entry, FactsFile
 from ...intake.tables import MOST_TITLE_ROWS, header_score, read_table, required_in
 from ...world.items import MAX_VALUE
 from ..items import json_items
-from ..supported import unsupported
 
 _SEPARATORS = ",\t;|"
 _RARE_SEPARATORS = ":~^ "
@@ -82,9 +81,12 @@ def split_rows(
     return separator, _watched(rows, separator, file)
 
 
-def _is_prose(lines: list[str], file: FactsFile) -> bool:
+def is_prose(file: FactsFile) -> bool:
     """A table's header has the three fields of a fact, or comes first."""
+    lines = itertools.islice(file.lines(), 4 * MOST_TITLE_ROWS)
     headers, filled = Headers(file.columns), [line for line in lines if line.strip()]
+    if filled and filled[0].lstrip().startswith(("{", "[")):
+        return False
     marks = f"[{_SEPARATORS}{_RARE_SEPARATORS.strip()}]"
     rows = [[cell.strip(' "\n') for cell in re.split(marks, line)] for line in filled]
     rows += [words for line in filled if len(words := line.split()) < 9]
@@ -99,8 +101,6 @@ def read(file: FactsFile) -> Iterator[Entry]:
         start = next((line for line in file.lines() if line.strip()), "")
         if start.lstrip().startswith(("{", "[")):
             return json_items.read(file)
-        if _is_prose(list(itertools.islice(file.lines(), 4 * MOST_TITLE_ROWS)), file):
-            raise unsupported(file, "prose, and not a table")
     headers = Headers(file.columns)
     separator, rows = split_rows(file, partial(header_score, headers=headers))
     # Semicolons come from places where 1.234 may be a thousand and more.

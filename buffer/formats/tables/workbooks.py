@@ -21,7 +21,7 @@ from ...text import clipped
 _PADDED = re.compile("00+")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
-_MOST_UNPACKED = 1 << 30
+MOST_UNPACKED = 1 << 30
 
 
 class Sheet(NamedTuple):
@@ -50,8 +50,8 @@ def _cells(sheet: Any, file: FactsFile) -> Iterator[Any]:
 def _sheets(data: bytes, file: FactsFile) -> Iterator[Sheet]:
     """Streamed, since openpyxl's whole model has a cell for every place in a merged range."""
     openpyxl, archive = optional("openpyxl", "xlsx"), zipfile.ZipFile(io.BytesIO(data))
-    if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED:
-        raise BadFile(f"it unpacks to over {_MOST_UNPACKED >> 20} MB")
+    if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED:
+        raise BadFile(f"it unpacks to over {MOST_UNPACKED >> 20} MB")
     unsaved = (None, 0) if _was_never_computed(archive) else (None,)
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     sources = None

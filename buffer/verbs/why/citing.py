@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from ...common.results import show
 from ...intake.places import Places
 from ...world import standard
 from ...world.models import Fact
@@ -36,6 +37,9 @@ class Citer:
         notes = [f"takes {fact.details['takes']}"] if "takes" in fact.details else []
         notes += [f"at {fact.chronology.show(fact.valid_from or 0)}"] if is_timed else []
         notes += [f"says {self.wording.name(fact.source)}"] if fact.source else []
+        if passage := self.wording.passage(fact):
+            chapter = "" if fact.told_at is None else f" (chapter {show(fact.told_at)})"
+            return f"{place}{chapter}{passage}"
         words = f"{entity}, {attribute.replace('_', ' ')}, {value}"
         words += f" ({', '.join(notes)})" if notes else ""
         return f"{place}: {' '.join(words.split())}"

@@ -94,7 +94,14 @@ class Wording:
             if fact.told_at is None
             else [f"told at {fact.chronology.chapters.show(fact.told_at)}"]
         )
-        return ", ".join([text, *notes, f"row {fact.id}"])
+        return ", ".join([text, *notes, f"row {fact.id}"]) + self.passage(fact)
+
+    def passage(self, fact: Fact) -> str:
+        """Of a fact that the built-in reader found: its words, and its reasons."""
+        if "line" not in fact.details or "quote" not in fact.details:
+            return ""
+        because = f", because {fact.details['because']}" if "because" in fact.details else ""
+        return f": “{clipped(show(fact.details['quote']), 200)}”{because}"
 
     def ground(self, parts: Mapping[str, Sequence[int]], *, subject: bool) -> str:
         """Rows by the part that each plays, as rules/proofs/explain.dl names them."""

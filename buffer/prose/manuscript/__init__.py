@@ -1,0 +1,1 @@
+"""Reads a manuscript with no language model: spaCy parses it, and rules derive the story."""
