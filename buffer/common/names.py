@@ -108,6 +108,8 @@ def id_in_words(text: str) -> str:
     words = " ".join(re.split("[_:]", own)).strip()
     if not is_id(text) or namespace in ("a", "c", "knows") or not re.search(r"[^\W\d]{2}", words):
         return text
+    if namespace == "event" and (numbered := re.search(r"\b(speech|passage) \d[\d ]*$", words)):
+        return f"a {numbered[1]}"
     is_proper_place = namespace == "place" and not (
         words.split()[-1] in _COMMON_PLACES or words in ("garden", "road", "street", "park")
     )

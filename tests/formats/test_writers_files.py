@@ -239,9 +239,7 @@ def test_a_screenplay():
 @pytest.mark.parametrize(
     ("name", "text", "said"),
     [
-        ("a.txt", 'It was night.\n\n"Who," he said, "is there?" "Me"\n', "prose.*supported"),
-        ("a.md", "# One\n\nIt was night.", "prose"),
-        ("a.docx", "PK", "not read.*supported"),
+        ("a.pdf", "%PDF", "not read. Save it as .docx.*supported"),
         ("a.toml", "x = 1", "not read.*supported"),
         ("a.fountain", "Just words.", "not a screenplay"),
     ],

@@ -130,6 +130,5 @@ def test_without_a_model():
     world = house(None)
     with pytest.raises(QueryError):
         world.ask("whodunnit")
-    for verb in (world.ingest, world.reader().audit):
-        with pytest.raises(ModelError, match="needs a model"):
-            verb("Bo left.")
+    with pytest.raises(ModelError, match="needs a model"):
+        world.reader().audit("Bo left.")

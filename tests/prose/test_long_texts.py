@@ -111,7 +111,6 @@ def test_calls_overlap_within_a_bound_and_are_recorded_in_order(fails):
 def test_the_commands(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write({"tale.txt": TEXT})
-    assert "needs a language model" in fabulog("read", "w.world", "tale.txt").err
     model = script(attic=[said("person:stranger mood grim", "he scowled")])
     model.questions = ["where is the stranger"]
     monkeypatch.setattr(ModelOptions, "build", lambda self: model)

@@ -7,6 +7,7 @@ import pytest
 from fabulog import BadArgument, ModelError, World
 from fabulog.errors import BadFile
 from fabulog.formats import import_files, open_world
+from support.commands import fabulog
 from support.errands import errand
 from support.spacy_pipeline import needs_spacy
 
@@ -135,3 +136,11 @@ def test_the_speakers_of_a_real_novel(shared):
     score = runpy.run_path(str(shared / "cases/speakers.py"))["score"]
     tally = score(shared / "data/novels/AlicesAdventuresInWonderland", with_cast=True)
     assert tally["right"] > 0.85 * tally["quotations"]
+
+
+def test_the_read_command_keeps_a_manuscript_up_to_date(tmp_path):
+    path, world = saved(tmp_path, ".md"), tmp_path / "story.world"
+    assert "added" in fabulog("read", world, path).out
+    path.write_text(path.read_text("utf-8").replace("Tom died that night.", ""), "utf-8")
+    assert "1 withdrawn" in fabulog("read", world, path, "--sync").out
+    assert "No death" in fabulog("ask", world, "who died").out

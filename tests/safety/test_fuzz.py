@@ -99,7 +99,8 @@ def test_every_argument_of_every_verb(verb, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with small_world() as world:
         usual, names = arguments(getattr(world, verb))
-        check_arguments(getattr(world, verb), usual, {*usual, *names})
+        callbacks = {"examine", "progress"} if verb == "ingest" else set()  # raise as they like
+        check_arguments(getattr(world, verb), usual, {*usual, *names} - callbacks)
         assert world.locate("x:a", asserted_as_of=1) == ["x:b"]
 
 

@@ -52,8 +52,6 @@ class Phrasing:
 
     def event(self, event: Event) -> str:
         name, kind = self.say(event.id), show(event.kind)
-        if event.kind in ("speech", "passage") and not self.home.one("display_name", event.id):
-            name = f"a {kind}"
         line = name + (
             f" ({kind})" if event.kind is not None and kind.lower() not in name.lower() else ""
         )
