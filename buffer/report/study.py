@@ -177,12 +177,8 @@ class Study:
     @cached_property
     def deaths(self) -> dict[str, Time]:
         """Those that have a time."""
-        facts = ((who, self.view().fact(seq)) for who, seq in sorted(self.rule("death")))
-        return {
-            who: fact.valid_from
-            for who, fact in facts
-            if fact.valid_from is not None and not fact.details.get("undated")
-        }
+        deaths = sorted(self.rule("death"))
+        return {who: time for who, seq in deaths for time in self.rule("timed", seq)}
 
     @cached_property
     def characters(self) -> set[str]:

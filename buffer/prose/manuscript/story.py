@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ...common.ids import is_id, slug
 from ...text import clipped
 from ...world.reasoner import View
-from .deriving import Derived, Known, derive
+from .deriving import Known, derive
 from .grounding import Passage
 from .names import name_key
 from .parsing import Parse
@@ -41,12 +41,11 @@ def known_to(view: View, origin: str = "") -> Known:
 
 
 class Story:
-    """`derived.model` can prove any step: `why("speaker(Speech, Who)")`."""
+    """`model` can prove any step: `why("speaker(Speech, Who)")`."""
 
     def __init__(self, parse: Parse, known: Known, own_rules: str = "") -> None:
         self.paragraphs = parse.paragraphs
-        self.derived: Derived = derive(parse, known, own_rules)
-        self.ground, self.model = self.derived
+        self.ground, self.model = derive(parse, known, own_rules)
         self.sentence = dict(self.ground.tables["sentence"])
         self.things: dict[str, str] = dict(sorted(known.get("known_thing", ())))
         self.known_ids = {*self.things.values(), *(who for _, who in known.get("known_name", ()))}
@@ -127,7 +126,7 @@ class Story:
                 yield self._reading(speech, passage, EVENT, "patient", self.person(hearer))
 
     def _facts(self) -> Iterator[tuple[int, tuple[str, str, Any], dict[str, Any]]]:
-        for token, who, attribute, value in self.model["reads"]:
+        for token, who, attribute, value in self.model["kept_fact"]:
             is_person = value in self.first_named and not attribute.endswith("_colour")
             yield (
                 token,
@@ -136,7 +135,7 @@ class Story:
             )
         walkers = {(token, who) for token, who, _, _ in self.model["person_moved"]}
         walkers |= {(token, who) for token, who, _ in self.model["arrives"]}
-        for token, what, how, where in self.model["moved"]:
+        for token, what, how, where in self.model["kept_move"]:
             mover = (
                 self.person(what) if (token, what) in walkers else self._thing(what, is_place=False)
             )
@@ -150,11 +149,9 @@ class Story:
     def readings(self) -> list[Reading]:
         """The cast, and then the rest in the order of the text."""
         claimants: dict[int, str] = dict(self.model["claimant"])
-        quoted = dict(self.ground.tables["quoted"])
         found = list(self._speeches())
         for token, fact, more in sorted(self._facts(), key=lambda each: (each[0], str(each))):
             if token in claimants:
                 more = more | {"source": self.person(claimants[token])}
-            if token in claimants or token not in quoted:
-                found.append(self._reading(token, self._at(token), *fact, **more))
+            found.append(self._reading(token, self._at(token), *fact, **more))
         return [*self._cast(), *sorted(found, key=lambda reading: reading.moment or 0)]

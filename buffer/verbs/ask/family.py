@@ -31,19 +31,10 @@ def key_goal(fact: Fact) -> str:
 
 def time_of(c: Context, fact: Fact) -> tuple[Any, str] | None:
     """A death's time is its row's start, unless its value is a date."""
-    if fact.attribute in (
-        "died",
-        "death",
-        "death_date",
-        "date_of_death",
-        "died_on",
-    ) and fact.value not in (True, "yes"):
+    if c.view.call("dates_death", fact.seq):
         return fact.value, c.say(fact.value)
-    return (
-        None
-        if fact.valid_from is None or fact.details.get("undated")
-        else (fact.valid_from, c.when(fact.valid_from))
-    )
+    time = c.view.one("timed", fact.seq)
+    return None if time is None else (time, c.when(time))
 
 
 def age(c: Context, who: str) -> Answer | None:
