@@ -4,7 +4,7 @@ from typer import Argument, Option
 
 from .model_options import ModelOptions
 from .options import AsCsv, ReadOptions, paths_and_rest
-from .terminal import say, show_result
+from .terminal import say, show_result, warn_all
 
 
 def command(
@@ -25,6 +25,7 @@ def command(
     with reading.open(paths) as opened:
         opened.model = model
         answer = opened.ask(" ".join(question), **reading.perspective)
+        warn_all(answer.warnings)
         show_result(answer, as_json=reading.as_json, as_csv=as_csv)
         if goal and answer.goal and not (reading.as_json or as_csv):
             say(f"?- {answer.goal}")

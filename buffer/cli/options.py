@@ -38,6 +38,8 @@ def text_option(metavar: str, help: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=help, show_default=False)
 
 
+OrderBy = Annotated[str | None, text_option("COLUMNS", 'Sort the rows, as in "N desc, Who".')]
+Limit = Annotated[int | None, Option(metavar="N", min=0, help="Keep only the first rows.")]
 WITNESSING = ".use witnessing."
 Witnessing = Annotated[bool, Option("--witnessing", help="People believe what they see and hear.")]
 Pipeline = Annotated[

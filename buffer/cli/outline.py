@@ -18,16 +18,24 @@ class Outline:
         loader = Loader()
         sources = {source for file in files for source in loader.add(read_source(file, syntax))}
         statements = loader.statements
+        self.questions = loader.questions
         self.rules = [s for s in statements if isinstance(s, tree.Rule)]
         self.own_rules = [rule for rule in self.rules if rule.span.source in sources]
-        self.declared = {s.name: s.columns for s in statements if isinstance(s, tree.Declaration)}
+        self.declared = {
+            s.name: s.columns
+            for s in statements
+            if isinstance(s, tree.Declaration) and not s.implied
+        }
 
     def mentioned(self, query: str | None) -> dict[str, list[str]]:
         """Every predicate of the rules and the query, with its declared columns."""
         nodes: list[tree.Node] = [node for rule in self.rules for node in (rule.head, *rule.body)]
         with contextlib.suppress(RuleError):  # running the query reports it
             nodes += parse_query(Source("<query>", query)) if query else ()
-        names = {node.name for node in tree.walk(nodes) if isinstance(node, tree.Atom)}
+        nodes += [goal for question in self.questions for goal in question.goals]
+        names = {
+            node.name.partition("$")[0] for node in tree.walk(nodes) if isinstance(node, tree.Atom)
+        }
         return {
             name: [column.name for column in self.declared.get(name, ())]
             for name in names | self.declared.keys()
@@ -38,10 +46,16 @@ class Outline:
         found: dict[str, list[str]] = {}
         for rule in [rule for rule in self.own_rules if rule.body] or self.own_rules:
             declared = self.declared.get(rule.head.name, ())
+            name, _, form = rule.head.name.partition("$")
+            if form and not form.isdigit():
+                continue
             if not rule.head.shift and all(column.mode != "+" for column in declared):
                 written = [
                     arg.name if isinstance(arg, tree.Var) and "$" not in arg.name else str(number)
                     for number, arg in enumerate(rule.head.args, 1)
                 ]
-                found.setdefault(rule.head.name, [column.name for column in declared] or written)
+                found.setdefault(
+                    f"{name}/{form}" if form else name,
+                    [column.name for column in declared] or written,
+                )
         return found

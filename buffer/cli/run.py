@@ -7,11 +7,11 @@ from typer import Argument, Option
 
 from ..common.rows import Rows
 from ..engine.program import Program
-from ..errors import BadArgument
+from ..errors import BadArgument, Diagnostic, RuleError
 from ..formats.tables.relations import read_relations
 from ..workbench.functions import load_functions
 from ..workbench.hints import outside_a_world
-from .options import AsCsv, ReadOptions, text_option
+from .options import AsCsv, Limit, OrderBy, ReadOptions, text_option
 from .outline import Outline
 from .terminal import say, show_result, warn, warn_all
 
@@ -33,17 +33,21 @@ def command(
     syntax: Annotated[
         str | None, text_option("NAME", "datalog, or pydatalog: the default for FILE.py.")
     ] = None,
+    order_by: OrderBy = None,
+    limit: Limit = None,
     as_csv: AsCsv = False,
 ) -> None:
     """Run a Datalog program, on its own or against a world."""
     outline = Outline([file], syntax)
+    if query is None and (order_by or limit is not None):
+        raise BadArgument("--order-by and --limit are for one table. Choose it with --query.")
     if world is not None:
         if facts is not None:
             raise BadArgument("Give --facts or --world, not both. Import the facts to join them.")
         with reading.open(world) as opened:
-            warn_all(opened.add_rules(file, syntax=syntax))
-            solve = partial(opened.query, **reading.perspective)
-            _print(solve, outline, query, reading, as_csv)
+            warn_all(warned := opened.add_rules(file, syntax=syntax))
+            solve = partial(opened.query, order_by=order_by, limit=limit, **reading.perspective)
+            _print(_warning(solve, warned), outline, query, reading, as_csv)
         return
     for name in [*reading.perspective, *(["rules"] if reading.rules else [])]:
         raise BadArgument(f"--{name.replace('_', '-')} needs a world; add --world WORLD.")
@@ -55,7 +59,21 @@ def command(
     wanted = outline.mentioned(query)
     tables = read_relations(facts, wanted, header=header, warn=warn) if facts else {}
     with outside_a_world("add `--world WORLD`."):
-        _print(program.solve(tables).query, outline, query, reading, as_csv)
+        solve = partial(program.solve(tables).query, order_by=order_by, limit=limit)
+        _print(solve, outline, query, reading, as_csv)
+
+
+def _warning(solve: Callable[[str], Rows], warned: list[Diagnostic]) -> Callable[[str], Rows]:
+    """Also gives each query's warnings, once."""
+    said = {warning.message for warning in warned}
+
+    def solve_and_warn(goals: str) -> Rows:
+        rows = solve(goals)
+        warn_all([warning for warning in rows.warnings if warning.message not in said])
+        said.update(warning.message for warning in rows.warnings)
+        return rows
+
+    return solve_and_warn
 
 
 def _print(
@@ -68,11 +86,7 @@ def _print(
     if query is not None:
         show_result(solve(query), as_json=reading.as_json, as_csv=as_csv)
         return
-    results = {}
-    for name, columns in outline.derived().items():
-        variables = ", ".join(f"X{number}" for number in range(len(columns)))
-        found = solve(f"{name}({variables})")
-        results[name] = found.like(found.rows, columns)
+    results = _asked(solve, outline) if outline.questions else _derived(solve, outline)
     if as_csv:
         if len(results) != 1:
             names = ", ".join(results) or "none"
@@ -84,3 +98,27 @@ def _print(
         say("\n\n".join(f"{name}:\n{rows}" for name, rows in results.items()))
     else:
         warn("these rules derive nothing that can be listed; ask for something with --query")
+
+
+def _asked(solve: Callable[[str], Rows], outline: Outline) -> dict[str, Rows]:
+    """A question that is asked again is told apart by its line."""
+    results = {}
+    for asked in outline.questions:
+        results[f"{asked} (line {asked.span.line})" if asked in results else str(asked)] = solve(
+            asked
+        )
+    return results
+
+
+def _derived(solve: Callable[[str], Rows], outline: Outline) -> dict[str, Rows]:
+    results = {}
+    for name, columns in outline.derived().items():
+        variables = ", ".join(f"X{number}" for number in range(len(columns)))
+        try:
+            found = solve(f"{name.partition('/')[0]}({variables})")
+        except RuleError as error:
+            if error.kind != "unsafe_variable":  # a helper cannot be listed
+                raise
+        else:
+            results[name] = found.like(found.rows, columns)
+    return results

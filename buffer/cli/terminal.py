@@ -45,7 +45,8 @@ def complain(text: object) -> None:
 
 
 def as_warning(text: object) -> str:
-    return str(text) if isinstance(text, Diagnostic) else f"warning: {text}"  # it says so itself
+    says_so = isinstance(text, Diagnostic) or ": warning: " in str(text).partition("\n")[0]
+    return str(text) if says_so else f"warning: {text}"
 
 
 def warn(text: object) -> None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from ..errors import BadArgument
+from ..errors import BadArgument, Diagnostic
 from .chronology import Chronology
 from .extras import optional
 from .results import TIME, Grid, Result, show, text_table
@@ -25,7 +25,7 @@ class Rows(Result):
     Goals without variables give one empty row if they hold, and none if they do not.
     """
 
-    __slots__ = ("_column_sorts",)
+    __slots__ = ("_column_sorts", "_find_warnings")
 
     columns: list[str]
     rows: list[tuple[Any, ...]]
@@ -45,6 +45,17 @@ class Rows(Result):
         made = cls.of_fields({"columns": list(columns), "rows": plain}, chronology)
         object.__setattr__(made, "_column_sorts", sorts)
         return made
+
+    def warned_by(self, find: Callable[[], list[Diagnostic]]) -> Rows:
+        object.__setattr__(self, "_find_warnings", find)
+        return self
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """What a world's query may have missed. They are found on first use, while it is open."""
+        found: list[Diagnostic] = getattr(self, "_find_warnings", list)()
+        self.warned_by(found.copy)
+        return found
 
     def _sorts(self) -> Mapping[str, str]:
         return getattr(self, "_column_sorts", None) or {}

@@ -58,6 +58,17 @@ class Boolean(enum.Enum):
 TRUE, FALSE = Boolean.TRUE, Boolean.FALSE
 
 
+class Null(enum.Enum):
+    """Python's None, which only rules in pyDatalog's syntax can name."""
+
+    NULL = None
+
+    __hash__ = object.__hash__
+
+
+NULL = Null.NULL
+
+
 class Compound:
     """A frozen list or object. `parts` holds engine values; `original` is what was given."""
 
@@ -159,10 +170,33 @@ def _compound(value: Mapping[Any, Any] | list[Any] | tuple[Any, ...], depth: int
     return Compound(parts, tuple(map(to_python, parts)) if isinstance(value, tuple) else None)
 
 
+def list_of(parts: tuple[Value, ...], *, as_tuple: bool = False) -> Compound:
+    """A list that a rule builds. Raises BadArgument if it is larger than a value may be."""
+    size, level = 0, parts
+    for _ in range(MAX_NESTING):
+        size += len(level)
+        inner = [part.parts for part in level if type(part) is Compound]
+        if size + sum(map(len, inner)) > MAX_PARTS:
+            raise BadArgument(f"a list or an object may have at most {MAX_PARTS:,} parts")
+        if not inner:
+            return Compound(parts, tuple(map(to_python, parts)) if as_tuple else None)
+        level = tuple(x for each in inner for x in (each.values() if type(each) is dict else each))
+    raise BadArgument(f"a value may be nested at most {MAX_NESTING} deep")
+
+
+def with_nulls(value: Any) -> Value:
+    """As `to_engine`, for pyDatalog's values: None is one, alone or in a tuple."""
+    if isinstance(value, tuple) and count_parts(value) <= MAX_PARTS:
+        return list_of(tuple(map(with_nulls, value)), as_tuple=True)
+    return NULL if value is None else to_engine(value)
+
+
 def to_python(value: Value) -> Any:
     kind = type(value)
     if kind is Boolean:
         return value is TRUE
+    if kind is Null:
+        return None
     if kind is not Compound:
         return Decimal(value) if kind is LongDecimal else value
     if value.original is not None:
@@ -179,6 +213,8 @@ def sort_key(value: Value) -> tuple[int, Any]:
         return 1, value
     if kind is Boolean:
         return 2, value is TRUE
+    if kind is Null:
+        return 5, 0
     if kind is not Compound:
         return 0, value
     if isinstance(value.parts, dict):

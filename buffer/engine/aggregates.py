@@ -9,7 +9,7 @@ from ..common.values import NUMBER_TYPES, Compound, Value, row_key, sort_key
 from . import arithmetic
 from .functions import ANY
 from .graphs import components
-from .keyed import FOLDS
+from .ordered import FOLDS
 
 Results = Collection[Value]
 
@@ -160,5 +160,13 @@ AGGREGATES: dict[str, Aggregator] = {
     "components": Aggregator(_components, 2, 2),
     "looped": Aggregator(_looped, 2, 2),
     "shortest": Aggregator(Walk.routes, 4, 4),
-    **{name: Aggregator(fold, 2, ANY) for name, fold in FOLDS.items()},
+    **{name: Aggregator(f, 2, ANY, counts=name == "$running_sum") for name, f in FOLDS.items()},
+}
+
+# How many arguments each takes as it is written. Flattening gives the sorting ones their options.
+ARITIES = {name: (known.fewest, known.most) for name, known in AGGREGATES.items()} | {
+    "list": (1, ANY),
+    "top": (2, ANY),
+    "rank": (2, ANY),
+    "running_sum": (2, ANY),
 }

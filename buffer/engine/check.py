@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..errors import Diagnostic, did_you_mean, nearest
+from ..errors import Diagnostic, FunctionError, did_you_mean
 from ..syntax import tree
 from ..text import NOWHERE, Span, clipped
 from . import core
-from .aggregates import AGGREGATES
+from .aggregates import ARITIES
+from .flatten import DIRECTIONS, sorts
 from .functions import ANY, BUILT_IN, Function
 from .graphs import route
-from .plan import Stuck, plan
+from .texts import matcher
 
 MAX_NESTING = 4
+_EXAMPLES = {
+    "top": "Who = top(3, Who, S)",
+    "rank": "R = rank(Who, desc(S))",
+    "running_sum": "Total = running_sum(S, Who)",
+}
 
 
 class Signature(NamedTuple):
@@ -51,17 +55,26 @@ def wrong_arity(name: str, arity: int, span: Span, known: Signature) -> Diagnost
 
 def names_in(rule: tree.Rule, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
     """Check every name that a rule uses, and its number of arguments."""
+    keys: list[tree.Term] = []  # where `asc` and `desc` may stand
     for node in tree.walk([*rule.head.args, *rule.body]):
-        if isinstance(node, tree.Atom):
+        if isinstance(node, tree.Atom | tree.Call) and node.name == "matches":
+            yield from _pattern(node, vocabulary)
+        if isinstance(node, tree.Call) and node.name in DIRECTIONS.keys() - vocabulary.functions:
+            if len(node.args) != 1 or node not in keys:
+                message = f"`{node.name}` marks a key of `list`, `top`, `rank` or `running_sum`"
+                hint = f"Write `list(X, {node.name}(Key)) {{ … }}`."
+                yield Diagnostic("unknown_predicate", message, node.span, hint)
+        elif isinstance(node, tree.Atom):
             yield from _atom(node, vocabulary)
         elif isinstance(node, tree.Call) and _names_a_predicate(node, vocabulary):
             message = f"`{node.name}` is a predicate, so it has no value to compare or pass on"
             hint = "Make it a goal of its own, and use a variable: `age(Who, N), N > 17`."
             yield Diagnostic("unknown_predicate", message, node.span, hint)
         elif isinstance(node, tree.Call):
-            yield from _callable("function", node, vocabulary.functions)
+            yield from _function(node, vocabulary)
         elif isinstance(node, tree.Aggregate):
-            yield from _callable("aggregate", node, AGGREGATES)
+            yield from _callable("aggregate", node, ARITIES)
+            keys += node.args[1 + (node.name == "top") :] if sorts(node) else ()
             walks = node.name == "shortest" and len(node.args) == 4
             if walks and not all(isinstance(arg, tree.Var) for arg in node.args[2:]):
                 hint = "Write shortest(From, To, X, Y) { step(X, Y) }."
@@ -98,11 +111,16 @@ def _atom(atom: tree.Atom, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
         # Facts may yet be given under a built-in function's name, such as `floor`.
         vocabulary.predicates[atom.name] = Signature(len(atom.args), atom.span)
     elif atom.name in vocabulary.functions:
-        yield from _callable("function", atom, vocabulary.functions)
+        yield from _function(atom, vocabulary)
     else:
         columns = ", ".join("abcdefghijklmnopqrstuvwxyz"[: len(atom.args)])
         declaration = f".decl {atom.name}({columns})."
-        hint = did_you_mean(atom.name, vocabulary.predicates) or (
+        forms = {name.partition("$")[::2] for name in vocabulary.predicates}
+        if arities := sorted(n for name, n in forms if name == atom.name and n.isdigit()):
+            message = f"`{atom.name}` takes {' or '.join(arities)} arguments, not {len(atom.args)}"
+            yield Diagnostic("arity", message, atom.span)
+            return
+        hint = did_you_mean(atom.name, {name for name, _ in forms}) or (
             f"Give it a fact or a rule, or if it may be empty, write `{declaration}`"
         )
         if vocabulary.axes and len(atom.args) == 2 and not hint.startswith("Did"):
@@ -112,29 +130,47 @@ def _atom(atom: tree.Atom, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
         yield Diagnostic("unknown_predicate", f"nothing defines `{atom.name}`", span, hint)
 
 
+def _pattern(call: tree.Atom | tree.Call, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
+    is_ours = vocabulary.functions["matches"] is BUILT_IN["matches"]
+    if is_ours and call.name not in vocabulary.predicates and not vocabulary.lenient:
+        for pattern in call.args[1:2]:
+            try:
+                if isinstance(pattern, tree.Const) and type(pattern.value) is str:
+                    matcher(pattern.value)
+            except FunctionError as error:
+                hint = "Write each backslash twice. Look-around and back-references are left out."
+                yield Diagnostic("syntax", str(error), pattern.span, hint)
+
+
+def _function(node: tree.Atom | tree.Call, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
+    names = [node.name] if node.name in vocabulary.functions else vocabulary.functions
+    return _callable("function", node, {name: vocabulary.functions[name][1:3] for name in names})
+
+
 def _callable(
-    what: str, node: tree.Atom | tree.Call | tree.Aggregate, known: Mapping[str, tuple[object, ...]]
+    what: str, node: tree.Atom | tree.Call | tree.Aggregate, known: Mapping[str, tuple[int, int]]
 ) -> Iterator[Diagnostic]:
     if node.name not in known:
         words = sorted(name for name in known if name.isidentifier())
         hint = did_you_mean(node.name, words) or f"The {what}s are {', '.join(words)}."
-        if what == "function" and node.name in AGGREGATES:
+        if what == "function" and node.name in ARITIES:
             hint = f"It is an aggregate, which ranges over goals: {_aggregate_example(node.name)}."
         yield Diagnostic("unknown_predicate", f"there is no {what} `{node.name}`", node.span, hint)
         return
-    fewest, most = known[node.name][1:3]
-    assert isinstance(fewest, int) and isinstance(most, int)
+    fewest, most = known[node.name]
     if not fewest <= len(node.args) <= most:
         takes = _count(most) if fewest == most else f"{fewest} to {_count(most)}"
         takes = f"at least {_count(fewest)}" if most == ANY else takes
         hint = ""
-        if node.name in ("count", "sum", "avg", "min", "max", "list"):
+        if node.name in ("count", "sum", "avg", "min", "max", "list") or node.name in _EXAMPLES:
             hint = f"To range over goals, write {_aggregate_example(node.name)}."
         message = f"`{node.name}` takes {takes}, not {len(node.args)}"
         yield Diagnostic("arity", message, node.span, hint)
 
 
 def _aggregate_example(name: str) -> str:
+    if name in _EXAMPLES:
+        return f"`{_EXAMPLES[name]} {{ score(Who, S) }}`"
     return f"`N = {name}{'(X)' if name != 'count' else ''} {{ thing(X) }}`"
 
 
@@ -169,81 +205,39 @@ def stratification(group: Sequence[core.Predicate], known: core.Predicates) -> I
             for call, within in core.lookups(clause.body):
                 if within is None or call.name not in predicate.cycle:
                     continue
-                back = route(call.name, predicate.name, lambda name: core.callees(known[name]))
-                through = within.name if isinstance(within, core.Aggregate) else "not"
-                name, *rest = map(core.shown_name, [predicate.name, *back])
-                steps = [_step(known[caller], callee) for caller, callee in pairwise(back)]
-                what = "a negation" if through == "not" else "an aggregate"
-                message = f"`{name}` depends on itself through {what}: "
-                message += f"{name} -> {through} {' -> '.join([rest[0], *(s for s, _ in steps)])}"
-                hint = (
-                    f"`{rest[0]}` must be complete before `{through}` can use it. Break the cycle."
-                )
-                notes = tuple(
-                    f"{span.place}: `{caller}` uses `{step}`"
-                    for caller, (step, span) in zip(rest, steps, strict=False)
-                )
-                yield Diagnostic("cyclic_negation", message, within.span, hint, notes)
+                yield _cycle(predicate, call, within, known)
                 return
 
 
+def _cycle(
+    owner: core.Predicate, call: core.Lookup, within: core.Goal, known: core.Predicates
+) -> Diagnostic:
+    back = route(call.name, owner.name, lambda name: core.callees(known[name]))
+    through = within.name.lstrip("$") if isinstance(within, core.Aggregate) else "not"
+    steps = [(f"{through} ", call.span), *(_step(known[a], b) for a, b in pairwise(back))]
+    names, uses, notes, how = [core.shown_name(owner.name)], [], [], ""
+    for callee, (prefix, span) in zip(back, steps, strict=True):
+        how = how or prefix
+        if not known[callee].alternatives:  # those are part of the rule that holds them
+            names.append(core.shown_name(callee))
+            uses.append(how + names[-1])
+            notes.append(f"{span.place}: `{names[-2]}` uses `{uses[-1]}`")
+            how = ""
+    what = "a negation" if through == "not" else "an aggregate"
+    message = f"`{names[0]}` depends on itself through {what}: {' -> '.join([names[0], *uses])}"
+    hint = f"`{names[1]}` must be complete before `{through}` can use it. Break the cycle."
+    return Diagnostic("cyclic_negation", message, within.span, hint, tuple(notes[1:]))
+
+
 def _step(caller: core.Predicate, callee: str) -> tuple[str, Span]:
-    """How one predicate of a cycle uses the next, and where."""
+    """Through what one predicate of a cycle uses the next, and where."""
     uses = (use for clause in caller.clauses for use in core.lookups(clause.body))
     call, within = next(use for use in uses if use[0].name == callee)
     through = (
         ""
         if within is None
-        else f"{within.name} "
+        else f"{within.name.lstrip('$')} "
         if isinstance(within, core.Aggregate)
         else "not "
     )
-    return through + core.shown_name(callee), call.span
-
-
-def safety(
-    rule: tree.Rule, clause: core.Clause, owner: core.Predicate, known: core.Predicates
-) -> Iterator[Diagnostic]:
-    """Every variable must get a value, in each way that the predicate can be called."""
-    for mode in owner.modes:
-        try:
-            plan(clause, owner, core.required(mode), known)
-        except Stuck as stuck:
-            yield _unsafe(rule, stuck)
-            return
-
-
-def _unsafe(rule: tree.Rule, stuck: Stuck) -> Diagnostic:
-    name = stuck.unbound[0].partition("#")[0]
-    name = name.rpartition("$")[2].lstrip("0123456789") or "_"
-    goal = stuck.goal
-    uses = [var.span for var in tree.variables([rule.head, *rule.body]) if var.name == name]
-    inside = [use for use in uses if goal and goal.span.start <= use.start < goal.span.end]
-    span = (inside or uses or [rule.span])[0]
-    hint = f"Use `{name}` in a goal that is not negated, such as `thing({name})`."
-    if isinstance(goal, core.Absent):
-        message = f"`{name}` gets no value outside this negation"
-        hint += " For `any value at all`, write `_`."
-    elif isinstance(goal, core.Lookup):
-        message = f"this goal needs a value for `{name}`, and no other goal gives one"
-    elif isinstance(goal, core.Aggregate):
-        message = f"`{name}` is used outside this aggregate, but gets no value there"
-    elif goal is None:
-        message = f"no goal gives `{name}` a value"
-        if not rule.body and name != "_":
-            hint = f'A capital starts a variable. For text, write {name.lower()} or "{name}".'
-    else:
-        message = f"`{name}` is compared or computed with, but no goal gives it a value"
-    if not rule.body and re.search(r"\.\s*\n[ \t]+\Z", _text_before(rule.span)):
-        hint += " If this goal belongs to the rule above, end that line with `,`."
-    if name == "_":
-        hint = "Each `_` is a new variable. Give it a name, and use that in a goal."
-    counts = Counter(var.name for var in tree.variables([rule.head, *rule.body]))
-    loners = [other for other in counts if counts[other] == 1 and other != name and other[0] != "_"]
-    if near := nearest(name, loners, limit=1, cutoff=75):
-        hint = f"Are `{name}` and `{near[0]}` meant to be one variable?"
-    return Diagnostic("unsafe_variable", message, span, hint)
-
-
-def _text_before(span: Span) -> str:
-    return span.source.text[max(0, span.start - 80) : span.start]
+    return through, call.span

@@ -101,13 +101,14 @@ class Provided(NamedTuple):
 
 
 class Best(NamedTuple):
-    """Of the rows that agree on every other column, only the least or greatest in `column` holds.
+    """Of the rows that agree on every other column, only one holds: the least or greatest in
+    `column`, or with `last`, that of the first clause that gives any.
 
     `column` does not count the perspective's arguments.
     """
 
     column: int
-    order: Literal["min", "max"]
+    order: Literal["min", "max", "last"]
 
 
 @dataclass(slots=True)
@@ -131,8 +132,14 @@ class Predicate:
     sweeping: bool = False  # a library's rule that reads at many times, and so may need columns
     extensible: bool = False
     yielding: bool = False  # a user who defines this name gets their own predicate instead
+    alternatives: bool = False  # its clauses are the branches of a `;` in another's rule
+    helper: bool = False  # its `+` columns were worked out from its rules
     cycle: frozenset[str] = frozenset()  # the predicates it is mutually recursive with
     best: Best | None = None
+
+    @property
+    def is_function(self) -> bool:
+        return self.best is not None and self.best.order == "last"
 
     @property
     def arity(self) -> int:

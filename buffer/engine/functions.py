@@ -22,22 +22,21 @@ from ..common.values import (
     exact,
     plain_number,
     sort_key,
-    spell,
     to_engine,
     to_python,
 )
 from ..errors import BadArgument, BudgetExceeded, FabulogError, FunctionError
+from ..syntax import tree
 from ..text import brief
-from . import arithmetic
+from . import arithmetic, lists, pythonic, texts
 
-MAX_TEXT = 10_000_000
 ANY = 1_000
 
 
 class Function(NamedTuple):
     """If `many`, `call` returns any number of results rather than one.
 
-    If `grows`, it can make a longer text than it was given, which counts against the budget.
+    If `grows`, it can make a long text or list, which counts against the budget.
     `quick` and `test` are Python source that spares the call: for its value, where `{slow}` is the
     call itself, and for whether it is true.
     """
@@ -94,17 +93,10 @@ def _round(number: Value, places: Value = 0) -> Value:
     return plain_number(context.quantize(exact(number), Decimal(1).scaleb(-places)))
 
 
-def _concat(*parts: Value) -> Value:
-    text = "".join([part if type(part) is str else spell(part) for part in parts])
-    if len(text) > MAX_TEXT:
-        raise BudgetExceeded(f"A text grew past {MAX_TEXT:,} characters. Bound the rule.")
-    return text
-
-
 def _join(items: Value, between: Value) -> Value:
     if type(items) is not Compound or type(between) is not str:
         return None
-    return _concat(*[piece for item in items.parts for piece in (between, item)][1:])
+    return texts.concat(*[piece for item in items.parts for piece in (between, item)][1:])
 
 
 def _length(value: Value) -> Value:
@@ -144,34 +136,6 @@ def _after(text: str, mark: str) -> Value:
     return text.partition(mark)[2] if mark and mark in text else None
 
 
-def _tuple(*parts: Value) -> Value:
-    try:
-        return to_engine(tuple(map(to_python, parts)))
-    except BadArgument as error:
-        raise BudgetExceeded(f"A tuple grew too large: {error}. Bound the rule.") from None
-
-
-def _plus(left: Value, right: Value) -> Value:
-    if type(left) is str is type(right):
-        return _concat(left, right)
-    if all(type(side) is Compound and type(side.parts) is tuple for side in (left, right)):
-        return _tuple(*left.parts, *right.parts)
-    return arithmetic.add(left, right)
-
-
-def _item(whole: Value, key: Value) -> Value:
-    size = _length(whole)
-    if type(key) is int and size and -size <= key < size:
-        return whole[key] if type(whole) is str else _get(whole, key % size)
-    return _get(whole, key)
-
-
-def _range(size: Value) -> Value:
-    if type(size) is int and size > MAX_PARTS:
-        raise BudgetExceeded(f"A range may have at most {MAX_PARTS:,} members. Bound the rule.")
-    return _tuple(*range(size)) if type(size) is int else None
-
-
 def _has_parts(kind: type) -> Function:
     test = f"type({{0}}) is Compound and type({{0}}.parts) is {kind.__name__}"
     return Function(
@@ -209,7 +173,7 @@ BUILT_IN: dict[str, Function] = {
     "round": Function(_round, 1, 2),
     "min": _extreme(min),
     "max": _extreme(max),
-    "concat": Function(_concat, 1, ANY, grows=True),
+    "concat": Function(texts.concat, 1, ANY, grows=True),
     "join": Function(_join, 2, 2, grows=True),
     "lower": _textual(str.lower, 1),
     "upper": _textual(str.upper, 1),
@@ -225,16 +189,31 @@ BUILT_IN: dict[str, Function] = {
     "each": Function(_each, 1, 1, many=True),
     "previous": Function(_previous, 2, 2),
     "position": Function(_positions, 1, 1, many=True),
+    "append": Function(lists.append, 2, 2, grows=True),
+    "range": Function(lists.numbers, 1, 3, many=True),
+    "substring": Function(texts.substring, 2, 3),
+    "split": Function(texts.split, 1, 2, grows=True),
+    "replace": Function(texts.replace, 3, 3, grows=True),
+    "number": Function(texts.number, 1, 1),
+    "matches": _textual(lambda text, pattern: _truth(texts.matcher(pattern)(text)), 2),
     "is_number": Function(lambda value: TRUE if type(value) in NUMBER_TYPES else FALSE, 1, 1),
     "is_text": Function(lambda value: TRUE if type(value) is str else FALSE, 1, 1),
     "is_id": Function(lambda value: _truth(type(value) is str and is_id(value)), 1, 1),
     "is_list": _has_parts(tuple),
     "is_object": _has_parts(dict),
+    tree.LIST: Function(lists.build, 0, MAX_PARTS, grows=True),
+    tree.LIST_WITH_REST: Function(lists.prepend, 2, MAX_PARTS, grows=True),
+    lists.ITEM: Function(lists.item, 4, 4),
+    lists.REST: Function(lists.rest, 2, 2, grows=True),
     # Python's own operations, which only rules in pyDatalog's syntax can reach.
-    "$plus": _on_small_integers(_plus, "+")._replace(grows=True),
-    "$item": Function(_item, 2, 2),
-    "$range": Function(_range, 1, 1),
-    "$tuple": Function(_tuple, 0, MAX_PARTS),
+    tree.TUPLE: Function(pythonic.build, 0, MAX_PARTS, grows=True),
+    "$plus": _on_small_integers(pythonic.plus, "+")._replace(grows=True),
+    "$item": Function(pythonic.item, 2, 2),
+    "$slice": Function(pythonic.sliced, 4, 4, grows=True),
+    "$range": Function(pythonic.numbers, 1, 3, grows=True),
+    "$each": Function(pythonic.members, 1, 1, many=True),
+    "$compare": Function(pythonic.compare, 2, 2),
+    "$format": Function(pythonic.formatted, 1, ANY, grows=True),
 }
 
 

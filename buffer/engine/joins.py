@@ -9,7 +9,7 @@ from ..common.values import TRUE
 from . import core
 from .aggregates import AGGREGATES, Walk
 from .functions import Function
-from .session import CHARACTERS_PER_ROW, STEPS_BETWEEN_CHECKS
+from .session import CHARACTERS_PER_ROW, STEPS_BETWEEN_CHECKS, rows_in
 from .writer import Writer, as_tuple, pack
 
 Scope = dict[str, str]  # a rule's variable -> the Python name that holds its value
@@ -245,8 +245,9 @@ class Joins:
         name = self.out.assign("v", call)
         if function.grows:
             self.out.line(
-                f"if type({name}) is str and len({name}) >= {CHARACTERS_PER_ROW}:",
-                f"    s.charge(0, len({name}) // {CHARACTERS_PER_ROW})",
+                f"if type({name}) is str and len({name}) >= {CHARACTERS_PER_ROW} "
+                f"or type({name}) is Compound:",
+                f"    s.charge(0, {self.out.constant(rows_in)}({name}))",
             )
         if isinstance(goal.result, str) and goal.result not in scope:
             self.out.open_if(f"{name} is not None")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Protocol
 
 from ..errors import Diagnostic, did_you_mean
 from ..syntax import tree
-from ..text import NOWHERE
+from ..text import NOWHERE, Span
 from . import check, core
 from .check import Signature
 from .flatten import flatten
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from .rulebook import Rulebook
 
 LIBRARY = core.LIBRARY
+QUERY = "?"
 _MARKS = (
     "export",
     "offer",
@@ -81,6 +83,16 @@ class Layer:
         self.own: frozenset[str] = frozenset()
         self.rewritten: dict[str, core.Predicate] = {}  # quicker forms, which mean the same
 
+    @cached_property
+    def called(self) -> set[str]:
+        """The predicates that another's rules call. It is right once their recursion is known."""
+        return {
+            callee
+            for predicate in self.new.values()
+            for callee in core.callees(predicate)
+            if callee not in predicate.cycle
+        }
+
     def collect(self, statement: tree.Statement) -> None:
         if isinstance(statement, tree.Rule):
             head = statement.head
@@ -124,9 +136,10 @@ class Layer:
             self.problems.append(check.wrong_arity(name, signature.arity, signature.span, known))
         return known.arity == signature.arity
 
-    def define(self, name: str, given: bool) -> list[tree.Rule]:
+    def define(self, name: str) -> list[tree.Rule]:
         """Make a predicate; returns the rule behind each of its new clauses."""
         full_name, signature = self.full_names[name], self.signatures[name]
+        given = self.is_given(name)
         modes = [
             "".join(column.mode or "?" for column in declaration.columns)
             for declaration in self.declarations.get(name, ())
@@ -166,9 +179,21 @@ class Layer:
                 )
                 self.new[stored.name] = stored
                 readers.append(reader)
+        if predicate.is_function:
+            rules.reverse()
+        if name != QUERY:
+            rules = [each for rule in rules for each in tree.alternatives(rule)]
         rewritten = [self.dialect.rule(rule) if self.dialect else rule for rule in rules]
-        predicate.clauses = tuple(flatten(rule, self.resolve) for rule in [*readers, *rewritten])
+        define = partial(self.define_alternatives, predicate)
+        predicate.clauses = tuple(flatten(rule, self, define) for rule in [*readers, *rewritten])
         return [*readers, *rules]
+
+    def define_alternatives(
+        self, owner: core.Predicate, clauses: Sequence[core.Clause], span: Span
+    ) -> str:
+        name, modes = f"{owner.name}$or{len(self.new)}", ("?" * len(clauses[0].head),)
+        self.new[name] = core.Predicate(name, modes, tuple(clauses), span=span, alternatives=True)
+        return name
 
     def tabulate(self, reader: tree.Rule, facts: list[tree.Rule]) -> tuple[tree.Rule, Table]:
         heads = [fact.head for fact in facts]
@@ -181,6 +206,16 @@ class Layer:
 
     def resolve(self, name: str) -> str | None:
         return name if "$" in name or name.startswith(LIBRARY) else self.full_names.get(name)
+
+    def is_given(self, name: str) -> bool:
+        """`p$2`, one of several predicates that a text calls `p`, has the rows given for `p`."""
+        plain = name.partition("$")[0]
+        return plain in self.given and (
+            plain == name or self.given[plain] == self.signatures[name].arity
+        )
+
+    def is_function(self, name: str) -> bool:
+        return name in self.functions
 
 
 def is_fact(rule: tree.Rule) -> bool:

@@ -46,8 +46,6 @@ def bind(node: Any, passed: Collection[str], written: Mapping[str, Value]) -> An
         return tree.Axis(node.name, node.span) if node.name in passed else node
     if type(node) is tuple:
         return tuple(bind(part, passed, written) for part in node)
-    if isinstance(
-        node, tree.Atom | tree.Call | tree.Aggregate | tree.Compare | tree.Not | tree.Setting
-    ):
+    if isinstance(node, tree.Goal | tree.Call | tree.Aggregate | tree.Setting):
         return type(node)(*(bind(part, passed, written) for part in node))
     return node

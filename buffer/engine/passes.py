@@ -7,7 +7,7 @@ from collections import defaultdict
 from ..errors import Diagnostic, RuleError
 from ..syntax import tree
 from ..text import Span
-from . import check, core, rewrites
+from . import binding, check, core, rewrites, safety
 from .check import Signature
 from .graphs import components
 from .layer import Layer, is_fact
@@ -18,7 +18,11 @@ _MOST_PROBLEMS = 100  # each costs a search for near names
 
 def inherit_names(layer: Layer) -> None:
     known = {**layer.parent.predicates, **layer.new}
-    layer.full_names = dict(layer.parent.public)
+    layer.full_names = {
+        name: full_name
+        for name, full_name in layer.parent.public.items()
+        if not (name in layer.functions and known[full_name].yielding)  # a user's function wins
+    }
     if layer.prefix:
         layer.full_names = {name.removeprefix(layer.prefix): name for name in known}
     for name, full_name in layer.full_names.items():
@@ -29,6 +33,18 @@ def inherit_names(layer: Layer) -> None:
 def collect_statements(layer: Layer) -> None:
     for statement in layer.statements:
         layer.collect(statement)
+
+
+def choose_arities(layer: Layer) -> None:
+    """pyDatalog's syntax lets one name have several arities, which it calls `p$1`, `p$2`, …"""
+
+    def name_of(atom: tree.Atom) -> str:
+        special = f"{atom.name}${len(atom.args)}"
+        return special if special in layer.signatures else atom.name
+
+    if any("$" in name for name in layer.signatures):
+        for rules in layer.rules.values():
+            rules[:] = [rule._replace(body=tree.renamed(rule.body, name_of)) for rule in rules]
     layer.written = [rule for rules in layer.rules.values() for rule in rules if not is_fact(rule)]
 
 
@@ -64,7 +80,7 @@ def define_predicates(layer: Layer) -> None:
     fresh = [name for name in layer.signatures if name in defined or name not in layer.full_names]
     for name in fresh:
         layer.full_names.setdefault(name, layer.prefix + name)
-    layer.sources = {name: layer.define(name, name in layer.given) for name in fresh}
+    layer.sources = {name: layer.define(name) for name in fresh}
     layer.known = {**layer.parent.predicates, **layer.new}
 
 
@@ -91,12 +107,28 @@ def pass_perspective(layer: Layer) -> None:
     thread(layer.groups, layer.known, layer.parent.axes)
 
 
+def bind_variables(layer: Layer) -> None:
+    """Callees come first, since what they must be given decides what their callers can bind."""
+    grouping = binding.Grouping(layer.known)
+    for group in layer.groups:
+        helpers = [predicate for predicate in group if predicate.alternatives]
+        _infer(helpers, layer)
+        if layer.prefix:
+            continue
+        for predicate in (each for each in group if not each.alternatives):
+            for mode in predicate.modes:
+                grouping.apply(predicate, core.required(mode))
+            helpers += [predicate] if safety.may_be_helper(predicate, layer) else []
+        _infer(helpers, layer)
+
+
+def _infer(helpers: list[core.Predicate], layer: Layer) -> None:
+    while sum(binding.infer_modes(each, layer.known) for each in helpers):
+        pass
+
+
 def check_safety(layer: Layer) -> None:
-    for name, rules in layer.sources.items():
-        predicate = layer.new[layer.full_names[name]]
-        for rule, clause in zip(rules, predicate.clauses, strict=True):
-            if not predicate.inline:
-                layer.problems += check.safety(rule, clause, predicate, layer.known)
+    layer.problems += dict.fromkeys(safety.problems(layer))
 
 
 def report_problems(layer: Layer) -> None:
@@ -126,18 +158,21 @@ def linearise_closures(layer: Layer) -> None:
 def separate_best(layer: Layer) -> None:
     for cycle in {layer.known[name].cycle for name in layer.own}:
         group = [layer.rewritten.get(name, layer.known[name]) for name in sorted(cycle)]
-        layer.rewritten |= {p.name: p for p in rewrites.separate(group)}
+        if not any(predicate.is_function for predicate in group):
+            layer.rewritten |= {p.name: p for p in rewrites.separate(group)}
 
 
 PASSES = (
     inherit_names,
     collect_statements,
+    choose_arities,
     admit_tables,
     check_names,
     define_predicates,
     find_recursion,
     check_strata,
     pass_perspective,
+    bind_variables,
     check_safety,
     report_problems,
     extend_hooks,

@@ -5,16 +5,39 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable
 
-from . import core
+from . import core, lists
 from .rewrites import inline
 
 
 class Stuck(Exception):
     """No order of the goals gives these variables a value. `goal` needs them; None is the head."""
 
-    def __init__(self, unbound: list[str], goal: core.Goal | None) -> None:
+    def __init__(self, unbound: list[str], goal: core.Goal | None, bound: set[str]) -> None:
         self.unbound = unbound
         self.goal = goal
+        self.bound = bound
+
+
+def missing(goal: core.Goal, bound: set[str], known: core.Predicates) -> list[str]:
+    """The variables that must be bound before the goal can run."""
+    if isinstance(goal, core.Absent | core.Aggregate):
+        return sorted(goal.outer - bound)
+    if isinstance(goal, core.Lookup):
+        return min(
+            (
+                [
+                    arg
+                    for arg, sign in zip(goal.args, mode, strict=True)
+                    if sign == "+" and isinstance(arg, str) and arg not in bound
+                ]
+                for mode in known[goal.name].modes
+            ),
+            key=len,
+        )
+    unbound = [arg for arg in goal.args if isinstance(arg, str) and arg not in bound]
+    if isinstance(goal, core.Apply):
+        return [] if lists.is_pattern(goal) and core.names([goal.result]) <= bound else unbound
+    return [] if goal.op == "=" and len(unbound) == 1 else unbound
 
 
 @dataclasses.dataclass(slots=True)
@@ -60,45 +83,25 @@ class _Planner:
             for goals in (pending, hints):
                 position = self.pick(goals, bindings)
                 if position is not None:
-                    ordered.append(self.place(goals.pop(position), bindings))
+                    runs = _as_it_runs(goals.pop(position), bindings)
+                    ordered += [self.place(goal, bindings) for goal in runs]
                     break
             else:
                 raise self.stuck(pending, bindings)
         if unbound := [str(arg) for arg in wanted if not bindings.knows(arg)]:
-            raise Stuck(unbound, None)
+            raise Stuck(unbound, None, bindings.bound)
         return tuple(ordered)
 
     def pick(self, goals: list[core.Goal], bindings: _Bindings) -> int | None:
         best: tuple[tuple[int, ...], int] | None = None
         for position, goal in enumerate(goals):
-            if not self.missing(goal, bindings):
+            if not missing(goal, bindings.bound, self.known):
                 cost = self.cost(goal, bindings)
                 if cost == (0,):
                     return position
                 if best is None or cost < best[0]:
                     best = cost, position
         return None if best is None else best[1]
-
-    def missing(self, goal: core.Goal, bindings: _Bindings) -> list[str]:
-        """The variables that must be bound before the goal can run."""
-        bound = bindings.bound
-        if isinstance(goal, core.Absent | core.Aggregate):
-            return sorted(goal.outer - bound)
-        if isinstance(goal, core.Lookup):
-            return min(
-                (
-                    [
-                        arg
-                        for arg, sign in zip(goal.args, mode, strict=True)
-                        if sign == "+" and isinstance(arg, str) and arg not in bound
-                    ]
-                    for mode in self.known[goal.name].modes
-                ),
-                key=len,
-            )
-        unbound = [arg for arg in goal.args if isinstance(arg, str) and arg not in bound]
-        assigns = isinstance(goal, core.Test) and goal.op == "=" and len(unbound) == 1
-        return [] if assigns else unbound
 
     def cost(self, goal: core.Goal, bindings: _Bindings) -> tuple[int, ...]:
         """Lower goes first: tests, then joins, then selections by constants, then whole scans."""
@@ -127,7 +130,7 @@ class _Planner:
             inner = bindings.copy()
             if goal.name == "shortest":
                 if ends := [str(arg) for arg in goal.args[:2] if not bindings.knows(arg)]:
-                    raise Stuck(ends, goal)
+                    raise Stuck(ends, goal, bindings.bound)
                 inner.bound |= core.names(goal.args[2:3])
             goal = goal._replace(body=self.order(goal.body, inner, goal.args))
         elif isinstance(goal, core.Lookup):
@@ -161,10 +164,21 @@ class _Planner:
             g.result for g in pending if isinstance(g, core.Apply | core.Aggregate)
         )
         blamed = min(
-            ((name, goal) for goal in pending for name in self.missing(goal, bindings)),
+            (
+                (name, goal)
+                for goal in pending
+                for name in missing(goal, bindings.bound, self.known)
+            ),
             key=lambda pair: (pair[0][0] == "$", pair[0] in results),
         )
-        return Stuck([blamed[0]], blamed[1])
+        return Stuck([blamed[0]], blamed[1], bindings.bound)
+
+
+def _as_it_runs(goal: core.Goal, bindings: _Bindings) -> list[core.Goal]:
+    """A list whose parts are not all known yet is taken apart, and not built."""
+    if isinstance(goal, core.Apply) and not all(map(bindings.knows, goal.args)):
+        return lists.taken_apart(goal)
+    return [goal]
 
 
 def _computed_columns(predicate: core.Predicate) -> set[int]:

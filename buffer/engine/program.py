@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from ..common.values import LARGEST_INTEGER, Value, to_engine, to_python
+from ..common.values import LARGEST_INTEGER, Value, to_engine, to_python, with_nulls
 from ..errors import BadArgument, Diagnostic, RuleError, UnknownRelation, did_you_mean
 from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
@@ -21,6 +21,7 @@ from .parameters import Params
 from .queries import Queries, as_rows, call, in_order
 from .rulebook import Rulebook
 from .session import Budget
+from .sorting import OrderBy
 from .table import Table, picker
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Program:
     `text` is rule text, or the path of a rule file as a `Path`. `functions` are Python functions
     that the rules may call. A query that derives more than `max_rows` rows, or runs longer than
     `max_seconds`, raises BudgetExceeded. `syntax` is "datalog" or "pydatalog", and `engine` is
-    "compiled" or "pydatalog".
+    "compiled" or "pydatalog". `queries` are what a text in pyDatalog's syntax prints or asks.
     """
 
     def __init__(
@@ -57,6 +58,8 @@ class Program:
         text = read_source(text, syntax) if isinstance(text, os.PathLike) else text
         loader.add(text if isinstance(text, Source) else text_source("<rules>", text, syntax))
         self._statements = loader.statements
+        self.queries: list[str] = list(loader.questions)
+        self._convert = with_nulls if loader.has_pydatalog else to_engine
         self._compilers: dict[frozenset[tuple[str, int | None]], Compiler] = {}
         # A predicate that nothing defines may still be given as facts, so that check waits.
         try:
@@ -85,7 +88,7 @@ class Program:
         """The model of the rules over `facts`, a mapping from predicate names to rows."""
         if not isinstance(facts, Mapping | None):
             raise BadArgument('Facts are a mapping, such as {"edge": [(1, 2), (2, 3)]}.')
-        tables = {name: _table(name, rows) for name, rows in (facts or {}).items()}
+        tables = {name: _table(name, rows, self._convert) for name, rows in (facts or {}).items()}
         given = {name: table.arity if table.listed else None for name, table in tables.items()}
         key = frozenset(given.items())
         if key not in self._compilers:
@@ -97,7 +100,7 @@ class Program:
         return Model(compiler, tables, self._budget.adjusted(max_rows, max_seconds))
 
 
-def _table(name: str, given: Iterable[Any]) -> Table:
+def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> Table:
     if not isinstance(name, str) or not name.isidentifier():
         raise BadArgument(f"{brief(name)} cannot name a predicate; use a word, such as `edge`.")
     # Looping over a dict or a data frame would give only its keys.
@@ -116,7 +119,7 @@ def _table(name: str, given: Iterable[Any]) -> Table:
     if not _already_values(rows):
         for number, row in enumerate(rows):
             try:
-                rows[number] = tuple(map(to_engine, row))
+                rows[number] = tuple(map(convert, row))
             except BadArgument as error:
                 raise BadArgument(f"Row {number} of `{name}`: {error}.") from None
     return Table(rows, len(rows[0]) if rows else 0)
@@ -150,17 +153,17 @@ class Model(Mapping[str, "Relation"]):
         self._lock = threading.RLock()
 
     def __getitem__(self, name: str) -> Relation:
-        public = self._compiler.rulebook.public
+        public = self._compiler.rulebook.listed
         if name not in public:
             hint = did_you_mean(str(name), public) or f"It has: {', '.join(public) or 'none'}."
             raise UnknownRelation(f"The program has no predicate `{name}`. {hint}")
-        return Relation(self, self._compiler.predicates[name])
+        return Relation(self, self._compiler.predicates[public[name]])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(self._compiler.rulebook.public))
+        return iter(sorted(self._compiler.rulebook.listed))
 
     def __len__(self) -> int:
-        return len(self._compiler.rulebook.public)
+        return len(self._compiler.rulebook.listed)
 
     def __repr__(self) -> str:
         return f"<Model of {', '.join(self)}>"
@@ -170,15 +173,18 @@ class Model(Mapping[str, "Relation"]):
         goals: str,
         params: Params | None = None,
         *,
+        order_by: OrderBy = None,
+        limit: int | None = None,
         max_rows: float | None = None,
         max_seconds: float | None = None,
     ) -> Rows:
         """The values of the goals' named variables, in order of appearance, sorted.
 
         `params` give variables their values as data; those variables are not reported.
+        `order_by` is such as "N desc, Who", and `limit` keeps only the first rows.
         """
         with self._lock:
-            query = self._queries.get(goals, params)
+            query = self._queries.get(goals, params).ordered(order_by, limit)
             self._session.start(self._budget.adjusted(max_rows, max_seconds))
             return _rows(query.columns, query.run(self._session, {}))
 
@@ -223,8 +229,11 @@ class Relation(Set[tuple[Any, ...]]):
     def _whole(self) -> Collection[Any]:
         predicate = self._predicate
         if all("+" in mode for mode in predicate.modes):
-            message = f"`{predicate.name}` cannot be listed, because a caller must bind a column"
+            name = core.shown_name(predicate.name)
+            message = f"`{name}` cannot be listed, because a caller must bind a column"
             hint = "Ask for it with `query`, giving a value for each `+` column."
+            if predicate.helper:
+                hint = "Its rules only test that column. Give it a value in them, or in a `query`."
             raise RuleError(Diagnostic("unsafe_variable", message, predicate.span, hint))
         return self._model._call((predicate.name, ()))
 
@@ -239,7 +248,7 @@ class Relation(Set[tuple[Any, ...]]):
         if not isinstance(row, tuple | list) or len(row) != arity:
             return False
         try:
-            values = tuple(map(to_engine, row))
+            values = tuple(map(with_nulls, row))
         except BadArgument:
             return False
         inputs = tuple(i for i, sign in enumerate(self._predicate.modes[0]) if sign != "-")

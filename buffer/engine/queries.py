@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from ..common.values import Value, row_key
 from ..errors import BadGoal, BudgetExceeded, RuleError
 from ..syntax import tree
-from ..syntax.rules import parse_query
+from ..syntax.rules import parse_ordered_query, parse_query
 from ..text import Source
-from . import core
+from . import core, sorting
 from .compiler import Compiler
 from .parameters import Params, bind, read_params
 from .rulebook import QUERY, Dialect
@@ -20,6 +20,7 @@ from .session import Session
 from .table import Row
 
 _QUERIES_KEPT = 256
+_Parsed = tuple[tuple[tree.Goal, ...], frozenset[str], tree.Order]
 
 
 class Query(NamedTuple):
@@ -27,13 +28,21 @@ class Query(NamedTuple):
     columns: list[str]
     params: Mapping[str, Value] | None = None
     goals: tuple[tree.Goal, ...] = ()
+    order: tree.Order = tree.Order()
+
+    def ordered(self, order_by: sorting.OrderBy, limit: int | None) -> Query:
+        if order_by is None and limit is None:
+            return self
+        return self._replace(order=sorting.amended(self.order, order_by, limit))
 
     def run(self, session: Session, perspective: Mapping[str, Value]) -> list[Row]:
         axes = self.compiler.predicates[QUERY].axes
         node = QUERY, tuple(range(len(axes)))
         given = {**perspective, **self.params} if self.params else perspective
         found = call(self.compiler, node, session, *(given[axis] for axis in axes))
-        return in_order(found, len(self.columns))
+        rows = in_order(found, len(self.columns))
+        is_plain = not self.order.keys and self.order.limit is None
+        return rows if is_plain else sorting.arranged(rows, self.order, self.columns)
 
 
 class Queries:
@@ -51,7 +60,7 @@ class Queries:
                 parse_query(Source("<query>", text))  # says what a query is
             if params is None:
                 return self._compiled(text, (), {})
-            goals, variables = _parsed(text)
+            goals, variables, _ = _parsed(text)
             values = read_params(params, variables)
             spelt = self.dialect.spelt_out(goals) if self.dialect else ()
             written = {name: values.pop(name) for name in spelt if name in values}
@@ -60,25 +69,35 @@ class Queries:
             raise BadGoal(*error.problems) from None
 
     def _compiled(self, text: str, passed: tuple[str, ...], written: Mapping[str, Value]) -> Query:
-        key = text, passed, *written.items()
+        key = text.span if isinstance(text, tree.Question) else text, passed, *written.items()
         query = self._kept.pop(key, None)
         if query is None:
-            goals, rulebook = _parsed(text)[0], self.compiler.rulebook
+            (goals, _, order), rulebook = _parsed(text), self.compiler.rulebook
             if passed or written:
                 goals = bind(goals, passed, written)
                 rulebook = dataclasses.replace(rulebook, axes=(*rulebook.axes, *passed))
             rulebook, columns = rulebook.with_query(goals, self.dialect)
-            query = Query(self.compiler.above(rulebook), columns, goals=goals)
+            query = Query(self.compiler.above(rulebook), columns, goals=goals, order=order)
             if len(self._kept) >= _QUERIES_KEPT:
                 del self._kept[next(iter(self._kept))]
         self._kept[key] = query
         return query
 
 
+def _parsed(text: str) -> _Parsed:
+    if isinstance(text, tree.Question):
+        return text.goals, _named(text.goals), tree.Order()
+    return _parsed_text(text)
+
+
 @lru_cache(_QUERIES_KEPT)
-def _parsed(text: str) -> tuple[tuple[tree.Goal, ...], frozenset[str]]:
-    goals = parse_query(Source("<query>", text))
-    return goals, frozenset(var.name for var in tree.variables(goals)) - {"_"}
+def _parsed_text(text: str) -> _Parsed:
+    goals, order = parse_ordered_query(Source("<query>", text))
+    return goals, _named(goals), order
+
+
+def _named(goals: tuple[tree.Goal, ...]) -> frozenset[str]:
+    return frozenset(var.name for var in tree.variables(goals)) - {"_"}
 
 
 def call(compiler: Compiler, node: core.Node, session: Session, *args: Value) -> Collection[Any]:

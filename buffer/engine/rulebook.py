@@ -9,13 +9,11 @@ from ..errors import Diagnostic
 from ..syntax import tree
 from . import core
 from .functions import BUILT_IN, Function
-from .layer import LIBRARY, Dialect, Layer
+from .layer import LIBRARY, QUERY, Dialect, Layer
 from .passes import PASSES
 from .warnings import warnings_about
 
 __all__ = ["LIBRARY", "QUERY", "Dialect", "Rulebook"]
-
-QUERY = "?"
 
 
 @dataclasses.dataclass(eq=False)
@@ -34,6 +32,16 @@ class Rulebook:
     warnings: tuple[Diagnostic, ...] = ()
     rewritten: Mapping[str, core.Predicate] = dataclasses.field(default_factory=dict)
     private_axes: tuple[str, ...] = ()  # those of `axes` that only a library may name
+
+    @property
+    def listed(self) -> dict[str, str]:
+        """`public`, under the names to show: `p$2` is `p/2`, and an earlier form is left out."""
+        names = {name.replace("$", "/"): full_name for name, full_name in self.public.items()}
+        return {
+            name: names[name]
+            for name in names
+            if name.partition("/")[2].isdigit() or "/" not in name
+        }
 
     def extend(
         self,

@@ -11,6 +11,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from ..common.interrupts import stop_if_cancelled
+from ..common.values import Compound
 from ..errors import BadArgument, BudgetExceeded
 from ..text import brief
 from .table import Table, picker
@@ -18,6 +19,14 @@ from .table import Table, picker
 STEPS_BETWEEN_CHECKS = 1024
 MOST_ANSWERS = 1_500_000
 CHARACTERS_PER_ROW = 100  # about the memory of a row, so the row budget bounds growing text too
+ITEMS_PER_ROW = 10
+
+
+def rows_in(value: Any) -> int:
+    """How many rows a text or a list counts for."""
+    if type(value) is Compound:
+        return len(value.parts) // ITEMS_PER_ROW
+    return len(value) // CHARACTERS_PER_ROW if type(value) is str else 0
 
 
 class Budget(NamedTuple):

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from . import core
 from .best import Frontier
+from .choosing import Choices, Chooser
 from .core import split_head
 from .generate import Compiled, recall
 from .joins import Joins, Linker, Scope
@@ -111,6 +112,7 @@ class _Tabling(Loop):
     ):
         super().__init__(entry, plans, linker, delegate)
         self.frontiers = {node: f"frontier{self.numbers[node]}" for node in ranked}
+        self.functions = [node for node in ranked if linker.predicates[node[0]].is_function]
         self.entry = entry
         self.idents = idents
         self.cuts: list[_Cut] = []
@@ -131,27 +133,14 @@ class _Tabling(Loop):
             bound |= core.variables([goal])
 
     def write(self) -> Compiled:
-        out, queues = self.out, []
-        for number in self.numbers.values():
-            out.line(f"table{number} = {{}}; demands{number} = []; answers{number} = []")
-            queues += [f"demands{number}", f"answers{number}"]
-        for number in range(len(self.cuts)):
-            out.line(f"seen{number} = set(); arrivals{number} = []")
-            out.line(f"waiting{number} = {{}}; offered{number} = {{}}")
-            queues.append(f"arrivals{number}")
-        for (name, _), frontier in self.frontiers.items():
-            predicate = out.constant(self.joins.linker.predicates[name])
-            out.line(f"{frontier} = {out.constant(Frontier)}({predicate}, s)")
-        self.demand(self.entry, self.parameters)
+        out = self.out
         with out.block():
-            self.begin_rounds([*queues, *self.frontiers.values()])
-            self.advance_frontiers(queues)
-            for node in self.plans:
-                self.meet_demands(node)
-            for cut in self.cuts:
-                self.admit_arrivals(cut)
-            for node in self.plans:
-                self.offer_answers(node)
+            if self.functions:
+                out.line(f"choices = {out.constant(Choices)}()", "while True:")
+                out.indent += 1
+            self.run()
+            if self.functions:
+                out.line("if choices.is_done(): break", "choices.begin()")
         for node in self.frontiers:
             self.keep_best(node)
         out.line("s.charge(n, 0)")
@@ -160,6 +149,38 @@ class _Tabling(Loop):
             out.line(f"for call, rows in table{number}.items(): {remember}")
         out.line("return s.memo[key]")
         return out.finish(self.parameters, recall(self.idents[self.entry], self.parameters))
+
+    def run(self) -> None:
+        out, queues = self.out, []
+        for number in self.numbers.values():
+            out.line(f"table{number} = {{}}; demands{number} = []; answers{number} = []")
+            queues += [f"demands{number}", f"answers{number}"]
+        for number in range(len(self.cuts)):
+            out.line(f"seen{number} = set(); arrivals{number} = []")
+            out.line(f"waiting{number} = {{}}; offered{number} = {{}}")
+            queues.append(f"arrivals{number}")
+        for node, frontier in self.frontiers.items():
+            out.line(f"{frontier} = {self.new_frontier(node)}")
+        self.demand(self.entry, self.parameters)
+        with out.block():
+            self.begin_rounds([*queues, *self.frontiers.values()])
+            self.advance_frontiers(queues)
+            for node in self.plans:
+                self.meet_demands(node)
+            for node in self.functions:
+                self.attempt_clauses(node)
+            for cut in self.cuts:
+                self.admit_arrivals(cut)
+            for node in self.plans:
+                self.offer_answers(node)
+
+    def new_frontier(self, node: core.Node) -> str:
+        out, predicate = self.out, self.joins.linker.predicates[node[0]]
+        if node not in self.functions:
+            return f"{out.constant(Frontier)}({out.constant(predicate)}, s)"
+        keyed = len(node[1]) == len(predicate.modes[0]) - 1
+        name, clauses = out.constant(node[0]), len(self.plans[node])
+        return f"{out.constant(Chooser)}(choices, {name}, {clauses}, {keyed})"
 
     def demand(self, node: core.Node, values: Sequence[str]) -> None:
         number = self.numbers[node]
@@ -190,9 +211,10 @@ class _Tabling(Loop):
         row = self.out.assign("row", pack([head[i] for i in core.outputs(len(head), inputs)]))
         return rows, row
 
-    def answer(self, node: core.Node, head: Sequence[str]) -> None:
+    def answer(self, node: core.Node, head: Sequence[str], by: core.Clause | None = None) -> None:
         if node in self.frontiers:
-            self.out.line(f"{self.frontiers[node]}.offer({as_tuple(head)})")
+            clause = f", {self.plans[node].index(by)}" if by and node in self.functions else ""
+            self.out.line(f"{self.frontiers[node]}.offer({as_tuple(head)}{clause})")
             return
         number = self.numbers[node]
         rows, row = self.table_entry(node, head)
@@ -214,11 +236,27 @@ class _Tabling(Loop):
                     out.open_for(pack([name for name in head if name not in passed]), "known")
                     self.answer(node, head)
                 out.line("continue")
+            if node in self.functions:
+                out.line(f"{self.frontiers[node]}.demand({as_tuple(passed)})")
+                return
             for plan in self.plans[node]:
-                with out.block():
-                    scope: Scope = {}
-                    self.joins.match(split_head(plan, inputs)[0], passed, scope)
-                    self.run_from(node, plan, 0, scope)
+                self.start(node, plan, passed)
+
+    def attempt_clauses(self, node: core.Node) -> None:
+        """A function's clauses are tried one at a time, as its chooser says."""
+        passed = [self.out.fresh("v") for _ in node[1]]
+        with self.out.block():
+            self.drain(f"{self.frontiers[node]}.attempts", f"clause, {as_tuple(passed)}")
+            for number, plan in enumerate(self.plans[node]):
+                with self.out.block():
+                    self.out.open_if(f"clause == {number}")
+                    self.start(node, plan, passed)
+
+    def start(self, node: core.Node, plan: core.Clause, passed: Sequence[str]) -> None:
+        with self.out.block():
+            scope: Scope = {}
+            self.joins.match(split_head(plan, node[1])[0], passed, scope)
+            self.run_from(node, plan, 0, scope)
 
     def run_from(self, node: core.Node, plan: core.Clause, start: int, scope: Scope) -> None:
         """Write a rule's goals from `start` up to its next cut, or to its end."""
@@ -229,7 +267,7 @@ class _Tabling(Loop):
                 plan.body[start:],
                 scope,
                 core.names(plan.head),
-                lambda inner: self.answer(node, joins.values(plan.head, inner)),
+                lambda inner: self.answer(node, joins.values(plan.head, inner), plan),
             )
             return
 

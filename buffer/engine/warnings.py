@@ -15,6 +15,7 @@ def warnings_about(rule: tree.Rule) -> Iterator[Diagnostic]:
     yield from _arithmetic_on_text(rule)
     yield from _extreme_of_one(rule)
     yield from _lower_case_variable(rule)
+    yield from _backspace_in_pattern(rule)
 
 
 def _singletons(rule: tree.Rule) -> Iterator[Diagnostic]:
@@ -51,6 +52,15 @@ def _extreme_of_one(rule: tree.Rule) -> Iterator[Diagnostic]:
             message = f"`{node.name}` of one value is that value"
             hint = f"To range over goals, write `N = {node.name}(X) {{ thing(X) }}`."
             yield Diagnostic("warning", message, node.span, hint)
+
+
+def _backspace_in_pattern(rule: tree.Rule) -> Iterator[Diagnostic]:
+    for node in tree.walk(rule.body):
+        if isinstance(node, tree.Atom | tree.Call) and node.name == "matches":
+            for pattern in node.args[1:]:
+                if isinstance(pattern, tree.Const) and "\b" in str(pattern.value):
+                    hint = "For the edge of a word, write `\\\\b`."
+                    yield Diagnostic("warning", "`\\b` in text is a backspace", pattern.span, hint)
 
 
 def _lower_case_variable(rule: tree.Rule) -> Iterator[Diagnostic]:

@@ -53,13 +53,13 @@ def rule_views(rules: Iterable[tree.Rule], book: Rulebook) -> Iterator[Consumer]
     """One for each predicate that has a rule. A table of constants reads nothing of the world."""
     by_name = defaultdict(list)
     for rule in rules:
-        if rule.body:
+        if rule.body and rule.head.name.replace("$", "/") in book.listed:
             by_name[rule.head.name].append(rule)
     for name, own in sorted(by_name.items()):
         predicate = book.predicates[book.public[name]]
         listable = any("+" not in mode[len(predicate.axes) :] for mode in predicate.modes)
         columns = ", ".join(f"V{column}" for column in range(predicate.arity))
-        goal = f"{name}({columns})" if columns else name
+        goal = name.partition("$")[0] + (f"({columns})" if columns else "")
         text = "\n".join(rule.span.text for rule in own)
         yield Consumer(name, "rule", goal if listable else None, text, [r.body for r in own], {})
 

@@ -41,7 +41,7 @@ def ask(
 @tool(
     "Run a Datalog query",
     if_cut="Lower `limit` and page with `offset`, or add goals.",
-    gives=(Rows, {"total": int}),
+    gives=(Rows, {"total": int, "warnings": list[str]}),
 )
 def query(
     world: World | Reader,
@@ -54,14 +54,17 @@ def query(
     Variables start with a capital, and commas join goals. Predicates: state(E, A, V),
     fact(Id, E, A, V), inside(X, Container), passage(A, B), reachable(A, B), same(X, Y),
     conflicted(E, A), event(Ev, Kind, T), participant(Ev, Role, Who), causes(Cause, Effect),
-    frame(F), and the world's own. Also `not`, comparisons, and `N = count { goals }`. Rules
-    cannot be defined here. `state(E, kind, K)` lists the things whose kind is known."""
+    frame(F), and the world's own. Also `not`, `;` for or, comparisons, `N = count { goals }`, and
+    at the end `order by N desc`. Rules cannot be defined here.
+    `state(E, kind, K)` lists the things whose kind is known."""
     found = world.query(goal, **perspective)
     page = found.like(found.rows[offset : offset + limit])
     left = max(0, len(found) - offset - len(page))
     cut = [f"{left:,} more rows follow: raise `offset` by the number that you got"] if left else []
     heading = f"{len(page):,} of {len(found):,} rows:\n" if len(page) < len(found) else ""
-    return Said(f"{heading}{page}", page.to_dict() | {"total": len(found), "cut": cut})
+    warnings = [f"{warning.message}. {warning.hint}" for warning in found.warnings]
+    text = "\n".join([f"{heading}{page}", *(f"warning: {warning}" for warning in warnings)])
+    return Said(text, page.to_dict() | {"total": len(found), "cut": cut, "warnings": warnings})
 
 
 @tool(

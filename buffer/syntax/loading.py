@@ -23,8 +23,12 @@ def text_source(name: str, text: str, syntax: object = None) -> Source:
 
 
 def parse_source(source: Source) -> list[tree.Statement]:
+    return _parse(source)[0]
+
+
+def _parse(source: Source) -> tuple[list[tree.Statement], list[tree.Question]]:
     if source.syntax == "datalog":
-        return parse_program(source)
+        return parse_program(source), []
     from .pydatalog import parse_pydatalog
 
     return parse_pydatalog(source)
@@ -70,6 +74,8 @@ class Loader:
 
     def __init__(self) -> None:
         self._statements: list[tree.Statement] = []
+        self.questions: list[tree.Question] = []
+        self.has_pydatalog = False
         self._loaded: set[str] = set()
         self._offered: dict[Source, set[str]] = {}
 
@@ -93,7 +99,10 @@ class Loader:
         """Load a source; returns it and the files that it included. `files=False` forbids any."""
         self._loaded.add(os.path.realpath(source.name))
         read = [source]
-        for statement in parse_source(source):
+        statements, questions = _parse(source)
+        self.questions += questions
+        self.has_pydatalog |= source.syntax == "pydatalog"
+        for statement in statements:
             if isinstance(statement, tree.Directive) and statement.name == "include":
                 for name in statement.args if files else ():
                     read += self._include(Path(source.name).parent / name, statement)

@@ -33,11 +33,20 @@ _HABITS = (
     (r"", r"(?<![\w:])(NOT|Not)\s*\Z", "Negation is written `not goal`, in lower case."),
     (r"", r"\Anot\s*\Z", "A rule can only make something true. `not` belongs after `:-`."),
     (r"&|(?i:and)\b", "", "Goals are joined with a comma."),
-    (r";|\||(?i:or)\b", "", "For `or`, write two rules with the same head."),
+    (
+        r";",
+        rf"\A{_NAME}\([^()]*\)\s*\Z",
+        "A rule has one head, and each fact ends with a full stop.",
+    ),
+    (r"\||(?i:or)\b", "", "`or` is written `;`, as in `n(X), (X < 2 ; X > 3)`."),
     (r"#|//|/\*|--", "", "A comment starts with `%`."),
     (r"is\b", r"\b[A-Z_]\w*\s*\Z", "Arithmetic needs only `=`, as in `X = Y + 1`."),
-    (r"in\b", r"\b[A-Z_]\w*\s*\Z", "To range over values, list them as facts: `size(1). size(2).`"),
-    (r"\[", "", "A list cannot be written. Give each member a fact, or use `list(X) { … }`."),
+    (r"in\b", r"\b[A-Z_]\w*\s*\Z", "To range over values, write `X = each([1, 2])`."),
+    (
+        r"\[",
+        r"\w\Z",
+        "A list's item is `get(List, 0)`, and `[A, B | Rest] = List` takes one apart.",
+    ),
     (r"\?-", "", "A query is not part of a program: ask it with `query`, `--query` or the REPL."),
     (r"[?$]\w", "", "A variable is a word that starts with a capital, such as `Who`."),
     (r"\?", "", "Leave the `?` out. A statement ends with a full stop, and a query needs no mark."),
@@ -139,6 +148,13 @@ def _expectation(expected: set[str]) -> str:
         return "A value or a variable should come here."
     if "DECL" in expected:
         return "A fact or a rule should start here, with a predicate's name."
-    signs = {"COMMA": "`,`", "RPAR": "`)`", "RBRACE": "`}`", "DOT": "`.`", "WORD": "a name"}
+    signs = {
+        "COMMA": "`,`",
+        "RPAR": "`)`",
+        "RBRACE": "`}`",
+        "RSQB": "`]`",
+        "DOT": "`.`",
+        "WORD": "a name",
+    }
     wanted = [sign for name, sign in signs.items() if name in expected]
     return f"Expected {' or '.join(wanted)}." if wanted else ""

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from lark import Token, Tree, UnexpectedInput
 
-from ..common.values import FALSE, TRUE, plain_number, read_decimal
+from ..common.values import FALSE, TRUE, list_of, plain_number, read_decimal
 from ..errors import BadArgument, Diagnostic, RuleError
 from ..text import Source, Span
 from . import tree
@@ -22,6 +22,7 @@ MAX_DEPTH = 100
 MAX_SOURCE = 50_000_000
 MAX_ERRORS = 20
 
+_NOT_NAMES = tree.OPERATORS | {tree.LIST, tree.LIST_WITH_REST}
 _STATEMENT_END = re.compile(r"\.[ \t]*(?:%[^\n]*)?\r?(?:\n|\Z)")
 _NEXT_STATEMENT = re.compile(r"(?:[ \t]*(?:%[^\n]*)?\r?\n)+(?=[\w.])")
 
@@ -72,14 +73,18 @@ def _problems_before(error: Span, offset: int) -> list[Diagnostic]:
 
 
 def parse_query(source: Source) -> tuple[tree.Goal, ...]:
-    """Goals separated by commas; `?-` before and a full stop after are optional."""
+    return parse_ordered_query(source)[0]
+
+
+def parse_ordered_query(source: Source) -> tuple[tuple[tree.Goal, ...], tree.Order]:
+    """Goals, and then perhaps `order by` and `limit`. `?-` and a full stop are optional."""
     check_size(source)
     try:
         parsed = _parse(source.text, "query")
     except UnexpectedInput as error:
         raise RuleError(explain(error, source, 0, query=True)) from None
-    goals: tuple[tree.Goal, ...] = _Builder(source, 0).build(parsed.children[0])
-    return goals
+    goals, *parts = map(_Builder(source, 0).build, parsed.children)
+    return goals, tree.Order(**dict(parts))
 
 
 def _parse(text: str, start: str) -> Tree[Token]:
@@ -104,7 +109,7 @@ class _Builder:
     def __init__(self, source: Source, offset: int) -> None:
         self.source = source
         self.offset = offset
-        self.goals = 0
+        self.size = 0
 
     def build(self, node: Any, depth: int = 0) -> Any:
         if isinstance(node, Token):
@@ -174,15 +179,39 @@ class _Builder:
         )
         return tree.Directive(keyword[1:], args, self.span(keyword, rest[-1]))
 
-    def body(self, *goals: tree.Goal) -> tuple[tree.Goal, ...]:
-        self.goals += len(goals)
-        if self.goals > MAX_GOALS:
+    def order(self, _keyword: Token, *keys: tree.SortKey) -> tuple[str, Any]:
+        return "keys", keys
+
+    def sort_key(self, column: tree.Term, direction: str = "") -> tree.SortKey:
+        return tree.SortKey(column.span.text, direction.lower() == "desc")
+
+    def limit(self, _keyword: Token, most: Token) -> tuple[str, Any]:
+        if not most.isdigit() or len(most) > 18:
+            self.fail(most, "a limit is a whole number of rows", "Write `limit 10`.")
+        return "limit", int(most)
+
+    def body(self, *branches: tuple[tree.Goal, ...]) -> tuple[tree.Goal, ...]:
+        if len(branches) == 1:
+            return branches[0]
+        return (tree.Either(branches, self.span(branches[0][0], branches[-1][-1])),)
+
+    def goals(self, *parts: Any) -> tuple[tree.Goal, ...]:
+        goals = tuple(goal for part in parts for goal in (part if type(part) is tuple else [part]))
+        self.size += len(parts)
+        if self.size > MAX_GOALS:
             self.fail(goals[-1], f"a rule may have at most {MAX_GOALS} goals", "Split it in two.")
         return goals
 
+    def bracketed(self, opening: Token, body: Any, closing: Token) -> Any:
+        is_either = len(body) == 1 and isinstance(body[0], tree.Either)
+        return body[0]._replace(span=self.span(opening, closing)) if is_either else body
+
+    def bracketed_negation(self, keyword: Token, _: Token, body: Any, closing: Token) -> tree.Not:
+        return self.negation(keyword, body, closing)
+
     def atom(self, term: tree.Term, shift: Any = None) -> tree.Atom:
         args: tuple[tree.Term, ...] = ()
-        if isinstance(term, tree.Call) and term.name not in tree.OPERATORS:
+        if isinstance(term, tree.Call) and term.name not in _NOT_NAMES:
             name, args = term.name, term.args
         elif (
             isinstance(term, tree.Const) and term.value == term.span.text and ":" not in term.value
@@ -225,6 +254,24 @@ class _Builder:
 
     def group(self, opening: Token, inner: tree.Term, closing: Token) -> tree.Term:
         return inner._replace(span=self.span(opening, closing))
+
+    def listed(self, opening: Token, *rest: Any) -> tree.Term:
+        *parts, closing = rest
+        span = self.span(opening, closing)
+        terms = tuple(part for part in parts if not isinstance(part, Token))
+        if len(terms) == len(parts):
+            made = tree.listed(terms, span)
+            try:
+                return (
+                    made._replace(value=list_of(made.value.parts))
+                    if isinstance(made, tree.Const)
+                    else made
+                )
+            except BadArgument as error:
+                self.fail(made, str(error))
+        first = tree.listed(terms[:-1], span)
+        items = first.args if isinstance(first, tree.Call) else terms[:-1]
+        return tree.Call(tree.LIST_WITH_REST, (*items, terms[-1]), span)
 
     def call(self, name: Token, _opening: Token, *rest: Any) -> tree.Call:
         if is_variable(name):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..common.values import Value
+from ..common.ids import is_id
+from ..common.values import Compound, Value
 from ..text import Span
 
 OPERATORS = frozenset({"+", "-", "*", "/", "//", "**", "%"})
+LIST, TUPLE, LIST_WITH_REST = "$list", "$tuple", "$cons"  # `[A, B]`, `(A, B)` and `[A | Rest]`
 
 
 class Var(NamedTuple):
@@ -79,6 +81,13 @@ class Not(NamedTuple):
     scoped: bool = False
 
 
+class Either(NamedTuple):
+    """`goals ; goals`."""
+
+    branches: tuple[tuple[Goal, ...], ...]
+    span: Span
+
+
 class Rule(NamedTuple):
     head: Atom
     body: tuple[Goal, ...]
@@ -89,18 +98,20 @@ class Rule(NamedTuple):
 class Column(NamedTuple):
     """`mode` is `+` if a caller must bind the column, `-` if it is always computed, else empty.
 
-    With an `order`, the predicate keeps only the column's least or greatest value.
+    With an `order`, the predicate keeps one value of the column: the least, the greatest, or
+    that of the last rule that gives any.
     """
 
     name: str
     mode: str
-    order: Literal["min", "max"] | None = None
+    order: Literal["min", "max", "last"] | None = None
 
 
 class Declaration(NamedTuple):
     name: str
     columns: tuple[Column, ...]
     span: Span
+    implied: bool = False  # nobody wrote it, so it does not say what a caller must bind
 
 
 class Directive(NamedTuple):
@@ -109,8 +120,32 @@ class Directive(NamedTuple):
     span: Span
 
 
+class SortKey(NamedTuple):
+    column: str
+    descending: bool = False
+
+
+class Order(NamedTuple):
+    """How a query's rows are sorted, and how many are kept."""
+
+    keys: tuple[SortKey, ...] = ()
+    limit: int | None = None
+
+
+class Question(str):
+    """A query that a program holds: its text, and the goals that the text stands for."""
+
+    goals: tuple[Goal, ...]
+    span: Span
+
+    def __new__(cls, goals: tuple[Goal, ...], span: Span) -> Question:
+        made = super().__new__(cls, " ".join(span.text.split()))
+        made.goals, made.span = goals, span
+        return made
+
+
 Term: TypeAlias = Var | Const | Axis | Call | Aggregate
-Goal: TypeAlias = Atom | Compare | Not
+Goal: TypeAlias = Atom | Compare | Not | Either
 Statement: TypeAlias = Rule | Declaration | Directive
 Node: TypeAlias = Term | Goal
 
@@ -127,6 +162,8 @@ def children(node: Node) -> tuple[Node, ...]:
             return node.left, node.right
         case Not():
             return node.body
+        case Either():
+            return tuple(goal for branch in node.branches for goal in branch)
     return ()
 
 
@@ -148,10 +185,21 @@ def has_own_scope(node: Node) -> bool:
     return isinstance(node, Aggregate) or (isinstance(node, Not) and node.scoped)
 
 
+def outermost_variables(nodes: Iterable[Node]) -> list[Var]:
+    """Those that are not some aggregate's own. What is ranked or summed up to is seen outside."""
+    found: list[Var] = []
+    for node in walk(nodes, has_own_scope):
+        if isinstance(node, Aggregate) and node.name in ("rank", "running_sum"):
+            found += variables(node.args, has_own_scope)
+        elif isinstance(node, Var):
+            found.append(node)
+    return found
+
+
 def named_variables(goals: Iterable[Goal]) -> list[Var]:
     """The variables that a query reports, in order of first appearance."""
     goals = tuple(goals)
-    shown = {var.name for var in variables(goals, has_own_scope) if var.name[0] not in "_$"}
+    shown = {var.name for var in outermost_variables(goals) if var.name[0] not in "_$"}
     first: dict[str, Var] = {}
     for var in variables(goals):
         if var.name in shown:
@@ -159,24 +207,51 @@ def named_variables(goals: Iterable[Goal]) -> list[Var]:
     return list(first.values())
 
 
-def renamed(goals: Iterable[Goal], names: Mapping[str, str]) -> tuple[Goal, ...]:
-    """The goals, with some of the predicates that they call changed for others."""
+def listed(parts: Sequence[Term], span: Span) -> Const | Call:
+    """A list. Its ids are left unquoted, so that in a world each stands for its representative."""
+    parts = [
+        part._replace(quoted=False) if isinstance(part, Const) and _holds_id(part) else part
+        for part in parts
+    ]
+    values = [part.value for part in parts if isinstance(part, Const) and not _holds_id(part)]
+    whole = len(values) == len(parts)
+    return Const(Compound(tuple(values)), span) if whole else Call(LIST, tuple(parts), span)
+
+
+def _holds_id(constant: Const) -> bool:
+    return type(constant.value) is str and (
+        is_id(constant.value) if constant.quoted else ":" in constant.value
+    )
+
+
+def renamed(goals: Iterable[Goal], name_of: Callable[[Atom], str]) -> tuple[Goal, ...]:
+    """The goals, with the predicates that they call changed for others."""
 
     def term(given: Term) -> Term:
         if isinstance(given, Aggregate):
-            return given._replace(body=renamed(given.body, names))
+            return given._replace(body=renamed(given.body, name_of))
         return (
             given._replace(args=tuple(map(term, given.args))) if isinstance(given, Call) else given
         )
 
     def goal(given: Goal) -> Goal:
         if isinstance(given, Atom):
-            return given._replace(name=names.get(given.name, given.name))
+            return given._replace(name=name_of(given), args=tuple(map(term, given.args)))
         if isinstance(given, Compare):
             return given._replace(left=term(given.left), right=term(given.right))
-        return given._replace(body=renamed(given.body, names))
+        if isinstance(given, Either):
+            return given._replace(branches=tuple(renamed(b, name_of) for b in given.branches))
+        return given._replace(body=renamed(given.body, name_of))
 
     return tuple(map(goal, goals))
+
+
+def alternatives(rule: Rule) -> list[Rule]:
+    """`p :- a ; b.` is `p :- a.` and `p :- b.`"""
+    match rule.body:
+        case [Either(branches)]:
+            return [rule._replace(body=branch) for branch in branches]
+    return [rule]
 
 
 def defined_by(statement: Statement) -> str:
@@ -187,6 +262,11 @@ def defined_by(statement: Statement) -> str:
 
 def with_names(statement: Statement, names: Mapping[str, str]) -> Statement:
     if isinstance(statement, Rule):
-        head = statement.head._replace(name=names.get(statement.head.name, statement.head.name))
-        return statement._replace(head=head, body=renamed(statement.body, names))
+        return rule_renamed(statement, lambda atom: names.get(atom.name, atom.name))
     return statement._replace(name=names.get(statement.name, statement.name))
+
+
+def rule_renamed(rule: Rule, name_of: Callable[[Atom], str]) -> Rule:
+    head, *body = renamed((rule.head, *rule.body), name_of)
+    assert isinstance(head, Atom)
+    return rule._replace(head=head, body=tuple(body))

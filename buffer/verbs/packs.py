@@ -17,7 +17,6 @@ from ..syntax.loading import Loader
 from ..text import Source
 from ..world.dialect import WorldDialect
 from ..world.reasoner import View
-from ..world.time_columns import TimeColumns
 from .why.folding import WorldProver
 
 
@@ -25,7 +24,7 @@ from .why.folding import WorldProver
 def _compiled(standard: Compiler, name: str) -> Compiler:
     loader = Loader()
     loader.add(Source("<pack>", f".use {name}."))
-    dialect = WorldDialect(TimeColumns(), lambda: PLAIN)  # these packs spell no dates
+    dialect = WorldDialect((), lambda: PLAIN)  # these packs spell no dates
     return standard.above(standard.rulebook.extend(loader.statements, dialect=dialect))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from datetime import date
+from functools import partial
 from typing import Any, Unpack
 
 from ..common.ids import WORLD
@@ -12,6 +13,8 @@ from ..common.rows import Rows
 from ..common.times import ALWAYS
 from ..engine.functions import Function, from_python
 from ..engine.parameters import Params
+from ..engine.queries import Query
+from ..engine.sorting import OrderBy
 from ..errors import Diagnostic
 from ..log.record import RULES, VALUE
 from ..world.access import (
@@ -26,21 +29,33 @@ from ..world.access import (
 )
 from ..world.functions import Functions, guarded
 from ..world.items import Draft, checked_text
-from ..world.perspective import Perspective
+from ..world.perspective import Axes, Perspective
 from ..world.reasoner import View
 from ..world.rulesets import RuleText
+from .warnings import about_query, about_rules
 
 
-def run_query(view: View, goals: str, params: Params | None = None) -> Rows:
+def prepared(view: View, goals: str, params: Params | None = None) -> Query:
     if isinstance(params, Mapping):
         params = {
             name: view.chronology.read(value) if isinstance(value, date) else value
             for name, value in params.items()
         }
-    query = view.queries().get(goals, params)
+    return view.queries().get(goals, params)
+
+
+def run_query(view: View, query: Query) -> Rows:
     found = query.run(view.session, view.axes._asdict())
     sorts = view.time_columns().variables(query.goals)
     return Rows.of(query.columns, found, view.chronology, sorts)
+
+
+def _warnings(world: Readable, asked: Query, axes: Axes, head: int) -> list[Diagnostic]:
+    """As things stood when the query ran."""
+    with reading(world, {}) as view:
+        if view.reasoner.index.head != head:
+            axes = axes._replace(asserted_as_of=min(head, axes.asserted_as_of))
+        return about_query(view.at(**axes._asdict()), asked)
 
 
 def query(
@@ -48,6 +63,8 @@ def query(
     goals: str,
     params: Params | None = None,
     *,
+    order_by: OrderBy = None,
+    limit: int | None = None,
     max_rows: float | None = None,
     max_seconds: float | None = None,
     **perspective: Unpack[Perspective],
@@ -55,11 +72,14 @@ def query(
     """The values of the goals' named variables, in order of appearance, sorted.
 
     `params` give variables their values as data, as if they were written in the goals; those
-    variables are not reported.
+    variables are not reported. `order_by` is such as "N desc, Who", and `limit` keeps only the
+    first rows. The result's `warnings` tell of misspelt attributes and disputed keys.
     """
     with reading(world, perspective) as view:
         view.session.start(reasoner_of(world).budget.adjusted(max_rows, max_seconds))
-        return run_query(view, goals, params)
+        asked = prepared(view, goals, params).ordered(order_by, limit)
+        later = partial(_warnings, world, asked, view.axes, view.reasoner.index.head)
+        return run_query(view, asked).warned_by(later)
 
 
 def add_rules(
@@ -83,7 +103,8 @@ def add_rules(
         given = guarded(reasoner_of(world), from_python(functions))
         known = rules.functions | given
         saved = view_of(world).saved_rules()
-        warnings = rules.compile(saved, [*rules.added, new], known).compiler.rulebook.warnings
+        rulebook = rules.compile(saved, [*rules.added, new], known).compiler.rulebook
+        warnings = about_rules(view_of(world), rulebook)
         if save:
             _save(world, new, known)
         added = rules.added if save or new in rules.added else [*rules.added, new]

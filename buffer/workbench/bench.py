@@ -13,6 +13,7 @@ from ..errors import Diagnostic
 from ..log.names import ids_like
 from ..syntax.loading import Loader
 from ..text import Source
+from ..verbs.warnings import about_rules
 from ..world.access import fork, locked, reading, reasoner_of, view_of
 from ..world.rulesets import RuleText
 from .plans import describe
@@ -27,7 +28,7 @@ def predicates(world: World) -> dict[str, Predicate]:
     """Every predicate that a goal may name."""
     with reading(world) as view:
         rulebook = view.queries().compiler.rulebook
-    return {name: rulebook.predicates[full] for name, full in rulebook.public.items()}
+    return {name: rulebook.predicates[full] for name, full in rulebook.listed.items()}
 
 
 def functions(world: World) -> list[str]:
@@ -73,7 +74,7 @@ def replace_rules(world: World, texts: list[RuleText]) -> list[Diagnostic]:
     with locked(world):
         rulesets = reasoner_of(world).rules
         queries = rulesets.replace(view_of(world).saved_rules(), texts, rulesets.functions)
-    return list(dict.fromkeys(queries.compiler.rulebook.warnings))
+        return list(dict.fromkeys(about_rules(view_of(world), queries.compiler.rulebook)))
 
 
 def plan(world: World, goals: str, perspective: Mapping[str, Any]) -> str:

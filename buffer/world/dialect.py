@@ -26,8 +26,9 @@ from .time_columns import Sorts, TimeColumns, sort_of
 # Where each standard predicate has its attribute. The entity comes before it, the value after.
 _ATTRIBUTE_AT = {
     "state": 1, "conflicted": 1, "unresolved": 1, "changed": 1, "default": 1, "during": 1,
-    "fact": 2, "frame_diff": 2,
+    "fact": 2, "frame_diff": 2, "leading": 1, "outranked": 1, "who_knows": 1, "confidence": 1,
 }  # fmt: skip
+_WITHOUT_VALUE = ("conflicted", "unresolved", "changed", "who_knows", "confidence")
 _MEANT = {TIME: "time_meant", PLACE: "place_meant"}
 AS_WRITTEN = "fact"
 Shift = tuple[tree.Setting, ...]
@@ -42,8 +43,15 @@ def _written_id(term: tree.Term) -> str | None:
 
 
 class WorldDialect:
-    def __init__(self, times: TimeColumns, axis: Callable[[], Chronology]) -> None:
-        self.times, self.axis = times, axis
+    def __init__(
+        self, statements: Sequence[tree.Statement], axis: Callable[[], Chronology]
+    ) -> None:
+        self.times, self.axis = TimeColumns(statements), axis
+        own = {name.partition("$")[0] for name in map(tree.defined_by, statements)} - {"default"}
+        self.attribute_at = {name: at for name, at in _ATTRIBUTE_AT.items() if name not in own}
+
+    def respelt(self, atom: tree.Atom) -> list[tree.Term]:
+        return respelt(atom) if atom.name in self.attribute_at else list(atom.args)
 
     def rule(self, rule: tree.Rule) -> tree.Rule:
         rewriter = _Rewriter(self, self.times.variables(rule.body))
@@ -53,12 +61,12 @@ class WorldDialect:
 
     def facts(self, reader: tree.Rule, facts: Sequence[tree.Atom]) -> tuple[tree.Rule, list[Row]]:
         """Facts are stored as written, and the columns that hold ids are read through identity."""
-        rows = [tuple(map(_constant, respelt(fact))) for fact in facts]
+        rows = [tuple(map(_constant, self.respelt(fact))) for fact in facts]
         (table,) = reader.body
         assert isinstance(table, tree.Atom)
         stored, body = list(table.args), []
         for column, arg in enumerate(table.args):
-            if column == _ATTRIBUTE_AT.get(reader.head.name):
+            if column == self.attribute_at.get(reader.head.name):
                 stored[column] = tree.Var(f"$written{column}", arg.span)
                 body.append(_implicit("key_of", stored[column], arg))
             elif any(_written_id(fact.args[column]) for fact in facts):
@@ -73,7 +81,7 @@ class WorldDialect:
             for atom in tree.walk(goals)
             if isinstance(atom, tree.Atom)
             for position, arg in enumerate(atom.args)
-            if position == _ATTRIBUTE_AT.get(atom.name) and isinstance(arg, tree.Var)
+            if position == self.attribute_at.get(atom.name) and isinstance(arg, tree.Var)
         }
 
 
@@ -96,7 +104,7 @@ def respelt(atom: tree.Atom) -> list[tree.Term]:
         except BadArgument:
             return args
         args[at] = written._replace(value=attribute)
-        if swapped and at + 1 < len(args):
+        if swapped and at + 1 < len(args) and atom.name not in _WITHOUT_VALUE:
             args[at - 1], args[at + 1] = args[at + 1], args[at - 1]
     return args
 
@@ -126,6 +134,9 @@ class _Rewriter:
                 left = self.compared(goal.left, goal.op, goal.right, out)
                 right = self.compared(goal.right, goal.op, goal.left, out)
                 out.append(goal._replace(left=left, right=right))
+            elif isinstance(goal, tree.Either):
+                branches = tuple(tuple(self.goals(branch)) for branch in goal.branches)
+                out.append(goal._replace(branches=branches))
             else:
                 out.append(goal._replace(body=tuple(self.goals(goal.body))))
         return out
@@ -186,7 +197,7 @@ class _Rewriter:
     def arguments(
         self, atom: tree.Atom, shift: Shift, out: list[tree.Goal]
     ) -> tuple[tree.Term, ...]:
-        args = respelt(atom)
+        args = self.dialect.respelt(atom)
         for position, arg in enumerate(args):
             written = _written_id(arg)
             if is_parameter(arg):
@@ -196,7 +207,9 @@ class _Rewriter:
                     )
             elif atom.name == AS_WRITTEN:
                 args[position] = tree.Const(written, arg.span) if written else self.term(arg)
-            elif position == _ATTRIBUTE_AT.get(atom.name) and isinstance(arg, tree.Const):
+            elif position == self.dialect.attribute_at.get(atom.name) and isinstance(
+                arg, tree.Const
+            ):
                 args[position] = self.derive("key_of", arg, out if shift else self.constants, shift)
             elif not shift:
                 args[position] = self.term(arg)

@@ -9,8 +9,8 @@ from typing import Protocol
 from ..common.chronology import Chronology
 from ..common.ids import MIND, row_seq
 from ..common.names import id_in_words, letters_apart, likeness, plain_words, sound_of
-from ..common.times import AFTER_ALL, ALWAYS, NEVER
-from ..common.values import Value, to_python
+from ..common.times import AFTER_ALL, ALWAYS, NEVER, Time
+from ..common.values import Value, to_engine, to_python
 from ..errors import BadArgument, QueryError
 from ..log.index import Index
 from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
@@ -74,6 +74,8 @@ class Shared(Protocol):
     chronology: Chronology
     tracking: bool
 
+    def now(self) -> Time: ...
+
 
 class Lookups(CalendarLookups):
     def __init__(self, shared: Shared, confinement: Confinement) -> None:
@@ -83,6 +85,7 @@ class Lookups(CalendarLookups):
         self.confinement = confinement
         self.chronology = shared.chronology
         self.is_tracking = shared.tracking
+        self._now, self.has_read_clock = shared.now, False
         self.arrivals = Arrivals()
         self.hook = ""  # while policies are deciding, with `subjects`: each subject's given fields
         self.subjects: Mapping[Value, Mapping[str, Value]] = {}
@@ -106,6 +109,10 @@ class Lookups(CalendarLookups):
 
     def tracking(self) -> bool:
         return self.is_tracking
+
+    def wall_clock(self) -> Collection[Value]:
+        self.has_read_clock = True
+        return (to_engine(self._now()),)
 
     def horizon(self) -> Collection[Value]:
         return (self.confinement.as_of,)

@@ -189,6 +189,9 @@ class Reasoner:
         view = View(
             self, with_keywords(axes, given, self.chronology) if given else axes, confinement
         )
+        if view.session.source.has_read_clock and not self.busy:  # what followed from it is stale
+            view.session.source.has_read_clock = False
+            view.session.forget()
         view.session.start(self.budget)
         if self.story and not self.busy:
             self.story.find_merges(view.session)

@@ -18,6 +18,7 @@ from ..text import Source, brief
 from .concluding import heads
 from .dialect import WorldDialect
 from .rulings import RulingDialect
+from .shadowing import shadowing
 from .time_columns import TimeColumns
 
 
@@ -83,8 +84,8 @@ class Rulesets:
             )
         except RuleError as error:
             raise RuleError(*map(heads.with_hint, error.problems)) from None
-        rulebook.warnings = dialect.amended(rulebook.warnings)
-        return Queries(self.standard.above(rulebook), WorldDialect(dialect.times, self._axis))
+        rulebook.warnings = (*dialect.amended(rulebook.warnings), *shadowing(statements))
+        return Queries(self.standard.above(rulebook), WorldDialect(statements, self._axis))
 
     def _apart_from_packs(self, statements: list[tree.Statement]) -> list[tree.Statement]:
         """A pack still calls the standard `now`, say, when a user has defined their own."""

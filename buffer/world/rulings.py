@@ -16,7 +16,6 @@ from ..errors import Diagnostic, did_you_mean
 from ..syntax import tree
 from ..text import Span
 from .dialect import WorldDialect
-from .time_columns import TimeColumns
 
 RULING, RULING_ARITY = "ruling", 5
 HOOKS = PRE_ACT, PRE_VALIDATE, PRE_COMMIT = "pre_act", "pre_validate", "pre_commit"
@@ -29,7 +28,7 @@ class RulingDialect(WorldDialect):
         functions: Iterable[str],
         axis: Callable[[], Chronology],
     ) -> None:
-        super().__init__(TimeColumns(statements), axis)
+        super().__init__(statements, axis)
         rules = [statement for statement in statements if isinstance(statement, tree.Rule)]
         self._tests = {*BUILT_IN, *functions} - {rule.head.name for rule in rules}
         self._required = {
@@ -71,6 +70,9 @@ class RulingDialect(WorldDialect):
             elif isinstance(goal, tree.Compare) and goal.op == "=":
                 sides = (goal.left, goal.right), (goal.right, goal.left)
                 terms += [side for side, other in sides if not tree.variables([other])]
+            elif isinstance(goal, tree.Either):
+                everywhere = set.intersection(*map(self._bound_by, goal.branches))
+                terms += [tree.Var(name, goal.span) for name in everywhere]
         return {term.name for term in terms if isinstance(term, tree.Var)} - {"_"}
 
     def amended(self, warnings: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:

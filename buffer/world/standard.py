@@ -29,7 +29,7 @@ _FILES = [
     "reads/family", "reads/evidence", "reads/claims", "reads/scores", "reads/witnessed",
     "concluding", "checks/gate", "checks/judging", "checks/duplicates", "checks/continuity",
     "checks/lives", "checks/sequence", "checks/measures", "reads/story", "reads/shown",
-    "prose/prose", "proofs/explain",
+    "prose/prose", "proofs/explain", "proofs/warnings",
 ]  # fmt: skip
 _SOURCES = "log.dl"
 _THROUGHOUT = {"last_started": "stored"}

@@ -134,6 +134,32 @@ def test_run_against_a_world(fabulog):
     assert "--world" in fabulog("run", "p.dl", "--as-of", 2, status=2).err
 
 
+def test_run_orders_and_limits_and_passes_over_helpers(fabulog):
+    Path("p.dl").write_text("lt(A, B) :- A < B. p(X) :- X = range(9), lt(X, 4).")
+    assert list(json.loads(fabulog("run", "p.dl", "--json").out)) == ["p"]
+    printed = fabulog("run", "p.dl", "--query", "p(X)", "--order-by", "-X", "--limit", 2, "--csv")
+    assert printed.out.split() == ["X", "3", "2"]
+    assert "--query" in fabulog("run", "p.dl", "--limit", 2, status=2).err
+
+
+def test_run_prints_a_pydatalog_scripts_own_queries(fabulog):
+    Path("p.py").write_text("+p(1)\nprint(p(X))\n+p(None)\nprint(p(X))")
+    printed = json.loads(fabulog("run", "p.py", "--json").out)
+    assert {asked: found["rows"] for asked, found in printed.items()} == {
+        "p(X)": [[1]],
+        "p(X) (line 4)": [[1], [None]],
+    }
+
+
+def test_the_repl_warns_of_a_dispute_until_the_attribute_is_declared(fabulog):
+    adding = "".join(f":add person:ada parent_of person:{kid} at=1\n" for kid in ("bo", "cy"))
+    goal = "state(_, parent_of, Kid) order by Kid desc limit 1\n"
+    before = fabulog("repl", typed=adding + goal)
+    after = fabulog("repl", typed=f"{adding}:declare parent_of set_valued\n{goal}")
+    assert (before.out.split()[-1], after.out.split()[-1]) == ("person:bo", "person:cy")
+    assert ":declare parent_of set_valued" in before.err and not after.err
+
+
 def test_the_repl_goes_on_after_errors(fabulog):
     typed = """
         gibberish

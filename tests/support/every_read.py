@@ -21,6 +21,9 @@ violation(odd, E, T, "odd") :- changed(E, K, T), conflicted(E, K) @(as_of=T).
 was(E, K, V, T) :- moment(T), state(E, K, V) @(as_of=T).
 """
 GOALS = [
+    "leading(E, A, V, Id) ; outranked(E, A, V, Id)",
+    "confidence(E, A, Score)",
+    "passage(A, _), passage(_, B), route(A, B, Places)",
     "changes(E, K)", "just_before(T)", "says(W, E, K, V)", "actual(E, K, V)",
     "state(E, _, _), lapsed(E, K, V)",
     "state(E, K, V)", "conflicted(E, K)", "unresolved(E, K)", "fact(Id, E, A, V)", "same(X, Y)",

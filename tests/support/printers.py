@@ -2,7 +2,23 @@
 
 import json
 
-from support.naive import Aggregate, Atom, Compare, Not, Op, Rule, Var
+from support.naive import (
+    Aggregate,
+    Atom,
+    Call,
+    Compare,
+    Either,
+    Grouped,
+    Helper,
+    List,
+    Not,
+    Op,
+    Rule,
+    Sorted,
+    Var,
+)
+
+HELPERS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
 
 def _call(name, args):
@@ -32,6 +48,20 @@ def spell(node, random=None):
         case Aggregate(result, name, arg, body):
             head = _call(name, [spell(arg)] * (name != "count"))
             return f"{spell(result)} = {head} {{ {spell(body, random)} }}"
+        case Either(branches):
+            return f"({' ; '.join(spell(branch, random) for branch in branches)})"
+        case Call(name, args):
+            return _call(name, [spell(arg) for arg in args])
+        case List(items, rest):
+            return f"[{', '.join(map(spell, items))}{f' | {spell(rest)}' if rest else ''}]"
+        case Helper(Compare(op, left, right)):
+            return _call(HELPERS[op], [spell(left), spell(right)])
+        case Grouped(_, aggregate):
+            return spell(aggregate, random)
+        case Sorted(result, name, item, key, descending, body):
+            args = ["2"] * (name == "top") + [spell(item)]
+            args.append(f"{'desc' if descending else 'asc'}({spell(key)})")
+            return f"{spell(result)} = {_call(name, args)} {{ {spell(body, random)} }}"
         case Rule(head, body):
             return f"{spell(head)} :- {spell(body, random)}." if body else f"{spell(head)}."
         case list():
@@ -42,6 +72,7 @@ def spell(node, random=None):
 def to_fabulog(case, random):
     lines = [spell(rule, random) for rule in _rules(case, case.written)]
     lines += [f".decl {_call(name, 'abc'[:arity])}." for name, arity in case.arities.items()]
+    lines += [f"{name}(A, B) :- A {op} B." for op, name in HELPERS.items()]
     return "\n".join(random.sample(lines, len(lines)))
 
 

@@ -16,10 +16,10 @@ Case = namedtuple("Case", "strata arities given written values")
 
 
 def random_case(seed, values=INTEGERS):
-    return _Generator(seed, values).case()
+    return Generator(seed, values).case()
 
 
-class _Generator:
+class Generator:
     def __init__(self, seed, values):
         self.random = random.Random(seed)
         self.pick = self.random.choice
@@ -94,11 +94,14 @@ class _Generator:
         for _ in range(self.pick([1, 1, 2, 2, 3])):
             body.append(self.atom(self.pick(callable_), bound))
         for _ in range(self.pick([0, 0, 1, 1, 2, 3])):
-            body += self.pick([self.computation, self.aggregate, self.tests])(bound, lower)
+            body += self.pick(self.extras())(bound, lower)
         head = [self.known(bound) for _ in range(self.arities[name])]
         if head and self.chance(0.1):
             head[0] = Op("mod", self.expression(bound), 4)
         return Rule(Atom(name, tuple(head)), body)
+
+    def extras(self):
+        return [self.computation, self.aggregate, self.tests]
 
     def known(self, bound):
         return self.pick(bound if bound and self.chance(0.88) else self.values)

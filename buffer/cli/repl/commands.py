@@ -11,6 +11,7 @@ from ...common.ids import CANON
 from ...common.rows import Rows
 from ...common.times import typed
 from ...common.values import from_json
+from ...engine import core
 from ...errors import BadArgument, choose, did_you_mean
 from ...syntax import tree
 from ...syntax.loading import parse_source
@@ -18,6 +19,7 @@ from ...text import Source
 from ...verbs.frames import missing_frame
 from ...workbench import bench, reference
 from ...workbench.words import read_item, read_words
+from ...world import standard
 from ...world.models import Receipt
 from ...world.perspective import AXES
 from .state import Reply, Rules, State
@@ -25,6 +27,7 @@ from .state import Reply, Rules, State
 _TYPE = """\
 where is the gem at 4             a question
 inside(X, place:hall)             a goal; `?-` in front is optional
+moment(T) order by T desc limit 3 a goal's rows in order, and only the first
 has(P, X) :- inside(X, P).        a rule, kept until you leave; it ends with a full stop
 why has(person:ada, obj:gem)      a proof; `why not …` shows what is missing
 ASSERT (…) {by: …, mode: …}       a claim; MUTATE { … } makes several
@@ -98,6 +101,18 @@ def _retract(state: State, text: str) -> Reply:
     return _written(state, state.writable().retract(row, "".join(reason).strip('"')), "Retracted")
 
 
+def _declare(state: State, text: str) -> Reply:
+    """A bare word, such as `set_valued`, stands for the property that can have it."""
+    words, settings = read_words(text)
+    attribute, *words = words or [""]
+    properties = {value: name for name, value, _ in standard.table("declares")}
+    if not words and not settings:
+        raise BadArgument(f"Say how it behaves, as in `:declare {attribute} set_valued`.")
+    for word in words:
+        settings[properties[choose("What is declared", word, properties)]] = word
+    return _written(state, state.writable().declare(attribute, **settings), "Declared")
+
+
 def _load(state: State, text: str) -> Reply:
     file = Path(os.path.expanduser(text.strip("\"'")))
     others = [rules for rules in state.rules if not _is_file(rules, file)]
@@ -146,7 +161,11 @@ def _definition(state: State, name: str) -> str:
     added = [source for text in state.rules.values() for source in text.sources]
     sources = dict.fromkeys([*(span.source for span in spans), *added])
     found = (statement for source in sources for statement in parse_source(source))
-    rules = [s.span.text for s in found if isinstance(s, tree.Rule) and s.head.name == name]
+    rules = [
+        s.span.text
+        for s in found
+        if isinstance(s, tree.Rule) and core.shown_name(s.head.name) == name.partition("/")[0]
+    ]
     return "\n".join(rules) or f"% `{name}` has no rules."
 
 
@@ -211,6 +230,7 @@ COMMANDS = {
     "add": Command("ENTITY ATTRIBUTE VALUE", "adds a fact; fields such as at=3 may follow", _add),
     "end": Command("ENTITY ATTRIBUTE [VALUE]", "says that it stopped; at=5 says when", _end),
     "retract": Command("ROW [REASON]", "says that a row, such as a:12, was wrong", _retract),
+    "declare": Command("ATTRIBUTE HOW", "says how it behaves, as `set_valued` does", _declare),
     "param": Command("NAME VALUE", "gives a value to :NAME in claims", _param),
     "evidence": Command("TEXT", "stores evidence, for claims to cite as :e", _evidence),
     "load": Command("FILE.dl", "adds the rules of a file", _load),

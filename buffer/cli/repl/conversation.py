@@ -50,7 +50,8 @@ class Conversation:
                 return self._add(text, "Added as a fact. To ask, leave off the full stop.")
         if not code.startswith("?-") and (typed.is_goal(code) or code.rstrip(".?") in known):
             text = f"?- {text}"
-        return Reply(self.state.world.ask(text, **self.state.perspective))
+        answer = self.state.world.ask(text, **self.state.perspective)
+        return Reply(answer, warnings=answer.warnings)
 
     def _command(self, text: str) -> Reply:
         name, rest = [*text.removeprefix(":").split(maxsplit=1), "", ""][:2]

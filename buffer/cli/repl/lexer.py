@@ -33,7 +33,7 @@ class FabulogLexer(RegexLexer):
             (rf"{_LETTER}+(?=\(|\s*\{{)", Name.Function),
             (rf"{_LETTER}+", _word),
             (r":-|\?-|[-+*/=<>!]+", Operator),
-            (r"[(){},.]", Punctuation),
+            (r"[(){}\[\],.;|]", Punctuation),
             (r"\s+|.", Text),
         ]
     }

@@ -10,7 +10,7 @@ from ...syntax.rules import parse_program
 from ...text import Source
 from ...workbench.words import masked
 
-_GOAL = re.compile(r"\?-|(not\s+)?\w+\(|not\s*\{|[-\w:.\"]+\s*(!=|[=<>*+]|-\s|/)|\(")
+_GOAL = re.compile(r"\?-|(not\s+)?\w+\(|not\s*[{(]|\[|[-\w:.\"]+\s*(!=|[=<>*+]|-\s|/)|\(")
 _CLAIM = re.compile(
     r"assert\s*\?|assert\s+\(|(?-i:ASSERT)\b|mutate\s*(\{|$)|ensure\s+proposition|create\s+assertion",
     re.IGNORECASE,
@@ -79,8 +79,8 @@ def is_complete(text: str) -> bool:
         return code.endswith(".")
     code = _BEFORE_GOAL.sub("", code, count=1)
     if is_goal(code):
-        still_open = sum(map(code.count, "({")) > sum(map(code.count, ")}"))
-        return code.endswith(".") or not (code.endswith((",", "?-")) or still_open)
+        still_open = sum(map(code.count, "({[")) > sum(map(code.count, ")}]"))
+        return code.endswith(".") or not (code.endswith((",", ";", "?-")) or still_open)
     return True
 
 

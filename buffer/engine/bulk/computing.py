@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, starmap
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ...common.values import Value
 from ..functions import BUILT_IN, Function
-from ..session import CHARACTERS_PER_ROW, Session
+from ..session import Session, rows_in
 from ..table import Row
 from . import tuning
 from .blocks import pairs
@@ -52,7 +52,7 @@ class Computing:
         places, rows = grouped(combined(args, size))
         called = starmap(function.call, self._each([arg.take(rows) for arg in args], len(rows)))
         found = map(self._charged, called) if function.grows else called
-        lists = [list(r) if function.many else () if r is None else (r,) for r in found]
+        lists = self._listed(found) if function.many else [() if r is None else (r,) for r in found]
         counts = np.fromiter(map(len, lists), np.int64, len(lists))
         column = self.numbering.column(chain.from_iterable(lists), int(counts.sum()))
         self._count_values(before)
@@ -61,6 +61,12 @@ class Computing:
             return
         for asking, matching in pairs((counts.cumsum() - counts).take(places), counts.take(places)):
             yield asking, column.take(matching)
+
+    def _listed(self, found: Iterable[Collection[Value]]) -> list[Collection[Value]]:
+        """Ranges cost nothing until they are listed, so they are measured first."""
+        lists = list(found)
+        self.session.check(sum(map(len, lists)))
+        return lists
 
     def _each(self, columns: Sequence[Array], size: int) -> Iterator[Row]:
         values = [self.numbering.values(column) for column in columns]
@@ -84,6 +90,5 @@ class Computing:
             raise Unsuited
 
     def _charged(self, result: Value) -> Value:
-        if type(result) is str:
-            self.session.charge(0, len(result) // CHARACTERS_PER_ROW)
+        self.session.charge(0, rows_in(result))
         return result

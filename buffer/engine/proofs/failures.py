@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from ...errors import BudgetExceeded
 from ...syntax.rules import is_variable
 from ...text import NOWHERE
 from .. import core
+from ..lists import is_part
 from ..plan import Stuck, plan
 from ..rulebook import QUERY
 from .likeness import similar
 from .models import NearMiss, WhyNot
-from .prover import Prover, stored_in
+from .prover import NOTHING_SAYS_SO, Prover, stored_in
 from .spelling import best_column, filled, is_temporary, literal, within
 from .trees import Rule
 from .walk import Atom, Binding, atom_of, unify
@@ -35,7 +36,7 @@ class _Dead(NamedTuple):
 
 def _is_shown(goal: core.Goal) -> bool:
     if isinstance(goal, core.Apply):
-        return not is_temporary(goal.result)
+        return not is_temporary(goal.result) and not is_part(goal)
     return goal.span is not NOWHERE and not (isinstance(goal, core.Lookup) and goal.implicit)
 
 
@@ -50,6 +51,8 @@ def _stand_ins(goals: Iterable[core.Goal]) -> dict[core.Arg, core.Arg]:
 
 class Failures:
     """A host overrides `near_misses` to look further."""
+
+    remarks: ClassVar[Mapping[str, str]] = {}  # on a goal, by kinds of near miss that do say it
 
     def __init__(self, prover: Prover) -> None:
         self.prover = prover
@@ -98,6 +101,8 @@ class Failures:
                 if not any(self.walker.matches(pattern)):
                     for miss in self.near_misses(pattern, leaf=leaf, asked=step is opened[0][0]):
                         step.own_near_misses.append(miss)
+                        if step.note == NOTHING_SAYS_SO and miss.kind in self.remarks:
+                            vars(step)["note"] = self.remarks[miss.kind]
             except BudgetExceeded:
                 text = "the search for near misses ran out of rows or time"
                 step.own_near_misses.append(NearMiss.of("unfinished", text))
@@ -130,8 +135,10 @@ class Failures:
         owner = next((g for g in goals if _is_shown(g) and within(goal.span, g.span)), None)
         text = self.prover.speller.written(owner, dead.binding) if owner else called
         note = f"`{filled(goal.span.text, dead.binding)}` does not fit here"
-        if isinstance(goal, core.Apply) and goal.result not in dead.binding:
+        if isinstance(goal, core.Apply) and goal.result not in dead.binding and not is_part(goal):
             note = f"`{filled(goal.span.text, dead.binding)}` has no value"
+        if isinstance(owner, core.Aggregate) and is_part(goal):  # a rank or the like
+            note, fields["held"] = "it comes out otherwise", self._held(goals, dead)[:-1]
         return WhyNot.of(text, note=_OTHER_HEAD if goal.span is NOWHERE else note, **fields)
 
     def _as_written(self, args: Sequence[core.Arg]) -> Iterator[core.Arg]:
@@ -142,7 +149,7 @@ class Failures:
         return [self._spell(goal, dead.binding) for goal in before]
 
     def _spell(self, goal: core.Goal, binding: Binding) -> str:
-        if isinstance(goal, core.Lookup):
+        if isinstance(goal, core.Lookup) and not self.walker.predicate(goal.name).alternatives:
             return self.prover.speller.atom(atom_of(goal, binding), (*self._as_written(goal.args),))
         return self.prover.speller.written(goal, binding)
 
@@ -166,6 +173,9 @@ class Failures:
         if not isinstance(goal, core.Lookup):
             return WhyNot.of(text, **fields)
         pattern = atom_of(goal, binding)
+        if (callee := self.prover.query.compiler.rulebook.predicates[goal.name]).alternatives:
+            tried = [self._attempt(branch, pattern, goal.args, None) for branch in callee.clauses]
+            return WhyNot.of(text, note="each alternative fails", children=tried, **fields)
         if kept := self._kept_instead(pattern):
             (proof,) = self.prover.finished([self.prover.proof(kept)])
             note = f"only the {best_column(self.walker.predicate(goal.name))} is kept, and that is:"
@@ -175,7 +185,7 @@ class Failures:
         if len(self._seen) >= MOST_GOALS_OPENED:
             return WhyNot.of(text, note="ask why_not of this goal to go further", **fields)
         self._seen.add(pattern)
-        step = WhyNot.of(text, note="" if self._rules(goal.name) else "nothing says so", **fields)
+        step = WhyNot.of(text, note="" if self._rules(goal.name) else NOTHING_SAYS_SO, **fields)
         self._unopened.append((step, pattern, tuple(self._as_written(goal.args))))
         return step
 

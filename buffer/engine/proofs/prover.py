@@ -10,14 +10,17 @@ from typing import Any
 from ...common.values import Value, to_python
 from ...text import Source, Span
 from .. import core
+from ..lists import is_part
 from ..queries import Query
 from ..rulebook import LIBRARY, QUERY
 from ..session import Session
 from .models import Proof
 from .search import Derivation, Search
-from .spelling import Speller, best_column, filled, is_temporary, literal
+from .spelling import Speller, best_column, filled, is_temporary, literal, within
 from .trees import Rule
 from .walk import Atom, Binding, Walker, atom_of, values
+
+NOTHING_SAYS_SO = "nothing says so"
 
 
 class Prover:
@@ -41,6 +44,10 @@ class Prover:
         """What to show for a goal that a dialect added."""
         return ()
 
+    def absence(self, negation: core.Absent, binding: Binding) -> str:
+        """Why a negation holds."""
+        return NOTHING_SAYS_SO
+
     def stored_facts(self, atom: Atom) -> list[Any]:
         return [self.speller.atom(atom)]
 
@@ -61,7 +68,9 @@ class Prover:
     def is_library(self, name: str, clause: core.Clause) -> bool:
         """Users add to a hook, so there it depends on the rule."""
         book = self.query.compiler.rulebook
-        while name.startswith(LIBRARY) and not book.predicates[name.partition("$")[0]].trusted:
+        if not name.startswith(LIBRARY):
+            return False
+        while not book.predicates[name.partition("$")[0]].trusted:
             assert book.parent is not None
             book = book.parent
         own = book.predicates[name.partition("$")[0]]
@@ -69,7 +78,8 @@ class Prover:
 
     def why(self) -> Proof | None:
         """The proof of the query's first answer."""
-        answers = self.query.run(self.walker.session, self.home)
+        every = self.query._replace(order=self.query.order._replace(limit=None))
+        answers = every.run(self.walker.session, self.home)
         if not answers:
             return None
         clause, binding = self.search.derivation(self.asked(answers[0]))
@@ -153,14 +163,21 @@ class Prover:
         self, goals: Sequence[core.Goal], binding: Binding, *, library: bool
     ) -> Iterator[Proof]:
         spell = self.speller.rebuilt if library else self.speller.written
+        gathered = [goal.span for goal in goals if isinstance(goal, core.Aggregate)]
         for goal in goals if library else sorted(goals, key=lambda goal: goal.span.end):
-            if isinstance(goal, core.Lookup):
-                if goal.implicit:
-                    yield from self.implicit(atom_of(goal, binding))
+            is_copy = any(span != goal.span and within(goal.span, span) for span in gathered)
+            if isinstance(goal, core.Lookup) and goal.implicit:
+                yield from self.implicit(atom_of(goal, binding))
+            elif is_part(goal) or (is_copy and not library):  # it only lists an aggregate's groups
+                continue
+            elif isinstance(goal, core.Lookup):
+                if self.walker.predicate(goal.name).alternatives:
+                    branch, own = self.search.derivation(atom_of(goal, binding))
+                    yield from self.premises(branch.body, own, library=library)
                 elif not self.walker.predicate(goal.name).hint:
                     yield self.proof(atom_of(goal, binding))
             elif isinstance(goal, core.Absent):
-                yield Proof.of("negation", spell(goal, binding), note="nothing says so")
+                yield Proof.of("negation", spell(goal, binding), note=self.absence(goal, binding))
             elif isinstance(goal, core.Aggregate):
                 yield self._aggregate(spell(goal, binding), goal, binding, library=library)
             elif library or isinstance(goal, core.Test) or not is_temporary(goal.result):

@@ -7,7 +7,9 @@ theirs, so none is circular and the first found is a short one.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,7 +19,7 @@ from ..compiler import Compiler
 from ..generate import Compiled
 from ..table import HOLDS, Row
 from ..tabling import tabled
-from .walk import Atom, Binding, Walker, unify, values
+from .walk import Atom, Binding, Walker, atom_of, unify, values
 
 _NOTE = "$note"
 _loops: WeakKeyDictionary[Compiler, dict[str, Compiled]] = WeakKeyDictionary()
@@ -41,8 +43,11 @@ class Search:
     def derivation(self, atom: Atom) -> Derivation:
         """The atom must hold, and not be stored."""
         if atom not in self.found:
-            if not self.walker.predicate(atom.name).cycle:
+            cycle = self.walker.predicate(atom.name).cycle
+            if not cycle:
                 self.found[atom] = next(self._one_step(atom))
+            elif any(self.walker.predicate(name).is_function for name in cycle):
+                self._among_answers(atom, cycle)
             elif not self._recurse(atom, through_beaten=False):
                 # A `min` or `max` column can owe its value to an earlier one of its own.
                 self._recurse(atom, through_beaten=True)
@@ -53,6 +58,30 @@ class Search:
             if (start := unify(clause.head, atom.row, {})) is not None:
                 for binding in self.walker.solutions(clause.body, start):
                     yield Derivation(clause, binding)
+
+    def _among_answers(self, wanted: Atom, cycle: frozenset[str]) -> None:
+        """A function's weaker clauses may never end, so they are tried only to avoid a circle."""
+        ways = {wanted: self._one_step(wanted)}
+        waiting: dict[Atom, list[tuple[Atom, Derivation]]] = defaultdict(list)
+        unopened, ready = [wanted], list[tuple[Atom, Derivation]]()
+        while wanted not in self.found:
+            if not ready:
+                unopened = unopened or [atom for atom in ways if atom not in self.found]
+                atom = unopened.pop()
+                ready += [(atom, way) for way in islice(ways[atom], 1)]
+                self.walker.session.charge(1, 1)
+                continue
+            atom, way = step = ready.pop()
+            calls = (g for g in way.clause.body if isinstance(g, core.Lookup) and g.name in cycle)
+            premises = (atom_of(call, way.binding) for call in calls)
+            if (open_ := next((p for p in premises if p not in self.found), None)) is None:
+                self.found.setdefault(atom, way)
+                ready += waiting.pop(atom, ())
+                continue
+            waiting[open_].append(step)
+            if open_ not in ways:
+                ways[open_] = self._one_step(open_)
+                unopened.append(open_)
 
     def _recurse(self, atom: Atom, *, through_beaten: bool) -> bool:
         owner = self.walker.compiler.owner(atom.name)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from ...common.values import Value, spell, to_json
+from ...common.values import NULL, Value, spell, to_json
 from ...syntax import tree
 from ...syntax.rules import is_variable
 from ...text import Span
 from .. import core
+from ..flatten import PER_ROW_LOWERED
 from .walk import Atom, Binding, Walker, value
 
 _BARE = re.compile(r"[^\W\d]\w*|[^\W\d]\w*(:\w+)+(/\w+(:\w+)+)*")
@@ -19,7 +20,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|(?P<gap>(?:\s|%[^\n]*\n)+)|[^\s!-/;-@\[-
 
 def literal(given: Value) -> str:
     if type(given) is not str:
-        return spell(given)
+        return "None" if given is NULL else spell(given)
     bare = _BARE.fullmatch(given) and not is_variable(given) and given not in _RESERVED
     return given if bare and (":" not in given or given == given.lower()) else to_json(given)
 
@@ -47,6 +48,8 @@ def is_temporary(arg: core.Arg) -> bool:
 def best_column(predicate: core.Predicate) -> str:
     """Such as `least minutes`."""
     assert predicate.best is not None
+    if predicate.is_function:
+        return "value of the last clause that applies"
     column, order = predicate.best
     return f"{'least' if order == 'min' else 'greatest'} `{predicate.columns[column]}`"
 
@@ -93,8 +96,13 @@ class Speller:
 
     def written(self, goal: core.Goal, binding: Binding) -> str:
         """A goal of a user's rule, from its own text."""
+        binding = binding | {name[:-1]: binding[name] for name in binding if name[-1] == "'"}
         text = filled(goal.span.text, self.as_written(goal.span, binding))
-        if isinstance(goal, core.Apply | core.Aggregate) and is_temporary(goal.result):
+        if isinstance(goal, core.Aggregate) and goal.name in PER_ROW_LOWERED:
+            start, brace, body = goal.span.text.partition("{")  # the braces hold every row
+            outer = {name: binding[name] for name in goal.outer}
+            text = filled(start, self.as_written(goal.span, binding)) + filled(brace + body, outer)
+        elif isinstance(goal, core.Apply | core.Aggregate) and is_temporary(goal.result):
             result = value(goal.result, binding)
             text = text if result is None else f"{literal(result)} = {text}"
         if isinstance(goal, core.Absent | core.Aggregate) and "@(" not in text:

@@ -17,7 +17,7 @@ from ..table import Row, picker
 Binding = dict[str, Value]
 
 _COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
-_CHOOSING = frozenset({"min", "max", "first", "last", "highest", "winner"})
+_CHOOSING = frozenset({"min", "max", "first", "last", "highest", "winner", "$top"})
 
 
 class Atom(NamedTuple):
@@ -189,4 +189,5 @@ class Walker:
         if goal.name not in _CHOOSING:
             return members
         result = value(goal.result, binding)
+        result = result.parts[0] if goal.name == "$top" else result
         return [member for member in members if value(goal.args[0], member) == result]

@@ -11,7 +11,7 @@ from .. import core
 from ..aggregates import AGGREGATES, Walk
 from ..compiler import Compiler
 from ..functions import BUILT_IN
-from ..session import CHARACTERS_PER_ROW
+from ..session import rows_in
 from ..table import Row
 from .clauses import Body, Fetch, Negation, Run, Step, using
 
@@ -90,8 +90,8 @@ def _apply(name: str, compiler: Compiler) -> Callable[..., Any]:
         else:
             with using(run.users_logic):  # a user's function may ask pyDatalog something itself
                 result = function.call(*args)
-        if function.grows and type(result) is str:
-            run.session.charge(0, len(result) // CHARACTERS_PER_ROW)
+        if function.grows:
+            run.session.charge(0, rows_in(result))
         return result if function.many else () if result is None else (result,)
 
     return results

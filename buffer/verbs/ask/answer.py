@@ -22,7 +22,7 @@ class Answer(Result):
     If a name fits several things, they are the `candidates`; if none, `suggestions` are spelt like
     it. `columns` name the parts of each row of a `?-` goal. `translation` is the question as a
     model rewrote it, if one had to. `goal` asks much the same in the rule language, and `sources`
-    put the first of the `facts` in words.
+    put the first of the `facts` in words. `warnings` say what a `?-` goal may have missed.
     """
 
     status: Literal[
@@ -38,6 +38,7 @@ class Answer(Result):
     text: str
     goal: str | None = None
     sources: list[str] = Field(default_factory=list)
+    warnings: list[str] = Field(default_factory=list)
 
     @classmethod
     def of(
@@ -56,6 +57,7 @@ class Answer(Result):
             "text": printable(text),
             "goal": None,
             "sources": [],
+            "warnings": [],
         }
         return cls.of_fields(fields | blank | said | more)
 

@@ -18,7 +18,8 @@ from ..reads.numbers import read_aggregate, read_matches
 from ..reads.reference import read_reference
 from ..reads.state import read_identity, read_state
 from ..reads.timeline import read_events
-from ..rules import run_query
+from ..rules import prepared, run_query
+from ..warnings import about_query
 from . import family, places
 from .answer import Answer, nothing_held
 from .context import Context, literal
@@ -218,5 +219,7 @@ def describe(c: Context, name: Words) -> Answer:
 
 
 def goals(c: Context, text: str) -> Answer:
-    rows = run_query(c.view, text)
-    return Answer.of("answered" if rows else "unknown", str(rows), rows.rows, columns=rows.columns)
+    query = prepared(c.view, text)
+    rows, warnings = run_query(c.view, query), list(map(str, about_query(c.view, query)))
+    status = "answered" if rows else "unknown"
+    return Answer.of(status, str(rows), rows.rows, columns=rows.columns, warnings=warnings)

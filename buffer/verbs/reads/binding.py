@@ -190,7 +190,9 @@ def to_pydatalog(
     with reading(world, perspective) as view:
         compiler = view.queries().compiler
     public, arities = compiler.rulebook.public, {}
-    for name in public if predicates is None else one_or_several(predicates):
+    # A pyDatalog program is likely to have a `path` or a `route` of its own.
+    usual = [n for n in public if "$" not in n and public[n] not in ("std.path", "std.route")]
+    for name in usual if predicates is None else one_or_several(predicates):
         if not isinstance(name, str) or name not in public:
             hint = did_you_mean(name, public) if isinstance(name, str) else ""
             hint = hint or f"It has {', '.join(sorted(public))}."

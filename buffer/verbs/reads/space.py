@@ -92,10 +92,9 @@ def read_path(view: View, start: str, goal: str) -> Ids | None:
 
 
 def read_route(view: View, start: str, goal: str, *, quickest: bool = False) -> Route | None:
-    shortest = view.one("path", start, goal)
-    if shortest is None:
+    taken = next(iter(view.call_hooked("route", start, goal)), None)
+    if taken is None:
         return None
-    taken = next(iter(view.call_hooked("clear_route", start, goal)), shortest)
     if quickest:
         found = (view.call_hooked("quickest_route", start, goal, flag) for flag in (TRUE, FALSE))
         taken, takes = next(chain.from_iterable(found))

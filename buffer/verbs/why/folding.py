@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ...common.ids import attribute_name
@@ -22,6 +23,9 @@ from .dated import DatedSpeller
 from .wording import Wording, listed
 
 Ground = dict[str, list[int]]  # rows, by the part that they play
+SAID_IN_VAIN = "it is said, but does not hold"
+# A secret that was written into the wrong mind, and then retracted, must stay out of it.
+UNCONFINED = frozenset({"retracted", "other_context"})
 _RESTED_ON = ("held", "cited", "counted", "rival", "merged")
 _IMPLICIT_MERGES = frozenset(LIBRARY + name for name in ("rep", "represents", "together"))
 
@@ -60,6 +64,17 @@ class WorldProver(Prover):
             name, [*self.columns(atom), *[None] * added], self.perspective(atom)
         )
         return [row[-added:] for row in self.walker.matches(pattern)]
+
+    def absence(self, negation: core.Absent, binding: Binding) -> str:
+        *before, last = negation.body
+        if isinstance(last, core.Lookup) and all(getattr(g, "implicit", False) for g in before):
+            for found in self.walker.solutions(before, binding):
+                with suppress(QueryError):
+                    for fate, seq, _ in self.companion("missed_", atom_of(last, found), 3) or ():
+                        is_shown = fate not in UNCONFINED or self.view.confinement is OPEN
+                        if is_shown and self.wording.may_cite(seq):
+                            return SAID_IN_VAIN
+        return super().absence(negation, binding)
 
     def stored_facts(self, atom: Atom) -> list[Any]:
         return self.view.facts(self._row_read(atom))

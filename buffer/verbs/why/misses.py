@@ -23,13 +23,11 @@ from ...engine.rulebook import LIBRARY
 from ...errors import FunctionError, QueryError
 from ...log.record import VALID_FROM
 from ...world.perspective import OPEN
-from .folding import WorldProver
+from .folding import SAID_IN_VAIN, UNCONFINED, WorldProver
 
 _MOST_OF_A_KIND = 3
 _MOST_FRAMES = 200
 _MOST_TIMES = 40  # tried on each side of the read's own, nearest first
-# A secret that was written into the wrong mind, and then retracted, must stay out of it.
-_UNCONFINED = frozenset({"retracted", "other_context"})
 _FATES = {
     "retracted": "but it was retracted by {}",
     "ended": "but it was ended by {}",
@@ -42,6 +40,7 @@ _FATES = {
 
 class WorldFailures(Failures):
     prover: WorldProver
+    remarks = dict.fromkeys((*_FATES, "other_context"), SAID_IN_VAIN)
 
     def near_misses(self, pattern: Atom, *, leaf: bool, asked: bool) -> Iterator[NearMiss]:
         pattern = self._represented(pattern)
@@ -87,7 +86,7 @@ class WorldFailures(Failures):
         }
         for seq in sorted(rows, key=lambda seq: (view.records[seq][VALID_FROM], seq), reverse=True):
             fate, by = rows[seq]
-            if not wording.may_cite(seq) or (fate in _UNCONFINED and view.confinement is not OPEN):
+            if not wording.may_cite(seq) or (fate in UNCONFINED and view.confinement is not OPEN):
                 continue
             facts = [view.fact(seq), *([view.fact(by)] if by and wording.may_cite(by) else [])]
             if fate == "other_context":

@@ -52,13 +52,18 @@ def concludes(source: Source) -> bool:
 
 
 def may_merge(known: core.Predicates) -> bool:
+    return any((name,) in standard.table("merging") for name in attributes(known))
+
+
+def attributes(known: core.Predicates) -> set[str]:
+    """Those that concluding rules name in their heads."""
     heads = (clause.head for name in PREDICATES if name in known for clause in known[name].clauses)
     tables = (known.get(f"{name}$facts") for name in PREDICATES)
     named = {attribute.value for *_, attribute, _ in heads if not isinstance(attribute, str)}
     for table in filter(None, tables):
         assert isinstance(table.external, core.Stored) and table.external.table
         named.update(row[-2] for row in table.external.table.rows)
-    return any((name,) in standard.table("merging") for name in named)
+    return named
 
 
 def rewritten(statement: tree.Statement) -> tree.Statement:

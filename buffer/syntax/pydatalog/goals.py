@@ -9,12 +9,11 @@ import ast
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from ..common.ids import is_id
-from ..common.values import FALSE, NUMBER_TYPES, TRUE, Compound, to_engine, to_python
-from ..errors import BadArgument, Diagnostic, RuleError
-from ..text import Span
-from . import tree
-from .rules import MAX_DEPTH, MAX_GOALS, is_variable
+from ...common.values import NULL, NUMBER_TYPES, list_of, with_nulls
+from ...errors import BadArgument, Diagnostic, RuleError
+from ...text import Span
+from .. import tree
+from ..rules import MAX_DEPTH, MAX_GOALS, is_variable
 
 _OPERATORS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Pow: "**",
@@ -24,15 +23,25 @@ _COMPARISONS: dict[type, str] = {
     ast.Eq: "=", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
 }  # fmt: skip
 _MEMBERSHIP = {"in_": True, "_in": True, "not_in_": False, "_not_in": False}
-_FUNCTIONS = {"len_": "length", "len": "length", "range_": "$range", "str": "concat"}
-_KEYWORDS = {
+_FUNCTIONS = {
+    "len_": "length", "len": "length", "range_": "$range", "range": "$range", "str": "concat",
+    "format_": "$format",
+}  # fmt: skip
+_OF_MATH = {"sqrt": "sqrt", "exp": "exp", "log": "ln", "floor": "floor", "ceil": "ceil"}
+KEYWORDS = {
     "len": (), "sum": ("for_each",), "mean": ("for_each",), "min": ("order_by",),
     "max": ("order_by",), "tuple": ("order_by",), "concat": ("order_by", "sep"),
+    "rank": ("group_by", "order_by"), "running_sum": ("group_by", "order_by"),
+    "linear_regression": ("for_each",),
 }  # fmt: skip
-_UNSUPPORTED = {"rank_", "rank", "running_sum_", "running_sum", "linear_regression_", "format_"}
-AGGREGATES = {f"{name}_" for name in _KEYWORDS} | {
+AGGREGATES = {f"{name}_" for name in KEYWORDS} | {
     spelling for name in ("len", "sum", "min", "max") for spelling in (name, f"_{name}")
-} | {"concat"}  # fmt: skip
+} | {"concat", "rank", "running_sum"}  # fmt: skip
+_REFUSED: dict[type, str] = {
+    ast.Lambda: "a `lambda`", ast.Attribute: "an attribute", ast.Dict: "a dictionary",
+    ast.IfExp: "an `if`", ast.JoinedStr: "an f-string", ast.ListComp: "a comprehension",
+    ast.GeneratorExp: "a comprehension", ast.Call: "a method or a call with keywords",
+}  # fmt: skip
 Goals = list[tree.Goal]
 Placed = ast.expr | ast.stmt | ast.keyword
 
@@ -46,8 +55,9 @@ def called(node: ast.expr) -> str:
 
 
 class Translator:
-    def __init__(self, span: Callable[[Placed], Span]) -> None:
+    def __init__(self, span: Callable[[Placed], Span], *, orders_tuples: bool) -> None:
         self.span = span
+        self.orders_tuples = orders_tuples
         self.shared: set[str] | None = None  # if set, all other variables are renamed apart
         self._count = 0
 
@@ -101,20 +111,25 @@ class Translator:
                         atom = self.entry(function, self.term(value, out), out)
                         return atom._replace(span=self.span(node))
                 sides = self.term(left, out), self.term(right, out)
-                return tree.Compare(_COMPARISONS[type(op)], *sides, self.span(node))
+                return self.comparison(_COMPARISONS[type(op)], sides, self.span(node))
             case ast.Compare(_, [_, _, *_]):
                 self.unbracketed(node)
-            case ast.Call(ast.Name()):
+            case ast.Call(ast.Name() | ast.Attribute()):
                 return self.atom(node, out)
             case ast.BinOp(_, ast.BitOr()) | ast.BoolOp(ast.Or()):
                 self.fail(node, "a body cannot hold alternatives", "Write a rule for each.")
         self.fail(node, "this is not a goal", "Join goals with `&`, and negate one with `~`.")
 
+    def comparison(self, op: str, sides: tuple[tree.Term, tree.Term], span: Span) -> tree.Goal:
+        if op in ("=", "!=") or not self.orders_tuples or any(map(_is_number, sides)):
+            return tree.Compare(op, *sides, span)
+        return tree.Compare(op, tree.Call("$compare", sides, span), tree.Const(0, span), span)
+
     def member(
         self, node: ast.expr, item: ast.expr, among: ast.expr, wanted: bool, out: Goals
     ) -> tree.Goal:
         span = self.span(node)
-        each = tree.Call("each", (self.term(among, out),), span)
+        each = tree.Call("$each", (self.term(among, out),), span)
         goal = tree.Compare("=", self.term(item, out), each, span)
         return goal if wanted else tree.Not((goal,), span)
 
@@ -138,7 +153,7 @@ class Translator:
 
     def entry(self, function: ast.Subscript, value: tree.Term, out: Goals) -> tree.Atom:
         """`f[X, Y] == Z` is `f(X, Y, Z)`."""
-        keys = [self.term(key, out) for key in _several(function.slice)]
+        keys = [self.term(key, out) for key in several(function.slice)]
         return tree.Atom(self.predicate(function.value), (*keys, value), self.span(function))
 
     def term(self, node: ast.expr, out: Goals) -> tree.Term:
@@ -157,7 +172,7 @@ class Translator:
                     return tree.Const(-inner.value, span)
                 return tree.Call("-", (inner,), span)
             case ast.BinOp(ast.Constant(str()), ast.Mod()):
-                self.fail(node, "text cannot be formatted", "Join it: `'room ' + str(N)`.")
+                self.fail(node, "text cannot be formatted", "Write `format_('room {}', N)`.")
             case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
                 name, sides = _OPERATORS[type(op)], (self.term(left, out), self.term(right, out))
                 may_join = name == "+" and not any(map(_is_number, sides))
@@ -168,11 +183,15 @@ class Translator:
                 result = self.fresh(node)
                 out.append(self.entry(node, result, out))
                 return result
-            case ast.Subscript(whole, key) if not isinstance(key, ast.Slice):
+            case ast.Subscript(whole, ast.Slice(start, stop, step)):
+                limits = (
+                    self.term(n, out) if n else tree.Const(NULL, span) for n in (start, stop, step)
+                )
+                return tree.Call("$slice", (self.term(whole, out), *limits), span)
+            case ast.Subscript(whole, key):
                 return tree.Call("$item", (self.term(whole, out), self.term(key, out)), span)
-            case ast.Call(ast.Name(name)) if name in _UNSUPPORTED:
-                hint = f"The aggregates are {', '.join(f'{name}_' for name in _KEYWORDS)}."
-                self.fail(node, f"`{name}` is not supported", "" if name == "format_" else hint)
+            case ast.Call(ast.Attribute(ast.Name("math"), name), [number], []) if name in _OF_MATH:
+                return tree.Call(_OF_MATH[name], (self.term(number, out),), span)
             case ast.Call(ast.Name(name), _, [_, *_]) if name in AGGREGATES:
                 hint = "Write `(total[X] == sum_(N, for_each=Y)) <= p(X, Y, N)`."
                 self.fail(node, "an aggregate belongs in the head of a rule", hint)
@@ -180,56 +199,25 @@ class Translator:
                 terms = tuple(self.term(arg, out) for arg in args)
                 return tree.Call(_FUNCTIONS.get(name, name), terms, span)
         hint = 'The text is never executed. Pass Python code as functions={"f": …}, and call f(X).'
-        self.fail(node, "this Python cannot be part of a rule", hint)
+        self.fail(node, f"{_REFUSED.get(type(node), 'this Python')} cannot be part of a rule", hint)
 
     def constant(self, node: ast.expr, value: Any) -> tree.Const:
         try:
-            return tree.Const(to_engine(value), self.span(node), quoted=isinstance(value, str))
+            return tree.Const(with_nulls(value), self.span(node), quoted=isinstance(value, str))
         except BadArgument as error:
             self.fail(node, str(error))
 
     def listed(self, node: ast.expr, parts: list[tree.Term]) -> tree.Term:
-        # Unquoted, an id stands for its representative in a world, as it does outside a list.
-        ids = [isinstance(p, tree.Const) and type(p.value) is str and is_id(p.value) for p in parts]
-        marked = [
-            part._replace(quoted=False) if is_one and isinstance(part, tree.Const) else part
-            for part, is_one in zip(parts, ids, strict=True)
-        ]
-        if not any(ids) and all(isinstance(part, tree.Const) for part in parts):
-            return self.constant(node, tuple(_plain(part) for part in parts))
-        return tree.Call("$tuple", tuple(marked), self.span(node))
-
-    def aggregated(self, call: ast.Call) -> tuple[str, tuple[tree.Term, ...]]:
-        """The aggregate, and its arguments: the item, the options, and then the keys."""
-        name = called(call).strip("_")
-        wanted = _KEYWORDS[name]
-        given = {wanted[0] if k.arg == "key" and wanted else k.arg: k.value for k in call.keywords}
-        if len(call.args) != 1 or given.keys() != set(wanted):
-            usage = ", ".join(["Y", *("sep=', '" if k == "sep" else f"{k}=Z" for k in wanted)])
-            self.fail(
-                call, f"`{called(call)}` has the wrong arguments", f"Write `{name}_({usage})`."
-            )
-        separator = given.get("sep", ast.Constant(""))
-        if not (isinstance(separator, ast.Constant) and isinstance(separator.value, str)):
-            self.fail(separator, "`sep` must be text in quotes")
-        variables, descending = [call.args[0]], []
-        for key in _several(given[wanted[0]]) if wanted else ():
-            match key:
-                case ast.UnaryOp(ast.USub(), variable):
-                    descending.append(TRUE)
-                case variable:
-                    descending.append(FALSE)
-            variables.append(variable)
-        for variable in variables:
-            if not (isinstance(variable, ast.Name) and is_variable(variable.id)):
-                hint = "Name it in the body, as in `… & (Z == X * 2)`."
-                self.fail(variable, "an aggregate takes only variables", hint)
-        item, *keys = (self.term(variable, []) for variable in variables)
-        options = tree.Const(Compound((separator.value, *descending)), self.span(call))
-        return f"${name}", (item, options, *keys)
+        made = tree.listed(parts, self.span(node))
+        if not isinstance(made, tree.Const):
+            return made._replace(name=tree.TUPLE)
+        try:
+            return made._replace(value=list_of(made.value.parts, as_tuple=True))
+        except BadArgument as error:
+            self.fail(node, str(error))
 
 
-def _several(node: ast.expr) -> list[ast.expr]:
+def several(node: ast.expr) -> list[ast.expr]:
     return node.elts if isinstance(node, ast.Tuple | ast.List) else [node]
 
 
@@ -244,8 +232,3 @@ def _is_number(term: tree.Term) -> bool:
     if isinstance(term, tree.Const):
         return type(term.value) in NUMBER_TYPES
     return isinstance(term, tree.Call) and term.name in tree.OPERATORS
-
-
-def _plain(term: tree.Term) -> Any:
-    assert isinstance(term, tree.Const)
-    return to_python(term.value)
