@@ -4,13 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from . import analytics, checking, games, histories, minds, programs, starting, timelines, worlds
+from . import (
+    analytics,
+    checking,
+    corpora,
+    games,
+    histories,
+    minds,
+    programs,
+    starting,
+    timelines,
+    worlds,
+)
 from .harness import Measurement, main
 
 
 def run(quick: bool) -> Iterator[Measurement]:
     parts = starting, programs, analytics, timelines, checking, histories, games, minds, worlds
-    for workloads in parts:
+    for workloads in (*parts, corpora):
         yield from workloads.run(quick)
 
 

@@ -27,6 +27,10 @@ _HOMES = {
     "Company": "analysis.measures",
     "Confidence": "verbs.reads.scores",
     "Contents": "verbs.reads.space",
+    "ClusterError": "corpus.cluster",
+    "Corpus": "corpus.corpus",
+    "CorpusRows": "corpus.results",
+    "Failure": "corpus.tasks",
     "Decision": "policy.audit",
     "Diagnostic": "errors",
     "Dissent": "council.verdicts",
@@ -116,6 +120,10 @@ if TYPE_CHECKING:
     from .claims.verbs import Primer as Primer
     from .common.extras import MissingExtra as MissingExtra
     from .common.rows import Rows as Rows
+    from .corpus.cluster import ClusterError as ClusterError
+    from .corpus.corpus import Corpus as Corpus
+    from .corpus.results import CorpusRows as CorpusRows
+    from .corpus.tasks import Failure as Failure
     from .council.ballots import Ballot as Ballot
     from .council.ballots import Briefing as Briefing
     from .council.ballots import Vote as Vote

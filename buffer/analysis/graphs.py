@@ -12,6 +12,7 @@ from ..common.files import write_file
 from ..common.results import show
 from ..common.values import to_python
 from ..errors import choose
+from ..verbs.packs import Pack
 from ..world.access import Readable, locked, view_of
 from ..world.perspective import Perspective
 from ..world.reasoner import View
@@ -20,6 +21,7 @@ from .measures import company
 Edge = tuple[str, str, dict[str, Any]]
 GRAPH_TYPES = {
     "characters": "Graph",
+    "speakers": "Graph",
     "containment": "DiGraph",
     "map": "DiGraph",
     "relations": "MultiDiGraph",
@@ -32,6 +34,11 @@ def _containment(view: View) -> Iterator[Edge]:
         if not view.call("is_event", thing):
             [(_, seq)] = view.call("placed", thing)
             yield thing, container, {"label": view.fact(seq).attribute}
+
+
+def _speakers(view: View) -> Iterator[Edge]:
+    pairs = Pack(view, "network").call("speaks_with")
+    return ((a, b, {"weight": segments}) for a, b, segments in pairs if a < b)
 
 
 def _map(view: View) -> Iterator[Edge]:
@@ -47,6 +54,7 @@ def _relations(view: View) -> Iterator[Edge]:
 
 
 _EDGES: dict[str, Callable[[View], Iterator[Edge]]] = {
+    "speakers": _speakers,
     "containment": _containment,
     "map": _map,
     "relations": _relations,
@@ -56,7 +64,12 @@ _EDGES: dict[str, Callable[[View], Iterator[Edge]]] = {
 def _described(view: View, entity: str) -> dict[str, str]:
     kinds = [show(to_python(kind)) for kind, _ in view.call("holding", entity, "kind")]
     label = view.one("display_name", entity) or entity
-    return {"label": label, "kind": min(kinds, default=entity.partition(":")[0])}
+    described = {"label": label, "kind": min(kinds, default=entity.partition(":")[0])}
+    if view.call("holding", entity, "name"):
+        described["name"] = label
+    for sex, _ in view.call("holding", entity, "sex"):
+        described["sex"] = show(to_python(sex))
+    return described
 
 
 def gexf_bytes(graph: Any) -> bytes:
@@ -68,8 +81,9 @@ def gexf_bytes(graph: Any) -> bytes:
 def to_networkx(
     world: Readable, kind: str = "characters", **perspective: Unpack[Perspective]
 ) -> Any:
-    """A graph whose nodes are ids, each with a `label` and a `kind`.
+    """A graph whose nodes are ids, each with a `label` and a `kind`, and any `name` and `sex`.
 
+    `speakers`: those who speak in the same segment, with their number as the `weight`.
     `characters`: who is with whom, with `weight`, `meetings` and `events`. `containment`: from
     each thing to its container. `map`: the passages. `relations`: every other fact whose
     value is an entity, keyed by its attribute.
@@ -83,6 +97,8 @@ def to_networkx(
                 graph.add_edge(pair.a, pair.b, weight=pair.weight, **counts)
         view = view_of(world, perspective)
         edges = _EDGES[kind](view) if kind in _EDGES else ()
+        if kind == "speakers":  # some speak with nobody
+            graph.add_nodes_from(sorted(Pack(view, "network").call("voice")))
         for a, b, data in sorted(edges, key=repr):
             graph.add_edge(a, b, *[data["label"]] if kind == "relations" else (), **data)
         for entity, data in graph.nodes(data=True):

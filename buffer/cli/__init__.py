@@ -23,6 +23,7 @@ COMMANDS = {
     "repl": "repl",
     "run": "run",
     "check": "check",
+    "corpus": "corpus",
     "irony": "irony",
     "instruments": "instruments",
     "reputation": "reputation",

@@ -31,7 +31,8 @@ def command(
         str | None, text_option("NAME", "jsonl, csv or gexf; else by FILE's ending.", "--format")
     ] = None,
     kind: Annotated[
-        str | None, text_option("GRAPH", "For gexf: characters, containment, map or relations.")
+        str | None,
+        text_option("GRAPH", "For gexf: characters, speakers, containment, map, relations."),
     ] = None,
     frame: Annotated[str | None, text_option("FRAME", "For gexf: whose truth.", "--frame")] = None,
     as_of: Annotated[str | None, text_option("TIME", "For gexf: story time.")] = None,

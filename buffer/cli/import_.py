@@ -9,6 +9,7 @@ from ..common.times import typed
 from ..errors import BadArgument
 from ..formats import Imported, Trial, import_into, trial_import
 from ..formats.readers import READERS
+from ..intake.progress import shown_progress
 from .instruments import show_readings
 from .options import (
     AsJson,
@@ -23,7 +24,6 @@ from .options import (
     rules_from,
     text_option,
 )
-from .progress import shown_progress
 from .terminal import complain, say, show_result, warn_all
 
 

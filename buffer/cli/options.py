@@ -13,9 +13,9 @@ from ..api import World
 from ..common.times import typed
 from ..formats import open_world
 from ..intake.files import FactsFile
+from ..intake.progress import shown_progress
 from ..verbs.frames import require_frame
 from ..workbench.functions import load_functions
-from .progress import shown_progress
 from .terminal import complain, warn_all
 
 WorldPaths = Annotated[

@@ -26,7 +26,7 @@ def bundled(package: str, name: str) -> str:
     return resources.files(f"fabulog.{package}").joinpath(name).read_text(encoding="utf-8")
 
 
-def _folder() -> Path:
+def cache_folder() -> Path:
     if chosen := os.environ.get("FABULOG_CACHE"):
         return Path(chosen)
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fabulog"
@@ -49,7 +49,7 @@ def cached(name: str, inputs: str, build: Callable[[], T]) -> T:
     try:
         stamp = _code_stamp() + inputs
         installation = zlib.crc32(os.fsencode(sys.version + __file__))
-        path = _folder() / f"{name}-{installation:08x}.pickle"
+        path = cache_folder() / f"{name}-{installation:08x}.pickle"
     except (OSError, RuntimeError):
         return build()
     with contextlib.suppress(Exception), path.open("rb") as file:

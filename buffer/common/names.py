@@ -116,3 +116,9 @@ def id_in_words(text: str) -> str:
     if namespace in ("person", "char", "character") or is_proper_place:
         return string.capwords(words)
     return words if re.search(r"\d|^(the|an?) ", words) else f"the {words}"
+
+
+def word_count(text: str) -> int:
+    """A combining accent is part of its word, though Python's `\\w` leaves it out."""
+    gaps = {ord(c): " " for c in set(text) if unicodedata.category(c)[0] in "PZC"}
+    return len(text.translate(gaps).split())

@@ -115,13 +115,13 @@ class Shown:
     def to_pandas(self) -> Any:
         """A DataFrame. A fact or other result inside a cell becomes plain data."""
         columns, rows = self.table()
-        cells = [[_for_pandas(cell) for cell in row] for row in rows]
+        cells = [[as_data_cell(cell) for cell in row] for row in rows]
         return optional("pandas", "pandas").DataFrame(cells, columns=list(columns))
 
     def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
         """CSV that is safe to open in a spreadsheet, also written to `path` if one is given."""
         columns, rows = self.table()
-        text = csv_text(columns, ([_for_csv(cell) for cell in row] for row in rows))
+        text = csv_text(columns, ([as_csv_cell(cell) for cell in row] for row in rows))
         if path is not None:
             from .files import write_file
 
@@ -137,11 +137,11 @@ class Shown:
         return table + (note if len(rows) > ROWS_SHOWN else "")
 
 
-def _for_pandas(cell: Any) -> Any:
+def as_data_cell(cell: Any) -> Any:
     return jsonable(cell) if isinstance(cell, Result | list | tuple | UserList) else cell
 
 
-def _for_csv(cell: Any) -> Any:
+def as_csv_cell(cell: Any) -> Any:
     is_number = isinstance(cell, int | float | Decimal) and not isinstance(cell, bool)
     return cell if is_number else None if cell in (None, []) else show(cell)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -106,6 +107,14 @@ class Rows(Result):
         if all(graph.edges[a, b] == data for a, b, data in edges):
             return graph
         return networkx.MultiDiGraph(edges) if directed else networkx.MultiGraph(edges)
+
+    def to_parquet(self, path: str | os.PathLike[str]) -> None:
+        """A column of lists, or of several kinds of value, is written as text."""
+        from .files import write_file
+        from .parquet import cell_kind, parquet_bytes
+
+        types = {name: {cell_kind(row[n]) for row in self} for n, name in enumerate(self.columns)}
+        write_file(path, parquet_bytes(types, self.rows), ".parquet")
 
     def grid(self) -> Grid:
         return self.columns, self.rows

@@ -21,12 +21,16 @@ def restored(cell: str) -> str:
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return csv_lines((columns, *rows))
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> str:
     """Cells are text, numbers or None. A cell with `;` or a tab is quoted too, because some
     spreadsheets split there, and a formula could start after it."""
     out = io.StringIO()
     plain = csv.writer(out, lineterminator="\n")
     quoting = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    for row in (columns, *rows):
+    for row in rows:
         cells = [defused(cell) if isinstance(cell, str) else cell for cell in row]
         risky = any(isinstance(cell, str) and re.search("[;\t\r]", cell) for cell in cells)
         (quoting if risky else plain).writerow(cells)

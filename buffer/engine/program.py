@@ -89,7 +89,10 @@ class Program:
         if not isinstance(facts, Mapping | None):
             raise BadArgument('Facts are a mapping, such as {"edge": [(1, 2), (2, 3)]}.')
         tables = {name: _table(name, rows, self._convert) for name, rows in (facts or {}).items()}
-        given = {name: table.arity if table.listed else None for name, table in tables.items()}
+        given = {
+            name: table.arity if table.listed else table.arity or None
+            for name, table in tables.items()
+        }
         key = frozenset(given.items())
         if key not in self._compilers:
             rulebook = Rulebook().extend(self._statements, given=given, functions=self._functions)
@@ -122,7 +125,8 @@ def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> 
                 rows[number] = tuple(map(convert, row))
             except BadArgument as error:
                 raise BadArgument(f"Row {number} of `{name}`: {error}.") from None
-    return Table(rows, len(rows[0]) if rows else 0)
+    shape: Sequence[int] = getattr(given, "shape", ())  # an empty array still has its columns
+    return Table(rows, len(rows[0]) if rows else shape[1] if len(shape) == 2 else 0)
 
 
 def _already_values(rows: list[tuple[Any, ...]]) -> bool:

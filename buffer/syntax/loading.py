@@ -28,7 +28,7 @@ def parse_source(source: Source) -> list[tree.Statement]:
 
 def _parse(source: Source) -> tuple[list[tree.Statement], list[tree.Question]]:
     if source.syntax == "datalog":
-        return parse_program(source), []
+        return (_parse_pack if is_pack(source) else parse_program)(source), []
     from .pydatalog import parse_pydatalog
 
     return parse_pydatalog(source)
@@ -67,6 +67,9 @@ def is_pack(source: Source) -> bool:
 @cache
 def _pack(name: str) -> Source:
     return Source(f"packs/{name}.dl", bundled("rules", f"packs/{name}.dl"))
+
+
+_parse_pack = cache(parse_program)
 
 
 class Loader:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import partial
 from typing import Any, Unpack
@@ -110,6 +110,14 @@ def add_rules(
         added = rules.added if save or new in rules.added else [*rules.added, new]
         rules.replace(view_of(world).saved_rules(), added, known)
     return [warning for warning in warnings if warning.span.source in new.sources]
+
+
+def use_rules(world: Writable, texts: Sequence[RuleText]) -> list[Diagnostic]:
+    """Put these in place of all the rules added so far, which stay if these are faulty."""
+    with locked(world):
+        rulesets = reasoner_of(world).rules
+        queries = rulesets.replace(view_of(world).saved_rules(), list(texts), rulesets.functions)
+        return list(dict.fromkeys(about_rules(view_of(world), queries.compiler.rulebook)))
 
 
 def _save(world: Writable, new: RuleText, functions: Mapping[str, Function]) -> None:

@@ -9,12 +9,10 @@ from typing import Any
 from ..api import World
 from ..common.ids import CANON
 from ..engine.core import Predicate
-from ..errors import Diagnostic
 from ..log.names import ids_like
 from ..syntax.loading import Loader
 from ..text import Source
-from ..verbs.warnings import about_rules
-from ..world.access import fork, locked, reading, reasoner_of, view_of
+from ..world.access import fork, locked, reading, reasoner_of
 from ..world.rulesets import RuleText
 from .plans import describe
 
@@ -67,14 +65,6 @@ def read_rules(rules: Source | os.PathLike[str]) -> RuleText:
     return (
         RuleText(tuple(Loader().add(rules))) if isinstance(rules, Source) else RuleText.read(rules)
     )
-
-
-def replace_rules(world: World, texts: list[RuleText]) -> list[Diagnostic]:
-    """Put these in place of all the rules added so far, which stay if these are faulty."""
-    with locked(world):
-        rulesets = reasoner_of(world).rules
-        queries = rulesets.replace(view_of(world).saved_rules(), texts, rulesets.functions)
-        return list(dict.fromkeys(about_rules(view_of(world), queries.compiler.rulebook)))
 
 
 def plan(world: World, goals: str, perspective: Mapping[str, Any]) -> str:

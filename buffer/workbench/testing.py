@@ -21,6 +21,7 @@ from ..syntax import tree
 from ..syntax.loading import read_source
 from ..syntax.rules import parse_query
 from ..text import Source, Span, printable
+from ..verbs.rules import use_rules
 from . import bench
 from .hints import outside_a_world
 from .testfile import SUFFIX, Case, Check, RuleTests, blamed_on, fail, has_tests
@@ -118,7 +119,7 @@ def _subject(
             yield program.solve()
         return
     with bench.scratch_copy(base) as world:
-        warnings += bench.replace_rules(world, [bench.read_rules(tests.rules(case))])
+        warnings += use_rules(world, [bench.read_rules(tests.rules(case))])
         added = tests.cases[0].items + (case.items if case.span else [])
         try:
             world.ingest_structured([item for _, item in added])

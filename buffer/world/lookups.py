@@ -8,7 +8,7 @@ from typing import Protocol
 
 from ..common.chronology import Chronology
 from ..common.ids import MIND, row_seq
-from ..common.names import id_in_words, letters_apart, likeness, plain_words, sound_of
+from ..common.names import id_in_words, letters_apart, likeness, plain_words, sound_of, word_count
 from ..common.times import AFTER_ALL, ALWAYS, NEVER, Time
 from ..common.values import Value, to_engine, to_python
 from ..errors import BadArgument, QueryError
@@ -169,6 +169,9 @@ class Lookups(CalendarLookups):
 
     def id_in_words(self, value: Value) -> Collection[Value]:
         return (id_in_words(value) if type(value) is str else value,)
+
+    def counted_words(self, text: Value) -> Collection[int]:
+        return (word_count(text),) if type(text) is str else ()
 
     def sounds_like(self, name: Value) -> Collection[str]:
         return (sound_of(name),) if type(name) is str and sound_of(name) else ()

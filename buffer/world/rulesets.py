@@ -10,15 +10,13 @@ from ..common.chronology import Chronology
 from ..engine.compiler import Compiler
 from ..engine.functions import ANY, Function, date_functions
 from ..engine.queries import Queries
-from ..errors import BadArgument, FunctionError, RuleError
+from ..errors import BadArgument, FunctionError
 from ..log.record import SEQ, VALUE, Record, details
-from ..syntax import tree
-from ..syntax.loading import Loader, is_pack, read_source, text_source
+from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
+from .compiling import compiled
 from .concluding import heads
 from .dialect import WorldDialect
-from .rulings import RulingDialect
-from .shadowing import shadowing
 from .time_columns import TimeColumns
 
 
@@ -70,38 +68,11 @@ class Rulesets:
     def compile(
         self, saved: Sequence[Record], added: Iterable[RuleText], functions: Mapping[str, Function]
     ) -> Queries:
-        loader = Loader()
-        for text in [*map(RuleText.saved_in, saved), *added]:
-            for source in text.sources:
-                loader.add(source, files=False)
+        texts = [*map(RuleText.saved_in, saved), *added]
+        sources = tuple(source for text in texts for source in text.sources)
         wanted = [name for record in saved for name in details(record).get("functions", ())]
         callable_ = {**self._of_dates, **{name: _not_given(name) for name in wanted}, **functions}
-        statements = self._apart_from_packs(list(map(heads.rewritten, loader.statements)))
-        dialect = RulingDialect(statements, callable_, self._axis)
-        try:
-            rulebook = self.standard.rulebook.extend(
-                statements, functions=callable_, dialect=dialect
-            )
-        except RuleError as error:
-            raise RuleError(*map(heads.with_hint, error.problems)) from None
-        rulebook.warnings = (*dialect.amended(rulebook.warnings), *shadowing(statements))
-        return Queries(self.standard.above(rulebook), WorldDialect(statements, self._axis))
-
-    def _apart_from_packs(self, statements: list[tree.Statement]) -> list[tree.Statement]:
-        """A pack still calls the standard `now`, say, when a user has defined their own."""
-        book, defined = self.standard.rulebook, dict[Source, set[str]]()
-        for each in statements:
-            defined.setdefault(each.span.source, set()).add(tree.defined_by(each))
-        taken = {name for names in defined.values() for name in names} & book.public.keys()
-        hidden = {
-            source: {name: book.public[name] for name in taken - own}
-            for source, own in defined.items()
-            if taken and is_pack(source)
-        }
-        return [
-            tree.with_names(each, hidden[each.span.source]) if each.span.source in hidden else each
-            for each in statements
-        ]
+        return compiled(self.standard, sources, callable_, self._axis)
 
     def without_users(self, pack: str = "") -> Queries:
         """The standard rules and a pack, whatever names a user has taken."""

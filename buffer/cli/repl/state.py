@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ...api import World
 from ...errors import Diagnostic
 from ...text import Source
+from ...verbs.rules import use_rules
 from ...workbench import bench
 from ...world.rulesets import RuleText
 
@@ -49,7 +50,7 @@ class State:
         """Put these rules in force, reading again those in `anew`. Faulty ones change nothing."""
         kept = {each: text for each, text in self.rules.items() if each not in anew}
         texts = {each: kept.get(each) or bench.read_rules(each) for each in rules}
-        warnings = bench.replace_rules(self.world, list(texts.values()))
+        warnings = use_rules(self.world, list(texts.values()))
         self.rules = texts
         return warnings
 

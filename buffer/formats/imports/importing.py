@@ -27,6 +27,7 @@ from ..items import pbuffer
 from ..manuscripts import SUFFIXES, is_manuscript
 from ..readers import READERS, has_plain_names, in_folder, read_entries
 from .manuscripts import Manuscript, edition_of, parsed
+from .mixing import mixed_works
 from .origins import Origins, is_stream
 from .packs import PACKS, save_packs
 from .updating import Edition, Update
@@ -303,7 +304,7 @@ class _Import:
             self._report(opened, edition.added, repeated=repeated, withdrawn=edition.withdrawn)
         self.rejected += receipt.rejected
         self.canonicalized += receipt.canonicalized
-        self.warnings += receipt.warnings + update.warnings
+        self.warnings += [*mixed_works(editions, origins), *receipt.warnings, *update.warnings]
         self.names = {"minted": batch.minted, "matched": batch.matched}
         if batch.at is not None and any(edition.new for edition in editions):
             self.write.log.set("cursor", batch.at.start)

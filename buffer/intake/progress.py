@@ -6,14 +6,14 @@ import contextlib
 import sys
 from collections.abc import Iterator
 
-from ..intake.files import Progress, no_progress
 from ..text import printable
+from .files import Progress, no_progress
 
 _EVERY = 500  # rows; a job with fewer is over before it could be seen
 
 
 @contextlib.contextmanager
-def shown_progress() -> Iterator[Progress]:
+def shown_progress(every: int = _EVERY) -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield no_progress
         return
@@ -30,7 +30,7 @@ def shown_progress() -> Iterator[Progress]:
     tasks: dict[str, rich.TaskID] = {}
 
     def report(stage: str, done: int, total: int | None) -> None:
-        if done % _EVERY or not (done or tasks):
+        if done % every or not (done or tasks or every == 1):
             return
         if stage not in tasks:
             if tasks:

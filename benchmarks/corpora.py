@@ -1,0 +1,97 @@
+"""A corpus of plays: a second worker, a second question, and ten times as many works."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import random
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from fabulog import Corpus
+
+from .harness import Measurement, agree, in_fresh_process, main, timed
+
+FIRST, SECOND = "soliloquy(S, Who)", "soliloquy(S, Who), state(S, text, Text)"
+EVERY_SPEECH = "speaker(S, Who), state(S, text, Text)"
+
+
+def invented_play(seed: int) -> bytes:
+    """About the size of one of Shakespeare's: 25 scenes, 900 speeches and 22,000 words."""
+    chance, cast = random.Random(seed), [f"p{number}" for number in range(24)]
+    parts = [f"<TEI><teiHeader><titleStmt><title>Play {seed}</title></titleStmt><listPerson>"]
+    parts += [f'<person xml:id="{who}"><persName>{who.upper()}</persName></person>' for who in cast]
+    parts.append("</listPerson></teiHeader><text><body>")
+    for _ in range(25):
+        present = chance.sample(cast, chance.randint(2, 6))
+        parts.append(f'<div type="scene"><stage type="entrance" who="#{" #".join(present)}"/>')
+        for _ in range(36):
+            words = " ".join(f"w{chance.randrange(5000)}" for _ in range(chance.randint(3, 46)))
+            parts.append(f'<sp who="#{chance.choice(present)}"><p>{words}</p></sp>')
+            if len(present) > 1 and chance.random() < 0.04:
+                parts.append(f'<stage type="exit" who="#{present.pop()}"/>')
+        parts.append("</div>")
+    return "\n".join([*parts, "</body></text></TEI>"]).encode()
+
+
+def write_plays(folder: Path, count: int) -> list[Path]:
+    """Each of FABULOG_PLAYS is used again and again, but no two files have the same content."""
+    real = sorted(Path(given).glob("*.xml")) if (given := os.environ.get("FABULOG_PLAYS")) else []
+    files = [folder / f"play{number:03}.xml" for number in range(count)]
+    for number, (file, source) in enumerate(zip(files, itertools.cycle(real or [None]))):
+        text = source.read_bytes() if source else invented_play(number)
+        file.write_bytes(text + f"<!-- {number} -->".encode())
+    return files
+
+
+def two_questions(files: list[Path], workers: int) -> tuple[list[object], float, float]:
+    with tempfile.TemporaryDirectory() as cache, Corpus(files, None, workers, cache=cache) as plays:
+        first, first_seconds = timed(plays.query, FIRST)
+        second, second_seconds = timed(plays.query, SECOND)
+        agree("works read", (first.read, second.read, first.failures), (len(files), 0, []))
+        return first.rows, first_seconds, second_seconds
+
+
+def exported(files: list[Path]) -> float:
+    """The sum of the peaks of this process and of its workers, in MB."""
+    with tempfile.TemporaryDirectory() as cache, Corpus(files, None, 2, cache=cache) as plays:
+        plays.query(EVERY_SPEECH).to_parquet(Path(cache, "speeches.parquet"))
+        return sum(map(_peak_mb, [psutil.Process(), *psutil.Process().children()]))
+
+
+def _peak_mb(process: psutil.Process) -> float:
+    status = Path(f"/proc/{process.pid}/status")
+    if not status.exists():
+        return process.memory_info().rss / 2**20
+    return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+
+def run(quick: bool) -> Iterator[Measurement]:
+    count = 4 if quick else 40
+    with tempfile.TemporaryDirectory() as folder:
+        files = write_plays(Path(folder), 10 * count)
+        rows, alone, _ = in_fresh_process(two_questions, files[:count], 1).result
+        same, first, second = in_fresh_process(two_questions, files[:count], 2).result
+        agree("a corpus", rows, same)
+        yield Measurement(f"{count} plays, two workers", first, "one worker", alone).at_least(1.6)
+        yield Measurement(f"{count} plays, a second question", second, "the first", first).at_least(
+            5
+        )
+        few, many = (in_fresh_process(exported, some) for some in (files[:count], files))
+        growth = many.result / few.result
+        yield Measurement(
+            f"every speech of {len(files)} plays, to Parquet",
+            many.seconds,
+            f"itself on {count}",
+            few.seconds,
+            f"at most 1.25× the memory ({growth:.2f}×)",
+            growth <= 1.25,
+            many.result,
+        )
+
+
+if __name__ == "__main__":
+    main(run)

@@ -1,0 +1,121 @@
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from ..common.extras import optional
+from ..common.files import scratch_beside
+from ..common.results import text_table
+from ..common.rows import Rows
+from ..corpus.corpus import Corpus
+from ..corpus.results import CorpusRows
+from ..engine.program import Program
+from ..errors import BadArgument, choose
+from ..syntax.rules import parse_query
+from ..text import Source
+from ..workbench.functions import load_functions
+from .options import (
+    WITNESSING,
+    AsCsv,
+    ReadOptions,
+    calendar_from,
+    columns_from,
+    rules_from,
+    text_option,
+)
+from .terminal import FOUND_SOMETHING, complain, say, show_csv, show_result, warn_all
+
+_ENDINGS = (".csv", ".parquet")
+
+
+def command(
+    works: Annotated[list[str], Argument(metavar="WORKS...", help="Folders, globs or files.")],
+    reading: ReadOptions,
+    query: Annotated[str | None, text_option("GOAL", "Ask these goals of each work.")] = None,
+    check: Annotated[bool, Option("--check", help="Look for plot holes in each.")] = False,
+    measure: Annotated[
+        str | None, text_option("NAME", "network, characters, company, secrets, telling_order.")
+    ] = None,
+    call: Annotated[
+        str | None, text_option("NAME", "Give each world to this of --functions.")
+    ] = None,
+    then: Annotated[str | None, text_option("GOAL", "Ask this of all the rows, as `row`.")] = None,
+    then_rules: Annotated[Path | None, text_option("FILE", "Rules for --then.")] = None,
+    output: Annotated[
+        Path | None, text_option("FILE", "Write a .csv or .parquet file.", "-o", "--output")
+    ] = None,
+    workers: Annotated[int | None, text_option("N", "Local processes; one for each core.")] = None,
+    scheduler: Annotated[str | None, text_option("ADDRESS", "A Dask cluster to run on.")] = None,
+    cache: Annotated[Path | None, text_option("DIR", "Where imported works are kept.")] = None,
+    as_csv: AsCsv = False,
+) -> None:
+    """Ask one question of many works, each a world of its own. Exits with 1 if any fails."""
+    if [query is not None, check, measure is not None, call is not None].count(True) != 1:
+        raise BadArgument("Give one of --query GOAL, --check, --measure NAME and --call NAME.")
+    if then_rules and then is None:
+        raise BadArgument("--then-rules needs a goal to answer. Add --then GOAL.")
+    if [output is not None, as_csv, reading.as_json].count(True) > 1:
+        raise BadArgument("Give only one of -o, --csv and --json.")
+    functions = _sendable(reading.functions or [])
+    if then is not None:  # a slip shows now, and not after the long run
+        Program(then_rules or "", functions=functions)
+        parse_query(Source("<query>", then))
+    rules: list[Any] = [*(reading.rules or ()), *[WITNESSING] * reading.witnessing]
+    how: dict[str, Any] = {"columns": columns_from(reading.column), "dates": reading.dates}
+    how |= {"calendar": calendar_from(reading.calendar), "pipeline": reading.pipeline}
+    how |= {"reader_rules": rules_from(reading.reader_rules), **reading.limits}
+    with Corpus(works, scheduler, workers, cache=cache, functions=functions, **how) as corpus:
+        if output is not None:
+            _check_output(output, corpus)
+        if query is not None:
+            found = corpus.query(query, rules=rules, **reading.perspective)
+        elif measure is not None:
+            found = corpus.measure(measure, rules=rules, **reading.perspective)
+        elif call is not None:
+            function = functions[choose("--call", call, functions)]
+            found = corpus.map(function, rules=rules, **reading.perspective)
+        else:
+            found = corpus.check(rules=rules, **reading.perspective)
+    warn_all(found.warnings)
+    for failure in found.failures:
+        complain(f"failed: {failure}")
+    shown: CorpusRows | Rows = found
+    if then is not None:
+        shown = found.then(then, then_rules or "", functions=functions)
+    _show(shown, output, as_json=reading.as_json, as_csv=as_csv)
+    answered = len(corpus) - len(found.failures)
+    complain(f"{answered:,} of {len(corpus):,} works answered; {found.read:,} had to be read.")
+    if found.failures or (check and found):
+        raise Exit(FOUND_SOMETHING)
+
+
+def _sendable(files: list[Path]) -> dict[str, Callable[..., Any]]:
+    """No worker could import these files, so their code travels with the question."""
+    functions = load_functions(files)
+    for name in {getattr(function, "__module__", "") or "" for function in functions.values()}:
+        if name.startswith("fabulog_functions_"):
+            optional("cloudpickle", "corpus").register_pickle_by_value(sys.modules[name])
+    return functions
+
+
+def _check_output(output: Path, corpus: Corpus) -> None:
+    choose("The ending of -o", output.suffix.lower(), _ENDINGS)
+    if output.absolute() in corpus.works.values():
+        raise BadArgument(f"{output} is one of the works. Write the answer outside the corpus.")
+    with scratch_beside(output.absolute()):
+        if output.suffix.lower() == ".parquet":
+            optional("pyarrow", "corpus")
+
+
+def _show(found: CorpusRows | Rows, output: Path | None, *, as_json: bool, as_csv: bool) -> None:
+    if output is not None:
+        (found.to_csv if output.suffix.lower() == ".csv" else found.to_parquet)(output)
+    elif as_csv and isinstance(found, CorpusRows):
+        for part in found.csv_parts():
+            show_csv(part)
+    elif as_csv or as_json or not found or isinstance(found, Rows):
+        show_result(found, as_json=as_json, as_csv=as_csv)
+    else:
+        say(text_table(*found.grid()))

@@ -1,0 +1,47 @@
+"""Writes rows as Parquet, a group of them at a time."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from .extras import optional
+from .results import show
+
+_ROWS_IN_A_GROUP = 20_000
+
+
+def cell_kind(cell: Any) -> str:
+    """An integer that a float would round is of a kind of its own."""
+    if type(cell) is int and abs(cell) > 2**53:
+        return "long" if abs(cell) < 2**63 else "other"
+    return type(cell).__name__
+
+
+def parquet_bytes(types: Mapping[str, set[str]], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    """`types` has the `cell_kind`s of each column."""
+    arrow, parquet = optional("pyarrow", "corpus"), optional("pyarrow.parquet", "corpus")
+    kinds = [_kind(found - {"NoneType"}) for found in types.values()]
+    schema = arrow.schema(zip(types, map(arrow.type_for_alias, kinds), strict=True))
+    remaining = iter(rows)
+    with tempfile.TemporaryFile() as file:
+        with parquet.ParquetWriter(file, schema) as writer:
+            while group := list(islice(remaining, _ROWS_IN_A_GROUP)):
+                columns = zip(kinds, zip(*group, strict=True), strict=True)
+                cells = [list(map(_text, c)) if kind == "string" else c for kind, c in columns]
+                writer.write_table(arrow.table(cells, schema=schema))
+        file.seek(0)
+        yield from iter(lambda: file.read(1 << 20), b"")
+
+
+def _kind(types: set[str]) -> str:
+    fits = {"bool": {"bool"}, "int64": {"int", "long"}, "float64": {"int", "float"}}
+    return next((kind for kind, held in fits.items() if types and types <= held), "string")
+
+
+def _text(cell: Any) -> str | None:
+    if cell is None:
+        return None
+    return (cell if type(cell) is str else show(cell)).encode(errors="backslashreplace").decode()

@@ -1,0 +1,1 @@
+"""One question over many works, each a world of its own."""

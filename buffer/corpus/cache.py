@@ -1,0 +1,102 @@
+"""Keeps each imported work as a world file, named for its content and the reader's version."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..api import World
+from ..common.diskcache import cache_folder
+from ..common.files import write_file
+from ..errors import BadFile, StorageError
+from ..formats import import_into
+from ..intake.files import FactsFile
+from ..log.identity import is_world
+from ..prose.manuscript.parsing import PIPELINE
+
+ORIGIN = "<work>"  # what a cached world calls its file, which may have any name by now
+
+# Other readers may name things after the file, so there its name counts as content.
+_NAMELESS = (".xml", ".tei", ".json", ".jsonl", ".ndjson")
+_PAIRED = (".entities", ".quotes")
+
+
+class Opened(NamedTuple):
+    world: World
+    warnings: list[str]
+    was_read: bool
+
+
+def open_work(
+    path: Path, folder: Path | None, reading: Mapping[str, Any], **options: Any
+) -> Opened:
+    """`reading` is for `import_files`, and `options` for `World`. With no folder, the usual one."""
+    if is_world(path):
+        return Opened(World(path, read_only=True, **options), [], was_read=False)
+    key = _key(path, reading)
+    kept = (folder or cache_folder() / "corpus") / _reader_version()[:16] / key[:2] / f"{key}.world"
+    notes = kept.with_suffix(".json")  # written last, so that it vouches for the world
+    with contextlib.suppress(OSError, ValueError, StorageError):
+        warnings = json.loads(notes.read_bytes())
+        return Opened(World(kept, read_only=True, **options), warnings, was_read=False)
+    try:
+        kept.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    except OSError as error:
+        hint = "Name another folder with cache=, or --cache."
+        raise StorageError(f"Cannot make {kept.parent}: {error.strerror}. {hint}") from None
+    if notes.exists():  # one of the two is damaged
+        discard(kept)
+    imported = import_into(kept, path, origin=ORIGIN, **reading)
+    if _key(path, reading) != key:
+        discard(kept)
+        raise BadFile(f"{path} changed while it was being read. Ask again.")
+    warnings = [warning.replace(str(path), ORIGIN) for warning in imported.warnings]
+    write_file(notes, [json.dumps(warnings).encode()], ".json")
+    return Opened(World(kept, read_only=True, **options), warnings, was_read=True)
+
+
+def discard(kept: Path) -> None:
+    for file in kept.parent.glob(f"{kept.stem}.*"):
+        file.unlink(missing_ok=True)
+
+
+def _key(path: Path, reading: Mapping[str, Any]) -> str:
+    suffix = path.suffix.lower()
+    digest = hashlib.sha256(ascii([suffix if suffix in _NAMELESS else path.name]).encode())
+    digest.update(ascii([sorted(reading.items()), _parser_version(reading)]).encode())
+    beside = [path.with_suffix(each) for each in _PAIRED if suffix in _PAIRED]
+    for file in (path, *filter(Path.is_file, beside)):
+        with FactsFile(str(file)).binary() as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[call-overload]
+    return digest.hexdigest()
+
+
+@cache
+def _reader_version() -> str:
+    """Any change to fabulog's code or rules may change what is read."""
+    digest = hashlib.sha256()
+    for package in ("fabulog", "fabulog.rules"):
+        for file in sorted(Path(str(resources.files(package))).rglob("*")):
+            if file.suffix in (".py", ".dl"):
+                digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def _parser_version(reading: Mapping[str, Any]) -> list[str]:
+    pipeline = reading.get("pipeline") or PIPELINE
+    about = Path(pipeline, "meta.json")
+    return [_version("spacy"), about.read_text("utf-8") if about.is_file() else _version(pipeline)]
+
+
+@cache
+def _version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return ""

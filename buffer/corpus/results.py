@@ -1,0 +1,153 @@
+"""The rows of every work, kept on disk until they are read."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import tempfile
+import weakref
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from ..common.files import write_file
+from ..common.parquet import parquet_bytes
+from ..common.results import Grid, Shown, as_csv_cell, jsonable, text_table
+from ..common.rows import Rows
+from ..common.spreadsheet import csv_lines
+from ..engine.program import Program
+from ..world.functions import Functions
+from ..world.rulesets import RuleText
+from .tasks import Failure, Table
+
+Row = tuple[Any, ...]
+PathLike = str | os.PathLike[str]
+_MOST_BYTES_IN_MEMORY = 1 << 22
+_ROWS_SHOWN = 50
+
+
+class CorpusRows(Shown):
+    """Each work's rows, under a first column `work`, in the order of the works' names.
+
+    `failures` are the works that gave no answer. `read` counts those that were not in the cache.
+    Iterating, `to_csv(path)` and `to_parquet` hold one work at a time; `rows` holds them all.
+    """
+
+    def __init__(self, columns: list[str]) -> None:
+        self.failures: list[Failure] = []
+        self.read = 0
+        self._usual = columns
+        self._spool = tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._spool.close)
+        self._parts: dict[str, tuple[int, int, list[str]]] = {}  # where, how long, which columns
+        self._types: dict[str, set[str]] = defaultdict(set, work={"str"})
+        self._warned: dict[str, list[str]] = defaultdict(list)
+        self._size = 0
+        self._is_ascii = True
+
+    def add(self, work: str, outcome: Table | Failure) -> None:
+        if isinstance(outcome, Failure):
+            self.failures = sorted([*self.failures, outcome])
+            return
+        self.read += outcome.was_read
+        for warning in dict.fromkeys(outcome.warnings):
+            self._warned[warning].append(work)
+        if not outcome.size:
+            self._usual = self._usual or outcome.columns
+            return
+        self._parts[work] = self._spool.seek(0, os.SEEK_END), len(outcome.rows), outcome.columns
+        self._spool.write(outcome.rows)
+        self._size += outcome.size
+        self._is_ascii &= outcome.is_ascii and work.isascii()
+        for name, types in zip(outcome.columns, outcome.types, strict=True):
+            self._types[name] |= types
+
+    @property
+    def columns(self) -> list[str]:
+        found = (name for work in sorted(self._parts) for name in self._parts[work][2])
+        return ["work", *(dict.fromkeys(found) or self._usual)]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Each is given once, with the first of the works that it concerns."""
+        return sorted(
+            f"{min(works)}{f' and {len(works) - 1:,} more' if works[1:] else ''}: {warning}"
+            for warning, works in self._warned.items()
+        )
+
+    def _by_work(self) -> Iterator[list[Row]]:
+        wanted = self.columns[1:]
+        for work, (start, size, columns) in sorted(self._parts.items()):
+            self._spool.seek(start)
+            rows = pickle.loads(self._spool.read(size))
+            if columns != wanted:
+                rows = [map(dict(zip(columns, row, strict=True)).get, wanted) for row in rows]
+            yield [(work, *row) for row in rows]
+
+    def __iter__(self) -> Iterator[Row]:
+        return chain.from_iterable(self._by_work())
+
+    def __len__(self) -> int:
+        return self._size
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(self)
+
+    def dicts(self) -> list[dict[str, Any]]:
+        columns = self.columns
+        return [dict(zip(columns, row, strict=True)) for row in self]
+
+    def grid(self) -> Grid:
+        return self.columns, self.rows
+
+    def to_dict(self) -> Any:
+        failures = [failure._asdict() for failure in self.failures]
+        data = {"columns": self.columns, "rows": self.rows, "failures": failures}
+        return jsonable(data | {"warnings": self.warnings})
+
+    def csv_parts(self) -> Iterator[str]:
+        yield csv_lines([self.columns])
+        for rows in self._by_work():
+            yield csv_lines([as_csv_cell(cell) for cell in row] for row in rows)
+
+    def to_csv(self, path: PathLike | None = None) -> str:
+        """The text; or, given a path, it is written there and "" is returned."""
+        if path is None:
+            return "".join(self.csv_parts())
+        mark = "" if self._is_ascii and "".join(self.columns).isascii() else "\ufeff"  # for Excel
+        parts = chain([mark], self.csv_parts())
+        write_file(path, (part.encode(errors="backslashreplace") for part in parts), ".csv")
+        return ""
+
+    def to_parquet(self, path: PathLike) -> None:
+        """A column of lists, or of several kinds of value, is written as text."""
+        types = {name: self._types[name] for name in self.columns}
+        write_file(path, parquet_bytes(types, self), ".parquet")
+
+    def then(
+        self,
+        goal: str,
+        rules: str | PathLike = "",
+        *,
+        functions: Functions | None = None,
+        **how: Any,
+    ) -> Rows:
+        """Ask a goal of all these rows together. They are the facts `row(Work, …)`, with "" for
+        an empty cell. The other keywords are those of `Model.query`."""
+        facts = [tuple("" if cell is None else cell for cell in row) for row in self]
+        program = Program(RuleText.read(rules).sources[0], functions=functions)
+        return program.solve({"row": facts or np.empty((0, len(self.columns)))}).query(goal, **how)
+
+    def __str__(self) -> str:
+        lines = [text_table(self.columns, list(islice(self, _ROWS_SHOWN))) if self else "no rows"]
+        lines += [f"and {len(self) - _ROWS_SHOWN:,} more rows"] * (len(self) > _ROWS_SHOWN)
+        lines += [f"{len(self.failures):,} failed: see .failures"] * bool(self.failures)
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<CorpusRows: {len(self):,} rows, {len(self.failures):,} failures>"

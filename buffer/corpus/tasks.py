@@ -1,0 +1,116 @@
+"""What a worker does with one work: open it, ask, and send back a plain table."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..api import World
+from ..common.parquet import cell_kind
+from ..common.results import Grid, Shown, as_data_cell
+from ..common.rows import Rows
+from ..errors import Diagnostic, FabulogError
+from ..text import clipped
+from ..verbs.rules import use_rules
+from ..world.access import fork
+from ..world.rulesets import RuleText
+from .cache import ORIGIN, open_work
+from .works import Work
+
+
+class Job(NamedTuple):
+    """The same for every work. `ask` is given a world, and may write to it if `writes`."""
+
+    ask: Callable[[World], Any]
+    writes: bool
+    rules: Sequence[RuleText]
+    cache: Path | None
+    reading: Mapping[str, Any]
+    options: Mapping[str, Any]
+
+
+class Failure(NamedTuple):
+    """A work that gave no answer. `kind` is the error's name, such as BadFile."""
+
+    work: str
+    kind: str
+    cause: str
+    path: str
+
+    def __str__(self) -> str:
+        return f"{self.work}: {self.cause}"
+
+
+class Table(NamedTuple):
+    """One work's answer. Its rows stay pickled until they are wanted."""
+
+    columns: list[str]
+    rows: bytes
+    size: int
+    types: list[set[str]]  # of each column
+    is_ascii: bool
+    warnings: list[str]
+    was_read: bool
+
+
+def failure(work: Work, error: BaseException) -> Failure:
+    kind = type(error).__name__
+    cause = str(error) if isinstance(error, FabulogError) else f"{kind}: {error}"
+    return Failure(work.name, kind, clipped(cause, 4000), str(work.path))
+
+
+def answer(work: Work, pickled_job: bytes) -> Table | Failure:
+    try:
+        return _answer(work, pickle.loads(pickled_job))
+    except (Exception, SystemExit) as error:  # a user's function may raise anything
+        return failure(work, error)
+
+
+def _answer(work: Work, job: Job) -> Table:
+    import cloudpickle
+
+    opened = open_work(work.path, job.cache, job.reading, **job.options)
+    with opened.world as kept, fork(kept) if job.writes else kept as world:
+        doubts: list[Diagnostic] = use_rules(world, job.rules)
+        found = job.ask(world)
+        if isinstance(found, Rows) and not found:  # a misspelt attribute would explain it
+            doubts += found.warnings
+        names, given = _as_grid(found)
+        rows = [tuple(_cell(cell, work) for cell in row) for row in given]
+    warnings = [warning.replace(ORIGIN, work.path.name) for warning in opened.warnings]
+    warnings += [f"{doubt.span.place}: {doubt.message}. {doubt.hint}" for doubt in doubts]
+    columns = ["work_" if name == "work" else str(name) for name in names]
+    types = [set(map(cell_kind, column)) for column in zip(*rows, strict=True)]
+    is_ascii = all(str(cell).isascii() for row in rows for cell in row)
+    pickled = cloudpickle.dumps(rows)
+    return Table(columns, pickled, len(rows), types, is_ascii, warnings, opened.was_read)
+
+
+def _cell(cell: Any, work: Work) -> Any:
+    if type(cell) is str:
+        return cell.replace(f"{ORIGIN}:", f"{work.path.name}:")
+    return (
+        cell.item() if type(cell).__module__ == "numpy" and not cell.shape else as_data_cell(cell)
+    )
+
+
+def _as_grid(found: Any) -> Grid:
+    """A result or a data frame is its table, a dict one row, and a list a row for each item."""
+    if isinstance(found, Shown):
+        return found.table()
+    if hasattr(found, "itertuples"):
+        return list(found.columns), list(found.itertuples(index=False, name=None))
+    several = isinstance(found, Iterable) and not isinstance(found, str | bytes | tuple | Mapping)
+    items = sorted(found, key=repr) if isinstance(found, set | frozenset) else found
+    records = list(map(_record, items if several else [] if found is None else [found]))
+    columns = list(dict.fromkeys(name for record in records for name in record))
+    return columns, [[record.get(name) for name in columns] for record in records]
+
+
+def _record(item: Any) -> Mapping[str, Any]:
+    if isinstance(item, tuple):
+        names = getattr(item, "_fields", [f"value{n}" for n in range(1, len(item) + 1)])
+        return dict(zip(names, item, strict=True))
+    return item if isinstance(item, Mapping) else {"value": item}
