@@ -15,7 +15,7 @@ from fabulog import Corpus
 
 from .harness import Measurement, agree, in_fresh_process, main, timed
 
-FIRST, SECOND = "soliloquy(S, Who)", "soliloquy(S, Who), state(S, text, Text)"
+SOLILOQUIES, WORDS = "soliloquy(S, Who)", "word_count(Who, N)"
 EVERY_SPEECH = "speaker(S, Who), state(S, text, Text)"
 
 
@@ -47,12 +47,13 @@ def write_plays(folder: Path, count: int) -> list[Path]:
     return files
 
 
-def two_questions(files: list[Path], workers: int) -> tuple[list[object], float, float]:
+def questions(files: list[Path], workers: int, *goals: str) -> tuple[list[object], list[float]]:
+    """The first goal's rows, and the time of each. The first starts the workers and imports."""
     with tempfile.TemporaryDirectory() as cache, Corpus(files, None, workers, cache=cache) as plays:
-        first, first_seconds = timed(plays.query, FIRST)
-        second, second_seconds = timed(plays.query, SECOND)
-        agree("works read", (first.read, second.read, first.failures), (len(files), 0, []))
-        return first.rows, first_seconds, second_seconds
+        (first, *later), seconds = zip(*(timed(plays.query, goal) for goal in goals), strict=True)
+        agree("works read", (first.read, first.failures), (len(files), []))
+        agree("works read again", sum(found.read for found in later), 0)
+        return first.rows, list(seconds)
 
 
 def exported(files: list[Path]) -> float:
@@ -73,13 +74,14 @@ def run(quick: bool) -> Iterator[Measurement]:
     count = 4 if quick else 40
     with tempfile.TemporaryDirectory() as folder:
         files = write_plays(Path(folder), 10 * count)
-        rows, alone, _ = in_fresh_process(two_questions, files[:count], 1).result
-        same, first, second = in_fresh_process(two_questions, files[:count], 2).result
+        rows, (alone,) = in_fresh_process(questions, files[:count], 1, SOLILOQUIES).result
+        goals = SOLILOQUIES, WORDS, SOLILOQUIES
+        same, (first, *later) = in_fresh_process(questions, files[:count], 2, *goals).result
         agree("a corpus", rows, same)
-        yield Measurement(f"{count} plays, two workers", first, "one worker", alone).at_least(1.6)
-        yield Measurement(f"{count} plays, a second question", second, "the first", first).at_least(
-            5
-        )
+        plays = f"{count} plays"
+        yield Measurement(f"soliloquies of {plays}, two workers", first, "one", alone).at_least(1.6)
+        for asked, seconds in zip(("word counts", "soliloquies again"), later, strict=True):
+            yield Measurement(f"then {asked}", seconds, "the first question", first).at_least(5)
         few, many = (in_fresh_process(exported, some) for some in (files[:count], files))
         growth = many.result / few.result
         yield Measurement(

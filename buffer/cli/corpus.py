@@ -27,6 +27,7 @@ from .options import (
 )
 from .terminal import FOUND_SOMETHING, complain, say, show_csv, show_result, warn_all
 
+_MOST_FAILURES, _LINES_OF_A_FAILURE = 100, 4
 _ENDINGS = (".csv", ".parquet")
 
 
@@ -79,8 +80,13 @@ def command(
         else:
             found = corpus.check(rules=rules, **reading.perspective)
     warn_all(found.warnings)
-    for failure in found.failures:
-        complain(f"failed: {failure}")
+    for failure in found.failures[:_MOST_FAILURES]:
+        lines = f"failed: {failure}".splitlines()
+        complain(
+            "\n".join(lines[:_LINES_OF_A_FAILURE] + ["  …"] * bool(lines[_LINES_OF_A_FAILURE:]))
+        )
+    if more := found.failures[_MOST_FAILURES:]:
+        complain(f"failed: {len(more):,} more; --json lists all")
     shown: CorpusRows | Rows = found
     if then is not None:
         shown = found.then(then, then_rules or "", functions=functions)
@@ -118,4 +124,4 @@ def _show(found: CorpusRows | Rows, output: Path | None, *, as_json: bool, as_cs
     elif as_csv or as_json or not found or isinstance(found, Rows):
         show_result(found, as_json=as_json, as_csv=as_csv)
     else:
-        say(text_table(*found.grid()))
+        say(text_table(*found.shown_grid()))

@@ -8,7 +8,7 @@ from collections import UserList
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from html import escape
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -70,6 +70,17 @@ def text_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
+class Times(NamedTuple):
+    """Which columns hold times, and how their world prints them."""
+
+    sorts: Mapping[str, str]
+    axis: Chronology
+
+    def shown(self, columns: Sequence[str], row: Sequence[Any]) -> list[Any]:
+        cells = zip(columns, row, strict=False)
+        return [as_meant(cell, self.sorts.get(name), self.axis) for name, cell in cells]
+
+
 class Shown:
     """A result that can be laid out as a table."""
 
@@ -87,6 +98,9 @@ class Shown:
     def _sorts(self) -> Mapping[str, str]:
         return _SORTS
 
+    def time_columns(self) -> Times:
+        return Times(self._sorts(), self.chronology)
+
     def shown_grid(self) -> Grid:
         """The grid, with times as people wrote them."""
         (columns, rows), sorts, axis = self.grid(), self._sorts(), self.chronology
@@ -94,13 +108,8 @@ class Shown:
             return columns, [[name, as_meant(value, sorts.get(name), axis)] for name, value in rows]
         if sorts.keys().isdisjoint(columns):
             return columns, rows
-        return columns, [
-            [
-                as_meant(cell, sorts.get(name), axis)
-                for name, cell in zip(columns, row, strict=False)
-            ]
-            for row in rows
-        ]
+        times = self.time_columns()
+        return columns, [times.shown(columns, row) for row in rows]
 
     def to_dict(self) -> Any:
         return jsonable(self)

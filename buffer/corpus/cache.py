@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from ..api import World
 from ..common.diskcache import cache_folder
-from ..common.files import write_file
+from ..common.files import scratch_beside, write_file
 from ..errors import BadFile, StorageError
-from ..formats import import_into
+from ..formats import import_files
 from ..intake.files import FactsFile
 from ..log.identity import is_world
 from ..prose.manuscript.parsing import PIPELINE
@@ -34,36 +34,33 @@ class Opened(NamedTuple):
 
 
 def open_work(
-    path: Path, folder: Path | None, reading: Mapping[str, Any], **options: Any
+    path: Path, folder: Path | None, reading: Mapping[str, Any], *, anew: bool, **options: Any
 ) -> Opened:
     """`reading` is for `import_files`, and `options` for `World`. With no folder, the usual one."""
     if is_world(path):
         return Opened(World(path, read_only=True, **options), [], was_read=False)
     key = _key(path, reading)
     kept = (folder or cache_folder() / "corpus") / _reader_version()[:16] / key[:2] / f"{key}.world"
-    notes = kept.with_suffix(".json")  # written last, so that it vouches for the world
-    with contextlib.suppress(OSError, ValueError, StorageError):
-        warnings = json.loads(notes.read_bytes())
-        return Opened(World(kept, read_only=True, **options), warnings, was_read=False)
+    notes = kept.with_suffix(".json")
+    if not anew and kept.exists():
+        with contextlib.suppress(OSError, ValueError):
+            warnings = json.loads(notes.read_bytes())
+            return Opened(World(kept, read_only=True, **options), warnings, was_read=False)
     try:
         kept.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     except OSError as error:
         hint = "Name another folder with cache=, or --cache."
         raise StorageError(f"Cannot make {kept.parent}: {error.strerror}. {hint}") from None
-    if notes.exists():  # one of the two is damaged
-        discard(kept)
-    imported = import_into(kept, path, origin=ORIGIN, **reading)
-    if _key(path, reading) != key:
-        discard(kept)
-        raise BadFile(f"{path} changed while it was being read. Ask again.")
-    warnings = [warning.replace(str(path), ORIGIN) for warning in imported.warnings]
-    write_file(notes, [json.dumps(warnings).encode()], ".json")
+    with scratch_beside(kept) as scratch:
+        with World(scratch) as world:
+            imported = import_files(world, path, origin=ORIGIN, **reading)
+        if _key(path, reading) != key:
+            raise BadFile(f"{path} changed while it was being read. Ask again.")
+        warnings = [warning.replace(str(path), ORIGIN) for warning in imported.warnings]
+        write_file(notes, [json.dumps(warnings).encode()], ".json")
+        scratch.chmod(0o444)  # it is then read without locks, which a network disk lacks
+        scratch.replace(kept)
     return Opened(World(kept, read_only=True, **options), warnings, was_read=True)
-
-
-def discard(kept: Path) -> None:
-    for file in kept.parent.glob(f"{kept.stem}.*"):
-        file.unlink(missing_ok=True)
 
 
 def _key(path: Path, reading: Mapping[str, Any]) -> str:

@@ -25,7 +25,13 @@ SECONDS_WITHOUT_WORKERS = 60
 _AHEAD = 4  # works submitted for each thread; more would only fill the scheduler's memory
 _LOCAL = {
     "distributed.scheduler.allowed-failures": 1,
+    # Dask's watch on itself would take a tenth of a core from the workers.
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.worker.memory.monitor-interval": "500ms",
+    "distributed.scheduler.active-memory-manager.start": False,
     # A world is no data that Dask could spill, so a worker that paused would never go on.
     "distributed.worker.memory.target": False,
     "distributed.worker.memory.spill": False,
@@ -110,6 +116,7 @@ def _local(distributed: Any, workers: int) -> Any:
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
+        preload=[f"{__package__}.worker"],
         silence_logs=logging.CRITICAL,
     )
 

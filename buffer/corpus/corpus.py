@@ -61,6 +61,7 @@ class Corpus:
             raise BadArgument(f"workers is a number of processes, such as 4; got {brief(workers)}.")
         if workers is not None and scheduler is not None:
             raise BadArgument("A scheduler has its own workers. Give only one of the two.")
+        optional("dask", "corpus")
         for name in reading:
             choose("How files are read", name, _READING)
         self._works = find_works(source)

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ..api import World
-from ..common.results import show
+from ..common.results import TIME
+from ..common.rows import Rows
 from ..common.values import to_python
 from ..verbs.packs import Pack
 from ..world.access import reading
@@ -47,13 +48,11 @@ def characters(world: World, **perspective: Any) -> list[dict[str, Any]]:
         ]
 
 
-def findings(world: World, **perspective: Any) -> list[dict[str, Any]]:
+def findings(world: World, **perspective: Any) -> Rows:
     """Row ids mean nothing outside their world, so a finding is given with its sources."""
-    return [
-        {"check": found.check, "subject": found.subject, "t": found.t, "message": found.message}
-        | {"sources": "; ".join(map(show, found.sources))}
-        for found in world.check(**perspective)
-    ]
+    found = world.check(**perspective)
+    rows = ((v.check, v.subject, v.t, v.message, "; ".join(v.sources)) for v in found)
+    return Rows.of(FINDINGS, rows, found.chronology, {"t": TIME})
 
 
 FINDINGS = ["check", "subject", "t", "message", "sources"]

@@ -61,6 +61,7 @@ class CorpusRows(Shown):
             return
         self._parts[work] = self._spool.seek(0, os.SEEK_END), len(outcome.rows), outcome.columns
         self._spool.write(outcome.rows)
+        pickle.dump(outcome.times, self._spool)
         self._size += outcome.size
         self._is_ascii &= outcome.is_ascii and work.isascii()
         for name, types in zip(outcome.columns, outcome.types, strict=True):
@@ -79,11 +80,13 @@ class CorpusRows(Shown):
             for warning, works in self._warned.items()
         )
 
-    def _by_work(self) -> Iterator[list[Row]]:
+    def _by_work(self, *, with_dates: bool = False) -> Iterator[list[Row]]:
         wanted = self.columns[1:]
         for work, (start, size, columns) in sorted(self._parts.items()):
             self._spool.seek(start)
             rows = pickle.loads(self._spool.read(size))
+            if with_dates and (times := pickle.load(self._spool)):
+                rows = [times.shown(columns, row) for row in rows]
             if columns != wanted:
                 rows = [map(dict(zip(columns, row, strict=True)).get, wanted) for row in rows]
             yield [(work, *row) for row in rows]
@@ -104,6 +107,9 @@ class CorpusRows(Shown):
 
     def grid(self) -> Grid:
         return self.columns, self.rows
+
+    def shown_grid(self) -> Grid:
+        return self.columns, list(chain.from_iterable(self._by_work(with_dates=True)))
 
     def to_dict(self) -> Any:
         failures = [failure._asdict() for failure in self.failures]
@@ -144,7 +150,8 @@ class CorpusRows(Shown):
         return program.solve({"row": facts or np.empty((0, len(self.columns)))}).query(goal, **how)
 
     def __str__(self) -> str:
-        lines = [text_table(self.columns, list(islice(self, _ROWS_SHOWN))) if self else "no rows"]
+        first = islice(chain.from_iterable(self._by_work(with_dates=True)), _ROWS_SHOWN)
+        lines = [text_table(self.columns, first) if self else "no rows"]
         lines += [f"and {len(self) - _ROWS_SHOWN:,} more rows"] * (len(self) > _ROWS_SHOWN)
         lines += [f"{len(self.failures):,} failed: see .failures"] * bool(self.failures)
         return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import pickle
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -9,9 +10,9 @@ from typing import Any, NamedTuple
 
 from ..api import World
 from ..common.parquet import cell_kind
-from ..common.results import Grid, Shown, as_data_cell
+from ..common.results import Grid, Shown, Times, as_data_cell
 from ..common.rows import Rows
-from ..errors import Diagnostic, FabulogError
+from ..errors import Diagnostic, FabulogError, StorageError
 from ..text import clipped
 from ..verbs.rules import use_rules
 from ..world.access import fork
@@ -53,6 +54,7 @@ class Table(NamedTuple):
     is_ascii: bool
     warnings: list[str]
     was_read: bool
+    times: Times | None
 
 
 def failure(work: Work, error: BaseException) -> Failure:
@@ -63,15 +65,18 @@ def failure(work: Work, error: BaseException) -> Failure:
 
 def answer(work: Work, pickled_job: bytes) -> Table | Failure:
     try:
-        return _answer(work, pickle.loads(pickled_job))
+        job = pickle.loads(pickled_job)
+        with contextlib.suppress(StorageError):  # the cached world may be damaged
+            return _answer(work, job, anew=False)
+        return _answer(work, job, anew=True)
     except (Exception, SystemExit) as error:  # a user's function may raise anything
         return failure(work, error)
 
 
-def _answer(work: Work, job: Job) -> Table:
+def _answer(work: Work, job: Job, *, anew: bool) -> Table:
     import cloudpickle
 
-    opened = open_work(work.path, job.cache, job.reading, **job.options)
+    opened = open_work(work.path, job.cache, job.reading, anew=anew, **job.options)
     with opened.world as kept, fork(kept) if job.writes else kept as world:
         doubts: list[Diagnostic] = use_rules(world, job.rules)
         found = job.ask(world)
@@ -85,7 +90,8 @@ def _answer(work: Work, job: Job) -> Table:
     types = [set(map(cell_kind, column)) for column in zip(*rows, strict=True)]
     is_ascii = all(str(cell).isascii() for row in rows for cell in row)
     pickled = cloudpickle.dumps(rows)
-    return Table(columns, pickled, len(rows), types, is_ascii, warnings, opened.was_read)
+    times = found.time_columns() if isinstance(found, Shown) else None
+    return Table(columns, pickled, len(rows), types, is_ascii, warnings, opened.was_read, times)
 
 
 def _cell(cell: Any, work: Work) -> Any:

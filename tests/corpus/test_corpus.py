@@ -115,6 +115,8 @@ def test_only_new_content_is_read(corpus):
 def test_a_damaged_cache_is_read_again(corpus):
     corpus().query("soliloquy(_, Who)")
     kept = sorted(Path("cache").rglob("*.world"))
+    for file in kept:
+        file.chmod(0o644)
     kept[0].write_bytes(b"not a world")
     kept[1].write_bytes(kept[1].read_bytes()[:9000])
     kept[2].with_suffix(".json").unlink()
@@ -152,6 +154,13 @@ def test_checks_name_the_file_and_line(corpus):
     assert {row[:3] for row in found} == {(work, "alone", who) for work, who in ALONE}
     assert "the-ferry.xml:" in found.dicts()[0]["sources"]
     assert corpus().check().columns == found.columns
+
+
+def test_times_print_as_each_work_writes_them(corpus):
+    Path("dated.csv").write_text("entity,attribute,value,valid_from\nobj:key,in,place:a,1911-03-05")
+    found = corpus(["dated.csv", "plays/the-will.xml"]).query("moment(T) limit 1")
+    assert " ".join(str(found).split()[4:]) == "dated 1911-03-05 the-will 1"
+    assert found.rows[0][1:] == open_world("dated.csv").query("moment(T)").rows[0]
 
 
 def test_measures_and_any_function(corpus):

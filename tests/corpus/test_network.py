@@ -40,7 +40,7 @@ def counted(path):
                 cast.add(who)
                 speeches[who] += 1
                 words[who] += len(
-                    re.findall(r"[\w\u0300-\u036f]+", spoken(speech).replace("_", " "))
+                    re.findall(r"[\w\u0300-\u036f<>˘¯]+", spoken(speech).replace("_", " "))
                 )
         graph.add_nodes_from(cast)
         scenes.update(cast)

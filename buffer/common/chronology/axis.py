@@ -86,7 +86,7 @@ class Chronology:
         return ""
 
     def _of_text(self, text: str, *, typed: bool) -> Period:
-        if self.calendar is GREGORIAN and _ISO.match(text):
+        if self.calendar == GREGORIAN and _ISO.match(text):
             with contextlib.suppress(ValueError):
                 whole_day = len(text) == len("2031-05-02")
                 moment = datetime.fromisoformat(text.upper())
@@ -112,7 +112,7 @@ class Chronology:
 
     def _not_a_time(self, given: object) -> BadArgument:
         example = '"2031-05-02", "2031-05-02 18:00", "March 1887", "44 BC" or "Day 3 morning"'
-        if self.calendar is not GREGORIAN:
+        if self.calendar != GREGORIAN:
             months = ", ".join(self.calendar.month_names[:20])
             example = f'"3 {self.calendar.month_names[0]} 1024", with one of the months {months}'
         return BadArgument(
@@ -120,7 +120,7 @@ class Chronology:
         )
 
     def _of_datetime(self, given: date) -> Period:
-        if self.calendar is not GREGORIAN:
+        if self.calendar != GREGORIAN:
             raise BadArgument(f"{given} is a date of our own calendar, and this world has another")
         if not isinstance(given, datetime):
             return self._of_written(Written(given.year, given.month, given.day))
@@ -152,7 +152,7 @@ class Chronology:
 
     def _offset(self, seconds: Any, *, is_wall: bool) -> int:
         """A year that Python lacks takes the zone's rules from a like year at that end of time."""
-        if self.zone is UTC or self.calendar is not GREGORIAN:
+        if self.zone is UTC or self.calendar != GREGORIAN:
             return 0
         cycle, rest = divmod(int(seconds), _CYCLE)
         moment = _EPOCH + timedelta(seconds=min(max(cycle, -4), 18) * _CYCLE + rest)
@@ -194,7 +194,7 @@ class Chronology:
         return text
 
     def show_date(self, on: Date, grain: str = "") -> str:
-        is_ours, year = self.calendar is GREGORIAN, str(on.year)
+        is_ours, year = self.calendar == GREGORIAN, str(on.year)
         if is_ours and on.year > 0 and grain not in ("year", "month"):
             return f"{on.year:04}-{on.month:02}-{on.day:02}"
         if is_ours and on.year < 100:
