@@ -108,3 +108,7 @@ class Span(NamedTuple):
 
 
 NOWHERE = Span(Source("<built in>", ""), 0, 0)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' if number != 1 else ''}"

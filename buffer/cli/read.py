@@ -58,6 +58,11 @@ def command(
         )
     file = FactsFile(text_file, encoding)
     model = models.build()
+    if model is None and (chunk_size != CHUNK_SIZE or max_items or time_convention):
+        raise BadArgument(
+            "--chunk-size, --max-items and --time-convention are for a model. Name one with "
+            "--model, or leave them out."
+        )
     if model is None and is_manuscript(file):
         # As an import, the world remembers which facts this file stands behind.
         return import_.command(

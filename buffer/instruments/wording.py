@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..text import clipped, printable
+from ..text import clipped, counted, printable
 
 if TYPE_CHECKING:
     from .models import Diversity, Grounding, Readings, Spread, Supply, ViewSupply
@@ -24,10 +24,6 @@ class Line(NamedTuple):
     @property
     def alarming(self) -> bool:
         return self.of.startswith(("echo", "unwritten"))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' if number != 1 else ''}"
 
 
 def figure(number: float | None) -> str:

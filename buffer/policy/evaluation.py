@@ -146,7 +146,7 @@ def _asker(queries: Queries, hook: str) -> Compiler:
 def _proof(view: View, hook: str, ruling: Ruling, said: Mapping[tuple[Value, ...], Value]) -> Proof:
     row = tuple(map(to_engine, ruling))
     if row in said:
-        with suppress(FabulogError):  # a list has no literal, and a proof has a budget too
+        with suppress(FabulogError):  # an object has no literal, and a proof has a budget too
             goal = f"ruling({', '.join(map(literal, (hook, said[row], *row[1:])))})"
             if proof := WorldProver(view, goal).why():
                 return proof

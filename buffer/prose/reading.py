@@ -18,7 +18,7 @@ from ..common.ids import CANON, row_seq
 from ..common.times import Time
 from ..errors import BadAnswer, BadArgument, ModelError, Problem
 from ..log import record
-from ..text import clipped, printable
+from ..text import clipped, counted, printable
 from ..world.access import Model, Writable, locked, reading, reasoner_of, view_of, writing
 from ..world.items import ItemReader
 from ..world.models import Fact
@@ -30,7 +30,7 @@ from .options import Options
 from .quotes import Chunk
 from .recording import keep, recall
 from .registry import Registry, ids_in, listed
-from .results import Ingested, Progress, counted
+from .results import Ingested, Progress
 from .screening import Screen, attribute_is, texts, time_given
 from .survey import register
 

@@ -6,16 +6,12 @@ from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 from ..common.results import Grid, Listing, Result, show
-from ..text import clipped, printable
+from ..text import clipped, counted, printable
 from ..world.models import Fact, Receipt
 
 
 def _one_line(text: object, width: int = 200) -> str:
     return printable(clipped(" ".join(str(text).split()), width))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' if number != 1 else ''}"
 
 
 class Progress(NamedTuple):

@@ -13,9 +13,9 @@ from markupsafe import Markup
 
 from .. import __version__
 from ..errors import BudgetExceeded
-from ..text import clipped, printable
+from ..text import clipped, counted, printable
 from .sections import SECTIONS
-from .study import Study, counted
+from .study import Study
 
 
 class Part(NamedTuple):

@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import Any
 
 from ..common.times import Time
+from ..text import counted
 from .axis import Axis, fitted, fitted_apart
 from .journeys import Visit, describe
-from .study import HUES, Study, counted
+from .study import HUES, Study
 
 TOP, ROW, SCENE_NAMES = 26, 20, 78
 _MARK = 3  # events nearer than this share a mark

@@ -36,10 +36,6 @@ class Stay(NamedTuple):
     rivals: tuple[str, ...]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' if number != 1 else ''}"
-
-
 def _is_id(value: object) -> bool:
     try:
         return isinstance(value, str) and entity_id(value) == value

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from ..common.times import AFTER_ALL
 from ..common.values import Value, sort_key
 from ..engine import core
 from ..engine.compiler import Compiler
@@ -61,12 +62,12 @@ def _unused_attributes(
         if call.name in _ATTRIBUTE_AT and not is_pack(call.span.source)
         if isinstance(arg := call.args[_ATTRIBUTE_AT[call.name]], core.Constant)
     }
-    view = view.at(STORED) if view.confinement is OPEN else view
+    view = view.at(STORED, as_of=AFTER_ALL) if view.confinement is OPEN else view
     known = heads.attributes(rulebook.predicates) | {row[0] for row in standard.table("built_in")}
     unknown = {name for name in named.values() if type(name) is str and name not in known}
-    if unknown := {name for name in unknown if not view.call("has_used", view.axes.frame, name)}:
+    if unknown := {name for name in unknown if not view.call("written_under", name)}:
         frames = view.call("frame") if view.confinement.frame is None else [view.axes.frame]
-        used = {name for frame in frames for name in view.call("attribute_used", frame)}
+        used = {name for frame in frames for name in view.at(frame=frame).call("used_attribute")}
         for span, name in named.items():
             if name in unknown - used and (near := nearest(name, used, limit=1, cutoff=75)):
                 message = f"no row has the attribute `{name}`"

@@ -73,7 +73,10 @@ def predicates():
     yield "predicates", {f"{n}/{book.predicates[full].arity}" for n, full in book.public.items()}
     yield "functions", {name for name in book.functions if name.isidentifier()}
     for pack in resources.files("fabulog.rules").joinpath("packs").iterdir():
-        heads = re.findall(r"^%%.*\n(?:\.decl )?(\w+)\((.*?)\)", pack.read_text("utf-8"), re.M)
+        text = pack.read_text("utf-8")
+        for used in re.findall(r"^\.use (\w+)\.", text, re.M):
+            text += resources.files("fabulog.rules").joinpath(f"packs/{used}.dl").read_text("utf-8")
+        heads = re.findall(r"^%%.*\n(?:\.decl )?(\w+)\((.*?)\)", text, re.M)
         yield f"pack {pack.name}", {f"{name}/{args.count(',') + 1}" for name, args in heads}
 
 

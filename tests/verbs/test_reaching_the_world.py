@@ -135,3 +135,10 @@ def test_a_disputed_row_does_say_so(world):
     for told in (world.why_not(goal), world.why(f"not {goal}")):
         assert "nothing says so" not in str(told) and "it is said" in str(told)
     assert "nothing says so" in str(world.why_not("state(person:ada, parent_of, person:zed)"))
+
+
+def test_a_warning_names_no_attribute_from_beyond_a_readers_time(world):
+    world.ingest_structured(fact("person:bo", "poisoned_by", "person:ada", valid_from=9))
+    early, late = (world.reader(frame="canon", as_of=time) for time in (3, 9))
+    assert early.query("state(X, poisened_by, Y)").warnings == []
+    assert "poisoned_by" in messages(late.query("state(X, poisened_by, Y)").warnings)

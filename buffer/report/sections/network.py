@@ -6,8 +6,9 @@ from collections import Counter
 from typing import Any
 
 from ...analysis.measures import Company, company
+from ...text import counted
 from ..graphs import Node, place
-from ..study import Study, counted
+from ..study import Study
 
 TITLE = "Who is with whom"
 NEEDS = "Put two characters `in` one place at one time, or in one event as `agent` and `patient`."

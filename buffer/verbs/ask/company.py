@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...common.values import FALSE
 from ..reads.space import read_location, read_path, read_route
 from ..reads.state import read_state
 from . import places
@@ -79,11 +78,11 @@ def does_have(c: Context, name: Words, what: Words) -> Answer:
 
 def _ownership(c: Context, owner: str | None, thing: str | None) -> Answer | None:
     ends = literal(owner) if owner else "Owner", literal(thing) if thing else "Thing"
-    for attribute in ("owned_by", "owner", "belongs_to", "owns"):
-        subject, value = ends if attribute == "owns" else ends[::-1]
+    for _, attribute, said_of in sorted(c.view.call("ownership")):
+        subject, value = ends if said_of == "owner" else ends[::-1]
         if found := [each for (each,) in c.solve(f"state({subject}, {attribute}, {value})")]:
             pairs = [(owner or each, thing or each) for each in found]
-            states = [read_state(c.view, pair[attribute != "owns"], attribute) for pair in pairs]
+            states = [read_state(c.view, pair[said_of != "owner"], attribute) for pair in pairs]
             text = (
                 f"{c.listed(who for who, _ in pairs)} owns {c.listed(what for _, what in pairs)}."
             )
@@ -137,15 +136,7 @@ def is_with(c: Context, name: Words, other: Words) -> Answer:
         lines = [f"Yes, in {c.say(s.container)}{s.when(c) if c.window else ''}." for s in found[:1]]
         return stays_said(c, lines, [True], found)
     here, there = read_location(c.view, one), read_location(c.view, two)
-    is_apart = (
-        here
-        and there
-        and all(
-            c.view.one("presence", who, rooms[0]) is FALSE
-            for who, rooms in ((one, there), (two, here))
-        )
-    )
-    if is_apart and not c.window:
+    if here and there and not c.window and c.view.call("surely_apart", one, two):
         text = f"No. {c.say(one)} is in {c.say(here[0])}, and {c.say(two)} in {c.say(there[0])}."
         return Answer.of("answered", text, [False], [*here.facts, *there.facts])
     return Answer.of("unknown", f"Nothing puts {c.say(one)} with {c.say(two)}.")

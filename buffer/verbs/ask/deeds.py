@@ -209,13 +209,7 @@ def did(c: Context, agent: Words, verb: Words, patient: Words | None = None) -> 
     others = _people(c, _asked(c, verb, None, patient), "agents") if patient else _unknown()
     if not others.values:
         return others
-    # One thief does not rule out another, unless the fact can have only one value.
-    is_only = any(
-        fact.attribute.endswith("_by")
-        and not fact.source
-        and not c.view.call("set_valued", fact.attribute)
-        for fact in others.facts
-    )
+    is_only = any(c.view.call("names_sole_doer", fact.seq) for fact in others.facts)
     text = f"{'No' if is_only else 'Nothing says so'}. It was {others.text}"
     return Answer.of(
         "answered" if is_only else "unknown", text, [False] if is_only else [], others.facts

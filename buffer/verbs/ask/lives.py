@@ -113,10 +113,7 @@ def _is_dead(c: Context, who: str, *, asks_dead: bool) -> Answer:
         text = f"{'Yes' if asks_dead else 'No'}. {c.say(who)} {fate}."
         c.goal = key_goal(death)
         return Answer.of("answered", text, [asks_dead], [death])
-    states = [read_state(c.view, who, key) for key in ("alive", "dead", "status")]
-    living = [
-        s for s, word in zip(states, (True, False, "alive"), strict=True) if s.values == [word]
-    ]
+    living = [read_state(c.view, who, key) for key in sorted(c.view.call("lives", who))]
     dies = c.view.axes.as_of < c.called.axes.as_of and [
         seq for dead, seq in c.called.at(frame=c.view.axes.frame).call("death") if dead == who
     ]
