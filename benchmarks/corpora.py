@@ -78,7 +78,7 @@ def run(quick: bool) -> Iterator[Measurement]:
         goals = SOLILOQUIES, WORDS, SOLILOQUIES
         same, (first, *later) = in_fresh_process(questions, files[:count], 2, *goals).result
         agree("a corpus", rows, same)
-        plays = f"{count} plays"
+        plays = f"{count} {'real' if os.environ.get('FABULOG_PLAYS') else 'invented'} plays"
         yield Measurement(f"soliloquies of {plays}, two workers", first, "one", alone).at_least(1.6)
         for asked, seconds in zip(("word counts", "soliloquies again"), later, strict=True):
             yield Measurement(f"then {asked}", seconds, "the first question", first).at_least(5)

@@ -209,3 +209,9 @@ def test_a_closed_pipe_and_an_ascii_terminal(fabulog):
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_read_refuses_a_models_options_without_one(fabulog):
+    Path("story.txt").write_text("Ada went in.")
+    assert "--model" in fabulog("read", "w.world", "story.txt", "--max-items", 3, status=2).err
+    assert not Path("w.world").exists()
