@@ -145,8 +145,17 @@ def extend_hooks(layer: Layer) -> None:
     for predicate in layer.known.values() if hooks else ():
         for callee in core.callees(predicate):
             callers[callee].append(predicate.name)
-    groups = components(layer.new, callers.__getitem__) if hooks else [list(layer.new)]
+    groups = list(components(layer.new, callers.__getitem__)) if hooks else [list(layer.new)]
     layer.own = frozenset(name for group in groups for name in group)
+    for group in groups if hooks else ():
+        library = [
+            name for name in layer.parent.public.values() if name in group and name not in hooks
+        ]
+        for hook in (name for name in hooks if library and name in group):
+            ours, theirs = core.shown_name(hook), core.shown_name(library[0])
+            message = f"`{ours}` cannot use `{theirs}`, which is worked out from it"
+            span = layer.new[hook].clauses[0].span
+            raise RuleError(Diagnostic("cyclic_negation", message, span, "Break the cycle."))
 
 
 def linearise_closures(layer: Layer) -> None:

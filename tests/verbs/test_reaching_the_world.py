@@ -1,8 +1,13 @@
 """Rules reach what the verbs do, and their mistakes are not silent."""
 
+import itertools
+import random
+
 import pytest
 
-from fabulog import World
+from fabulog import RuleError, World
+from support.paths import forced
+from support.random_worlds import IDS, Story
 
 
 def fact(entity, attribute, value, **more):
@@ -38,6 +43,12 @@ def test_routes(world):
     assert len(world.why("route(place:a, place:d, _)").facts) >= 3
 
 
+def test_what_is_blocked_cannot_rest_on_a_route(world):
+    with pytest.raises(RuleError, match="`blocked` cannot use `route`"):
+        world.add_rules("blocked(B, far) :- passage(A, B), route(A, B, _).")
+    assert world.add_rules("blocked(B, far) :- passage(A, B), path(A, B, _).") == []
+
+
 def test_knowers_scores_and_the_folds_rows(world):
     assert world.query("who_knows(X, location, Who)").rows == [("obj:gem", "person:ada")]
     score = world.confidence("obj:gem", "in").score
@@ -48,6 +59,31 @@ def test_knowers_scores_and_the_folds_rows(world):
     for goal in ("who_knows(_, _, _)", "confidence(_, _, _)", "leading(_, _, _, _)"):
         assert world.why(goal).facts
     assert [row.id for row in world.why("outranked(_, _, _, _)").facts if row.id == "a:7"]
+
+
+@pytest.mark.parametrize("way", ["python", "columns", "pydatalog"])
+@pytest.mark.parametrize("seed", range(8))
+def test_the_predicates_agree_with_the_verbs_on_random_worlds(seed, way, tmp_path):
+    story = Story(random.Random(seed))
+    with World(tmp_path / "random.world") as world:
+        for _ in range(30):
+            story.write(world)
+        keys = world.query("state(E, A, _)").rows
+        knowers = [(*key, who) for key in keys for who in world.who_knows(*key)]
+        scores = [(*key, s) for key in keys if (s := world.confidence(*key).score) is not None]
+        losers = [(*key, row.id) for key in keys for row in world.state(*key).outranked]
+        routes = {ends: world.route(*ends) for ends in itertools.permutations(IDS[:3], 2)}
+    engine = "pydatalog" if way == "pydatalog" else "compiled"
+    with (
+        forced("automatic" if way == "pydatalog" else way),
+        World(tmp_path / "random.world", engine=engine) as world,
+    ):
+        assert world.query("who_knows(E, A, Who)").rows == knowers
+        assert world.query("confidence(E, A, S)").rows == scores
+        assert world.query("outranked(E, A, _, Id)").rows == sorted(losers)
+        for (start, end), route in routes.items():
+            found = world.query("route(A, B, Places)", {"A": start, "B": end}).rows
+            assert found == ([] if route is None else [(list(route),)])
 
 
 def test_confidence_follows_the_clock():

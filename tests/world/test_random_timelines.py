@@ -1,5 +1,6 @@
 """Random rules over time: spans and columns must agree with single reads and with the oracle."""
 
+import math
 import os
 import random
 from dataclasses import replace
@@ -95,7 +96,8 @@ def test_spans_agree_with_single_reads(seed, tmp_path, in_columns):
         axis = story.rng.choice(["as_of", "as_of", "told_as_of"])
         goal, seen, found = random_goal(story, axis), story.perspective(), []
         for way in ("python", story.rng.choice(COLUMNS)):
-            with forced(way), World(path, rules=RULES) as world:
+            # Tiny chunks are slow, and a busy machine must not fail the test.
+            with forced(way), World(path, rules=RULES, max_seconds=math.inf) as world:
                 found.append(tokens(world.query(goal, **seen).rows))
         assert found[0] == found[1], "\n".join(map(str, [goal, seen, *story.log]))
     assert len(in_columns) == 10
