@@ -13,7 +13,7 @@ import psutil
 
 from fabulog import Corpus
 
-from .harness import Measurement, agree, in_fresh_process, main, timed
+from .harness import Measurement, agree, in_fresh_process, linux_peak_mb, main, timed
 
 SOLILOQUIES, WORDS = "soliloquy(S, Who)", "word_count(Who, N)"
 EVERY_SPEECH = "speaker(S, Who), state(S, text, Text)"
@@ -64,10 +64,7 @@ def exported(files: list[Path]) -> float:
 
 
 def _peak_mb(process: psutil.Process) -> float:
-    status = Path(f"/proc/{process.pid}/status")
-    if not status.exists():
-        return process.memory_info().rss / 2**20
-    return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
+    return linux_peak_mb(process.pid) or process.memory_info().rss / 2**20
 
 
 def run(quick: bool) -> Iterator[Measurement]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
 import resource
 import statistics
 import sys
@@ -53,11 +54,18 @@ def median_seconds(function: Callable[[], Any], repeats: int = 5) -> float:
     return statistics.median(timed(function)[1] for _ in range(repeats))
 
 
+def linux_peak_mb(pid: int) -> float | None:
+    """The most memory that a process has held, or None on another system."""
+    status = Path(f"/proc/{pid}/status")
+    if not status.exists():
+        return None
+    return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+
 def peak_mb() -> float:
     """The most memory that this process has held."""
-    status = Path("/proc/self/status")
-    if status.exists():  # on Linux, ru_maxrss starts from the parent's peak
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
+    if peak := linux_peak_mb(os.getpid()):  # there, ru_maxrss starts from the parent's peak
+        return peak
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**20
 

@@ -16,15 +16,7 @@ from ..errors import BadArgument, choose
 from ..syntax.rules import parse_query
 from ..text import Source
 from ..workbench.functions import load_functions
-from .options import (
-    WITNESSING,
-    AsCsv,
-    ReadOptions,
-    calendar_from,
-    columns_from,
-    rules_from,
-    text_option,
-)
+from .options import WITNESSING, AsCsv, ReadOptions, calendar_from, text_option
 from .terminal import FOUND_SOMETHING, complain, say, show_csv, show_result, warn_all
 
 _MOST_FAILURES, _LINES_OF_A_FAILURE = 100, 4
@@ -64,9 +56,7 @@ def command(
         Program(then_rules or "", functions=functions)
         parse_query(Source("<query>", then))
     rules: list[Any] = [*(reading.rules or ()), *[WITNESSING] * reading.witnessing]
-    how: dict[str, Any] = {"columns": columns_from(reading.column), "dates": reading.dates}
-    how |= {"calendar": calendar_from(reading.calendar), "pipeline": reading.pipeline}
-    how |= {"reader_rules": rules_from(reading.reader_rules), **reading.limits}
+    how = {**reading.for_readers(), "calendar": calendar_from(reading.calendar), **reading.limits}
     with Corpus(works, scheduler, workers, cache=cache, functions=functions, **how) as corpus:
         if output is not None:
             _check_output(output, corpus)

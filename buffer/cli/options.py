@@ -130,6 +130,15 @@ class ReadOptions:
     def limits(self) -> dict[str, Any]:
         return {"max_rows": self.max_rows, "max_seconds": self.max_seconds}
 
+    def for_readers(self) -> dict[str, Any]:
+        """The keywords that say how to import a file."""
+        return {
+            "columns": columns_from(self.column),
+            "dates": self.dates,
+            "pipeline": self.pipeline,
+            "reader_rules": rules_from(self.reader_rules),
+        }
+
     @contextlib.contextmanager
     def open(
         self, path: str | list[str] | None, *, write: bool = False, with_rules: bool = True
@@ -141,8 +150,7 @@ class ReadOptions:
         if path is None or write:
             world = World(path[0] if isinstance(path, list) else path, **options)
         else:
-            options |= {"columns": columns_from(self.column), "dates": self.dates}
-            options |= {"pipeline": self.pipeline, "reader_rules": rules_from(self.reader_rules)}
+            options |= self.for_readers()
             with shown_progress() as options["progress"]:
                 world = open_world(path, warn=warnings.append, tell=complain, **options)
         with world:

@@ -104,9 +104,8 @@ def _asked(solve: Callable[[str], Rows], outline: Outline) -> dict[str, Rows]:
     """A question that is asked again is told apart by its line."""
     results = {}
     for asked in outline.questions:
-        results[f"{asked} (line {asked.span.line})" if asked in results else str(asked)] = solve(
-            asked
-        )
+        title = f"{asked} (line {asked.span.line})" if asked in results else str(asked)
+        results[title] = solve(asked)
     return results
 
 

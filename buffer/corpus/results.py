@@ -6,6 +6,7 @@ import os
 import pickle
 import tempfile
 import weakref
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -20,12 +21,12 @@ from ..common.results import Grid, Shown, as_csv_cell, jsonable, text_table
 from ..common.rows import Rows
 from ..common.spreadsheet import csv_lines
 from ..engine.program import Program
+from ..formats.imports.importing import PathLike
 from ..world.functions import Functions
 from ..world.rulesets import RuleText
 from .tasks import Failure, Table
 
 Row = tuple[Any, ...]
-PathLike = str | os.PathLike[str]
 _MOST_BYTES_IN_MEMORY = 1 << 22
 _ROWS_SHOWN = 50
 
@@ -51,7 +52,7 @@ class CorpusRows(Shown):
 
     def add(self, work: str, outcome: Table | Failure) -> None:
         if isinstance(outcome, Failure):
-            self.failures = sorted([*self.failures, outcome])
+            insort(self.failures, outcome)
             return
         self.read += outcome.was_read
         for warning in dict.fromkeys(outcome.warnings):
@@ -91,6 +92,9 @@ class CorpusRows(Shown):
                 rows = [map(dict(zip(columns, row, strict=True)).get, wanted) for row in rows]
             yield [(work, *row) for row in rows]
 
+    def _with_dates(self) -> Iterator[Row]:
+        return chain.from_iterable(self._by_work(with_dates=True))
+
     def __iter__(self) -> Iterator[Row]:
         return chain.from_iterable(self._by_work())
 
@@ -109,7 +113,7 @@ class CorpusRows(Shown):
         return self.columns, self.rows
 
     def shown_grid(self) -> Grid:
-        return self.columns, list(chain.from_iterable(self._by_work(with_dates=True)))
+        return self.columns, list(self._with_dates())
 
     def to_dict(self) -> Any:
         failures = [failure._asdict() for failure in self.failures]
@@ -150,7 +154,7 @@ class CorpusRows(Shown):
         return program.solve({"row": facts or np.empty((0, len(self.columns)))}).query(goal, **how)
 
     def __str__(self) -> str:
-        first = islice(chain.from_iterable(self._by_work(with_dates=True)), _ROWS_SHOWN)
+        first = islice(self._with_dates(), _ROWS_SHOWN)
         lines = [text_table(self.columns, first) if self else "no rows"]
         lines += [f"and {len(self) - _ROWS_SHOWN:,} more rows"] * (len(self) > _ROWS_SHOWN)
         lines += [f"{len(self.failures):,} failed: see .failures"] * bool(self.failures)

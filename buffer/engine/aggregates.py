@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from ..common.values import NUMBER_TYPES, Compound, Value, row_key, sort_key
 from . import arithmetic
+from .arithmetic import numbers_among
 from .functions import ANY
 from .graphs import components
 from .ordered import FOLDS
@@ -27,22 +28,17 @@ class Aggregator(NamedTuple):
     quick: str = "{slow}"  # Python source that spares the call where the list `{0}` is tiny
 
 
-def _numbers(values: Iterable[Value]) -> list[Value]:
-    return [value for value in values if type(value) in NUMBER_TYPES]
-
-
 def _one(value: Value) -> Results:
     return () if value is None else (value,)
 
 
 def _average(values: Collection[Value]) -> Results:
-    numbers = _numbers(values)
-    return _one(arithmetic.divide(arithmetic.total(numbers), len(numbers)))
+    return _one(arithmetic.mean(values))
 
 
 def _extreme(pick: Callable[..., Value]) -> Callable[[Collection[Value]], Results]:
     def fold(values: Collection[Value]) -> Results:
-        ordered = _numbers(values) or [value for value in values if type(value) is str]
+        ordered = numbers_among(values) or [value for value in values if type(value) is str]
         return (pick(ordered),) if ordered else ()
 
     return fold
@@ -148,7 +144,9 @@ _SOLE = "{0} and ({0}[0][:1] if len({0}) == 1 else {slow})"
 
 AGGREGATES: dict[str, Aggregator] = {
     "count": Aggregator(lambda rows: (len(rows),), 0, 0, counts=True),
-    "sum": Aggregator(lambda values: _one(arithmetic.total(_numbers(values))), 1, 1, counts=True),
+    "sum": Aggregator(
+        lambda values: _one(arithmetic.total(numbers_among(values))), 1, 1, counts=True
+    ),
     "avg": Aggregator(_average, 1, 1, counts=True),
     "min": Aggregator(_extreme(min), 1, 1),
     "max": Aggregator(_extreme(max), 1, 1),

@@ -9,7 +9,7 @@ from __future__ import annotations
 import decimal
 import math
 import operator
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 from functools import reduce
 
@@ -130,8 +130,18 @@ def power(base: Value, exponent: Value) -> Number | None:
         return None
 
 
+def numbers_among(values: Iterable[Value]) -> list[Value]:
+    return [value for value in values if type(value) in NUMBER_TYPES]
+
+
 def total(numbers: Collection[Number]) -> Number | None:
     """The exact sum, whatever the order."""
     if set(map(type, numbers)) <= {int}:
         return sum(numbers)
     return _settle(reduce(EXACT.add, map(exact, numbers)), numbers)
+
+
+def mean(values: Iterable[Value]) -> Number | None:
+    """Values that are not numbers are left out."""
+    numbers = numbers_among(values)
+    return divide(total(numbers), len(numbers))

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Iterable, Sequence
-from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
 from ..common.values import NUMBER_TYPES
@@ -21,7 +20,6 @@ from .rewrites import substitute
 Body = tuple[core.Goal, ...]
 
 _MOST_MODES_TRIED = 300
-_COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 def reach(
@@ -178,5 +176,5 @@ def passes_empty(goal: core.Aggregate, around: Body) -> bool:
                 0 if arg == goal.result else getattr(arg, "value", None) for arg in test.args
             ]
             if set(map(type, sides)) <= NUMBER_TYPES:
-                verdicts.append(_COMPARE[test.op](*sides))
+                verdicts.append(core.COMPARISONS[test.op](*sides))
     return bool(verdicts) and all(verdicts)

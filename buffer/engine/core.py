@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -11,6 +12,8 @@ from ..text import NOWHERE, Span
 from .table import Table
 
 LIBRARY = "std."  # no user can type a name with this prefix
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+COMPARISONS = {"=": operator.eq, "!=": operator.ne, **ORDERS}
 
 
 class Constant(NamedTuple):

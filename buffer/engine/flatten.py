@@ -31,7 +31,7 @@ class Names(Protocol):
         """A predicate's full name, or None if the name is a function's."""
         ...
 
-    def is_function(self, name: str) -> bool: ...
+    def has_function(self, name: str) -> bool: ...
 
 
 # Defines a predicate by its clauses, and gives its name.
@@ -189,7 +189,7 @@ class _Flattener:
 
     def directed(self, key: tree.Term, usual: object) -> tuple[tree.Term, object]:
         marked = isinstance(key, tree.Call) and key.name in DIRECTIONS and len(key.args) == 1
-        if marked and isinstance(key, tree.Call) and not self.names.is_function(key.name):
+        if marked and isinstance(key, tree.Call) and not self.names.has_function(key.name):
             return key.args[0], DIRECTIONS[key.name]
         return key, usual
 

@@ -214,7 +214,7 @@ class Layer:
             plain == name or self.given[plain] == self.signatures[name].arity
         )
 
-    def is_function(self, name: str) -> bool:
+    def has_function(self, name: str) -> bool:
         return name in self.functions
 
 

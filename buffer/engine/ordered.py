@@ -6,13 +6,14 @@ each key whether its order is descending. Ties go by the item, and then by what 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from ..common.values import NUMBER_TYPES, TRUE, Compound, Value, row_key, sort_key, spell
+from ..common.values import TRUE, Compound, Value, row_key, sort_key, spell
 from . import arithmetic, lists, pythonic, texts
+from .arithmetic import numbers_among
 from .table import Row
 
 Fold = Callable[[Collection[Row]], Collection[Value]]
@@ -61,30 +62,22 @@ def _rank(rows: Collection[Row]) -> Collection[Value]:
     return found
 
 
-def _numbers(items: Iterable[Value]) -> list[Value]:
-    return [item for item in items if type(item) in NUMBER_TYPES]
-
-
 def _running_sum(rows: Collection[Row]) -> Collection[Value]:
     found: set[Value] = set()
     total: Value = 0
     for tied in _ties(_sorted(rows)) if rows else ():
-        total = arithmetic.total([total, *_numbers(row[0] for row in tied)])
+        total = arithmetic.total([total, *numbers_among(row[0] for row in tied)])
         if total is None:
             break
         found.update(_with_shown(total, row) for row in tied)
     return found
 
 
-def _mean(items: list[Value]) -> Value:
-    return arithmetic.divide(arithmetic.total(_numbers(items)), len(_numbers(items)))
-
-
 def _line(rows: list[Row]) -> Value:
     """The slope and the intercept of the items over their keys, by least squares."""
     from statistics import StatisticsError, linear_regression
 
-    points = [(float(row[2]), float(row[0])) for row in rows if len(_numbers(row[:3])) == 2]
+    points = [(float(row[2]), float(row[0])) for row in rows if len(numbers_among(row[:3])) == 2]
     try:
         line = linear_regression([x for x, _ in points], [y for _, y in points])
     except StatisticsError:
@@ -113,8 +106,8 @@ FOLDS: dict[str, Fold] = {
     "$rank": _rank,
     "$running_sum": _running_sum,
     "$len": _keyed(len),
-    "$sum": _keyed(lambda rows: arithmetic.total(_numbers(_items(rows)))),
-    "$mean": _keyed(lambda rows: _mean(_items(rows))),
+    "$sum": _keyed(lambda rows: arithmetic.total(numbers_among(_items(rows)))),
+    "$mean": _keyed(lambda rows: arithmetic.mean(_items(rows))),
     "$min": _keyed(lambda rows: rows[0][0]),
     "$max": _keyed(lambda rows: rows[-1][0]),
     "$tuple": _keyed(lambda rows: pythonic.build(*_items(rows))),

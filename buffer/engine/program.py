@@ -89,8 +89,8 @@ class Program:
         if not isinstance(facts, Mapping | None):
             raise BadArgument('Facts are a mapping, such as {"edge": [(1, 2), (2, 3)]}.')
         tables = {name: _table(name, rows, self._convert) for name, rows in (facts or {}).items()}
-        given = {
-            name: table.arity if table.listed else table.arity or None
+        given = {  # an empty list does not say how many columns it has
+            name: table.arity if table.listed or table.arity else None
             for name, table in tables.items()
         }
         key = frozenset(given.items())

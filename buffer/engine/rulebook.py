@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from ..errors import Diagnostic
 from ..syntax import tree
@@ -33,7 +34,7 @@ class Rulebook:
     rewritten: Mapping[str, core.Predicate] = dataclasses.field(default_factory=dict)
     private_axes: tuple[str, ...] = ()  # those of `axes` that only a library may name
 
-    @property
+    @cached_property
     def listed(self) -> dict[str, str]:
         """`public`, under the names to show: `p$2` is `p/2`, and an earlier form is left out."""
         names = {name.replace("$", "/"): full_name for name, full_name in self.public.items()}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as Names
 from typing import TYPE_CHECKING
@@ -25,8 +24,6 @@ from .survey import times_in
 if TYPE_CHECKING:
     from ..compiler import Compiler
     from .choice import BulkSession
-
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class Joins:
@@ -129,8 +126,8 @@ class Joins:
                 return [before, bindings.within(stops, sweep.stops, needed)]
             return [bindings.within(starts, stops, needed)]
         one, other = self.columns([left, right], bindings)
-        if op in _ORDERS:
-            return [bindings.where(self.numbering.compare(_ORDERS[op], one, other), needed)]
+        if op in core.ORDERS:
+            return [bindings.where(self.numbering.compare(core.ORDERS[op], one, other), needed)]
         return [bindings.where(one == other if op == "=" else one != other, needed)]
 
     def _apply(
@@ -218,7 +215,8 @@ class Joins:
             if not isinstance(goal, core.Test) or not bindings.size:
                 break
             left, right = bindings.resolved(goal.args)
-            is_limit = goal.op in _ORDERS and (left in bindings.swept) != (right in bindings.swept)
+            one_is_swept = (left in bindings.swept) != (right in bindings.swept)
+            is_limit = goal.op in core.ORDERS and one_is_swept
             if is_limit and bindings.knows(left) and bindings.knows(right):
                 (bindings,) = self._test(goal.op, left, right, bindings, needed)
         return bindings

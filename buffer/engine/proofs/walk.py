@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from operator import eq, ge, gt, le, lt, ne
 from typing import Any, NamedTuple
 
 from ...common.values import Value, sort_key
@@ -16,7 +15,6 @@ from ..table import Row, picker
 
 Binding = dict[str, Value]
 
-_COMPARE = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _CHOOSING = frozenset({"min", "max", "first", "last", "highest", "winner", "$top"})
 
 
@@ -143,7 +141,7 @@ class Walker:
         if None in given:
             return _each(goal.args, [given[::-1]], binding)
         try:
-            return iter([binding] if _COMPARE[goal.op](*given) else [])
+            return iter([binding] if core.COMPARISONS[goal.op](*given) else [])
         except TypeError:
             return iter(())
 

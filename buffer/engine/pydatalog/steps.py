@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -14,8 +13,6 @@ from ..functions import BUILT_IN
 from ..session import rows_in
 from ..table import Row
 from .clauses import Body, Fetch, Negation, Run, Step, using
-
-_ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def packed(row: Row) -> Any:
@@ -43,7 +40,7 @@ def _step(goal: core.Goal, compiler: Compiler) -> Step:
         if goal.name == "shortest":
             return _computed((*goal.args[:2], *outer), goal.result, _walk(goal, outer, compiler))
         return _computed(outer, goal.result, _gather(goal, outer, compiler))
-    return Fetch(goal.args, (0, 1), _ordered(goal.op)) if goal.op in _ORDER else goal
+    return Fetch(goal.args, (0, 1), _ordered(goal.op)) if goal.op in core.ORDERS else goal
 
 
 def _computed(args: Sequence[core.Arg], result: core.Arg, rows: Callable[..., Any]) -> Fetch:
@@ -74,7 +71,7 @@ def _rows(call: core.Lookup, compiler: Compiler) -> Callable[..., Any]:
 def _ordered(op: str) -> Callable[..., bool]:
     def holds(_: Run, left: Value, right: Value) -> bool:
         try:
-            return bool(_ORDER[op](left, right))
+            return bool(core.ORDERS[op](left, right))
         except TypeError:
             return False
 
