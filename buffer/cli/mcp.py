@@ -12,6 +12,7 @@ from ..errors import BadArgument
 from ..formats import open_world
 from ..formats.readers import READERS
 from ..intake.files import STANDARD_INPUT
+from ..log.checkpoints import end_by_signal
 from ..log.identity import is_world
 from ..mcp.service import LEAST_CHARS, MAX_CHARS, Service
 from ..verbs.frames import missing_frame
@@ -77,7 +78,7 @@ def command(
         if fault := missing_frame(opened, frame):  # a game may be about to fill it
             warn(fault)
         # The SDK's reader would sit out a KeyboardInterrupt. Every write is atomic in any case.
-        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_DFL))
+        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, end_by_signal))
         serve(service)
 
 

@@ -7,16 +7,20 @@ object, `more`, which is decoded once for all the rows that have it.
 from __future__ import annotations
 
 import json
+import marshal
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
+from zlib import crc32
 
 from ..common.times import ALWAYS, NEVER
 from ..common.values import from_json, to_engine, to_json, to_python
 from .record import Record, is_native
 
-COLUMNS = "seq, op, value, valid_from, recorded_at, more, entity, attribute, frame"
-KEY_COLUMNS = "seq, op, value, valid_from, recorded_at, more"  # where the key is known already
+FIELDS = "seq, op, value, valid_from, recorded_at, more, entity, attribute, frame"
+KEY_FIELDS = "seq, op, value, valid_from, recorded_at, more"  # where the key is known already
+COLUMNS = f"{FIELDS}, checksum"
+CHANGED = "it does not match its checksum"
 
 # The fields of `more`, and the values that go without saying.
 _USUAL: dict[str, Any] = {
@@ -38,8 +42,40 @@ _ALSO: dict[str, list[type]] = {
     "details": [dict],
 }
 _NUMBERS = (int, float)
-_VALUES = (str, int, float)
+_PLAIN = frozenset({str, int, float})
 _LONGEST_REMEMBERED = 200
+# Marshal's version 2 gives the same bytes for equal fields, several times faster than formatting.
+_MARSHAL_VERSION = 2
+_HALF = 2**31  # SQLite keeps a signed 32-bit number in four bytes
+
+
+def checksum(fields: tuple[Any, ...]) -> int:
+    """The checksum of a row of any table, from its other columns as SQLite gives them back."""
+    return crc32(marshal.dumps(fields, _MARSHAL_VERSION)) - _HALF
+
+
+def _plain(field: Any) -> Any:
+    """SQLite gives back the base type of an enum, a boolean or a NumPy float."""
+    if isinstance(field, str):
+        return str.__str__(field)
+    return int(field) if isinstance(field, int) else field if field is None else float(field)
+
+
+def with_checksum(*fields: Any) -> tuple[Any, ...]:
+    if not _PLAIN.issuperset(map(type, fields)):
+        fields = tuple(map(_plain, fields))
+    return *fields, checksum(fields)
+
+
+def is_plausible(row: tuple[Any, ...]) -> bool:
+    """Whether each of FIELDS has its type, which is all that can be checked in format 1."""
+    _, op, value, start, recorded_at, more, entity, attribute, frame = row
+    return (
+        type(op) is type(more) is type(entity) is type(attribute) is type(frame) is str
+        and type(value) in _PLAIN
+        and type(start) in _NUMBERS
+        and type(recorded_at) in _NUMBERS
+    )
 
 
 def _pack(*fields: Any) -> str:
@@ -74,8 +110,9 @@ def _is_only_origin(details: Any) -> bool:
 def encode(records: Iterable[Record]) -> list[tuple[Any, ...]]:
     """Rows in the order of COLUMNS."""
     return [
-        (
-            seq, op, value if not exact or is_native(value) else "", start, recorded_at,
+        with_checksum(
+            seq, op, value if not exact or is_native(value) else "", start,
+            recorded_at + 0.0,  # as a REAL column gives it back: a float, and never -0.0
             (_pack if exact or (details and not _is_only_origin(details)) else _pack_common)(
                 kind, end, told_at, status, source, confidence, cause, target, exact, details
             ),
@@ -88,21 +125,22 @@ def encode(records: Iterable[Record]) -> list[tuple[Any, ...]]:
     ]  # fmt: skip
 
 
-def decode(rows: Iterable[tuple[Any, ...]], key: tuple[str, ...] = ()) -> list[Record]:
-    """Records from COLUMNS, or from KEY_COLUMNS and the entity, attribute and frame.
+def decode(
+    rows: Iterable[tuple[Any, ...]], key: tuple[str, ...] = (), has_checksums: bool = True
+) -> list[Record]:
+    """Records from COLUMNS, or from KEY_FIELDS and the checksum, given the rest as `key`.
 
     Raises ValueError for a row that is damaged.
     """
     records = []
     for row in rows:
-        seq, op, value, start, recorded_at, more, entity, attribute, frame = row + key
+        fields = row[:-1] + key
+        seq, op, value, start, recorded_at, more, entity, attribute, frame = fields
         try:
-            if not (
-                type(op) is type(more) is type(entity) is type(attribute) is type(frame) is str
-                and type(value) in _VALUES
-                and type(start) in _NUMBERS
-                and type(recorded_at) in _NUMBERS
-            ):
+            if has_checksums:
+                if checksum(fields) != row[-1]:
+                    raise ValueError(CHANGED)
+            elif not is_plausible(fields):
                 raise ValueError("a field is missing or of the wrong type")
             shared = _unpack_common(more) if len(more) < _LONGEST_REMEMBERED else _unpack(more)
         except (ValueError, TypeError, RecursionError) as error:

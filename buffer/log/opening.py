@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import sqlite3
 import time
@@ -11,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import StorageError
+from .codec import with_checksum
 from .identity import APPLICATION_ID, identity, uri_of
-from .schema import FORMAT_VERSION, TABLES
+from .schema import FORMAT_VERSION, LAST_ROW, TABLES
 
 OLDEST_SQLITE = (3, 31)
 WAIT_SECONDS = 120.0
@@ -65,7 +65,7 @@ def _refuse_strangers(path: Path) -> None:
             return _refuse_newer(path, found[1])
         if not path.stat().st_size:
             return None
-        if _stamp(path) == before and not _beside(path, "-journal").exists():
+        if _stamp(path) == before and not beside(path, "-journal").exists():
             break
         time.sleep(0.002)  # another process may be creating it
     raise StorageError(
@@ -74,7 +74,7 @@ def _refuse_strangers(path: Path) -> None:
     )
 
 
-def _beside(path: Path, ending: str) -> Path:
+def beside(path: Path, ending: str) -> Path:
     """SQLite keeps its own files beside the real file, and not beside a link to it."""
     return Path(os.path.realpath(path) + ending)
 
@@ -107,11 +107,11 @@ def on_disk(path: Path, settings: Mapping[str, Any], *, read_only: bool) -> sqli
         for setting in ("synchronous = FULL", "fullfsync = ON", "wal_autocheckpoint = 0"):
             retrying_while_busy(connection, f"PRAGMA {setting}")
         retrying_while_busy(connection, f"PRAGMA journal_size_limit = {WAL_BYTES:d}")
-        if not _version(connection):
+        if not format_of(connection):
             if read_only:
                 raise _no_world(path)
             _create(connection, settings)
-        _refuse_newer(path, _version(connection))
+        _refuse_newer(path, format_of(connection))
         if read_only:
             retrying_while_busy(connection, "PRAGMA query_only = ON")
         elif _is_writable(path):
@@ -124,18 +124,6 @@ def on_disk(path: Path, settings: Mapping[str, Any], *, read_only: bool) -> sqli
     return connection
 
 
-def checkpoint_if_due(connection: sqlite3.Connection, path: Path) -> None:
-    """Move a long write-ahead log into the file, while no other connection can commit.
-
-    SQLite's own checkpoints may overlap a commit, which before 3.51.3 can corrupt the file.
-    """
-    with contextlib.suppress(OSError, sqlite3.Error):  # then the next write tries again
-        if _beside(path, "-wal").stat().st_size > WAL_BYTES:
-            with contextlib.closing(connect(f"{uri_of(path)}?mode=rw")) as guard:
-                guard.execute("BEGIN IMMEDIATE")
-                connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
-
-
 def _is_writable(path: Path) -> bool:
     return os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
 
@@ -144,24 +132,25 @@ def _access(path: Path, *, read_only: bool) -> str:
     """Reading in WAL mode makes files beside the world, so where it cannot, read the file alone."""
     if not path.exists() or _is_writable(path):
         return "?mode=rw" if read_only else ""
-    return "?mode=ro" if _beside(path, "-wal").exists() else "?immutable=1"
+    return "?mode=ro" if beside(path, "-wal").exists() else "?immutable=1"
 
 
 def unwritable_state(path: Path) -> object:
     """None if the file may be written. Else something that changes when it should be reopened."""
-    return None if _is_writable(path) else (_stamp(path), _beside(path, "-wal").exists())
+    return None if _is_writable(path) else (_stamp(path), beside(path, "-wal").exists())
 
 
-def _version(connection: sqlite3.Connection) -> int:
+def format_of(connection: sqlite3.Connection) -> int:
     return int(retrying_while_busy(connection, "PRAGMA user_version")[0][0])
 
 
 def _create(connection: sqlite3.Connection, settings: Mapping[str, Any]) -> None:
     retrying_while_busy(connection, "BEGIN IMMEDIATE")
-    if not _version(connection):  # else another process won
+    if not format_of(connection):  # else another process won
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         for statement in TABLES:
             connection.execute(statement)
-        connection.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
+        for setting in {**settings, LAST_ROW: 0}.items():
+            connection.execute("INSERT INTO settings VALUES (?, ?, ?)", with_checksum(*setting))
     retrying_while_busy(connection, "COMMIT")

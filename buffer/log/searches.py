@@ -55,7 +55,7 @@ def ids_written(log: Log, after: int) -> list[Value]:
 
 def batch_digests(log: Log, pattern: str) -> list[tuple[Value, Value]]:
     """The key and digest of each batch whose key matches a glob."""
-    return log.run("SELECT key, digest FROM batches WHERE key GLOB ?", (pattern,))
+    return [(batch.key, batch.digest) for batch in log.batches(pattern)]
 
 
 def _of_starts(log: Log, what: str) -> Time:

@@ -7,9 +7,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..common.chronology import chronology_of
+from .codec import CHANGED, checksum
 
 _NUMBER = (int, float)
 _SETTING_TYPES = {"world_id": (str,), "mode": (str,), "zone": (str,), "cursor": _NUMBER}
+
+
+def check_sums(table: str, found: Sequence[tuple[Any, ...]]) -> None:
+    for row in found:
+        if checksum(row[:-1]) != row[-1]:
+            raise ValueError(f"{row[0]!r:.60} in {table}: {CHANGED}")
 
 
 def check_names(found: Sequence[Sequence[Any]]) -> None:

@@ -1,10 +1,11 @@
-"""Reads and appends to the log. Callers hold the world's lock."""
+"""Reads and appends to the log. Callers hold its `lock`."""
 
 from __future__ import annotations
 
 import contextlib
 import os
 import sqlite3
+import threading
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -12,18 +13,17 @@ from typing import Any, NamedTuple, TypeVar
 from ..common.interrupts import Block, uninterrupted
 from ..errors import BadArgument, StorageError
 from ..text import brief, clipped, printable
-from . import opening, soundness
-from .codec import COLUMNS, KEY_COLUMNS, decode, encode
+from . import migration, opening, soundness
+from .checkpoints import Checkpointer
+from .codec import COLUMNS, FIELDS, KEY_FIELDS, decode, encode, with_checksum
 from .failures import storage_error
 from .record import DECISION, Record, as_read
-from .schema import TABLES
+from .schema import FORMAT_VERSION, LAST_ROW, TABLES
 
 # A setting. Rows up to this one were written before the world's first date, so a 0 is no time.
 UNDATED_UNTIL = "undated_until"
 _PAGE = 5000
-_SELECT_KEY = (
-    f"SELECT {KEY_COLUMNS} FROM rows WHERE entity = ? AND attribute = ? AND frame = ? AND +seq <= ?"
-)
+_OF_KEY = "entity = ? AND attribute = ? AND frame = ? AND +seq <= ?"
 T = TypeVar("T")
 
 
@@ -37,15 +37,27 @@ class Batch(NamedTuple):
 
 class Log:
     def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
-        self.connection = connection
+        self.lock = threading.RLock()
         self.path = path
         self.name = "(in memory)" if path is None else str(path)
         self.read_only = False
         self.undated_until = 0
-        self._cursor = connection.cursor()
         self._rows, self._batches = "rows", "batches"  # the tables that take new entries
         self._file = None if path is None else path.stat()
         self._unwritable = None if path is None else opening.unwritable_state(path)
+        self._use(connection)
+
+    def _use(self, connection: sqlite3.Connection) -> None:
+        self._set_format(opening.format_of(connection))
+        self.connection, self._cursor = connection, connection.cursor()
+        self._checkpointer = self.path and Checkpointer(self.path, connection, self.lock)
+
+    def _set_format(self, version: int) -> None:
+        self.format = version
+        self.has_checksums = version > 1
+        self.checksum_column = "checksum" if self.has_checksums else "NULL"
+        self._select = f"SELECT {FIELDS}, {self.checksum_column} FROM rows WHERE "
+        self._select_key = f"SELECT {KEY_FIELDS}, {self.checksum_column} FROM rows WHERE {_OF_KEY}"
 
     @classmethod
     def open(
@@ -68,7 +80,20 @@ class Log:
             reason = f"{clipped(str(path))}: {getattr(error, 'strerror', error)}"
             raise StorageError(printable(f"Cannot open {reason}. Check the path.")) from error
         log.read_only = read_only
+        if log._checkpointer and not read_only and not log._unwritable:
+            log._checkpointer.opened()
+            with contextlib.suppress(StorageError):  # it can still be read; a write tries again
+                log._upgrade()
         return log
+
+    def _upgrade(self) -> None:
+        if self.format < FORMAT_VERSION:
+            with self._outermost(self._begin):
+                try:
+                    migration.upgrade(self.connection)
+                except sqlite3.Error as error:
+                    raise self._failure(error) from error
+            self._set_format(FORMAT_VERSION)
 
     @property
     def in_transaction(self) -> bool:
@@ -77,6 +102,8 @@ class Log:
     def close(self) -> None:
         self._unwritable = None
         self.connection.close()
+        if self._checkpointer:
+            self._checkpointer.closed()
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         try:
@@ -123,21 +150,22 @@ class Log:
             state = opening.unwritable_state(self.path)
             if state != self._unwritable and not self.connection.in_transaction:
                 old, new = self.connection, opening.on_disk(self.path, {}, read_only=self.read_only)
-                self.connection, self._cursor, self._unwritable = new, new.cursor(), state
+                self._use(new)
+                self._unwritable = state
                 old.close()
         except (sqlite3.Error, OSError) as error:
             raise self._failure(error) from error
 
     def select(self, condition: str, parameters: Sequence[Any]) -> list[Record]:
-        found = self.run(f"SELECT {COLUMNS} FROM rows WHERE {condition}", parameters)
+        found = self.run(self._select + condition, parameters)
         return self._decoded(found) if found else found
 
     def select_key(self, entity: str, attribute: str, frame: str, until: int) -> list[Record]:
-        found = self.run(_SELECT_KEY, (entity, attribute, frame, until))
+        found = self.run(self._select_key, (entity, attribute, frame, until))
         return self._decoded(found, (entity, attribute, frame)) if found else found
 
     def _decoded(self, found: list[Any], key: tuple[str, ...] = ()) -> list[Record]:
-        rows = self._checked(decode, found, key)
+        rows = self._checked(decode, found, key, self.has_checksums)
         return [as_read(row, self.undated_until) for row in rows] if self.undated_until else rows
 
     def names(self, sql: str, parameters: Sequence[Any]) -> list[Any]:
@@ -157,28 +185,49 @@ class Log:
             yield from page
 
     def settings(self) -> dict[str, Any]:
-        settings = dict(self.run("SELECT name, value FROM settings"))
+        settings = dict(self._entries("settings", "name, value"))
+        settings.pop(LAST_ROW, None)
         self._checked(soundness.check_settings, settings)
         self.undated_until = settings.get(UNDATED_UNTIL) or 0
         return settings
 
+    def last_written(self) -> int:
+        """The seq that the log should end at."""
+        if not self.has_checksums:
+            return self.head()
+        for _, seq in self._entries("settings", "name, value", "WHERE name = ?", LAST_ROW):
+            return int(seq)
+        raise self._failure(ValueError(f"the setting {LAST_ROW} is missing"))
+
     def batch(self, key: str) -> Batch | None:
         return next(iter(self._stored_batches("WHERE key = ?", key)), None)
 
-    def batches(self) -> list[Batch]:
-        return self._stored_batches("ORDER BY key")
+    def batches(self, pattern: str = "*") -> list[Batch]:
+        """Those whose keys match a glob."""
+        return self._stored_batches("WHERE key GLOB ? ORDER BY key", pattern)
 
     def _stored_batches(self, clause: str, *parameters: str) -> list[Batch]:
-        found = self.run(f"SELECT * FROM batches {clause}", parameters)
+        found = self._entries("batches", "key, digest, receipt", clause, *parameters)
         for row in found:
             self._checked(soundness.check_batch, row)
         return [Batch(*row) for row in found]
+
+    def _entries(self, table: str, columns: str, clause: str = "", *parameters: str) -> list[Any]:
+        """Settings or batches, checked against their checksums."""
+        sql = f"SELECT {columns}, {self.checksum_column} FROM {table} {clause}"
+        found = self.run(sql, parameters)
+        if self.has_checksums:
+            self._checked(soundness.check_sums, table, found)
+        return [row[:-1] for row in found]
 
     def transaction(self) -> Block[None]:
         """All or nothing, and the only writer meanwhile. One may be opened inside another."""
         if self.read_only:
             raise StorageError(f"{self.name} was opened read-only. Open it without read_only.")
-        return self._outermost(self._begin) if self._is_idle() else self._inner()
+        if not self._is_idle():
+            return self._inner()
+        self._upgrade()
+        return self._outermost(self._begin)
 
     def snapshot(self) -> Block[None]:
         """Reads inside it see one state of the file, whatever other processes write."""
@@ -198,8 +247,6 @@ class Log:
             begin()
             yield
             self.run("COMMIT")
-            if self.path and self._rows == "rows" and begin == self._begin:
-                opening.checkpoint_if_due(self.connection, self.path)
         except BaseException:
             # No Python function is called before the rollback, so Ctrl-C cannot come in between.
             try:  # noqa: SIM105
@@ -207,6 +254,10 @@ class Log:
             except sqlite3.Error:
                 pass
             raise
+        finally:
+            # After a rollback too, since the lock may have held up another process's checkpoint.
+            if self._checkpointer and begin == self._begin:
+                self._checkpointer.written()
 
     @uninterrupted
     def _inner(self) -> Generator[None, None, None]:
@@ -240,12 +291,14 @@ class Log:
             self._cursor.executemany(f"INSERT INTO {self._rows} VALUES ({marks})", stored)
         except sqlite3.Error as error:
             raise self._failure(error) from error
+        if stored:
+            self.set(LAST_ROW, stored[-1][0])
 
     def set(self, name: str, value: Any) -> None:
-        self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
+        self.run("INSERT OR REPLACE INTO settings VALUES (?, ?, ?)", with_checksum(name, value))
 
     def remember(self, batch: Batch) -> None:
-        self.run(f"INSERT INTO {self._batches} VALUES (?, ?, ?)", batch)
+        self.run(f"INSERT INTO {self._batches} VALUES (?, ?, ?, ?)", with_checksum(*batch))
 
     def fork(self) -> Log:
         """The log as it stands now, with any further writes kept in memory and then forgotten."""
@@ -267,6 +320,7 @@ class _Draft(Log):
         super().__init__(opening.on_disk(base.path, {}, read_only=True), base.path)
         self._rows, self._batches = "new_rows", "new_batches"
         self._unwritable = None  # reopening would lose the temporary tables
+        self._checkpointer = None
         self._floor: int = base._floor if isinstance(base, _Draft) else base.head()
         self.run("PRAGMA query_only = OFF")
         self.run("PRAGMA temp_store = MEMORY")
@@ -276,22 +330,27 @@ class _Draft(Log):
             )
             self.run(renamed.replace("TABLE ", "TABLE temp.").replace("INDEX ", "INDEX temp.new_"))
         self.run(
-            f"CREATE TEMP VIEW rows AS SELECT * FROM main.rows WHERE +seq <= {self._floor:d} "
-            "UNION ALL SELECT * FROM new_rows"
+            f"CREATE TEMP VIEW rows AS SELECT {FIELDS}, {self.checksum_column} AS checksum "
+            f"FROM main.rows WHERE +seq <= {self._floor:d} UNION ALL SELECT * FROM new_rows"
         )
         self.run(
-            "CREATE TEMP VIEW batches AS SELECT * FROM new_batches UNION ALL SELECT * FROM "
-            f"main.batches WHERE json_extract(receipt, '$.head') <= {self._floor:d}"
+            "CREATE TEMP VIEW batches AS SELECT * FROM new_batches UNION ALL "
+            f"SELECT key, digest, receipt, {self.checksum_column} FROM main.batches "
+            f"WHERE json_extract(receipt, '$.head') <= {self._floor:d}"
         )
+        self.set(LAST_ROW, self._floor)
         for name, value in base.settings().items():
             self.set(name, value)
         if isinstance(base, _Draft):
             self.append(list(base.scan(self._floor, base.head())))
-            for batch in base.run("SELECT * FROM new_batches"):
+            for batch in base.run("SELECT key, digest, receipt FROM new_batches"):
                 self.remember(Batch(*batch))
 
     def head(self) -> int:
         return self.run("SELECT max(seq) FROM new_rows")[0][0] or self._floor
+
+    def _upgrade(self) -> None:
+        """The file is left in its format."""
 
     def _begin(self) -> None:
         self.run("BEGIN")  # IMMEDIATE would lock the file

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from operator import itemgetter
@@ -52,7 +51,7 @@ class Reasoner:
     def __init__(
         self, log: Log, standard: Compiler, clock: Callable[[], Any], budget: Budget
     ) -> None:
-        self.lock = threading.RLock()
+        self.lock = log.lock
         self.log = log
         self.index = Index(log)
         self.spellings = Spellings(self.index)

@@ -11,15 +11,16 @@ from fabulog.formats import import_files
 from support import every_row
 from support.surface import surface
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.json"))
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/answers.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+each_surface = pytest.mark.parametrize("release", [Path(__file__).parent / "eadf932"])
 
 
 def pinned(release, name):
     return json.loads((release / name).read_text(encoding="utf-8"))
 
 
-@each_release
+@each_surface
 def test_every_name_parameter_flag_and_predicate_is_still_there(release):
     today = surface()
     lost = {
@@ -29,7 +30,7 @@ def test_every_name_parameter_flag_and_predicate_is_still_there(release):
     assert {name: parts for name, parts in lost.items() if parts} == {}
 
 
-@each_release
+@each_surface
 def test_a_user_may_define_any_predicate_that_is_newer(release):
     for new in set(surface()["predicates"]) - set(pinned(release, "surface.json")["predicates"]):
         name = new.partition("/")[0]

@@ -199,7 +199,10 @@ def test_rows_that_landed_on_1970_are_kept_hinted_at_and_moved_by_a_sync(load, w
     load(rows)
     world.close()
     with sqlite3.connect("story.world") as file:  # as format 1 first had it
-        file.execute("DELETE FROM settings WHERE name IN ('times', 'undated_until')")
+        for table in ("rows", "settings", "batches"):
+            file.execute(f"ALTER TABLE {table} DROP COLUMN checksum")
+        file.execute("PRAGMA user_version = 1")
+        file.execute("DELETE FROM settings WHERE name IN ('times', 'undated_until', 'last_row')")
         file.execute("UPDATE settings SET value = 0 WHERE name = 'cursor'")
         file.execute("UPDATE rows SET valid_from = 0 WHERE seq = 1")
     file.close()
