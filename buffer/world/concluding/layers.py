@@ -75,8 +75,11 @@ class Layer:
                 self.frames[frame] = ours
         return self.frames.get(frame)
 
-    def names(self) -> set[str]:
-        return {*self.frames, *self.nested, *(self._inherited.names() if self._inherited else ())}
+    def names(self, before: Time = NEVER) -> set[str]:
+        """The frames that a rule has concluded in, or has named, before this time."""
+        firsts = {frame: rows.times[0] for frame, rows in self.frames.items() if rows.times}
+        own = {frame for frame, time in (self.nested | firsts).items() if time < before}
+        return own | (self._inherited.names(self.edition.parting) if self._inherited else set())
 
     def advance(self, until: Time, budget: Session, *, inclusive: bool = False) -> None:
         """Step through each moment before `until`."""

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import itertools
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from ...common.times import NEVER, Time
 from ...common.values import Value
 from ...log.index import Index
-from ...log.record import ASSERT, ATTRIBUTE, ENTITY, OP, VALID_FROM, VALID_TO, VALUE, Record
+from ...log.record import ASSERT, ATTRIBUTE, ENTITY, OP, SEQ, VALID_FROM, VALID_TO, VALUE, Record
 from ..models import id_of
 
 _FIRST = -(2**50)
@@ -51,9 +50,9 @@ class FrameRows:
         self.started: dict[Time, list[int]] = {}
         self.closed: dict[Time, list[int]] = {}
         self.keys: dict[str, dict[str, list[int]]] = {}  # by entity, then attribute
-        self.columns: dict[str, list[int]] = defaultdict(list)
-        self.values: dict[Value, list[int]] = defaultdict(list)
-        self.ends: dict[str, list[int]] = defaultdict(list)  # they close stored rows
+        self.columns: dict[str, list[int]] = {}
+        self.values: dict[Value, list[int]] = {}
+        self.ends: dict[str, list[int]] = {}  # they close stored rows
         self._ids: dict[str, int] = {}
 
     def _reach(self, time: Time) -> None:
@@ -61,11 +60,12 @@ class FrameRows:
             self.closed[time], self.started[time] = [], []
             self.times.append(time)
 
-    def _lists(self, row: Record) -> tuple[list[int], ...]:
+    def _places(self, row: Record) -> tuple[tuple[dict[Any, list[int]], Value], ...]:
+        """Each table that lists the row, and the name that it is listed under."""
         if row[OP] != ASSERT:
-            return (self.ends[row[ENTITY]],)
-        key = self.keys.setdefault(row[ENTITY], {}).setdefault(row[ATTRIBUTE], [])
-        return key, self.columns[row[ATTRIBUTE]], self.values[row[VALUE]]
+            return ((self.ends, row[ENTITY]),)
+        keys = self.keys.setdefault(row[ENTITY], {})
+        return (keys, row[ATTRIBUTE]), (self.columns, row[ATTRIBUTE]), (self.values, row[VALUE])
 
     def add(self, fields: tuple[Any, ...]) -> int:
         """`fields` are a record's, but for its seq."""
@@ -73,8 +73,8 @@ class FrameRows:
         row = self.records[seq] = (seq, *fields)
         self._reach(row[VALID_FROM])
         self.started[row[VALID_FROM]].append(seq)
-        for seqs in self._lists(row):
-            seqs.append(seq)
+        for table, name in self._places(row):
+            table.setdefault(name, []).append(seq)
         return seq
 
     def close(self, seq: int, time: Time) -> None:
@@ -92,9 +92,18 @@ class FrameRows:
             for seq in self.closed.pop(time):
                 self.records.set_end(seq, NEVER)
             for seq in reversed(self.started.pop(time)):
-                for seqs in self._lists(self.records.pop(seq)):
-                    if seqs and seqs[-1] == seq:  # Ctrl-C may have cut `add` short
-                        seqs.pop()
+                self._remove(self.records.pop(seq))
+
+    def _remove(self, row: Record) -> None:
+        """Take out the newest row. An empty list goes too, since look-ups give the names in use."""
+        for table, name in self._places(row):
+            seqs = table.get(name, [])
+            if seqs and seqs[-1] == row[SEQ]:  # Ctrl-C may have cut `add` short
+                seqs.pop()
+            if not seqs:
+                table.pop(name, None)
+        if not self.keys.get(row[ENTITY]):
+            self.keys.pop(row[ENTITY], None)
 
     def copy(self, other: FrameRows, before: Time) -> None:
         ours: dict[int, int] = {}
