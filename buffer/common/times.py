@@ -46,7 +46,10 @@ def read_number(given: object) -> Time:
     if isinstance(given, bool) or not isinstance(given, numbers.Real | Decimal):
         raise BadArgument(f"{brief(given)} is not a number")
     if (isinstance(given, Decimal) and given.is_nan()) or not -LIMIT <= given <= LIMIT:  # type: ignore[operator]
-        raise BadArgument(f"{brief(given)} is out of range; use a number from -1e18 to 1e18")
+        raise BadArgument(
+            f"{brief(given)} is out of range; use a number from -1e18 to 1e18, "
+            "and give a timestamp in seconds, not nanoseconds"
+        )
     return int(given) if isinstance(given, numbers.Integral) else plain_float(float(given))  # type: ignore[return-value]
 
 

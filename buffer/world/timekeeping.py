@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..common.chronology import Chronology, Period, chronology_of
-from ..common.chronology.axis import DATES, DAYS, MIXED, NUMBERS, SURELY_SECONDS, UNDECIDED
+from ..common.chronology.axis import (
+    COUNTING,
+    DATES,
+    DAYS,
+    MIXED,
+    NUMBERS,
+    SURELY_SECONDS,
+    UNDECIDED,
+)
 from ..common.chronology.calendars import GREGORIAN, Calendar
 from ..common.chronology.chapters import Label
-from ..common.times import ALWAYS, Time, is_real
+from ..common.times import ALWAYS, LIMIT, Time, is_real, read_number
 from ..errors import BadArgument
 from ..log.searches import furthest_start, starts_among
 from ..log.store import UNDATED_UNTIL, Log
 from .items import Draft
 
 _SURELY_A_COUNT = 100_000  # as seconds, it would be the first day of 1970
+_TOO_MANY_SECONDS = 10**11  # as seconds, after the year 5000; as milliseconds, after 1973
+_FINER_UNITS = ("milliseconds", 10**3), ("microseconds", 10**6), ("nanoseconds", 10**9)
 
 
 def kept_settings(log: Log) -> dict[str, Any]:
@@ -86,6 +97,8 @@ class Timekeeper:
         kind = DAYS if kind == NUMBERS and DAYS in kinds else kind
         odd = [other for other in kinds if (other == DATES) != (kind == DATES) and kind != MIXED]
         warnings = [(kinds[other][0], _mixed(kinds[other][1], other)) for other in odd[:1]]
+        if kind not in COUNTING and axis.calendar is GREGORIAN:
+            warnings += self._check_unit(drafts, at, now, axis)
         kind = MIXED if odd and kind != DATES else kind
         if kind != stored.get("times") or (
             kind == DATES and stored["cursor"] == 0 and not self.tracking
@@ -98,6 +111,17 @@ class Timekeeper:
             {at: text for at, text in labels.items() if at not in axis.chapters.labels}
         )
         return warnings
+
+    def _check_unit(
+        self, drafts: Sequence[Draft], at: Period | None, now: Time, axis: Chronology
+    ) -> list[tuple[int, str]]:
+        """A time that the world already has is not doubted again: its story may be set then."""
+        cursor = at.start if at and at.kind == NUMBERS else 0
+        found = _huge_numbers(drafts, cursor, now if self.tracking else 0)
+        if found and axis.kind == DATES and not self.tracking:
+            known = starts_among(self.log, {time for _, time in found})
+            found = [(number, time) for number, time in found if time not in known]
+        return [_not_seconds(found, axis)] if found else []
 
     def keep_labels(self, labels: Mapping[Time, str]) -> None:
         if labels:
@@ -128,11 +152,45 @@ def _first_count(
         return drafts[0].number, at.start
     for draft in drafts:
         start = draft.valid_from
-        if start and is_real(start) and abs(start) < most:
-            written = (e for e in draft.spelt if isinstance(e, Period) and e.kind != NUMBERS)
-            if all(each.start != start for each in written):
-                return draft.number, start
+        if start and is_real(start) and abs(start) < most and not _is_spelt(start, draft):
+            return draft.number, start
     return None
+
+
+def _huge_numbers(drafts: Sequence[Draft], *defaults: Time) -> list[tuple[int, Time]]:
+    """The bare numbers that look like timestamps in a unit finer than seconds, with their items."""
+    found = [
+        (draft.number, time)
+        for draft in drafts
+        for time in (draft.valid_from, draft.valid_to)
+        if time and _TOO_MANY_SECONDS <= abs(time) <= LIMIT and not _is_spelt(time, draft)
+    ]
+    others = [(drafts[0].number if drafts else 0, time) for time in defaults]
+    others += [  # such as when a claim was made
+        (draft.number, each.start)
+        for draft in drafts
+        for each in draft.spelt
+        if isinstance(each, Period) and each.kind == NUMBERS
+    ]
+    return found + [each for each in others if _TOO_MANY_SECONDS <= abs(each[1]) <= LIMIT]
+
+
+def _not_seconds(found: Sequence[tuple[int, Time]], axis: Chronology) -> tuple[int, str]:
+    number, time = found[0]
+    unit, per_second = next(u for u in _FINER_UNITS if abs(time) < _TOO_MANY_SECONDS * u[1])
+    year = axis.calendar.date_of(axis.wall_clock(time)[0]).year
+    meant = replace(axis, kind=DATES).show(read_number(time / per_second))
+    others = len({each for _, each in found}) - 1
+    text = (
+        f"the time {time} counts as seconds, which is the year {year}; if it is {meant} in "
+        f"{unit}, divide it by {per_second:,} or write it as a date"
+    )
+    return number, text + f" (and {others:,} more like it)" * bool(others)
+
+
+def _is_spelt(time: Time, draft: Draft) -> bool:
+    """Whether the time was written as a date or a day, and not as a bare number."""
+    return any(isinstance(e, Period) and e.kind != NUMBERS and e.start == time for e in draft.spelt)
 
 
 def _mixed(time: Time, kind: str) -> str:
