@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Unpack
 
 from ..common.extras import optional
-from ..common.files import write_file
+from ..common.files import check_output, write_file
 from ..common.results import show
 from ..common.values import to_python
 from ..errors import choose
@@ -110,7 +110,10 @@ def to_gexf(
     world: Readable,
     path: str | os.PathLike[str],
     kind: str = "characters",
+    *,
+    force: bool = False,
     **perspective: Unpack[Perspective],
 ) -> None:
     """Write one of the graphs of `to_networkx` as a GEXF file."""
-    write_file(path, [gexf_bytes(to_networkx(world, kind, **perspective))], ".gexf")
+    check_output(path, ".gexf", force=force)
+    write_file(path, [gexf_bytes(to_networkx(world, kind, **perspective))], ".gexf", force=force)

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from ..common.extras import optional
-from ..common.files import scratch_beside
 from ..common.results import text_table
 from ..common.rows import Rows
 from ..corpus.corpus import Corpus
@@ -17,6 +16,7 @@ from ..syntax.rules import parse_query
 from ..text import Source
 from ..workbench.functions import load_functions
 from .options import WITNESSING, AsCsv, ReadOptions, calendar_from, text_option
+from .output import Force, check_destination
 from .terminal import FOUND_SOMETHING, complain, say, show_csv, show_result, warn_all
 
 _MOST_FAILURES, _LINES_OF_A_FAILURE = 100, 4
@@ -43,6 +43,7 @@ def command(
     scheduler: Annotated[str | None, text_option("ADDRESS", "A Dask cluster to run on.")] = None,
     cache: Annotated[Path | None, text_option("DIR", "Where imported works are kept.")] = None,
     as_csv: AsCsv = False,
+    force: Force = False,
 ) -> None:
     """Ask one question of many works, each a world of its own. Exits with 1 if any fails."""
     if [query is not None, check, measure is not None, call is not None].count(True) != 1:
@@ -59,7 +60,7 @@ def command(
     how = {**reading.for_readers(), "calendar": calendar_from(reading.calendar), **reading.limits}
     with Corpus(works, scheduler, workers, cache=cache, functions=functions, **how) as corpus:
         if output is not None:
-            _check_output(output, corpus)
+            _check_output(output, corpus, reading, force=force)
         if query is not None:
             found = corpus.query(query, rules=rules, **reading.perspective)
         elif measure is not None:
@@ -80,7 +81,11 @@ def command(
     shown: CorpusRows | Rows = found
     if then is not None:
         shown = found.then(then, then_rules or "", functions=functions)
-    _show(shown, output, as_json=reading.as_json, as_csv=as_csv)
+    if output is None:
+        _show(shown, as_json=reading.as_json, as_csv=as_csv)
+    else:
+        write = shown.to_csv if output.suffix.lower() == ".csv" else shown.to_parquet
+        write(output, force=force)
     answered = len(corpus) - len(found.failures)
     complain(f"{answered:,} of {len(corpus):,} works answered; {found.read:,} had to be read.")
     if found.failures or (check and found):
@@ -96,19 +101,15 @@ def _sendable(files: list[Path]) -> dict[str, Callable[..., Any]]:
     return functions
 
 
-def _check_output(output: Path, corpus: Corpus) -> None:
-    choose("The ending of -o", output.suffix.lower(), _ENDINGS)
-    if output.absolute() in corpus.works.values():
-        raise BadArgument(f"{output} is one of the works. Write the answer outside the corpus.")
-    with scratch_beside(output.absolute()):
-        if output.suffix.lower() == ".parquet":
-            optional("pyarrow", "corpus")
+def _check_output(output: Path, corpus: Corpus, reading: ReadOptions, *, force: bool) -> None:
+    suffix = choose("The ending of -o", output.suffix.lower(), _ENDINGS)
+    check_destination(str(output), suffix, corpus.works.values(), reading, force=force)
+    if suffix == ".parquet":
+        optional("pyarrow", "corpus")
 
 
-def _show(found: CorpusRows | Rows, output: Path | None, *, as_json: bool, as_csv: bool) -> None:
-    if output is not None:
-        (found.to_csv if output.suffix.lower() == ".csv" else found.to_parquet)(output)
-    elif as_csv and isinstance(found, CorpusRows):
+def _show(found: CorpusRows | Rows, *, as_json: bool, as_csv: bool) -> None:
+    if as_csv and isinstance(found, CorpusRows):
         for part in found.csv_parts():
             show_csv(part)
     elif as_csv or as_json or not found or isinstance(found, Rows):

@@ -1,25 +1,17 @@
-import os
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Annotated
 
 from ..analysis.graphs import gexf_bytes
-from ..common.files import write_file
+from ..common.files import ending_of, write_file
 from ..common.spreadsheet import csv_bytes
 from ..errors import BadArgument, choose
 from ..formats.tables.fact_table import facts_csv
 from .options import ReadOptions, WorldPaths, text_option
+from .output import Force, check_destination
 from .terminal import show_csv
 
 FORMATS = ("jsonl", "csv", "gexf")
-
-
-def is_same_file(path: str, other: str | int) -> bool:
-    try:
-        return os.path.isfile(path) and os.path.samestat(os.stat(path), os.stat(other))
-    except OSError:
-        return False
 
 
 def command(
@@ -37,15 +29,15 @@ def command(
     frame: Annotated[str | None, text_option("FRAME", "For gexf: whose truth.", "--frame")] = None,
     as_of: Annotated[str | None, text_option("TIME", "For gexf: story time.")] = None,
     told_as_of: Annotated[str | None, text_option("N", "For gexf: only what is told.")] = None,
+    force: Force = False,
 ) -> None:
     """Write a world as an exact dump, as a CSV of facts, or as a graph."""
-    ending = Path(output).suffix.lower().lstrip(".")
+    ending = ending_of(output).lstrip(".")
     form = choose("--format", form or (ending if ending in FORMATS else "jsonl"), FORMATS)
     reading = ReadOptions(frame=frame, as_of=as_of, told_as_of=told_as_of)
     for name in [*(["kind"] if kind else []), *reading.perspective] if form != "gexf" else ():
         raise BadArgument(f"--{name.replace('_', '-')} shapes a graph; add --format gexf.")
-    for source in (each for each in world if is_same_file(each, 1 if output == "-" else output)):
-        raise BadArgument(f"The dump would overwrite {source} itself. Name another file with -o.")
+    check_destination(output, f".{form}", world, reading, force=force)
     with reading.open(world) as opened:
         chunks: Iterable[bytes]
         if form == "gexf":
@@ -59,4 +51,4 @@ def command(
         if output == "-":
             sys.stdout.buffer.writelines(chunks)
         else:
-            write_file(output, chunks, f".{form}")
+            write_file(output, chunks, f".{form}", force=force)

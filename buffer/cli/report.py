@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from ..errors import BadArgument
-from .export import is_same_file
+from ..common.files import is_standard_output
 from .options import ReadOptions, WorldPaths, text_option
+from .output import Force, check_destination
 from .terminal import show_result, warn_all
 
 
@@ -22,6 +22,7 @@ def command(
     instruments: Annotated[
         bool, Option("--instruments", help="Add the readings of supply, diversity and grounding.")
     ] = False,
+    force: Force = False,
 ) -> None:
     """Draw a world as one self-contained HTML page."""
     name = (
@@ -32,17 +33,15 @@ def command(
         else Path(world[0]).stem
     )
     output = f"{name}.html" if output is None else output
-    for source in (*world, *map(str, reading.rules or ())):
-        if is_same_file(source, 1 if output == "-" else output):
-            raise BadArgument(f"The page would overwrite {source}. Name another file with -o.")
+    check_destination(output, ".html", world, reading, force=force)
     with reading.open(world) as opened:
         path = None if output == "-" else output
         report = opened.report(
-            path, title=title or name, instruments=instruments, **reading.perspective
+            path, title=title or name, instruments=instruments, force=force, **reading.perspective
         )
     warn_all(report.warnings)
     if path is None:
         sys.stdout.buffer.write(report.encode())
-    else:
+    elif not is_standard_output(path):
         written = {"path": path, "warnings": report.warnings}
         show_result(written if reading.as_json else f"Wrote {path}.", as_json=reading.as_json)

@@ -32,6 +32,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fabulog"
 
 
+def state_folder() -> Path:
+    """Where fabulog keeps what it could not work out again."""
+    home = Path(os.environ.get("XDG_STATE_HOME", ""))
+    return (home if home.is_absolute() else Path.home() / ".local/state") / "fabulog"
+
+
 @cache
 def _code_stamp() -> str:
     """Changes whenever the code that builds cached things does."""

@@ -127,14 +127,14 @@ class Shown:
         cells = [[as_data_cell(cell) for cell in row] for row in rows]
         return optional("pandas", "pandas").DataFrame(cells, columns=list(columns))
 
-    def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
+    def to_csv(self, path: str | os.PathLike[str] | None = None, *, force: bool = False) -> str:
         """CSV that is safe to open in a spreadsheet, also written to `path` if one is given."""
         columns, rows = self.table()
         text = csv_text(columns, ([as_csv_cell(cell) for cell in row] for row in rows))
         if path is not None:
             from .files import write_file
 
-            write_file(path, [csv_bytes(text)], ".csv")
+            write_file(path, [csv_bytes(text)], ".csv", force=force)
         return text
 
     def _repr_html_(self) -> str:

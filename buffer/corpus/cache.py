@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ..api import World
 from ..common.diskcache import cache_folder
-from ..common.files import scratch_beside, write_file
+from ..common.files import scratch_beside
 from ..errors import BadFile, StorageError
 from ..formats import import_files
 from ..intake.files import FactsFile
@@ -57,7 +57,9 @@ def open_work(
         if _key(path, reading) != key:
             raise BadFile(f"{path} changed while it was being read. Ask again.")
         warnings = [warning.replace(str(path), ORIGIN) for warning in imported.warnings]
-        write_file(notes, [json.dumps(warnings).encode()], ".json")
+        with scratch_beside(notes) as draft:
+            draft.write_text(json.dumps(warnings), "ascii")
+            draft.replace(notes)
         scratch.chmod(0o444)  # it is then read without locks, which a network disk lacks
         scratch.replace(kept)
     return Opened(World(kept, read_only=True, **options), warnings, was_read=True)

@@ -125,19 +125,20 @@ class CorpusRows(Shown):
         for rows in self._by_work():
             yield csv_lines([as_csv_cell(cell) for cell in row] for row in rows)
 
-    def to_csv(self, path: PathLike | None = None) -> str:
+    def to_csv(self, path: PathLike | None = None, *, force: bool = False) -> str:
         """The text; or, given a path, it is written there and "" is returned."""
         if path is None:
             return "".join(self.csv_parts())
         mark = "" if self._is_ascii and "".join(self.columns).isascii() else "\ufeff"  # for Excel
         parts = chain([mark], self.csv_parts())
-        write_file(path, (part.encode(errors="backslashreplace") for part in parts), ".csv")
+        chunks = (part.encode(errors="backslashreplace") for part in parts)
+        write_file(path, chunks, ".csv", force=force)
         return ""
 
-    def to_parquet(self, path: PathLike) -> None:
+    def to_parquet(self, path: PathLike, *, force: bool = False) -> None:
         """A column of lists, or of several kinds of value, is written as text."""
         types = {name: self._types[name] for name in self.columns}
-        write_file(path, parquet_bytes(types, self), ".parquet")
+        write_file(path, parquet_bytes(types, self), ".parquet", force=force)
 
     def then(
         self,

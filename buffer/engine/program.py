@@ -269,8 +269,8 @@ class Relation(Set[tuple[Any, ...]]):
     def to_pandas(self) -> Any:
         return self.to_rows().to_pandas()
 
-    def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
-        return self.to_rows().to_csv(path)
+    def to_csv(self, path: str | os.PathLike[str] | None = None, *, force: bool = False) -> str:
+        return self.to_rows().to_csv(path, force=force)
 
     def to_networkx(self, *, directed: bool = True) -> Any:
         return self.to_rows().to_networkx(directed=directed)

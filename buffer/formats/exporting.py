@@ -7,6 +7,6 @@ from ..common.files import write_file
 from .imports.importing import PathLike
 
 
-def export_file(world: World, path: PathLike) -> None:
-    """Write `world.dump()` to `path`. It replaces an older file, but never a world."""
-    write_file(path, (line.encode() for line in world.dump()), ".jsonl")
+def export_file(world: World, path: PathLike, *, force: bool = False) -> None:
+    """Write `world.dump()` to `path`. With `force`, it replaces any file but a world."""
+    write_file(path, (line.encode() for line in world.dump()), ".jsonl", force=force)

@@ -34,24 +34,28 @@ def report(
     *,
     title: str | None = None,
     instruments: bool = False,
+    force: bool = False,
     **perspective: Unpack[Perspective],
 ) -> Report:
     """One self-contained HTML page about the world. It is also written to `path`, if given.
 
-    `instruments` adds the readings of supply, diversity and grounding.
+    `instruments` adds the readings of supply, diversity and grounding. With `force`, the page
+    replaces a file that is not an earlier output.
     """
-    from ..common.files import write_file
+    from ..common.files import check_output, write_file
     from .page import render
     from .study import Study
 
     if not isinstance(title, str | None):
         raise BadArgument(f"title must be text; got {brief(title)}.")
+    if path is not None:
+        check_output(path, ".html", force=force)
     with locked(world):
         file = Path(reasoner_of(world).log.name)
         heading = title or (file.stem if file.is_file() else "A world")
         html, warnings = render(Study(world, perspective), heading, instruments=instruments)
     if path is not None:
-        write_file(path, [html.encode()], ".html")
+        write_file(path, [html.encode()], ".html", force=force)
     report = Report(html)
     report.warnings = warnings
     return report

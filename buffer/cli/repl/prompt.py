@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Iterable
-from pathlib import Path
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.formatted_text import StyleAndTextTuples
@@ -14,6 +12,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
 from prompt_toolkit.styles import Style
 
+from ...common.diskcache import state_folder
 from ...text import clipped, printable
 from .completion import WorldCompleter
 from .lexer import FabulogLexer
@@ -49,8 +48,7 @@ class _History(FileHistory):
 
 def _history() -> History:
     try:
-        home = Path(os.environ.get("XDG_STATE_HOME", ""))
-        folder = (home if home.is_absolute() else Path.home() / ".local/state") / "fabulog"
+        folder = state_folder()
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         (folder / "history").touch(mode=0o600)
     except (OSError, RuntimeError):
