@@ -109,7 +109,7 @@ def test_a_world_is_never_overwritten_and_a_failed_write_keeps_the_old_page(tmp_
             world.report(tmp_path / "story.world")
         monkeypatch.setattr(os, "fsync", full)
         with pytest.raises(StorageError, match="No space"):
-            world.report(page)
+            world.report(page, force=True)
     assert page.read_text() == "old" and not list(tmp_path.glob("*.part"))
 
 
