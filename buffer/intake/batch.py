@@ -16,13 +16,14 @@ from ..common.times import ALWAYS, When
 from ..errors import BadArgument, Problem, Rejected
 from ..log import record
 from ..log.record import Record
+from ..log.searches import rows_of
 from ..text import brief
 from ..world.access import Writable, item_reader, period_argument
-from ..world.gate import Write
+from ..world.gate import Write, withdrawal
 from ..world.items import Draft
 from ..world.models import Receipt
 from .cells import BadCell
-from .directory import MINTED, Directory, ids_in
+from .directory import MINTED, Directory, Remainder, ids_in, standing
 from .files import Entry, Progress, no_progress, origin_of
 from .names import Names, Usage, attribute_of, minds
 from .several import one_for_each_name
@@ -36,6 +37,23 @@ _ID = re.compile(r"(?<![\w(:])\w+(?::\w+)+")
 
 class _Undo(Exception):
     pass
+
+
+def first_mentions(rows: Iterable[Record]) -> dict[str, Record]:
+    """Return, for each id, the row that speaks of it earliest in the telling."""
+    first: dict[str, Record] = {}
+    for row in rows:
+        for id in ids_in(row):
+            if id not in first or row[record.TOLD_AT] < first[id][record.TOLD_AT]:
+                first[id] = row
+    return first
+
+
+def minted_name(number: int, id: str, name: str, first: Record) -> Draft:
+    return Draft(
+        number, id, "name", name, "literal", valid_from=ALWAYS,
+        told_at=first[record.TOLD_AT], details=origin_of(first) | {MINTED: True},
+    )  # fmt: skip
 
 
 class Batch:
@@ -67,11 +85,12 @@ class Batch:
         *,
         in_ids: Collection[int] = (),
         own: Iterable[Record] = (),
-        replacing: bool = False,
+        remainder: Remainder | None = None,
     ) -> list[Draft]:
         """The entries numbered `in_ids` come from readers that give ids: their text is text."""
         own = list(own)
-        timing = Timing(self.write, {row[record.SEQ] for row in own if replacing}, self.warn)
+        replaced = remainder.replaced if remainder else set()
+        timing = Timing(self.write, replaced, self.warn)
         for calendar in self.calendars:
             timing.use(calendar)
         entries = timing.settled(entries, self.given_at)
@@ -82,8 +101,10 @@ class Batch:
         )
         items = [self._with_defaults(item) for _, item in entries]
         plain = {n: item for n, item in enumerate(items) if type(item) is dict and n not in in_ids}
-        directory = Directory(self.write, own, replacing=replacing)
-        self.names = names = Names(directory, self._usages(plain.values()), frame)
+        directory = Directory(self.write, own, remainder)
+        old = [row for row in own if row[record.SEQ] in replaced]
+        self.usages = self._usages([item for item in items if type(item) is dict], old)
+        self.names = names = Names(directory, self.usages, frame)
         several = one_for_each_name(plain, names)
         self.entry_of = [n for n in range(len(items)) for _ in several.get(n, [None])]
         items = [one for n, item in enumerate(items) for one in several.get(n, [item])]
@@ -113,13 +134,17 @@ class Batch:
 
     def _lasting(self, draft: Draft) -> Draft:
         """A name or a passage does not begin with the chapter that tells it."""
-        if any(getattr(each, "kind", "") == TELLING for each in draft.spelt):
-            call = self.write.view().call
-            if call("timeless_by_default", draft.attribute) and call(
-                "may_be_timeless", draft.entity
-            ):
-                draft.valid_from = None
+        is_told = any(getattr(each, "kind", "") == TELLING for each in draft.spelt)
+        if is_told and self.is_timeless(draft.entity, draft.attribute):
+            draft.valid_from = None
         return draft
+
+    def is_timeless(self, entity: str, attribute: str) -> bool:
+        """Whether such a fact holds from the start, if it is given no time."""
+        usage = self.usages.get(attribute)
+        return bool(
+            usage and usage.is_timeless and self.write.view().call("may_be_timeless", entity)
+        )
 
     def warn(self, text: str) -> None:
         self.warnings[text] = None
@@ -145,26 +170,29 @@ class Batch:
             item = item | {"source": self.defaults["source"]}
         return item
 
-    def _usages(self, items: Collection[dict[str, Any]]) -> dict[str, Usage]:
-        """A declaration counts for its whole batch, so any are tried out first."""
+    def _usages(self, items: Collection[dict[str, Any]], old: list[Record]) -> dict[str, Usage]:
+        """A declaration counts for its whole batch, so any are tried out, in place of the `old`."""
         reader, usages = item_reader(self.world), {}
         about = (item for item in items if str(item.get("entity")).lower().startswith(DECLARATION))
         bare = ({k: item.get(k) for k in ("entity", "attribute", "value")} for item in about)
         declarations = [draft for n, item in enumerate(bare) if (draft := reader.read(n, item))]
+        declared = {row[record.ENTITY] for row in old if row[record.ENTITY].startswith(DECLARATION)}
+        found = [row for id in sorted(declared) for row in rows_of(self.write.log, id)]
+        old = [row for row in standing(self.write, found) if row in old]
+        changes = [[withdrawal(n, row, "") for n, row in enumerate(old)], declarations]
         with contextlib.suppress(_Undo), self.write.log.transaction():
-            if declarations:
-                self.write.admit(declarations, skip=True)
+            for drafts in filter(None, changes):
+                self.write.admit(drafts, skip=True)
             call = self.write.view().call
-            for name in {attribute_of(item)[0] for item in items}:
+            for name in {"alias", *(attribute_of(item)[0] for item in items)}:
                 hints = {
                     side: set(call("namespace_hint", name, side)) for side in ("entity", "value")
                 }
-                kinds = (bool(call(rule, name)) for rule in ("names_thing", "names_nothing"))
-                usages[name] = Usage(
-                    next(kinds), next(kinds), hints, bool(call("set_valued", name))
-                )
+                rules = ("names_thing", "names_nothing", "set_valued", "timeless_by_default")
+                thing, nothing, several, timeless = (bool(call(rule, name)) for rule in rules)
+                usages[name] = Usage(thing, nothing, hints, several, timeless)
             raise _Undo
-        if declarations:
+        if any(changes):
             self.write.reasoner.rewind()
             self.write.reasoner.read_settings()
         return usages
@@ -175,8 +203,8 @@ class Batch:
         self.places.append(self.places[beside])
         return len(self.places) - 1
 
-    def admit(self, drafts: Sequence[Draft]) -> Receipt:
-        """Write the drafts, and the names of what they bring into being."""
+    def admit(self, drafts: Sequence[Draft], *, naming: bool = True) -> Receipt:
+        """Write the drafts and, with `naming`, the names of what they bring into being."""
         self.progress(f"Writing {len(drafts):,} facts", 0, None)
         write, before = self.write, self.write.index.head
         for number in self.cautions.keys() & {draft.number for draft in drafts}:
@@ -190,7 +218,7 @@ class Batch:
         except Rejected as error:
             raise Rejected(self._placed(error.problems)) from None
         write.name_places(self.places)
-        self._name_new_things(before)
+        self._name_new_things(before, naming)
         cautions = [
             f'the frame {brief(frame)} is nobody\'s mind; for beliefs write "knows: {frame}"'
             for frame in sorted(self.names.loose_frames)
@@ -205,31 +233,27 @@ class Batch:
         }
         return Receipt.of_fields(dict(receipt) | fields)
 
-    def _name_new_things(self, before: int) -> None:
+    def _name_new_things(self, before: int, naming: bool) -> None:
         """A name is told with the first fact that speaks of its bearer."""
         names, index = self.names, self.write.index
-        first: dict[str, Record] = {}
-        named = set(names.directory.named)
-        for seq in range(before + 1, index.head + 1) if names.linked else ():
-            if row := index.record(seq):
-                named |= {row[record.ENTITY]} if row[record.ATTRIBUTE] == "name" else set()
-                for id in ids_in(row):
-                    if id not in first or row[record.TOLD_AT] < first[id][record.TOLD_AT]:
-                        first[id] = row
-        self.minted = {id: names.spelling(id) for id in sorted(names.new) if id in first}
+        seqs = range(before + 1, index.head + 1) if names.linked else ()
+        rows = [row for seq in seqs if (row := index.record(seq))]
+        first = first_mentions(rows)
+        named = names.directory.named | {
+            row[record.ENTITY] for row in rows if row[record.ATTRIBUTE] == "name"
+        }
+        new = (names.new.keys() - names.directory.used) & first.keys()
+        self.minted = {id: names.spelling(id) for id in sorted(new)}
         self.matched = {
             name: id for name, id in sorted(names.linked.items())
-            if id in first and id not in names.new
+            if id in first and id not in new
         }  # fmt: skip
         drafts = [
-            Draft(
-                number, id, "name", name, "literal", valid_from=ALWAYS,
-                told_at=first[id][record.TOLD_AT], details=origin_of(first[id]) | {MINTED: True},
-            )
+            minted_name(number, id, name, first[id])
             for number, (id, name) in enumerate(self.minted.items())
             if id not in named
-        ]  # fmt: skip
-        if drafts:
+        ]
+        if drafts and naming:
             self.write.admit(drafts)
 
     def _placed(self, problems: Iterable[Problem]) -> list[Problem]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from ..common.ids import CANON, DECLARATION, MIND, is_id, row_seq, slug
 from ..common.names import name_key, plain_words
@@ -38,22 +39,30 @@ def is_minted_name(row: Record) -> bool:
     return row[record.ATTRIBUTE] == "name" and MINTED in record.details(row)
 
 
-class Directory:
-    """`own` are the rows of the files being imported; with `replacing`, their names are old."""
+class Remainder(NamedTuple):
+    """What a world holds apart from the files that are being synced."""
 
-    def __init__(self, write: Write, own: Iterable[Record], *, replacing: bool) -> None:
-        self.write, own = write, list(own)
+    replaced: set[int]  # the rows that it lacks
+    ids: set[str]  # the things that it speaks of
+
+
+class Directory:
+    """`own` are the rows of the files being imported. A sync sees only the `remainder`."""
+
+    def __init__(self, write: Write, own: Iterable[Record], remainder: Remainder | None) -> None:
+        self.write, self.remainder = write, remainder
         self.used = set[str]().union(*map(ids_in, own))
-        replaced = {row[record.SEQ] for row in own if replacing}
         self.named: set[str] = set()
         self.texts: dict[str, set[str]] = {}  # an id -> its names and aliases, as written
         self.labels: dict[str, set[str]] = {}
         self.lesser: dict[str, set[str]] = {}  # a character's own names, and ones to be replaced
         for row in standing(write, rows_with_attribute(write.log, "name", "alias")):
             entity, text = row[record.ENTITY], row[record.VALUE]
-            if row[record.SEQ] in replaced or type(text) is not str or len(text) > LONGEST_NAME:
+            if type(text) is not str or len(text) > LONGEST_NAME:
                 continue
-            weak = replacing and entity in self.used and is_minted_name(row)
+            if remainder and (row[record.SEQ] in remainder.replaced or entity not in remainder.ids):
+                continue
+            weak = remainder and entity in self.used and is_minted_name(row)
             table = self.lesser if weak or row[record.FRAME] != CANON else self.labels
             self.texts.setdefault(entity, set()).add(text)
             table.setdefault(name_key(text), set()).add(entity)
@@ -62,7 +71,8 @@ class Directory:
         self.minds: dict[str, set[str]] = {}
         for frame in write.index.catalogue():
             for mind in frame.split("/") if frame.startswith(MIND) else ():
-                self.minds.setdefault(id_key(mind[len(MIND) :]), set()).add(mind[len(MIND) :])
+                if not remainder or mind[len(MIND) :] in remainder.ids:
+                    self.minds.setdefault(id_key(mind[len(MIND) :]), set()).add(mind[len(MIND) :])
 
     def refile(self, keys: Collection[str], key_of: Callable[[str], str]) -> None:
         """File the names that have these keys under more exact ones."""
@@ -83,12 +93,14 @@ class Directory:
     def _used_by_key(self) -> dict[str, set[str]]:
         """The index lacks an id that is only a source or a cause, but a file's own rows have it."""
         ids: dict[str, set[str]] = {}
-        for id in self.used:
+        for id in self.used & self.remainder.ids if self.remainder else self.used:
             if is_id(id) and not (id.startswith(DECLARATION) or row_seq(id)):
                 ids.setdefault(id_key(id), set()).add(id)
         return ids
 
     def _is_in_use(self, id: str) -> bool:
+        if self.remainder:
+            return id in self.remainder.ids
         return any(
             standing(self.write, rows(self.write.log, id)) for rows in (rows_of, rows_pointing_at)
         )

@@ -33,6 +33,7 @@ class Usage(NamedTuple):
     names_nothing: bool
     hints: Mapping[str, Iterable[str]]
     takes_several: bool
+    is_timeless: bool
 
 
 def is_name(given: object) -> TypeGuard[str]:

@@ -21,7 +21,7 @@ from ..common.chronology.axis import (
     UNDECIDED,
 )
 from ..common.chronology.calendars import GREGORIAN, Calendar
-from ..common.chronology.chapters import Chapters, Label, path_of
+from ..common.chronology.chapters import Label, path_of
 from ..common.times import ALWAYS, Time, Typed, is_real, read_number
 from ..errors import BadArgument
 from ..log import record
@@ -196,15 +196,14 @@ class Timing:
         places: list[Time | None] = []
         for told in first:
             try:
-                is_title = isinstance(told, str) and not path_of(told) and _is_title(told)
-                places.append(None if is_title and self.replaced else chapters.label(told).place)
+                places.append(chapters.label(told).place)
             except BadArgument:
                 places.append(None)
         for n, told in enumerate(first):
             if places[n] is None and _is_title(told):
                 after = next((place for place in reversed(places[:n]) if place is not None), None)
                 before = next((place for place in places[n + 1 :] if place is not None), None)
-                places[n] = place = _between(after, before, chapters.labels, bool(self.replaced))
+                places[n] = place = _between(after, before, chapters.labels)
                 labels[place] = " ".join(told.split())
         if labels:
             text = next(iter(labels.values()))
@@ -212,12 +211,6 @@ class Timing:
                 f"{first.get(text, '')}: chapters with no number, such as {brief(text)}, are "
                 "told in the order of the rows"
             )
-        named = (told for told in first if isinstance(told, str) and path_of(told))
-        for told in named if self.replaced else ():
-            try:
-                labels.setdefault(*Chapters({}).label(told))
-            except BadArgument:
-                continue
         self.write.timekeeper.keep_labels({place: text for place, text in labels.items() if text})
         self.write.reasoner.read_settings()
 
@@ -230,10 +223,10 @@ def _is_title(told: object) -> bool:
     return isinstance(told, str) and not path_of(told) and bool(re.search(r"[^\W\d]{2}", told))
 
 
-def _between(after: Time | None, before: Time | None, taken: Collection[Time], anew: bool) -> Time:
+def _between(after: Time | None, before: Time | None, taken: Collection[Time]) -> Time:
     """The next whole number if there is room for it, or else halfway."""
     if after is None:
-        after = before - 1 if before is not None else 0 if anew else max(taken, default=0)
+        after = before - 1 if before is not None else max(taken, default=0)
     whole = int(after // 1) + 1
     if before is None or not after < before <= whole:
         return whole

@@ -49,6 +49,7 @@ class Timekeeper:
 
     def __init__(self, log: Log, *, tracking: bool) -> None:
         self.log, self.tracking = log, tracking
+        self._starts: set[Time] | None = None  # of the rows that count, if not all do
 
     def _set(self, **settings: Any) -> None:
         stored = self.log.settings()
@@ -123,6 +124,16 @@ class Timekeeper:
             found = [(number, time) for number, time in found if time not in known]
         return [_not_seconds(found, axis)] if found else []
 
+    def keep_only(self, places: set[Time], starts: set[Time]) -> None:
+        """Forget how all other chapters and times were written, so that they are learnt again."""
+        axis, self._starts = chronology_of(self.log.settings()), starts
+        labels = {at: text for at, text in axis.chapters.labels.items() if at in places}
+        grains = {t: grain for t, grain in axis.grains.items() if t in starts}
+        if labels != axis.chapters.labels:
+            self._set(chapters=_table(labels))
+        if grains != axis.grains:
+            self._set(grains=_table(grains))
+
     def keep_labels(self, labels: Mapping[Time, str]) -> None:
         if labels:
             old, texts = chronology_of(self.log.settings()).chapters.labels, set(labels.values())
@@ -136,7 +147,9 @@ class Timekeeper:
             finest[each.start] = each
         vague = {t: each.grain for t, each in finest.items() if each.grain not in ("", "day")}
         new = vague.keys() - axis.grains.keys()
-        taken = starts_among(self.log, new) if new else set()
+        taken = self._starts
+        if taken is None:
+            taken = starts_among(self.log, new) if new else set()
         grains = {t: grain for t, grain in axis.grains.items() if t not in finest or t in vague}
         grains |= {t: g for t, g in vague.items() if t not in taken and (t in new or g != "year")}
         if grains != axis.grains:

@@ -183,10 +183,10 @@ def test_a_number_can_be_the_name_of_a_thing():
     assert world.ask("where is Winston").values == ["place:101"]
 
 
-def test_a_name_keeps_its_id_when_it_is_left_only_as_a_source():
+def test_a_name_that_is_left_only_as_a_source_is_minted_once():
     world, rumour = World(), "Bo,mood,sly,1,,Ada"
     import_files(world, save(rumour, "person:ada,mood,calm,1"))
     import_files(world, save(rumour), sync=True)
     head = world.head
     assert import_files(world, save(rumour)).minted == {}
-    assert (world.head, world.state("thing:bo", "mood").fact.source) == (head, "person:ada")
+    assert (world.head, world.state("thing:bo", "mood").fact.source) == (head, "thing:ada")

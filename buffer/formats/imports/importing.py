@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +13,7 @@ from ...api import World
 from ...common.chronology.calendars import read_calendar
 from ...common.results import Result
 from ...common.times import When
-from ...errors import BadArgument, Problem, choose
+from ...errors import BadArgument, FabulogError, Problem, choose
 from ...intake.batch import Batch
 from ...intake.columns import Headers
 from ...intake.dates import ORDERS
@@ -235,6 +237,32 @@ def _counted(opened: _Opened) -> Iterator[Entry]:
         yield entry
 
 
+def _edition(file: FactsFile, origin: str, entries: list[Entry], batch: Batch) -> Edition:
+    in_ids = not has_plain_names(file, entries)
+    is_cited = not is_stream(file) and (not in_ids or file.suffix in PACKS)
+    said = ascii([[item for _, item in entries], batch.defaults, batch.given_at])
+    fingerprint = hashlib.sha256(said.encode()).hexdigest()
+    return Edition(file.name, origin, entries, in_ids, is_cited, fingerprint=fingerprint)
+
+
+def _unchanged_others(
+    origins: Origins, editions: list[Edition], like: FactsFile, batch: Batch
+) -> Iterator[Edition]:
+    """The world's other files, if they say what they did. An edit may change whom they name."""
+    plain = FactsFile("")
+    alike = like._replace(warn=plain.warn, tell=plain.tell, use_calendar=plain.use_calendar)
+    for name in sorted(origins.held.keys() - {edition.origin for edition in editions}):
+        path = os.path.normpath(origins.folder / name)
+        for file in (plain._replace(path=path), alike._replace(path=path)):
+            if not origins.fingerprints.get(name) or is_stream(file):
+                break
+            with contextlib.suppress(FabulogError):  # it is not the file that was asked for
+                edition = _edition(file, name, list(read_entries(file)), batch)
+                if edition.fingerprint == origins.fingerprints[name]:
+                    yield edition
+                    break
+
+
 class _Import:
     def __init__(
         self, write: Write, warnings: list[str], readings: list[str], *, skip: bool
@@ -291,17 +319,24 @@ class _Import:
             own = list(entries)
             known_as = origin or origins.name_for(file, own)
             is_empty = not (own or batch.calendars or (files[1:] and os.path.isdir(file.path)))
-            in_ids = not has_plain_names(file, own)
-            is_cited = not is_stream(file) and (not in_ids or file.suffix in PACKS)
-            editions.append(Edition(file.name, known_as, own, in_ids, is_cited))
+            editions.append(_edition(file, known_as, own, batch))
             self.warnings += [f"{file.name} holds no facts"] if is_empty else []
+        together = editions
+        if sync:
+            others = list(_unchanged_others(origins, editions, files[0].file, batch))
+            rank = {name: n for n, name in enumerate(origins.held)}
+            together = sorted(editions + others, key=lambda e: rank.get(e.origin, len(rank)))
         update = Update(batch, origins, sync=sync, again=again)
-        receipt = update.run(editions)
+        receipt = update.run(together)
         faulty = {problem.place for problem in receipt.rejected}
         for opened, edition in zip(files, editions, strict=True):
             sound = any(place not in faulty for place, _ in edition.entries)
             repeated = sound and not (edition.new or edition.withdrawn)
             self._report(opened, edition.added, repeated=repeated, withdrawn=edition.withdrawn)
+        given = {edition.origin for edition in editions}
+        for other in together:
+            if other.origin not in given and (other.added or other.withdrawn):
+                self._report(other, other.added, repeated=False, withdrawn=other.withdrawn)
         self.rejected += receipt.rejected
         self.canonicalized += receipt.canonicalized
         self.warnings += [*mixed_works(editions, origins), *receipt.warnings, *update.warnings]

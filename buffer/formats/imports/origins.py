@@ -46,6 +46,12 @@ class Origins:
         lists = sorted((int(key[1]), key[2], spans) for key, spans in found if key)
         self.count = lists[-1][0] if lists else 0
         self.places = Places(self.log)
+        prints = [
+            (str(key).split(":", 2), text) for key, text in batch_digests(self.log, "read:*:*")
+        ]
+        self._prints = len(prints)
+        # What each file said when the world last agreed with it, as a digest.
+        self.fingerprints = {key[2]: text for key, text in sorted(prints)}
         self.held: dict[str, set[int]] = {}
         for name, spans in {name: spans for _, name, spans in lists}.items():
             ends = ((int(a), min(int(b), write.index.head)) for a, b in _SPAN.findall(spans))
@@ -84,6 +90,13 @@ class Origins:
             spans = ",".join(f"{first}-{last}" for first, last in _spans(seqs))
             receipt = receipt_for((), self.write.head)
             self.write.remember(f"import:{self.count}:{name}", spans, receipt)
+
+    def keep_fingerprint(self, name: str, fingerprint: str) -> None:
+        if fingerprint != self.fingerprints.get(name, ""):
+            self.fingerprints[name] = fingerprint
+            self._prints += 1
+            receipt = receipt_for((), self.write.head)
+            self.write.remember(f"read:{self._prints:09}:{name}", fingerprint, receipt)
 
     def keep_places(self, name: str, places: Mapping[int, str]) -> None:
         if entry := self.places.entry_for(name, places):

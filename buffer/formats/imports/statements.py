@@ -29,7 +29,7 @@ class Statement:
     undated: bool
     seq: int = 0
     draft: Draft | None = None
-    given_with: Statement | None = None  # for an alias, the fact that it was given with
+    given_with: Statement | None = None  # for an alias or a rider, the fact that it was given with
 
     @classmethod
     def of_row(cls, row: Record) -> Statement:
@@ -54,10 +54,6 @@ class Statement:
     @property
     def is_correction(self) -> bool:
         return bool(self.rest[1])
-
-    @property
-    def depends_on_order(self) -> bool:
-        return self.is_delta or self.is_correction
 
 
 def distinct(statements: list[Statement]) -> list[Statement]:
@@ -92,18 +88,12 @@ def paired(
     return pairs
 
 
-def without_disturbed(
-    said: list[Statement], pairs: dict[Statement, Statement]
-) -> dict[Statement, Statement]:
-    """A new row would land after its key's deltas or corrections, so they are written again."""
-    ordered = {each.key for each in said if each.depends_on_order}
-    latest: dict[Any, set[Time]] = defaultdict(set)
-    for each in said:
-        if each.key in ordered and each not in pairs and not each.depends_on_order:
-            latest[each.key].add(each.start)
-    return {
-        each: old
-        for each, old in pairs.items()
-        if not (each.is_correction and each.key in latest)
-        and not (each.is_delta and old.start in latest.get(each.key, ()))
-    }
+def draft_of(row: Record) -> Draft:
+    """Return a draft that says a row again. An undated correction is aimed afresh."""
+    r, details = record.Row(*row[: record.DETAILS + 1]), record.details(row)
+    start = None if CORRECTION in details and UNDATED in details else r.valid_from
+    return Draft(
+        0, r.entity, r.attribute, r.value, r.value_type, r.frame, start, r.valid_to,
+        told_at=r.told_at, status=r.status, source=r.source, confidence=r.confidence,
+        caused_by=r.caused_by, correction=CORRECTION in details, exact=r.exact, details=details,
+    )  # fmt: skip

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...common.ids import row_seq
+from ...common.ids import CANON, DECLARATION, row_seq
 from ...common.times import ALWAYS
 from ...intake.batch import Batch
-from ...intake.directory import ids_in, is_minted_name, standing
 from ...intake.files import ORIGIN, Entry
 from ...log import record
 from ...log.record import Record
-from ...log.searches import rows_with_attribute, seqs_of
+from ...log.searches import seqs_of
 from ...world.gate import withdrawal
 from ...world.items import Draft
 from ...world.models import Receipt
 from .origins import Origins
-from .statements import CORRECTION, UNDATED, Statement, distinct, paired, without_disturbed
+from .statements import CORRECTION, UNDATED, Statement, distinct, draft_of, paired
+from .syncing import GONE, MOVED, Sync
 
 
 @dataclass
@@ -31,6 +31,7 @@ class Edition:
     in_ids: bool
     is_cited: bool = False  # findings name its rows by their lines
     details: list[dict[str, Any]] = field(default_factory=list)  # for each entry, if for any
+    fingerprint: str = ""
     repeated: dict[Statement, Statement] = field(default_factory=dict)
     gone: list[Statement] = field(default_factory=list)
     new: list[Statement] = field(default_factory=list)
@@ -65,9 +66,10 @@ class Update:
             owners += [position] * len(edition.entries)
             self._held(edition.origin)
         in_ids = {number for number, owner in enumerate(owners) if editions[owner].in_ids}
-        drafts = self.batch.read(
-            entries, in_ids=in_ids, own=self.rows.values(), replacing=self.sync
-        )
+        own = list(self.rows.values())
+        sync = Sync(self.origins, {each.origin for each in editions}) if self.sync else None
+        remainder = sync.set_aside() if sync else None
+        drafts = self.batch.read(entries, in_ids=in_ids, own=own, remainder=remainder)
         details = [each for e in editions for each in e.details or [{}] * len(e.entries)]
         for draft in drafts:
             if more := details[self.batch.entry_of[draft.number]]:
@@ -78,17 +80,52 @@ class Update:
             said[owners[self.batch.entry_of[each.draft.number]]].append(each)
         for edition, statements in zip(editions, said, strict=True):
             self._compare(edition, distinct(statements))
-        dropped = self._dropped(editions)
-        # A correction stays until the one that replaces it has had something to correct.
-        self._withdraw([pair for pair in dropped if not pair[1].is_correction])
-        receipt = self._add(editions)
-        self._withdraw([pair for pair in dropped if pair[1].is_correction])
-        self._forget_names([self.rows[old.seq] for _, old in dropped])
-        for origin in dict.fromkeys(edition.origin for edition in editions):
-            self.origins.keep(origin, {each.seq for each in self.current[origin]} - {0})
+        if sync:
+            receipt = self._sync(sync, editions, drafts)
+        else:
+            receipt = self._add(editions, {each: e.origin for e in editions for each in e.new})
+            self._keep_lists()
+        for edition in editions:
+            is_behind = receipt.rejected or (edition.gone and not sync)
+            self.origins.keep_fingerprint(edition.origin, "" if is_behind else edition.fingerprint)
         for edition in editions:
             if edition.is_cited:
                 self.origins.keep_places(edition.origin, self._places(edition))
+        return receipt
+
+    def _keep_lists(self) -> None:
+        for origin, statements in self.current.items():
+            self.origins.keep(origin, {each.seq for each in statements} - {0})
+
+    def _sync(self, sync: Sync, editions: list[Edition], drafts: list[Draft]) -> Receipt:
+        """Make the rows that stand those that a fresh import would write, in its order."""
+        wanted: dict[Statement, str] = {}
+        for origin in dict.fromkeys([*self.origins.held, *self.current]):
+            for each in self._held(origin):
+                wanted.setdefault(each, origin)
+        dropped = self._dropped(editions)
+        again, restored = sync.to_write_again(list(wanted), [old for _, old in dropped])
+        gone = {old.seq: f"{GONE}{edition.origin}" for edition, old in dropped}
+        for edition, old in dropped:
+            edition.withdrawn += old.seq not in self.retracted
+        self._withdraw(gone | {each.seq: MOVED for each in [*again, *restored]})
+        numbers = {
+            old: s.draft.number for e in editions for s, old in e.repeated.items() if s.draft
+        }
+        was = {each: each.seq for each in again}
+        for each in [*restored, *again]:
+            each.draft = draft_of(sync.rows[each.seq])
+            each.seq, each.draft.number = 0, len(self.batch.places)
+            place = self.batch.places[numbers[each]] if each in numbers else wanted.get(each, "")
+            self.batch.places.append(place)
+        unwritten = {each: origin for each, origin in wanted.items() if not each.seq}
+        receipt = self._add(editions, dict.fromkeys(restored, "") | unwritten)
+        self._keep_lists()
+        moved = {seq: each.seq for each, seq in was.items()}
+        for origin in sorted(self.current.keys() - {edition.origin for edition in editions}):
+            places = self.origins.places.within(origin)
+            self.origins.keep_places(origin, {moved.get(s, s): at for s, at in places.items()})
+        sync.finish(self.batch, drafts)
         return receipt
 
     def _places(self, edition: Edition) -> dict[int, str]:
@@ -101,12 +138,7 @@ class Update:
 
     def _statements(self, drafts: list[Draft]) -> Iterator[Statement]:
         at = self.batch.at
-        view, cursor = self.write.view(), self.write.cursor(at.start if at else None)
-
-        def timeless(entity: str, attribute: str) -> bool:
-            usual = view.call("timeless_by_default", attribute)
-            return bool(usual and view.call("may_be_timeless", entity))
-
+        cursor, timeless = self.write.cursor(at.start if at else None), self.batch.is_timeless
         for d in drafts:
             main = Statement.of_draft(d, cursor, timeless=timeless(d.entity, d.attribute))
             yield main
@@ -116,22 +148,24 @@ class Update:
                 draft = Draft(d.number, entity, "alias", alias, "literal", d.frame, since)
                 draft = replace(draft, told_at=d.told_at, status=d.status, source=d.source)
                 yield replace(Statement.of_draft(draft, cursor, timeless=lasts), given_with=main)
-            d.aliases = ()
+            for entity, name, value in d.riders:
+                draft = Draft(d.number, entity, name, value, "literal", CANON, ALWAYS)
+                if not entity.startswith(DECLARATION):
+                    draft = replace(draft, value_type="entity", frame=d.frame, told_at=d.told_at)
+                yield replace(Statement.of_draft(draft, cursor, timeless=True), given_with=main)
+            d.aliases, d.riders = (), ()
 
     def _compare(self, edition: Edition, said: list[Statement]) -> None:
         any_time = self.batch.at is None
         if edition.origin not in self.origins.held and not self.current[edition.origin]:
             for old in self.origins.vanished_namesakes(edition.origin):
-                if (
-                    2 * len(paired(said, self._held(old), any_time=True))
-                    >= len(self._held(old))
-                    > 0
-                ):
+                unchanged = paired(said, self._held(old), any_time=True)
+                if 2 * len(unchanged) >= len(self._held(old)) > 0:
                     edition.origin = old  # the same file, in another folder
         held = self._held(edition.origin)
         pairs = {} if self.again else paired(said, held, any_time=any_time)
-        if self.sync:
-            pairs = self._undisturbed(said, held, pairs)
+        if self.sync:  # an undated row that was put at 0 before the world had dates
+            pairs = {s: old for s, old in pairs.items() if (old.start, s.start) != (0, ALWAYS)}
         kept = set(pairs.values())
         edition.gone = [old for old in held if old not in kept]
         if not self.again:
@@ -139,26 +173,12 @@ class Update:
         edition.repeated = pairs
         edition.new = [each for each in said if each not in pairs]
         staying = [] if self.sync else edition.gone
-        self.current[edition.origin] = [*staying, *pairs.values(), *edition.new]
+        self.current[edition.origin] = [*staying, *(pairs.get(each, each) for each in said)]
         if staying and any_time and not self.again and not self.batch.reader.problems:
             self.warnings.append(
                 f"{edition.name} no longer says {len(staying):,} of the facts that it brought "
                 "before; give --sync to withdraw them"
             )
-
-    def _undisturbed(
-        self, said: list[Statement], held: list[Statement], pairs: dict[Statement, Statement]
-    ) -> dict[Statement, Statement]:
-        """What a correction withdrew comes back, if that correction is gone."""
-        kept = set(pairs.values())
-        undone = {old.key for old in held if old.is_correction and old not in kept}
-        pairs = {
-            each: old
-            for each, old in pairs.items()
-            if not (old.key in undone and old.seq in self.retracted)
-            if not (old.start == 0 and each.start == ALWAYS)  # it had landed on 1970
-        }
-        return without_disturbed(said, pairs)
 
     def _said_elsewhere(
         self, edition: Edition, said: list[Statement], pairs: dict[Statement, Statement]
@@ -204,8 +224,6 @@ class Update:
 
     def _dropped(self, editions: list[Edition]) -> list[tuple[Edition, Statement]]:
         """The rows that no file stands behind any longer."""
-        if not self.sync:
-            return []
         holders = self.origins.held | {o: {s.seq for s in held} for o, held in self.current.items()}
         dropped: dict[int, tuple[Edition, Statement]] = {}
         for edition in editions:
@@ -220,37 +238,29 @@ class Update:
             dropped |= {seq: (edition, self.by_seq[seq]) for seq in gone}
         return [dropped[seq] for seq in sorted(dropped)]
 
-    def _withdraw(self, dropped: list[tuple[Edition, Statement]]) -> None:
-        drafts: list[Draft] = []
-        retracted = self.origins.retracted() if dropped else set()
-        for edition, old in dropped:
-            if old.seq not in retracted:
-                reason = f"no longer in {edition.origin}"
-                drafts.append(withdrawal(len(drafts), self.rows[old.seq], reason))
-                edition.withdrawn += 1
-        if drafts:
+    def _withdraw(self, reasons: dict[int, str]) -> None:
+        rows = self.origins.rows(reasons.keys() - self.retracted)
+        if drafts := [withdrawal(n, row, reasons[row[record.SEQ]]) for n, row in enumerate(rows)]:
             self.write.admit(drafts)
 
-    def _add(self, editions: list[Edition]) -> Receipt:
+    def _add(self, editions: list[Edition], origins: dict[Statement, str]) -> Receipt:
         """A new alias is written with its fact if that is new too, so both are kept or neither."""
         riders: dict[Statement, list[Statement]] = {}
         drafts: list[Draft] = []
-        for edition in editions:
-            for each in edition.new:
-                assert each.draft
-                draft = each.draft
-                if each.given_with in riders and each.given_with.draft:
-                    riders[each.given_with].append(each)
-                    each.given_with.draft.aliases += ((draft.entity, draft.value),)
-                    continue
-                if each.given_with:
-                    draft.number = self.batch.another_number(draft.number)
-                marks = {UNDATED: each.undated, CORRECTION: each.is_correction}
-                draft.details = (draft.details or {}) | {ORIGIN: edition.origin}
-                draft.details |= {mark: True for mark in marks if marks[mark]}
-                riders[each] = []
-                drafts.append(draft)
-        receipt = self.batch.admit(drafts)
+        for each, origin in origins.items():
+            assert each.draft
+            draft, main = each.draft, each.given_with
+            if draft.attribute == "alias" and main and main.draft and main in riders:
+                riders[main].append(each)
+                main.draft.aliases += ((draft.entity, draft.value),)
+                continue
+            if main:
+                draft.number = self.batch.another_number(draft.number)
+            marks = {ORIGIN: origin, UNDATED: each.undated, CORRECTION: each.is_correction}
+            draft.details = (draft.details or {}) | {k: mark for k, mark in marks.items() if mark}
+            riders[each] = []
+            drafts.append(draft)
+        receipt = self.batch.admit(drafts, naming=not self.sync)
         accepted = {d.number for d in drafts} - {problem.item for problem in receipt.rejected}
         ids = dict(zip(sorted(accepted), receipt.ids, strict=True))
         for (main, aliases), draft in zip(riders.items(), drafts, strict=True):
@@ -258,19 +268,6 @@ class Update:
                 for offset, each in enumerate([main, *aliases]):
                     each.seq = seq + offset
         for edition in editions:
-            edition.added = sum(each in riders and each.seq > 0 for each in edition.new)
+            written = [each for each in edition.new if each in riders and each.seq]
+            edition.added = sum(each.given_with not in riders for each in written)
         return receipt
-
-    def _forget_names(self, withdrawn: list[Record]) -> None:
-        """A minted name goes with the last fact that speaks of its bearer."""
-        log = self.write.log
-        names = standing(self.write, rows_with_attribute(log, "name")) if withdrawn else []
-        names = [row for row in names if is_minted_name(row)]
-        orphans = set[str]().union(*map(ids_in, withdrawn)) & {row[record.ENTITY] for row in names}
-        if not orphans:
-            return
-        for row in standing(self.write, list(log.scan(0, self.write.index.head))):
-            if not is_minted_name(row):
-                orphans -= ids_in(row)
-        unused = (row for row in names if row[record.ENTITY] in orphans)
-        self.write.admit([withdrawal(n, row, "no longer used") for n, row in enumerate(unused)])
