@@ -98,7 +98,8 @@ class Timing:
         now = self.axis.kind
         if now == DATES:
             self.write.timekeeper.count_in(now)
-        if not kind or kind == now or self.axis.calendar is not GREGORIAN:
+        is_set = not kind and self.write.cursor(None) not in (0, ALWAYS)
+        if is_set or kind == now or self.axis.calendar is not GREGORIAN:
             return
         if (now == UNDECIDED and kind in (DATES, TELLING)) or self._starts_afresh():
             self.write.timekeeper.count_in(kind)

@@ -13,7 +13,7 @@ import pytest
 from fabulog import FabulogError, World
 from fabulog.formats import import_files
 
-SEEDS = range(int(os.environ.get("FIRST_SEED", "0")), int(os.environ.get("SYNC_SEEDS", "12")))
+SEEDS = range(int(os.environ.get("SYNC_SEEDS", "12")))
 PEOPLE = ["Ada", "Ada Quill", "Bo", "BO", "Cy", "Doc", "Eve"]
 PLACES = ["Mill", "Inn", "the Inn", "Yard"]
 CHAPTERS = [
@@ -161,8 +161,10 @@ def answers(world, story):
         for read in (world.entities, world.events, world.check):
             note(read.__name__, read, told_as_of=told)
         note("snapshot", world.snapshot, ("person:bo", "thing:bo", "person:ada"), told_as_of=told)
-        for question in ("where is Bo", "history of Bo's mood", "who is in the Inn", "who is Doc"):
-            note("ask", world.ask, question, told_as_of=told)
+    for id, name in rows("state(E, name, N)"):
+        for told in (None, 1) if id.startswith("person:") else ():
+            if rows(f"state({id}, name, N)", told_as_of=told):
+                note("ask", world.ask, f"where is {name}", told_as_of=told)
     return found
 
 

@@ -203,6 +203,7 @@ def test_rows_that_landed_on_1970_are_kept_hinted_at_and_moved_by_a_sync(load, w
             file.execute(f"ALTER TABLE {table} DROP COLUMN checksum")
         file.execute("PRAGMA user_version = 1")
         file.execute("DELETE FROM settings WHERE name IN ('times', 'undated_until', 'last_row')")
+        file.execute("DELETE FROM batches WHERE key LIKE 'read:%'")
         file.execute("UPDATE settings SET value = 0 WHERE name = 'cursor'")
         file.execute("UPDATE rows SET valid_from = 0 WHERE seq = 1")
     file.close()

@@ -321,7 +321,9 @@ class _Import:
             is_empty = not (own or batch.calendars or (files[1:] and os.path.isdir(file.path)))
             editions.append(_edition(file, known_as, own, batch))
             self.warnings += [f"{file.name} holds no facts"] if is_empty else []
-        together = editions
+        together, calendar = editions, self.write.reasoner.chronology.calendar
+        is_unchanged = all(origins.fingerprints.get(e.origin) == e.fingerprint for e in editions)
+        sync = sync and not (is_unchanged and set(batch.calendars) <= {calendar})
         if sync:
             others = list(_unchanged_others(origins, editions, files[0].file, batch))
             rank = {name: n for n, name in enumerate(origins.held)}

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from ...common.ids import DECLARATION
+from ...common.ids import CANON, DECLARATION
 from ...intake.batch import Batch, first_mentions, minted_name
 from ...intake.directory import Remainder, ids_in, is_minted_name
 from ...intake.files import origin_of
@@ -117,10 +117,10 @@ class Sync:
         ties = defaultdict(list)
         for each in wanted:
             if not each.is_correction and (each.seq in freed or each.seq not in self.corrected):
-                ties[matter(each), each.start].append(each)
+                ties[matter(each), each.key[1] == "name" or (each.start,)].append(each)
         again = aimed | freed
         for (about, _), tied in ties.items():
-            if tied[1:] and not view.call("set_valued", about[1]):
+            if tied[1:] and (about[1] == "name" or not view.call("set_valued", about[1])):
                 again |= set(_out_of_order(tied, freed))
         restored = [self.rows[seq] for seq in sorted(freed) if not origin_of(self.rows[seq])]
         return [s for s in wanted if s.seq in again], list(map(Statement.of_row, restored))
@@ -136,10 +136,16 @@ class Sync:
         rows = self.origins.rows(set[int]().union(*self.origins.held.values()))
         first, names = first_mentions(rows), batch.names
         held = {row[ENTITY]: row for row in self.names if row[SEQ] not in self.retracted}
-        spellings = {id: row[VALUE] for id, row in held.items()}
+        # Files that were not read have their say too, and so does the host.
+        unread = set[str]().union(*map(ids_in, self.remaining))
+        spellings = {id: row[VALUE] for id, row in held.items() if id in unread}
         for seq in self.replaced:  # what has lost the name that a file gave it gets one minted
             id, name = self.rows[seq][ENTITY], self.rows[seq][VALUE]
-            if self.rows[seq][ATTRIBUTE] == "name" and names.linked.get(name) == id:
+            if (
+                self.rows[seq][ATTRIBUTE] == "name"
+                and id in unread
+                and names.linked.get(name) == id
+            ):
                 spellings.setdefault(id, name)
         spellings |= {id: names.spelling(id) for id in names.new if id in first}
         named = {row[ENTITY] for row in rows if row[ATTRIBUTE] == "name"}
@@ -149,11 +155,22 @@ class Sync:
             for id, name in spellings.items()
             if id in first and id not in named
         }
-        by_hand = set[str]().union(*map(ids_in, self.remaining)) - first.keys()
+        by_hand = unread - first.keys()
+        # Merged ids go by the name that was written first, and minted names are written last.
+        view, classes = self.write.view(), defaultdict(list)
+        given = [row for row in rows if row[ATTRIBUTE] == "name"]
+        for each in map(Statement.of_row, given):
+            classes[view.one("rep", each.key[0])] = [each]
+        for id in sorted(wanted):
+            is_same = id in held and wanted[id] == (held[id][VALUE], held[id][TOLD_AT])
+            seq = held[id][SEQ] if is_same else 0
+            classes[view.one("rep", id)].append(Statement((id, "name", CANON), (), 0, False, seq))
+        late = {seq for names in classes.values() for seq in _out_of_order(names, ())}
         stale = [
             row
             for id, row in held.items()
-            if id not in by_hand and wanted.get(id) != (row[VALUE], row[TOLD_AT])
+            if row[SEQ] in late
+            or (id not in by_hand and wanted.get(id) != (row[VALUE], row[TOLD_AT]))
         ]
         kept = held.keys() - {row[ENTITY] for row in stale}
         new = sorted(wanted.keys() - kept)

@@ -164,8 +164,8 @@ class Update:
                     edition.origin = old  # the same file, in another folder
         held = self._held(edition.origin)
         pairs = {} if self.again else paired(said, held, any_time=any_time)
-        if self.sync:  # an undated row that was put at 0 before the world had dates
-            pairs = {s: old for s, old in pairs.items() if (old.start, s.start) != (0, ALWAYS)}
+        if self.sync:  # what has no time starts at 0 among numbers, and always among dates
+            pairs = {s: old for s, old in pairs.items() if {old.start, s.start} != {0, ALWAYS}}
         kept = set(pairs.values())
         edition.gone = [old for old in held if old not in kept]
         if not self.again:
