@@ -84,7 +84,7 @@ class Sync:
     def to_write_again(
         self, wanted: list[Statement], dropped: list[Statement]
     ) -> tuple[list[Statement], list[Statement]]:
-        """Return the `wanted` rows that cannot stay put, and the host's that are corrected no more."""
+        """Return the `wanted` rows that must move, and the host's that are no longer corrected."""
         view = self.write.view()
         one = cache(lambda rule, given: view.one(rule, given))
 
