@@ -35,6 +35,7 @@ _HOMES = {
     "Diagnostic": "errors",
     "Dissent": "council.verdicts",
     "Event": "verbs.reads.timeline",
+    "Erasure": "verbs.writes.erasure",
     "Evidence": "claims.evidence",
     "EvidenceId": "claims.evidence",
     "FabulogError": "errors",
@@ -189,6 +190,7 @@ if TYPE_CHECKING:
     from .verbs.reads.space import Route as Route
     from .verbs.reads.timeline import Event as Event
     from .verbs.reads.truth import Truth as Truth
+    from .verbs.writes.erasure import Erasure as Erasure
     from .verbs.writes.resolver import Resolved as Resolved
     from .world.items import Item as Item
     from .world.models import Fact as Fact

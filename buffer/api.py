@@ -45,6 +45,7 @@ from .verbs.reads.timeline import causes, events, history
 from .verbs.reads.truth import holds, who_knows
 from .verbs.rules import add_rules, query
 from .verbs.why import why, why_not
+from .verbs.writes.erasure import erase
 from .verbs.writes.facts import declare, end, ingest_structured, merge, retract, set_calendar
 from .verbs.writes.perception import perceive
 from .verbs.writes.resolver import resolve
@@ -149,6 +150,7 @@ class World:
     declare = declare
     set_calendar = set_calendar
     retract = retract
+    erase = erase
     end = end
     merge = merge
     perceive = perceive

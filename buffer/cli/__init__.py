@@ -18,6 +18,7 @@ COMMANDS = {
     "read": "read",
     "refusals": "refusals",
     "export": "export",
+    "erase": "erase",
     "ask": "ask",
     "report": "report",
     "repl": "repl",

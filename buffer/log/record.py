@@ -15,6 +15,8 @@ RULES = "rules"
 NOTE = "note"
 CLAIM = "claim"  # one that stays out of the fold
 DECISION = "decision"  # a row of the audit
+ERASED = "erased"  # a tombstone; also the frame of these two
+ERASURE = "erasure"  # says that earlier rows were erased
 
 
 class Row(NamedTuple):

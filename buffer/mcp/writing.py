@@ -8,6 +8,7 @@ from pydantic import SkipValidation
 
 from ..api import World
 from ..errors import BadArgument
+from ..verbs.writes.erasure import Erasure
 from ..world.items import Item
 from ..world.models import Receipt
 from .tool import NEEDS_MODEL, Access, Said, Time, about, tool
@@ -66,14 +67,27 @@ def ingest(
 @tool("Withdraw a wrong fact", Access.WRITES, gives=Receipt)
 def retract(
     world: World,
-    id: Annotated[str, about("The fact's id, such as a:12, from an answer or a receipt.")],
+    id: Annotated[str | list[str], about("A fact's id, such as a:12; or several, as one write.")],
     reason: Annotated[str, about("Why it was wrong.")] = "",
     told_at: ToldAt = None,
 ) -> Said:
     """Withdraw a fact that was never true, from every story time. The log keeps both rows. For a
     fact that has stopped being true, use `end`."""
     receipt = world.retract(id, reason, told_at=told_at)
-    return Said(f"Retracted {id}.", receipt.to_dict())
+    return Said(f"Retracted {id if isinstance(id, str) else ', '.join(id)}.", receipt.to_dict())
+
+
+@tool("Erase for good", Access.WRITES, if_cut="The erasure itself is whole.", gives=Erasure)
+def erase(
+    world: World,
+    target: Annotated[
+        str | list[str], about("A fact's id such as a:12, an evidence id, or an entity's id.")
+    ],
+    dry_run: Annotated[bool, about("Only say what would be erased.")] = False,
+) -> Erasure:
+    """Remove words from the world for good, when the user asks that they be forgotten. An entity's
+    id takes every row that names it. It cannot be undone; for a mistake, use `retract`."""
+    return world.erase(target, dry_run=dry_run)
 
 
 @tool("End a fact", Access.WRITES, gives=Receipt)

@@ -3,23 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from ..common.ids import row_id, row_seq
 from ..common.results import show
 from ..common.times import LIMIT
 from ..common.values import TRUE, Value, to_python
 from ..errors import Problem, Rejected
-from ..log.record import ASSERT, DECISION, OP, RETRACT, RULES, SEQ, TARGET, Record, Row
+from ..log.record import (
+    ASSERT,
+    DECISION,
+    OP,
+    RETRACT,
+    RULES,
+    SEQ,
+    TARGET,
+    Record,
+    Row,
+    details,
+    written_value,
+)
 from ..text import clipped
+from ..verbs.writes.erasure.words import Words, contents
 from ..world.gate import Gate, Write
 from ..world.rulings import PRE_COMMIT
-from .audit import Decision, Refused, decision_of, keep
+from .audit import MOST_RULINGS, Decision, Refused, decision_of, keep
 from .evaluation import Finding, evaluate, objections
 from .in_force import TextInForce, digest, guards, in_force
 
 _ALWAYS_GIVEN = ("op", "entity", "attribute", "value", "value_type", "frame", "status")
 _ROWS_KEPT = 20  # of a refused write, in its audit row
+_WITHHELD = "[withheld: it quotes the refused value]"
+_SHORTEST_WITHHELD = 3
 
 
 class Guard:
@@ -55,10 +69,11 @@ class Guard:
             return
         same = heard is not None and heard[:2] == (write, [row[SEQ] for row in rows])
         finding = heard[2] if heard and same else _evaluate(write, texts_in_force, rows)
-        shown = [] if finding.allowed else [_described(row) for row in rows[:_ROWS_KEPT]]
+        shown = [] if finding.allowed else [_key_of(row) for row in rows[:_ROWS_KEPT]]
         fields = {"first": row_id(rows[0][SEQ]), "count": len(rows), "rows": shown}
         stamp = {"id": None, "digest": digest(texts_in_force), "recorded_at": float(write.now)}
-        decision = decision_of(PRE_COMMIT, "write", fields, finding, seq=head, **stamp)
+        audited = finding if finding.allowed else _without_values(finding, rows)
+        decision = decision_of(PRE_COMMIT, "write", fields, audited, seq=head, **stamp)
         if not finding.allowed:
             raise Refused(_problems(write, finding), decision)
         # A dump that ends in a decision brings its own audit, and the copy must stay in step.
@@ -111,10 +126,22 @@ def _fields(row: Row, *, undated: bool) -> dict[str, Value]:
     return fields | ({"undated": TRUE} if undated else {})
 
 
-def _described(record: Record) -> str:
+def _key_of(record: Record) -> str:
     row = Row(*record)
-    words: list[Any] = ([row.op] if row.op != ASSERT else []) + [row.entity, row.attribute]
-    return clipped(" ".join([*words, show(to_python(row.value))]), 200)
+    return " ".join(([row.op] if row.op != ASSERT else []) + [row.entity, row.attribute])
+
+
+def _described(record: Record) -> str:
+    return clipped(f"{_key_of(record)} {show(to_python(Row(*record).value))}", 200)
+
+
+def _without_values(finding: Finding, rows: Sequence[Record]) -> Finding:
+    """A reason may quote what was refused, and the audit must not keep that."""
+    ruled = {ruling.subject for ruling in finding.rulings[:MOST_RULINGS]}
+    said = [[written_value(r), details(r).get("quote")] for r in rows if row_id(r[SEQ]) in ruled]
+    words = Words(text for text in contents(said) if len(text) >= _SHORTEST_WITHHELD)
+    rulings = [r._replace(reason=words.blanked(r.reason, _WITHHELD)) for r in finding.rulings]
+    return finding._replace(rulings=rulings)
 
 
 def _problems(write: Write, finding: Finding) -> list[Problem]:

@@ -137,6 +137,7 @@ class Footprint:
         self.rows = query.run(session, view.axes._asdict())
         self._axes = view.axes
         self._reasoner, self._chronology = view.reasoner, view.chronology
+        self._generation = view.reasoner.generation
         self._asked = witness.asked
         self._prefixes = [lookup for lookup in witness.asked if lookup[0] == "subject_like"]
         goals = list(_users_goals(query))
@@ -158,6 +159,7 @@ class Footprint:
         """Whether the answer is surely the same after these rows, and with the clock at `axes`."""
         timely = axes == self._axes or self._axes.as_of < axes.as_of < self._until
         timely = timely and self._reasoner.chronology is self._chronology
+        timely = timely and self._reasoner.generation == self._generation
         return self._is_complete and timely and not any(map(self._is_touched_by, written))
 
     def _is_touched_by(self, row: Record) -> bool:

@@ -111,7 +111,7 @@ class Write:
             raise BadArgument(f"{error}.") from None
         if earlier is None:
             return None
-        if earlier.digest != content:
+        if earlier.digest not in (content, record.ERASED):
             raise KeyConflict(
                 f"The key {brief(key)} was used for a write with other content. Nothing was "
                 "written; use a new key for a new write."

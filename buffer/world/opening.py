@@ -10,6 +10,7 @@ from ..common.times import read_zone
 from ..engine.engines import ENGINES
 from ..engine.session import Budget
 from ..errors import BadArgument, choose
+from ..log.erasing import finish_scrub
 from ..log.store import Log
 from . import standard
 from .functions import guarded
@@ -32,6 +33,7 @@ def opened(
     try:
         reasoner = Reasoner(log, compiler, clock, budget)
         _check_settings(log.name, asked, reasoner.settings)
+        finish_scrub(log)
     except BaseException:
         log.close()
         raise
@@ -41,6 +43,8 @@ def opened(
 def forked(ours: Reasoner) -> Reasoner:
     with ours.lock:
         theirs = Reasoner(ours.log.fork(), ours.rules.plain, ours.clock, ours.budget)
+        theirs.forked_at = theirs.log.head()
+        ours.forks.add(theirs)
         theirs.rules.added = ours.rules.added
         theirs.rules.functions = guarded(theirs, ours.rules.functions)
     return theirs

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from operator import itemgetter
 from typing import Any
+from weakref import WeakSet
 
 from ..common.chronology import Chronology, chronology_of
 from ..common.ids import CANON
@@ -19,6 +20,7 @@ from ..engine.queries import Queries, call
 from ..engine.rulebook import LIBRARY
 from ..engine.session import Budget, Session
 from ..errors import BadArgument
+from ..log.erasing import last_erasure
 from ..log.fulltext import FullText
 from ..log.index import Index
 from ..log.record import EXACT, RULES, VALID_FROM, VALUE, Record, written_value
@@ -65,6 +67,10 @@ class Reasoner:
         self.stale = False  # a write or a refresh was cut short, so no cache can be trusted
         self.entries: dict[str, EntryPoint] = {}
         self._sessions: dict[Confinement, Session] = {}
+        self.forks: WeakSet[Reasoner] = WeakSet()
+        self.forked_at: int | None = None  # in a fork, the last row that it shares
+        self.generation = 0  # how often rows that it may have read were overwritten
+        self._erasure = last_erasure(log)
         self._undated_until = 0
         self._rules_seen: object = None
         self.read_settings()
@@ -78,12 +84,27 @@ class Reasoner:
             self.index.clear()
             self._forget_story()
             self.forget()
+        self._follow_erasures()
         for session in self._sessions.values():
             if session.source.chronology is not self.chronology:
                 session.source.chronology = self.chronology
                 self._forget_story()
                 session.forget()
             session.source.is_tracking = self.tracking
+
+    def _follow_erasures(self) -> None:
+        if (erasure := last_erasure(self.log)) != self._erasure:
+            self.start_afresh()
+            self._erasure = erasure
+
+    def start_afresh(self) -> None:
+        """Drop all that was read, since rows have been overwritten."""
+        self.generation += 1
+        self.index.clear()
+        self.spellings.forget()
+        self.fulltext.forget()
+        self._forget_story()
+        self.forget()
 
     def now(self) -> Time:
         try:
@@ -105,6 +126,8 @@ class Reasoner:
                 self.forget()
                 if self.index.head != head:  # another's write may have changed them
                     self.read_settings()
+            if self.forked_at is not None:  # its head does not move with the file's
+                self._follow_erasures()
             self.agenda.is_provisional = False
             if self._rules_seen is not self.rules.added:
                 self._follow_rules()

@@ -138,7 +138,10 @@ class Timekeeper:
         if labels:
             old, texts = chronology_of(self.log.settings()).chapters.labels, set(labels.values())
             kept = {place: text for place, text in old.items() if text not in texts}
-            self._set(chapters=_table(kept | dict(labels)))
+            self.replace_labels(kept | dict(labels))
+
+    def replace_labels(self, labels: Mapping[Time, str]) -> None:
+        self._set(chapters=_table(labels))
 
     def _keep_grains(self, axis: Chronology, periods: Iterable[Period]) -> None:
         """A time prints as the most exact of the ways in which it was written."""

@@ -12,10 +12,11 @@ from ...common.ids import DECLARATION, attribute_name, row_seq
 from ...common.times import ALWAYS, When
 from ...errors import BadArgument, Problem, Rejected, choose
 from ...log import record
+from ...log.record import Record
 from ...text import brief
 from ...world import standard
 from ...world.access import Writable, item_reader, period_argument, reasoner_of, writing
-from ...world.gate import digest, withdrawal
+from ...world.gate import Write, digest, withdrawal
 from ...world.items import Draft, Item, checked_text
 from ...world.models import Fact, Receipt
 
@@ -121,11 +122,25 @@ def merge(
         return write.admit([draft])
 
 
+def listed_ids(given: object) -> list[object]:
+    """Return the ids in an argument that is one id or fact, or several."""
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Fact | Mapping)
+    listed = list(given) if several and isinstance(given, Iterable) else [given]
+    return [each.id if isinstance(each, Fact) else each for each in listed]
+
+
 def retract(
-    world: Writable, id: str | Fact, reason: str = "", *, told_at: float | str | None = None
+    world: Writable,
+    id: str | Fact | Iterable[str | Fact],
+    reason: str = "",
+    *,
+    told_at: float | str | None = None,
 ) -> Receipt:
-    """Withdraw a row from every story time: it was wrong. The row itself stays in the log."""
-    seq = row_seq(id.id if isinstance(id, Fact) else id)
+    """Withdraw a row from every story time: it was wrong. The row itself stays in the log.
+
+    `id` is a row's id or an evidence id, or a list of these, which are withdrawn all or nothing.
+    """
+    ids = listed_ids(id)
     try:
         reason = checked_text(reason, "the reason")
         told = reasoner_of(world).chronology.chapters.label(
@@ -134,16 +149,38 @@ def retract(
     except BadArgument as error:
         raise BadArgument(f"Cannot retract {brief(id)}: {error}.") from None
     with writing(world) as write:
-        target = write.index.record(seq) if seq else None
-        if target is None:
-            fault = f"there is no row {brief(id)}; use an id from a receipt or a fact, like a:1"
-        elif target[record.OP] == record.RETRACT:
-            fault = f"{id} is a retraction; to bring its fact back, write the fact again"
-        else:
-            draft = withdrawal(0, target, reason, told.place)
+        targets: dict[int, Record] = {}
+        problems = []
+        for number, each in enumerate(ids):
+            try:
+                targets |= {row[record.SEQ]: row for row in _retractable(write, each)}
+            except BadArgument as error:
+                problems.append(Problem(number, "id", str(error)))
+        if problems:
+            raise Rejected(problems)
+        drafts = [withdrawal(n, row, reason, told.place) for n, row in enumerate(targets.values())]
+        for draft in drafts:
             draft.spelt = (told,) if told.text else ()
-            return write.admit([draft])
-        raise Rejected([Problem(0, "id", fault)])
+        return write.admit(drafts)
+
+
+def _retractable(write: Write, id: object) -> list[Record]:
+    """Return the row that has this id, or the rows of the evidence that has it."""
+    if isinstance(id, str) and id.startswith("evidence:"):
+        view = write.view()
+        if seqs := sorted(view.call("evidence_row", str(id))):
+            return [view.records[seq] for seq in seqs]
+        raise BadArgument(f"there is no evidence {brief(id)}, or it has been withdrawn already")
+    target = write.index.record(row_seq(id) or 0)
+    if target is None:
+        raise BadArgument(
+            f"there is no row {brief(id)}; use an id from a receipt or a fact, like a:1"
+        )
+    if target[record.OP] == record.RETRACT:
+        raise BadArgument(f"{id} is a retraction; to bring its fact back, write the fact again")
+    if target[record.OP] in (record.ERASED, record.ERASURE):
+        raise BadArgument(f"{id} is what an erasure left, so there is nothing to withdraw")
+    return [target]
 
 
 def end(
