@@ -8,12 +8,10 @@ from collections.abc import Mapping, Sequence
 
 from ..errors import StorageError
 from .record import ERASED, ERASURE, RECORDED_AT, SEQ, Record, Row, details
-from .schema import UNUSUAL
+from .schema import LAST_ROW, UNSCRUBBED, UNUSUAL
 from .searches import rows_with_op
 from .store import Batch, Log
 
-# A setting: the seq of an erasure whose words may still lie in unused parts of the file.
-UNSCRUBBED = "unscrubbed"
 WAIT_SECONDS = 10.0
 
 
@@ -45,6 +43,7 @@ def overwrite(log: Log, rows: Sequence[Record], batches: Mapping[str, Batch]) ->
     for row in rows:
         log.run("DELETE FROM rows WHERE seq = ?", (row[SEQ],))
     log.append(rows)
+    log.set(LAST_ROW, log.head())
     for key, batch in batches.items():
         log.run("DELETE FROM batches WHERE key IN (?, ?)", (key, batch.key))
         log.remember(batch)

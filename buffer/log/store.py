@@ -18,7 +18,7 @@ from .checkpoints import Checkpointer
 from .codec import COLUMNS, FIELDS, KEY_FIELDS, decode, encode, with_checksum
 from .failures import storage_error
 from .record import DECISION, Record, as_read
-from .schema import FORMAT_VERSION, LAST_ROW, TABLES
+from .schema import FORMAT_VERSION, LAST_ROW, TABLES, UNSCRUBBED
 
 # A setting. Rows up to this one were written before the world's first date, so a 0 is no time.
 UNDATED_UNTIL = "undated_until"
@@ -187,6 +187,7 @@ class Log:
     def settings(self) -> dict[str, Any]:
         settings = dict(self._entries("settings", "name, value"))
         settings.pop(LAST_ROW, None)
+        settings.pop(UNSCRUBBED, None)
         self._checked(soundness.check_settings, settings)
         self.undated_until = settings.get(UNDATED_UNTIL) or 0
         return settings

@@ -13,6 +13,7 @@ from ...common.interrupts import uninterrupted
 from ...common.values import from_json, to_json
 from ...errors import BadArgument, StorageError
 from ...intake.files import Entry
+from ...log.erasing import last_erasure
 from ...world.access import Writable, locked, reasoner_of, writing
 from ...world.gate import Write
 from ...world.models import Receipt
@@ -37,6 +38,7 @@ def dump(world: Writable) -> Iterator[str]:
     log = reasoner_of(world).log
     with locked(world), log.snapshot():
         head, settings, batches = log.head(), log.settings(), log.batches()
+        erasure = last_erasure(log)
 
     def texts() -> Iterator[str]:
         yield to_json({MARK: DUMP_VERSION, "settings": settings})
@@ -44,6 +46,8 @@ def dump(world: Writable) -> Iterator[str]:
         for start in range(0, head, PAGE):
             with locked(world):
                 page = list(log.scan(start, min(start + PAGE, head)))
+                if last_erasure(log) != erasure:
+                    raise StorageError("Rows were erased while this dump was made. Dump again.")
             for row in page:
                 text = to_json(fields_of(row))
                 checksum.update(text.encode())

@@ -11,7 +11,8 @@ from ...common.values import to_json
 from ...errors import BadArgument, BadFile, Problem, Rejected, choose
 from ...intake.files import Entry
 from ...log import record
-from ...log.record import RETRACT, Row, is_native
+from ...log.erasing import last_erasure, overwritten_seqs
+from ...log.record import ERASED, RETRACT, Row, is_native
 from ...log.searches import row_at
 from ...log.soundness import check_settings
 from ...log.store import UNDATED_UNTIL, Batch
@@ -75,6 +76,7 @@ class Restoration:
         self.name = name
         self.rows = self.keys = 0
         self.edited = False
+        self.erasure, self.overwritten = last_erasure(self.log), overwritten_seqs(self.log)
 
     def run(self, entries: Iterable[Entry]) -> range:
         """Returns the seqs of the rows that it added."""
@@ -87,6 +89,13 @@ class Restoration:
             ours = self.log.scan(0, self.start)
             undated = max(settings.get(UNDATED_UNTIL, 0), self.log.undated_until)
             for row, theirs in zip(ours, rows, strict=False):
+                if theirs.seq in self.overwritten and theirs.recorded_at == row[record.RECORDED_AT]:
+                    continue  # an older dump still has what was erased here
+                if theirs.op == ERASED:
+                    raise BadArgument(
+                        f"a:{theirs.seq} has since been erased, and this copy still holds it; "
+                        "import the dump into a new file, and delete this one"
+                    )
                 one, other = (fields_of(record.as_read(each, undated)) for each in (row, theirs))
                 if one != other or row[record.EXACT] != theirs.exact:
                     raise BadArgument(
@@ -153,6 +162,8 @@ class Restoration:
         self.edited = end.get("sha256") != checksum
 
     def _remember(self, batch: Batch) -> None:
+        if self.erasure and stored_receipt(batch).head < self.erasure:
+            return  # this world has it, less any erased words
         earlier = self.log.batch(batch.key)
         if earlier is None:
             self.log.remember(batch)

@@ -11,7 +11,8 @@ from ....common.results import Result
 from ....common.values import to_engine
 from ....errors import BadArgument, Problem, Rejected, RuleError, StorageError
 from ....log import erasing
-from ....log.record import END, ERASED, ERASURE, RETRACT, RULES, Row
+from ....log.record import END, ERASED, ERASURE, RETRACT, RULES, Row, details
+from ....log.schema import UNSCRUBBED
 from ....log.store import Batch
 from ....text import brief
 from ....world import standard
@@ -21,8 +22,9 @@ from ....world.models import Fact
 from ....world.reasoner import Reasoner, View
 from ..facts import listed_ids
 from .marks import Marks
-from .reach import EVIDENCE, Reach
+from .reach import EVIDENCE, Reach, fields
 from .redaction import kept_labels, redacted_batches, redacted_rows
+from .words import Words
 
 BEYOND_REACH = (
     "Source files, older dumps, reports, backups and other copies of this world are beyond the "
@@ -112,14 +114,12 @@ class _Plan:
         self.log = view.reasoner.log
         self.marks = Marks(self.log)
         rows = [Row(*row) for row in self.log.scan(0, view.reasoner.index.head)]
-        seqs, ids = _resolved(view, rows, targets)
+        seqs, ids = _resolved(view, rows, targets, self.marks)
         self.reach = reach = Reach(rows, seqs, ids)
         self.redacted = redacted_rows(reach)
         self.rows = [*map(erasing.tombstone, reach.gone.values()), *self.redacted]
         self.batches = redacted_batches(reach, self.log.batches())
         self.labels = kept_labels(reach, view.chronology.chapters.labels)
-        if ids and not (seqs or self.rows or self.batches or any(map(self.marks.has_id, ids))):
-            raise Rejected([Problem(0, "target", f"no row names {_some(sorted(ids))}")])
 
     def carry_out(self, write: Write) -> None:
         if not (self.rows or self.batches):
@@ -134,7 +134,7 @@ class _Plan:
         if self.labels != write.reasoner.chronology.chapters.labels:
             write.timekeeper.replace_labels(self.labels)
         if self.log.path is not None:
-            self.log.set(erasing.UNSCRUBBED, seq)
+            self.log.set(UNSCRUBBED, seq)
         write.reasoner.read_settings()
         if any(row.op == RULES for row in self.reach.gone.values()):
             _check_rules(write)
@@ -143,9 +143,7 @@ class _Plan:
         gone, remaining = self.reach.gone, self.reach.remaining()
         warnings = list(self._warnings())
         if remaining:
-            warnings.append(
-                f"the same words stay in {_some(remaining)}; erase those too if need be"
-            )
+            warnings.append(f"the same words stay in {_some(remaining)}; erase them if need be")
         if obstacle:
             warnings.append(
                 f"no read gives the words now, but their bytes are still in the file: {obstacle}. "
@@ -191,7 +189,7 @@ def _check_rules(write: Write) -> None:
 
 
 def _resolved(
-    view: View, rows: Sequence[Row], targets: Sequence[object]
+    view: View, rows: Sequence[Row], targets: Sequence[object], marks: Marks
 ) -> tuple[list[int], set[str]]:
     """Return the rows that the targets are, and the entities, with those merged into them."""
     seqs: list[int] = []
@@ -207,14 +205,21 @@ def _resolved(
                 seqs.append(seq)
             elif parts := [row.seq for row in rows if row.op == EVIDENCE and row.entity == id]:
                 seqs += parts
-            else:
+            elif _is_named(id, rows) or marks.has_id(id):
                 ids.add(id)
+            else:
+                raise BadArgument(f"no row names {id}; check the id with refer() or search()")
         except BadArgument as error:
             raise Rejected([Problem(number, "target", str(error))]) from None
     merges = (row for row in rows if (row.attribute,) in standard.table("merging"))
     merged = {end for row in merges for end in (row.entity, row.value) if isinstance(end, str)}
     chosen = {view.one("rep", id) for id in ids}
     return seqs, ids | {id for id in merged if ids and view.one("rep", id) in chosen}
+
+
+def _is_named(id: str, rows: Sequence[Row]) -> bool:
+    words = Words([id], any_case=False)
+    return any(words.are_in([fields(row), details(row)]) for row in rows)
 
 
 def _target_id(given: object) -> str:

@@ -89,7 +89,7 @@ def redacted_batches(reach: Reach, batches: Iterable[Batch]) -> dict[str, Batch]
 
 def _key(key: str, words: Words) -> str:
     """Our own keys start with a kind and a number or a hash, which must stay as they are."""
-    ours = key.startswith((*_READINGS, "import:", "places:", "pbuffer:"))
+    ours = key.startswith((*_READINGS, "import:", "places:", "read:", "pbuffer:"))
     *start, rest = key.split(":", 2) if ours else [key]
     return key if key.startswith(_READINGS) else ":".join([*start, words.replaced(rest)])
 
