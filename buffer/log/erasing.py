@@ -49,6 +49,12 @@ def overwrite(log: Log, rows: Sequence[Record], batches: Mapping[str, Batch]) ->
         log.remember(batch)
 
 
+def call_for_scrub(log: Log) -> None:
+    """Note, in an erasure's own transaction, that the file must be scrubbed after it."""
+    if log.path is not None:
+        log.set(UNSCRUBBED, log.head())
+
+
 def scrub(log: Log, wait_seconds: float) -> str:
     """Rebuild the file and empty its write-ahead log, if an erasure calls for it.
 

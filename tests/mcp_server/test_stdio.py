@@ -62,6 +62,7 @@ def test_an_agents_memory_loop(tmp_path):
             "claim",
             "ingest",
             "retract",
+            "erase",
             "end",
         ]
         assert not any(hint.open_world_hint for hint in hints.values())

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from fabulog import BadArgument, BadFile, Rejected, StorageError, World
+from fabulog.formats import import_files
 from fabulog.log import erasing
 from fabulog.mcp.service import Service
 
@@ -286,3 +287,36 @@ def test_the_command(path):
     assert SECRET.encode() in on_disk(path)
     assert b"Erased a:1" in subprocess.check_output(command)
     assert SECRET.encode() not in on_disk(path)
+
+
+@pytest.mark.parametrize("sync", [False, True])
+def test_an_import_does_not_bring_the_words_back(world, path, tmp_path, sync):
+    file = tmp_path / "facts.csv"
+    lines = f"""entity,attribute,value,valid_from,told_at
+Ada,card,{SECRET},1,1
+Ada,mood,calm,1,1
+Ada,mood,calm,9,Chapter 2: Zelda Quill
+Zelda Quill,in,Hall,1,Chapter 2: Zelda Quill
+"""
+    file.write_text(lines)
+    ids = {name: id for id, name in import_files(world, file).minted.items()}
+    world.erase([ids["Zelda Quill"], *world.facts(entity=ids["Ada"])[:2]])
+    assert_gone(world, path, SECRET, "zelda", "quill")
+    file.write_text(lines + "Ada,card,lost,5,3\n")
+    (warning,) = import_files(world, file, sync=sync).warnings
+    assert "still says 3 of the facts that were erased" in warning
+    assert_gone(world, path, SECRET, "zelda", "quill")
+    assert [f.value for f in world.facts(entity=ids["Ada"])] == ["calm", "Ada", "lost"]
+    import_files(world, file, again=True)
+    file.write_text(lines)
+    import_files(world, file, sync=sync)
+    assert world.state(ids["Ada"], "card", as_of=2).value == SECRET
+
+
+def test_a_sync_does_not_mint_an_erased_name_again(world, path, tmp_path):
+    file = tmp_path / "facts.csv"
+    file.write_text("entity,attribute,value\nAda,mood,calm\n")
+    import_files(world, file)
+    world.erase(world.facts(attribute="name"))
+    import_files(world, file, sync=True)
+    assert [f.attribute for f in world.facts()] == ["mood"]

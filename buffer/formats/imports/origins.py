@@ -18,6 +18,7 @@ from ...common.times import ALWAYS
 from ...intake.files import STANDARD_INPUT, Entry, FactsFile
 from ...intake.places import Places
 from ...log import record
+from ...log.erasing import erased_seqs
 from ...log.record import Record
 from ...log.searches import batch_digests, rows_with_op
 from ...verbs.dumps.dump import receipt_for
@@ -53,9 +54,11 @@ class Origins:
         # What each file said when the world last agreed with it, as a digest.
         self.fingerprints = {key[2]: text for key, text in sorted(prints)}
         self.held: dict[str, set[int]] = {}
+        erased = erased_seqs(self.log)
         for name, spans in {name: spans for _, name, spans in lists}.items():
             ends = ((int(a), min(int(b), write.index.head)) for a, b in _SPAN.findall(spans))
             self.held[name] = {seq for first, last in ends for seq in range(first, last + 1)}
+            self.held[name] -= erased
 
     def name_for(self, file: FactsFile, entries: list[Entry]) -> str:
         """The path from the world's folder, which stays the same when that folder is moved."""

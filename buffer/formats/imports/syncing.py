@@ -12,11 +12,13 @@ from functools import cache
 from typing import Any
 
 from ...common.ids import CANON, DECLARATION
+from ...common.times import ALWAYS
 from ...intake.batch import Batch, first_mentions, minted_name
 from ...intake.directory import Remainder, ids_in, is_minted_name
 from ...intake.files import origin_of
 from ...log import record
 from ...log.record import ATTRIBUTE, ENTITY, OP, SEQ, TARGET, TOLD_AT, VALUE, Record
+from ...verbs.writes.erasure.marks import Marks
 from ...world.gate import withdrawal
 from ...world.items import Draft
 from .origins import Origins
@@ -173,10 +175,11 @@ class Sync:
             or (id not in by_hand and wanted.get(id) != (row[VALUE], row[TOLD_AT]))
         ]
         kept = held.keys() - {row[ENTITY] for row in stale}
-        new = sorted(wanted.keys() - kept)
+        new, marks = sorted(wanted.keys() - kept), Marks(self.write.log)
+        minted = [minted_name(n, id, spellings[id], first[id]) for n, id in enumerate(new)]
         for drafts in (
             [withdrawal(n, row, UNUSED) for n, row in enumerate(stale)],
-            [minted_name(n, id, spellings[id], first[id]) for n, id in enumerate(new)],
+            [draft for draft in minted if not (marks and marks.has_fact(draft, ALWAYS))],
         ):
             if drafts:
                 self.write.admit(drafts)

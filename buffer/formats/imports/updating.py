@@ -13,9 +13,11 @@ from ...intake.files import ORIGIN, Entry
 from ...log import record
 from ...log.record import Record
 from ...log.searches import seqs_of
+from ...verbs.writes.erasure.marks import Marks
 from ...world.gate import withdrawal
 from ...world.items import Draft
 from ...world.models import Receipt
+from .erased import drop_erased_labels, without_erased
 from .origins import Origins
 from .statements import CORRECTION, UNDATED, Statement, distinct, draft_of, paired
 from .syncing import GONE, MOVED, Sync
@@ -37,6 +39,7 @@ class Edition:
     new: list[Statement] = field(default_factory=list)
     added: int = 0
     withdrawn: int = 0
+    left_out: int = 0  # because they were erased
 
 
 class Update:
@@ -44,6 +47,7 @@ class Update:
         self.batch, self.write, self.origins = batch, batch.write, origins
         self.sync, self.again = sync, again
         self.warnings: list[str] = []
+        self.marks = None if again else Marks(self.write.log)
         self.retracted = origins.retracted() if origins.held else set()
         self.rows: dict[int, Record] = {}
         self.by_seq: dict[int, Statement] = {}
@@ -79,19 +83,31 @@ class Update:
             assert each.draft
             said[owners[self.batch.entry_of[each.draft.number]]].append(each)
         for edition, statements in zip(editions, said, strict=True):
-            self._compare(edition, distinct(statements))
+            self._compare(edition, self._unerased(edition, distinct(statements)))
         if sync:
             receipt = self._sync(sync, editions, drafts)
         else:
             receipt = self._add(editions, {each: e.origin for e in editions for each in e.new})
             self._keep_lists()
+        if self.marks:
+            drop_erased_labels(self.marks, self.write)
         for edition in editions:
-            is_behind = receipt.rejected or (edition.gone and not sync)
+            is_behind = receipt.rejected or edition.left_out or (edition.gone and not sync)
             self.origins.keep_fingerprint(edition.origin, "" if is_behind else edition.fingerprint)
         for edition in editions:
             if edition.is_cited:
                 self.origins.keep_places(edition.origin, self._places(edition))
         return receipt
+
+    def _unerased(self, edition: Edition, said: list[Statement]) -> list[Statement]:
+        kept = without_erased(self.marks, said, self._held(edition.origin)) if self.marks else said
+        edition.left_out = len(said) - len(kept)
+        if edition.left_out:
+            self.warnings.append(
+                f"{edition.name} still says {edition.left_out:,} of the facts that were erased, "
+                "which were left out; delete them from the file, or give --again to write them"
+            )
+        return kept
 
     def _keep_lists(self) -> None:
         for origin, statements in self.current.items():

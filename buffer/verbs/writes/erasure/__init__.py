@@ -12,7 +12,6 @@ from ....common.values import to_engine
 from ....errors import BadArgument, Problem, Rejected, RuleError, StorageError
 from ....log import erasing
 from ....log.record import END, ERASED, ERASURE, RETRACT, RULES, Row, details
-from ....log.schema import UNSCRUBBED
 from ....log.store import Batch
 from ....text import brief
 from ....world import standard
@@ -124,17 +123,17 @@ class _Plan:
     def carry_out(self, write: Write) -> None:
         if not (self.rows or self.batches):
             return
-        marks = sorted(set(self.marks.for_erasure(self.reach, self.redacted)))
+        labels = write.reasoner.chronology.chapters.labels
+        marks = sorted(set(self.marks.for_erasure(self.reach, self.redacted, labels.values())))
         kept = {"redacted": [r.seq for r in self.redacted], "salt": self.marks.salt, "marks": marks}
         # This row moves the head, which is how other readers learn to drop what they hold.
         seq = write.index.head + 1
         row = Row(seq, ERASURE, "__erased__", "rows", len(self.reach.gone), "literal", ERASED)
         write.append([row._replace(recorded_at=float(write.now), details=to_engine(kept))])
         erasing.overwrite(self.log, self.rows, self.batches)
-        if self.labels != write.reasoner.chronology.chapters.labels:
+        if self.labels != labels:
             write.timekeeper.replace_labels(self.labels)
-        if self.log.path is not None:
-            self.log.set(UNSCRUBBED, seq)
+        erasing.call_for_scrub(self.log)
         write.reasoner.read_settings()
         if any(row.op == RULES for row in self.reach.gone.values()):
             _check_rules(write)
@@ -205,7 +204,7 @@ def _resolved(
                 seqs.append(seq)
             elif parts := [row.seq for row in rows if row.op == EVIDENCE and row.entity == id]:
                 seqs += parts
-            elif _is_named(id, rows) or marks.has_id(id):
+            elif _is_named(id, rows) or marks.has_name(id):
                 ids.add(id)
             else:
                 raise BadArgument(f"no row names {id}; check the id with refer() or search()")

@@ -9,7 +9,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ....common.values import to_json, to_python
@@ -65,9 +65,12 @@ class Marks:
         is_likely = self._tag(key) in self._tags
         return is_likely and any(self._mark(key, whole) in self._marks for whole in wholes)
 
-    def for_erasure(self, reach: Reach, redacted: list[Row]) -> Iterator[str]:
+    def for_erasure(
+        self, reach: Reach, redacted: list[Row], labels: Iterable[str]
+    ) -> Iterator[str]:
         """Yield the marks to keep. A fact whose like stays is marked with its frame and time."""
         yield from (self._mark(id, id) for id in reach.minted_ids())
+        yield from (self._mark(label, label) for label in labels if reach.words.are_in(label))
         facts = [row for row in reach.rows.values() if row.op in FACTS and row.op != END]
         staying = {triple(row) for row in facts if row.seq not in reach.gone}
         for row in facts:
@@ -78,12 +81,13 @@ class Marks:
             if details(row).get(_QUOTE) == BLANK:
                 yield f"{self._tag([row.entity, row.attribute])}:{_QUOTE}"
 
-    def has_id(self, id: str) -> bool:
-        return self._has(id, id)
+    def has_name(self, name: str) -> bool:
+        """Whether this id, or this chapter label, was erased."""
+        return self._has(name, name)
 
     def has_fact(self, draft: Draft, start: Any) -> bool:
         key, fact = [draft.entity, draft.attribute], _fact(draft)
-        if any(map(self.has_id, _ids(draft))):
+        if any(map(self.has_name, _ids(draft))):
             return True
         return self._has(key, fact, [*fact, draft.frame, start])
 

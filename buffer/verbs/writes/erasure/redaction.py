@@ -9,6 +9,7 @@ from typing import Any
 from ....common.ids import row_id
 from ....common.times import Time
 from ....common.values import to_engine
+from ....intake.files import ORIGIN
 from ....log.record import DECISION, ERASED, RETRACT, Row, details
 from ....log.store import Batch
 from .reach import Reach
@@ -65,6 +66,7 @@ def redacted_batches(reach: Reach, batches: Iterable[Batch]) -> dict[str, Batch]
         for batch, receipt in receipts.items()
         if gone.intersection(receipt["ids"] + receipt.get("refusals", []))
     }
+    files = {details(row).get(ORIGIN) for row in reach.gone.values()}
     changed = {}
     for batch, old in receipts.items():
         new, digest = dict(old), batch.digest
@@ -79,6 +81,8 @@ def redacted_batches(reach: Reach, batches: Iterable[Batch]) -> dict[str, Batch]
                 new["ids"] = [id for id in new["ids"] if id not in gone]
             elif not batch.key.startswith("pbuffer:"):  # whose digest says which rows it brought
                 digest = ERASED
+        if batch.key.startswith("read:") and batch.key.split(":", 2)[-1] in files:
+            digest = ""  # a hash of all that the file said
         if batch.key.startswith("places:") and words.are_in(digest):
             digest = _without_places(digest, words)
         key = _key(batch.key, words)
