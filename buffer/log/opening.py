@@ -104,13 +104,10 @@ def on_disk(path: Path, settings: Mapping[str, Any], *, read_only: bool) -> sqli
     connection = connect(uri_of(path.absolute()) + _access(path, read_only=read_only))
     try:
         # On macOS, a plain fsync leaves the write in the drive's cache.
-        for setting in (
-            "synchronous = FULL",
-            "fullfsync = ON",
-            "wal_autocheckpoint = 0",
-            "secure_delete = ON",
-        ):
+        for setting in ("synchronous = FULL", "fullfsync = ON", "wal_autocheckpoint = 0"):
             retrying_while_busy(connection, f"PRAGMA {setting}")
+        # An import may set an erased chapter label before it drops it again.
+        retrying_while_busy(connection, "PRAGMA secure_delete = ON")
         retrying_while_busy(connection, f"PRAGMA journal_size_limit = {WAL_BYTES:d}")
         if not format_of(connection):
             if read_only:

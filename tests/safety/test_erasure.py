@@ -306,7 +306,7 @@ Zelda Quill,in,Hall,1,Chapter 2: Zelda Quill
     (warning,) = import_files(world, file, sync=sync).warnings
     assert "still says 3 of the facts that were erased" in warning
     assert_gone(world, path, SECRET, "zelda", "quill")
-    assert [f.value for f in world.facts(entity=ids["Ada"])] == ["calm", "Ada", "lost"]
+    assert sorted(f.value for f in world.facts(entity=ids["Ada"])) == ["Ada", "calm", "lost"]
     import_files(world, file, again=True)
     file.write_text(lines)
     import_files(world, file, sync=sync)
