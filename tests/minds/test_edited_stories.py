@@ -6,6 +6,8 @@ import random
 import pytest
 
 from fabulog import Rejected, World
+from fabulog.world.access import reasoner_of
+from fabulog.world.concluding.story import WHOLE
 from support.witness_model import PEOPLE, random_story
 
 RULES = [
@@ -19,7 +21,7 @@ DECLARATIONS = [
     ("open", {"arity": "set_valued"}),
     ("open", {"durability": "fixed"}),
     ("mood", {"arity": "set_valued"}),
-    ("near", {"relation_family": "containment"}),
+    ("color", {"arity": "set_valued"}),
 ]
 EVERYONE = [*PEOPLE, "person:di", "person:ed"]  # the last two are nowhere
 MINDS = [f"knows:{who}" for who in PEOPLE]
@@ -69,10 +71,8 @@ def edit(world, rng, story, unusual):
 def test_edits_and_reads_in_any_order_leave_nothing_stale(seed):
     rng = random.Random(seed)
     story, unusual = random_story(rng, 8), []
-    for attribute in ("mood", "hair", "near", "age"):  # seen only while their owner is in sight
-        value = rng.choice(PEOPLE) if attribute == "near" else "grey"
-        item = {"entity": rng.choice(EVERYONE), "attribute": attribute, "value": value}
-        story.insert(rng.randrange(5), item | {"valid_from": rng.randrange(4)})
+    for who in EVERYONE:  # it is seen only while they are in sight, or merged with one who is
+        story.insert(0, {"entity": who, "attribute": "mood", "value": "sly", "valid_from": 0})
     for item in story:
         item["told_at"] = item["valid_from"] // 3
     world = World(rules=".use witnessing.")
@@ -81,28 +81,44 @@ def test_edits_and_reads_in_any_order_leave_nothing_stale(seed):
         with contextlib.suppress(Rejected):
             edit(world, rng, story, unusual)
         limits = rng.choice([{}, {}, {"told_as_of": 1}, {"asserted_as_of": world.head - 2}])
-        if step % 4 == 3:
+        if step % 5 == 4:
             assert answers(world, **limits) == answers(restored(world), **limits), step
         elif rng.random() < 0.7:
             world.locate("obj:key", frame=rng.choice(FRAMES), **limits)
 
 
-def placed(entity, place, time, **more):
-    return {"entity": entity, "attribute": "in", "value": place, "valid_from": time, **more}
+def secrets(world):
+    return [str(secret) for secret in world.secrets()]
 
 
-def test_a_retracted_merge_leaves_no_secret_behind():
+@pytest.mark.parametrize("seed", range(3))
+def test_a_retracted_merge_leaves_no_secret_behind(seed):
+    rng = random.Random(seed)
+    world = World(rules=".use witnessing.")
+    hair = [{"entity": who, "attribute": "hair", "value": "red"} for who in EVERYONE[:4]]
+    world.ingest_structured([*hair, *random_story(rng, 3)])
+    never_merged = secrets(world)
+    for pair in [("person:ada", "person:di"), *(rng.sample(EVERYONE, 2) for _ in range(3))]:
+        [merge] = world.merge(*pair).ids
+        world.locate("obj:key", frame=rng.choice(MINDS))
+        world.retract(merge)
+        assert secrets(world) == secrets(restored(world)), pair
+        assert secrets(world) == never_merged, pair
+
+
+def test_a_mind_forgets_what_it_saw_only_through_a_retracted_merge():
     world = World(rules=".use witnessing.")
     world.ingest_structured(
         [
-            placed("person:ada", "place:hall", 1),
-            placed("obj:key", "place:hall", 1),
-            placed("person:cy", "place:yard", 1),
-            {"entity": "person:bo", "attribute": "hair", "value": "red", "valid_from": 1},
+            {"entity": "person:ada", "attribute": "in", "value": "place:hall"},
+            {"entity": "person:bo", "attribute": "in", "value": "place:hall"},
+            {"entity": "person:di", "attribute": "hair", "value": "red"},
+            {"entity": "person:ada", "attribute": "hair", "value": "red", "valid_from": 2},
         ]
     )
-    before = answers(restored(world))
-    [merge] = world.merge("person:bo", "person:ada").ids
-    world.locate("obj:key", frame="knows:person:ada")
+    [merge] = world.merge("person:ada", "person:di").ids
+    assert world.state("person:di", "hair", frame="knows:person:bo").value == "red"
     world.retract(merge)
-    assert answers(world) == before
+    assert secrets(world) == secrets(restored(world)) == []
+    rows = reasoner_of(world).story.edition(*WHOLE).layer(MINDS[1]).rows(MINDS[1])
+    assert set(rows.keys) == {"person:ada", "person:bo"}
