@@ -8,7 +8,9 @@ from typer import Argument, Option
 from ..common.times import typed
 from ..errors import BadArgument
 from ..formats import Imported, Trial, import_into, trial_import
+from ..formats.manuscripts import SUFFIXES
 from ..formats.readers import READERS
+from ..formats.supported import FOREIGN
 from ..intake.progress import shown_progress
 from .instruments import show_readings
 from .options import (
@@ -25,6 +27,8 @@ from .options import (
     text_option,
 )
 from .terminal import complain, say, show_result, warn_all
+
+_NOT_WORLDS = {*READERS, *SUFFIXES, *FOREIGN, ".html", ".htm", ".gexf", ".parquet"}
 
 
 def command(
@@ -61,9 +65,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Add files of facts to a world, all or nothing."""
-    if world.suffix.lower() in READERS and not world.exists():
+    if world.suffix.lower() in _NOT_WORLDS and not world.exists():
         raise BadArgument(
-            f"{world} is named like a file of facts. The world comes first, as in "
+            f"{world} is named like a file of facts or a document. The world comes first, as in "
             "`fabulog import story.world facts.jsonl`."
         )
     options: dict[str, Any] = {

@@ -105,6 +105,11 @@ def test_the_suffix_must_agree_with_the_format():
         assert fabulog("export", "facts.csv", "-o", name).status == 0
 
 
+def test_a_new_world_is_not_named_like_a_document():
+    assert fabulog("import", "draft.docx", "facts.csv").status == 2
+    assert not Path("draft.docx").exists()
+
+
 def test_an_output_is_known_after_a_move_and_not_after_its_record_is_lost():
     write_file("a.csv", [b"1"], ".csv")
     Path("a.csv").rename("b.csv")
