@@ -190,3 +190,59 @@ def test_a_name_that_is_left_only_as_a_source_is_minted_once():
     head = world.head
     assert import_files(world, save(rumour)).minted == {}
     assert (world.head, world.state("thing:bo", "mood").fact.source) == (head, "thing:ada")
+
+
+def test_a_name_is_told_with_its_bearers_first_scene():
+    def sync(first):
+        Path("scenes.csv").write_text(f'Chapter,Setting,Cast\n1,Mill,"{first}"\n2,Inn,"Ada, Bo"')
+        import_files(world, "scenes.csv", sync=True)
+        return world.state("person:bo", "name", told_as_of=1).values
+
+    world = World()
+    assert [sync("Ada, Bo"), sync("Ada"), sync("Bo")] == [["Bo"], [], ["Bo"]]
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_removing_a_correction_restores_what_it_corrected(by_hand):
+    world = World()
+    if by_hand:
+        world.ingest_structured({"entity": "obj:b", "attribute": "hue", "value": "red"}, at=1)
+    else:
+        import_files(world, save("obj:b,hue,red,1", name="first.csv"))
+    for hue in ("blue", "ash", None, "blue", None):
+        import_files(world, save(*[f"obj:b,hue,{hue},1,,,,,,yes"] * bool(hue)), sync=True)
+        assert [stay.value for stay in world.history("obj:b", "hue")] == [hue or "red"]
+        assert not world.query("conflicted(E, A)").rows
+
+
+def test_a_sync_respects_what_the_host_wrote_and_retracted():
+    world = World()
+    import_files(world, save("Ada,mood,calm,1", "Bo,mood,sly,1", "Cy,mood,sad,1"))
+    world.retract(world.state("thing:ada", "mood").fact)
+    world.retract(world.state("thing:ada", "name").fact)
+    world.ingest_structured({"entity": "thing:bo", "attribute": "age", "value": 9})
+    import_files(world, save("Ada,mood,calm,1", "Ada,kind,person"), sync=True)
+    assert world.query("state(E, A, V)").rows == [
+        ("thing:ada", "kind", "person"),
+        ("thing:bo", "age", 9),
+        ("thing:bo", "name", "Bo"),
+    ]
+
+
+def test_a_nickname_reaches_an_unchanged_file_but_an_edited_one_waits():
+    world, cast = World(), "Watson,kind,person,,,,,"
+    import_files(world, [save(cast, name="cast.csv"), save("Doc,mood,calm,1")])
+    import_files(world, save(cast + "Doc", name="cast.csv"), sync=True)
+    assert world.query("state(E, mood, V)").rows == [("person:watson", "calm")]
+    save("Doc,mood,cross,1")
+    import_files(world, save(cast + "Doc; John", name="cast.csv"), sync=True)
+    assert world.query("state(E, mood, V)").rows == [("person:watson", "calm")]
+
+
+def test_a_moved_file_is_read_afresh():
+    world = World()
+    rows = ["obj:a,x,1", "obj:a,y,1", "obj:a,z,1"]
+    import_files(world, save(*rows, "Ada,mood,calm,1", name="one/plot.csv"))
+    shutil.move("one", "two")
+    import_files(world, save(*rows, "Ada,kind,person", name="two/plot.csv"), sync=True)
+    assert world.query("state(E, name, _)").rows == [("person:ada",)]

@@ -82,8 +82,11 @@ class Update:
         for each in self._statements(drafts):
             assert each.draft
             said[owners[self.batch.entry_of[each.draft.number]]].append(each)
+        said = list(map(distinct, said))
+        if any(list(map(self._has_moved, editions, said))) and sync:
+            return self.run(editions)  # its old rows must have no say in how it is read
         for edition, statements in zip(editions, said, strict=True):
-            self._compare(edition, self._unerased(edition, distinct(statements)))
+            self._compare(edition, self._unerased(edition, statements))
         if sync:
             receipt = self._sync(sync, editions, drafts)
         else:
@@ -171,13 +174,18 @@ class Update:
                 yield replace(Statement.of_draft(draft, cursor, timeless=True), given_with=main)
             d.aliases, d.riders = (), ()
 
-    def _compare(self, edition: Edition, said: list[Statement]) -> None:
-        any_time = self.batch.at is None
-        if edition.origin not in self.origins.held and not self.current[edition.origin]:
+    def _has_moved(self, edition: Edition, said: list[Statement]) -> bool:
+        """Give a file its old name, if it is one that was imported from another folder."""
+        if edition.origin not in self.origins.held:
             for old in self.origins.vanished_namesakes(edition.origin):
                 unchanged = paired(said, self._held(old), any_time=True)
                 if 2 * len(unchanged) >= len(self._held(old)) > 0:
-                    edition.origin = old  # the same file, in another folder
+                    edition.origin = old
+                    return True
+        return False
+
+    def _compare(self, edition: Edition, said: list[Statement]) -> None:
+        any_time = self.batch.at is None
         held = self._held(edition.origin)
         pairs = {} if self.again else paired(said, held, any_time=any_time)
         if self.sync:  # what has no time starts at 0 among numbers, and always among dates
