@@ -240,7 +240,8 @@ def _counted(opened: _Opened) -> Iterator[Entry]:
 def _edition(file: FactsFile, origin: str, entries: list[Entry], batch: Batch) -> Edition:
     in_ids = not has_plain_names(file, entries)
     is_cited = not is_stream(file) and (not in_ids or file.suffix in PACKS)
-    said = ascii([[item for _, item in entries], batch.defaults, batch.given_at])
+    lines = [(place.removeprefix(file.name.rstrip("/")), item) for place, item in entries]
+    said = ascii([lines, batch.defaults, batch.given_at])
     fingerprint = hashlib.sha256(said.encode()).hexdigest()
     return Edition(file.name, origin, entries, in_ids, is_cited, fingerprint=fingerprint)
 
@@ -323,7 +324,10 @@ class _Import:
             self.warnings += [f"{file.name} holds no facts"] if is_empty else []
         together, calendar = editions, self.write.reasoner.chronology.calendar
         is_unchanged = all(origins.fingerprints.get(e.origin) == e.fingerprint for e in editions)
-        sync = sync and not (is_unchanged and set(batch.calendars) <= {calendar})
+        if sync and is_unchanged and set(batch.calendars) <= {calendar}:
+            for opened, edition in zip(files, editions, strict=True):
+                self._report(opened, 0, repeated=bool(edition.entries))
+            return
         if sync:
             others = list(_unchanged_others(origins, editions, files[0].file, batch))
             rank = {name: n for n, name in enumerate(origins.held)}

@@ -59,6 +59,7 @@ class Origins:
             ends = ((int(a), min(int(b), write.index.head)) for a, b in _SPAN.findall(spans))
             self.held[name] = {seq for first, last in ends for seq in range(first, last + 1)}
             self.held[name] -= erased
+        self._kept = {name: set(seqs) for name, seqs in self.held.items()}
 
     def name_for(self, file: FactsFile, entries: list[Entry]) -> str:
         """The path from the world's folder, which stays the same when that folder is moved."""
@@ -87,8 +88,8 @@ class Origins:
         return {row[record.TARGET] for row in rows if view.call("withdrawn", row[record.TARGET])}
 
     def keep(self, name: str, seqs: set[int]) -> None:
-        if seqs != self.held.get(name, set()):
-            self.held[name] = seqs
+        if seqs != self._kept.get(name, set()):
+            self.held[name], self._kept[name] = seqs, set(seqs)
             self.count += 1
             spans = ",".join(f"{first}-{last}" for first, last in _spans(seqs))
             receipt = receipt_for((), self.write.head)

@@ -15,7 +15,7 @@ from ...common.ids import CANON, DECLARATION
 from ...common.times import ALWAYS
 from ...intake.batch import Batch, first_mentions, minted_name
 from ...intake.directory import Remainder, ids_in, is_minted_name
-from ...intake.files import origin_of
+from ...intake.files import ORIGIN, origin_of
 from ...log import record
 from ...log.record import ATTRIBUTE, ENTITY, OP, SEQ, TARGET, TOLD_AT, VALUE, Record
 from ...verbs.writes.erasure.marks import Marks
@@ -37,6 +37,7 @@ class Sync:
     def __init__(self, origins: Origins, synced: Collection[str]) -> None:
         self.origins, self.write = origins, origins.write
         self.rows = {row[SEQ]: row for row in self.write.log.scan(0, self.write.index.head)}
+        self._claim_riders(synced)
         self.imported = set[int]().union(*origins.held.values())
         others = (seqs for name, seqs in origins.held.items() if name not in synced)
         self.replaced = self.imported.difference(*others)
@@ -51,6 +52,18 @@ class Sync:
             for seq, row in self.rows.items()
             if row[OP] != record.RETRACT and (seq not in apart or self._is_elsewhere(seq))
         ]
+
+    def _claim_riders(self, synced: Collection[str]) -> None:
+        """In older worlds, a row made by a field such as `arity` follows its item, unmarked."""
+        older = (self.origins.held.keys() & synced) - self.origins.fingerprints.keys()
+        are_all = self.origins.held.keys() <= set(synced)  # else another may need a declaration
+        riders = ("maybe_same_as", *(("arity", "fold_policy") if are_all else ()))
+        origin, written = None, None
+        for seq, row in self.rows.items() if older else ():
+            if row[record.DETAILS] or row[record.RECORDED_AT] != written:
+                origin, written = origin_of(row).get(ORIGIN), row[record.RECORDED_AT]
+            elif origin in older and row[OP] == record.ASSERT and row[ATTRIBUTE] in riders:
+                self.origins.held[origin].add(seq)
 
     def _is_elsewhere(self, seq: int) -> bool:
         """Whether another file says this row, even if it is corrected."""

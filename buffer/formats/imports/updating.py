@@ -63,6 +63,7 @@ class Update:
         return self.current[origin]
 
     def run(self, editions: list[Edition]) -> Receipt:
+        sync = Sync(self.origins, {each.origin for each in editions}) if self.sync else None
         entries: list[Entry] = []
         owners: list[int] = []
         for position, edition in enumerate(editions):
@@ -71,7 +72,6 @@ class Update:
             self._held(edition.origin)
         in_ids = {number for number, owner in enumerate(owners) if editions[owner].in_ids}
         own = list(self.rows.values())
-        sync = Sync(self.origins, {each.origin for each in editions}) if self.sync else None
         remainder = sync.set_aside() if sync else None
         drafts = self.batch.read(entries, in_ids=in_ids, own=own, remainder=remainder)
         details = [each for e in editions for each in e.details or [{}] * len(e.entries)]
