@@ -23,6 +23,7 @@ from ...log.identity import is_world
 from ...text import printable
 from ...verbs.dumps.dump import loading
 from ...verbs.dumps.restore import MARK, Restoration
+from ...verbs.writes.erasure.marks import Marks
 from ...world.gate import Write
 from ...world.items import checked_text
 from ..items import pbuffer
@@ -324,7 +325,8 @@ class _Import:
             self.warnings += [f"{file.name} holds no facts"] if is_empty else []
         together, calendar = editions, self.write.reasoner.chronology.calendar
         is_unchanged = all(origins.fingerprints.get(e.origin) == e.fingerprint for e in editions)
-        if sync and is_unchanged and set(batch.calendars) <= {calendar}:
+        is_unchanged = is_unchanged and set(batch.calendars) <= {calendar}
+        if sync and is_unchanged and not Marks(self.write.log):  # erased facts get their warning
             for opened, edition in zip(files, editions, strict=True):
                 self._report(opened, 0, repeated=bool(edition.entries))
             return
