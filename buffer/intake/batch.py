@@ -43,7 +43,7 @@ def first_mentions(rows: Iterable[Record]) -> dict[str, Record]:
     """Return, for each id, the row that speaks of it earliest in the telling."""
     first: dict[str, Record] = {}
     for row in rows:
-        for id in ids_in(row):
+        for id in ids_in(row) if row[record.OP] != record.RETRACT else ():
             if id not in first or row[record.TOLD_AT] < first[id][record.TOLD_AT]:
                 first[id] = row
     return first

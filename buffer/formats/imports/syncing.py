@@ -29,8 +29,15 @@ GONE, UNUSED, MOVED, CORRECTED = "no longer in ", "no longer used", "written aga
 _IDENTITY = ("same_as", "distinct_from", "aka")
 
 
-def _is_imported_name(row: Record) -> bool:
-    return row[OP] == record.ASSERT and is_minted_name(row) and bool(origin_of(row))
+def _imported_names(rows: Collection[Record]) -> list[Record]:
+    """Return the minted names that were written with a file's rows, and not with a DataFrame's."""
+    firsts = {row[record.RECORDED_AT]: row for row in reversed(list(rows))}  # of each write
+    return [
+        row
+        for row in rows
+        if row[OP] == record.ASSERT and is_minted_name(row)
+        if origin_of(row) or origin_of(firsts[row[record.RECORDED_AT]])
+    ]
 
 
 class Sync:
@@ -45,7 +52,7 @@ class Sync:
         self.corrected: dict[int, int] = {}  # a row -> the file's correction that withdrew it
         self._read_retractions()
         self.retracted = origins.retracted()
-        self.names = [row for row in self.rows.values() if _is_imported_name(row)]
+        self.names = _imported_names(self.rows.values())
         apart = self.replaced | self.retracted | {row[SEQ] for row in self.names}
         self.remaining = [
             row
