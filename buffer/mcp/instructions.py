@@ -21,7 +21,8 @@ WRITING = """\
 To remember something, find the ids that exist with `refer`, then `ingest` with `at` and a `key`. \
 Give a new thing a kind and a name. Record only what was said or seen, and nothing derivable. \
 A change is a new fact at a later time; `end` is for what stopped, and `retract` for what was \
-wrong. Let an attribute hold several values with the fact (attr:likes, arity, set_valued). \
+wrong. `erase` is for what the user asks you to forget. \
+Let an attribute hold several values with the fact (attr:likes, arity, set_valued). \
 Run `check` after a batch."""
 
 READ_ONLY = "This server is read-only."

@@ -14,6 +14,7 @@ from ....log.record import (
     DECISION,
     END,
     ERASED,
+    ERASURE,
     RETRACT,
     RULES,
     Row,
@@ -47,7 +48,7 @@ class Reach:
     were targets: they lose their words, and go on withdrawing or auditing."""
 
     def __init__(self, log: Sequence[Row], seqs: Iterable[int], ids: set[str]) -> None:
-        self.rows = {row.seq: row for row in log if row.frame != ERASED or row.op in FACTS}
+        self.rows = {row.seq: row for row in log if row.op not in (ERASED, ERASURE)}
         self.ids = ids
         self.targets = [self.rows[seq] for seq in seqs if seq in self.rows]
         self.gone: dict[int, Row] = {}
@@ -62,9 +63,9 @@ class Reach:
         self._take(self._copies())
         self._take(self._unused_names())
         held = {text for row in self._with_op(*FACTS) for text in contents(fields(row))}
-        facts = [row for row in self.targets if row.op in FACTS]
+        said = [row for row in self.targets if row.op in (*FACTS, EVIDENCE)]
         # What the user asked to have forgotten. What other facts say as well has to stay.
-        self.sought = _values(facts) | ids | self.names
+        self.sought = _values(said) | ids | self.names
         self.quotes = self._quotes(Words(self.sought - held))
         self._take(self._quoted(Words(self.sought)))
         whole = {row.entity for row in self.gone.values() if row.attribute == "payload"}
@@ -160,11 +161,12 @@ class Reach:
         """Return the facts, rules and evidence that stay, and hold words of the targets."""
         sought = Words(word for word in self.sought if not is_id(word) or word in self.ids)
         said = {triple(row) for row in self.targets if row.seq in self.gone}
-        payloads = [row.value for row in self.targets if row.op == EVIDENCE]
+        payloads = "\n".join(row.value for row in self.targets if row.op == EVIDENCE).casefold()
 
         def holds_words(row: Row) -> bool:
-            taken = payloads and row.op in FACTS and Words(_values([row])).are_in(payloads)
-            return bool(taken) or triple(row) in said or sought.are_in(fields(row))
+            values = _values([row]) if payloads and row.op in FACTS else ()
+            is_excerpt = any(value.casefold() in payloads for value in values)
+            return is_excerpt or triple(row) in said or sought.are_in(fields(row))
 
         rows = filter(holds_words, self._kept())
         return list({r.entity if r.op == EVIDENCE else row_id(r.seq): None for r in rows})
