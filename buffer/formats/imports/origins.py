@@ -88,7 +88,7 @@ class Origins:
         return {row[record.TARGET] for row in rows if view.call("withdrawn", row[record.TARGET])}
 
     def keep(self, name: str, seqs: set[int]) -> None:
-        if seqs != self._kept.get(name, set()):
+        if seqs != self._kept.get(name):
             self.held[name], self._kept[name] = seqs, set(seqs)
             self.count += 1
             spans = ",".join(f"{first}-{last}" for first, last in _spans(seqs))

@@ -116,6 +116,10 @@ class Sync:
         wanted = [each for each in wanted if each.seq not in self.taken_back]
         corrections = {each.seq: each for each in wanted if each.seq and each.is_correction}
         changed = [*dropped, *(each for each in wanted if not each.seq)]
+        in_turn = defaultdict(list)
+        for each in corrections.values():
+            in_turn[matter(each), self.rows[each.seq][TOLD_AT]].append(each)
+        changed += [corrections[seq] for s in in_turn.values() for seq in _out_of_order(s, ())]
         # A correction is aimed again if its matter has changed, or who is who, or a declaration.
         is_wide = any(s.key[0].startswith(DECLARATION) or s.key[1] in _IDENTITY for s in changed)
         stirred = set(map(matter, changed)) if corrections else set()

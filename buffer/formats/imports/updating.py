@@ -91,7 +91,7 @@ class Update:
             receipt = self._sync(sync, editions, drafts)
         else:
             receipt = self._add(editions, {each: e.origin for e in editions for each in e.new})
-            self._keep_lists()
+            self._keep_lists(editions)
         if self.marks:
             drop_erased_labels(self.marks, self.write)
         for edition in editions:
@@ -112,9 +112,11 @@ class Update:
             )
         return kept
 
-    def _keep_lists(self) -> None:
-        for origin, statements in self.current.items():
-            self.origins.keep(origin, {each.seq for each in statements} - {0})
+    def _keep_lists(self, editions: list[Edition]) -> None:
+        """An empty file gets a list too, which keeps its turn among the files."""
+        for origin in [*(edition.origin for edition in editions), *self.origins.held]:
+            if origin in self.current:
+                self.origins.keep(origin, {each.seq for each in self.current[origin]} - {0})
 
     def _sync(self, sync: Sync, editions: list[Edition], drafts: list[Draft]) -> Receipt:
         """Make the rows that stand those that a fresh import would write, in its order."""
@@ -139,7 +141,7 @@ class Update:
             self.batch.places.append(place)
         unwritten = {each: origin for each, origin in wanted.items() if not each.seq}
         receipt = self._add(editions, dict.fromkeys(restored, "") | unwritten)
-        self._keep_lists()
+        self._keep_lists(editions)
         moved = {seq: each.seq for each, seq in was.items()}
         for origin in sorted(self.current.keys() - {edition.origin for edition in editions}):
             places = self.origins.places.within(origin)
