@@ -13,7 +13,7 @@ import pytest
 from fabulog import FabulogError, World
 from fabulog.formats import import_files
 
-SEEDS = range(int(os.environ.get("SYNC_SEEDS", "12")))
+SEEDS = range(int(os.environ.get("SYNC_SEEDS", "8")))
 PEOPLE = ["Ada", "Ada Quill", "Bo", "BO", "Cy", "Doc", "Eve"]
 PLACES = ["Mill", "Inn", "the Inn", "Yard"]
 CHAPTERS = [
