@@ -16,7 +16,7 @@ from ..text import brief, printable
 from ..verbs.why.citing import Citer
 from ..verbs.why.folding import WorldProver
 from ..verbs.writes.facts import ingest_structured
-from ..world.access import Writable, reading
+from ..world.access import Readable, Writable, limited, reading
 from ..world.models import Fact, Receipt
 from ..world.perspective import Perspective, one_name_each
 from ..world.reasoner import View
@@ -141,10 +141,10 @@ def read_findings(view: View, timeline: View) -> Findings:
     return findings
 
 
-def check(world: Writable, **perspective: Unpack[Perspective]) -> Findings:
+def check(world: Readable, **perspective: Unpack[Perspective]) -> Findings:
     """Run the continuity checks, and your own `violation` rules, over the whole timeline, or
     up to `as_of`."""
-    with reading(world, perspective) as view:
+    with reading(limited(world, perspective), perspective) as view:
         whole = one_name_each(perspective).get("as_of") is None
         return read_findings(view, view.at(as_of=AFTER_ALL) if whole else view)
 

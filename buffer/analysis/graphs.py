@@ -13,7 +13,7 @@ from ..common.results import show
 from ..common.values import to_python
 from ..errors import choose
 from ..verbs.packs import Pack
-from ..world.access import Readable, locked, view_of
+from ..world.access import Readable, limited, locked, view_of
 from ..world.perspective import Perspective
 from ..world.reasoner import View
 from .measures import company
@@ -95,7 +95,7 @@ def to_networkx(
             for pair in company(world, **perspective):
                 counts = {"meetings": pair.meetings, "events": pair.events}
                 graph.add_edge(pair.a, pair.b, weight=pair.weight, **counts)
-        view = view_of(world, perspective)
+        view = view_of(limited(world, perspective), perspective)
         edges = _EDGES[kind](view) if kind in _EDGES else ()
         if kind == "speakers":  # some speak with nobody
             graph.add_nodes_from(sorted(Pack(view, "network").call("voice")))

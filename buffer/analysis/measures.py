@@ -15,7 +15,7 @@ from ..common.values import Compound
 from ..engine.arithmetic import subtract
 from ..verbs.arguments import entity_argument, one_or_several
 from ..verbs.reads.knowledge import Gap, gap_of, gap_order
-from ..world.access import Readable, reading
+from ..world.access import Readable, limited, reading
 from ..world.models import Fact
 from ..world.perspective import Perspective, with_keywords
 from ..world.reasoner import View
@@ -169,7 +169,7 @@ def irony(
     character lacks or has wrong. They are compared at the story's end or, with `follow_story`,
     at each story time that the point passes through."""
     who = entity_argument(observer).removeprefix(MIND)
-    with reading(world, perspective) as view:
+    with reading(limited(world, perspective), perspective) as view:
         places = sorted(view.call("telling_point")) or [view.axes.told_as_of]
         if points is not None:
             chosen = (
@@ -193,21 +193,21 @@ def irony(
 
 def secrets(world: Readable, **perspective: Unpack[Perspective]) -> Listing[Secret]:
     """How long each secret is kept, and from whom, in order of when each became true."""
-    with reading(world, perspective) as view:
+    with reading(limited(world, perspective), perspective) as view:
         found = sorted(view.call("secret"), key=lambda row: (view.start_of(row[0]), row))
         return Listing(_secret(view, *row) for row in found)
 
 
 def telling_order(world: Readable, **perspective: Unpack[Perspective]) -> Listing[Beat]:
     """Story order against telling order: each story time, at the place where it is told."""
-    with reading(world, perspective) as view:
+    with reading(limited(world, perspective), perspective) as view:
         beats = sorted(view.call("beat"), key=lambda row: row[:2])
         return Listing(_beat(view, *row) for row in beats)
 
 
 def company(world: Readable, **perspective: Unpack[Perspective]) -> Listing[Company]:
     """Who is with whom, closest first."""
-    with reading(world, perspective) as view:
+    with reading(limited(world, perspective), perspective) as view:
         pairs = [(*row, row[2] + row[3]) for row in view.call("company")]
     pairs.sort(key=lambda row: (-row[4], row))
     return Listing(

@@ -5,7 +5,7 @@ from typer import Argument, Option
 from ..analysis.measures import IronyPoint
 from ..errors import BadArgument
 from ..verbs.why.wording import Wording
-from ..world.access import view_of
+from ..world.access import limited, view_of
 from .options import AsCsv, ReadOptions, paths_and_rest
 from .terminal import say, show_result
 
@@ -35,7 +35,7 @@ def command(
     """Show what the reader knows that a character lacks or has wrong, through the telling."""
     paths, named = paths_and_rest(world, at_least=1)
     with reading.open(paths) as opened:
-        wording = Wording(view_of(opened, reading.perspective))
+        wording = Wording(view_of(limited(opened, reading.perspective), reading.perspective))
         minds = sorted({who for who, _ in wording.view.call("observer")})
         name = " ".join(named)
         who = name if name in minds else opened.refer(name, **reading.perspective).entity_id

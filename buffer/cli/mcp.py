@@ -75,7 +75,7 @@ def command(
             for file in (*(rules or ()), *[WITNESSING] * witnessing):
                 warn_all(opened.add_rules(file))
         service = Service(opened, read_only=not writes, max_chars=max_chars, **perspective)
-        if fault := missing_frame(opened, frame):  # a game may be about to fill it
+        if fault := missing_frame(opened, frame, {}):  # a game may be about to fill it
             warn(fault)
         # The SDK's reader would sit out a KeyboardInterrupt. Every write is atomic in any case.
         stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, end_by_signal))

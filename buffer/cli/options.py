@@ -160,5 +160,5 @@ class ReadOptions:
                 world.add_rules(WITNESSING)
             warn_all(warnings)
             if with_rules and not write:
-                require_frame(world, self.frame)
+                require_frame(world, self.frame, self.perspective)
             yield world

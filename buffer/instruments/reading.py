@@ -10,7 +10,7 @@ from ..errors import BadArgument, FabulogError, QueryError
 from ..log.record import SEQ
 from ..text import brief, clipped
 from ..verbs.arguments import count_argument, one_or_several
-from ..world.access import Writable, locked, reasoner_of, view_of, watchers_of
+from ..world.access import Writable, limited, locked, reasoner_of, view_of, watchers_of
 from ..world.reasoner import UNLIMITED, View
 from . import views
 from .diversity import MOST_CLUSTERED, Texts, diversity, sample, seed_supply
@@ -81,7 +81,7 @@ def take_readings(world: Writable, request: Request, perspective: Mapping[str, A
                 "Instruments are for the operator: a rule's function, or a write under way, cannot "
                 "read them. Call world.instruments() outside it."
             )
-        view = view_of(world, perspective)
+        view = view_of(limited(world, perspective), perspective)
         # Both clocks are pinned, so that every reading is of one world while others write.
         head = min(view.axes.asserted_as_of, reasoner_of(world).index.head)
         view = view.at(asserted_as_of=head)

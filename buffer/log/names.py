@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from ..common.ids import is_id
@@ -16,13 +16,14 @@ _NEXT = (
 _MOST_NAMESPACES = 200
 
 
-def ids_like(log: Log, start: str, most: int) -> list[str]:
-    """The first ids, as an entity or a value, that start with `start` or whose name does."""
+def ids_like(log: Log, start: str, most: int, wanted: Callable[[str], bool]) -> list[str]:
+    """The first wanted ids, as an entity or a value, that start with `start` or whose name does."""
     found: set[str] = set()
     for sql in _NEXT:
         spaces = [] if ":" in start or not start else _namespaces(log, sql)
         for space in ["", *islice(spaces, _MOST_NAMESPACES)]:
-            found.update(filter(is_id, islice(_starting(log, sql, space + start), most)))
+            ids = filter(is_id, _starting(log, sql, space + start))
+            found.update(islice(filter(wanted, ids), most))
     return sorted(found)[:most]
 
 

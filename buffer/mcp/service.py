@@ -75,7 +75,7 @@ class Service:
             tool = self._tool(name)
             given = _as_typed(validated(self.arguments[name], arguments))
             if not (self._confined or tool.access.writes):
-                require_frame(self._world, given.get("frame"))
+                require_frame(self._world, given.get("frame"), given)
             result = tool.run(self._target, **given)
             return self._bounded(tool, result)
         except FabulogError as error:

@@ -18,7 +18,7 @@ from ..verbs.reads.space import Location, read_location
 from ..verbs.reads.state import state
 from ..verbs.rules import query
 from ..verbs.why.clock import StoryClock
-from ..world.access import Writable, view_of
+from ..world.access import Writable, limited, view_of
 from ..world.perspective import one_name_each
 from ..world.reasoner import View
 
@@ -45,8 +45,8 @@ def _is_id(value: object) -> bool:
 
 class Study:
     def __init__(self, world: Writable, perspective: Mapping[str, Any]) -> None:
-        self.world, perspective = world, one_name_each(perspective)
-        axes = view_of(world, perspective).axes
+        self.world, perspective = limited(world, perspective), one_name_each(perspective)
+        axes = view_of(self.world, perspective).axes
         self.asked = {name: value for name, value in perspective.items() if value is not None}
         self.frame = frame_name(axes.frame)
         self.head = min(axes.asserted_as_of, world.head)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any
+
 from ..common.ids import CANON, MIND, frame_name
 from ..errors import BadArgument, nearest
 from ..text import clipped
-from ..world.access import Readable, reading
+from ..world.access import Readable, limited, reading
+from ..world.perspective import TIME_AXES, one_name_each
 from ..world.reasoner import View
 from .reads.reference import read_reference
 
@@ -21,17 +25,22 @@ def near_frames(view: View, given: str) -> list[str]:
     return near or frames[:_MOST_LISTED]
 
 
-def missing_frame(world: Readable, given: str | None) -> str:
-    """Why a read of this frame would find nothing; empty if it would find something."""
+def missing_frame(world: Readable, given: str | None, perspective: Mapping[str, Any]) -> str:
+    """Why a read of this frame would find nothing; empty if it would find something.
+
+    It says the same of a frame whose rows are all beyond the perspective's limits.
+    """
     if given is None or (frame := frame_name(given)) == CANON:
         return ""
-    with reading(world) as view:
+    limits = {name: one_name_each(perspective).get(name) for name in TIME_AXES}
+    with reading(limited(world, limits), limits) as view:
         if view.call("in_use", frame):
             return ""
         near = " or ".join(f"`{name}`" for name in near_frames(view, frame))
-    return f"The frame {clipped(frame)} holds nothing. Did you mean {near}?"
+    yet = " so far" if any(limit is not None for limit in limits.values()) else ""
+    return f"The frame {clipped(frame)} holds nothing{yet}. Did you mean {near}?"
 
 
-def require_frame(world: Readable, given: str | None) -> None:
-    if fault := missing_frame(world, given):
+def require_frame(world: Readable, given: str | None, perspective: Mapping[str, Any]) -> None:
+    if fault := missing_frame(world, given, perspective):
         raise BadArgument(fault)

@@ -23,7 +23,7 @@ from ..syntax.loading import is_pack
 from ..text import Span, clipped
 from ..world import standard
 from ..world.concluding import heads
-from ..world.perspective import OPEN, STORED
+from ..world.perspective import STORED
 from ..world.reasoner import View
 
 _SEARCH = Budget(rows=500_000, seconds=1)  # for each of the two steps of looking for disputes
@@ -62,12 +62,15 @@ def _unused_attributes(
         if call.name in _ATTRIBUTE_AT and not is_pack(call.span.source)
         if isinstance(arg := call.args[_ATTRIBUTE_AT[call.name]], core.Constant)
     }
-    view = view.at(STORED, as_of=AFTER_ALL) if view.confinement is OPEN else view
+    so_far = view
+    if view.confinement.is_open:  # a later row silences the warning, but is never suggested
+        so_far = view.at(STORED._replace(as_of=view.axes.as_of))
+        view = view.at(STORED, as_of=AFTER_ALL)
     known = heads.attributes(rulebook.predicates) | {row[0] for row in standard.table("built_in")}
     unknown = {name for name in named.values() if type(name) is str and name not in known}
     if unknown := {name for name in unknown if not view.call("written_under", name)}:
-        frames = view.call("frame") if view.confinement.frame is None else [view.axes.frame]
-        used = {name for frame in frames for name in view.at(frame=frame).call("used_attribute")}
+        frames = so_far.call("frame") if view.confinement.frame is None else [view.axes.frame]
+        used = {name for frame in frames for name in so_far.at(frame=frame).call("used_attribute")}
         for span, name in named.items():
             if name in unknown - used and (near := nearest(name, used, limit=1, cutoff=75)):
                 message = f"no row has the attribute `{name}`"

@@ -7,12 +7,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..api import World
-from ..common.ids import CANON
 from ..engine.core import Predicate
 from ..log.names import ids_like
 from ..syntax.loading import Loader
 from ..text import Source
-from ..world.access import fork, locked, reading, reasoner_of
+from ..world.access import fork, limited, reading
 from ..world.rulesets import RuleText
 from .plans import describe
 
@@ -35,23 +34,22 @@ def functions(world: World) -> list[str]:
     return sorted(name for name in known if name.isidentifier())
 
 
-def frames(world: World) -> list[str]:
-    return sorted({CANON, *_catalogue(world)})
+def frames(world: World, perspective: Mapping[str, Any]) -> list[str]:
+    with reading(limited(world, perspective), perspective) as view:
+        return sorted(view.call("frame"))
 
 
-def attributes(world: World) -> list[str]:
-    return sorted({name for names in _catalogue(world).values() for name in names})
+def attributes(world: World, perspective: Mapping[str, Any]) -> list[str]:
+    with reading(limited(world, perspective), perspective) as view:
+        return sorted(view.call("attribute_so_far"))
 
 
-def _catalogue(world: World) -> Mapping[str, set[str]]:
-    with reading(world) as view:
-        return view.reasoner.index.catalogue()
-
-
-def entities(world: World, start: str, most: int) -> list[str]:
+def entities(world: World, start: str, most: int, perspective: Mapping[str, Any]) -> list[str]:
     """Ids that start so, or whose name does."""
-    with locked(world):
-        return ids_like(reasoner_of(world).log, start, most)
+    with reading(limited(world, perspective), perspective) as view:
+        return ids_like(
+            view.reasoner.log, start, most, lambda id: bool(view.call("named_so_far", id))
+        )
 
 
 def saved_rules(world: World) -> list[Source]:

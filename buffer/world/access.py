@@ -6,7 +6,7 @@ A verb is a plain function whose first parameter is a Readable (a World or a Rea
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
@@ -16,6 +16,7 @@ from ..errors import BadArgument
 from .gate import Gate, Write
 from .items import ItemReader
 from .models import Receipt
+from .perspective import OPEN, TIME_AXES, Confinement, one_name_each
 from .reasoner import Reasoner, View
 from .watching import Watchers
 
@@ -77,6 +78,34 @@ class reading:
 
     def __exit__(self, *_: object) -> None:
         self._world._reasoner.lock.release()
+
+
+class _Limited:
+    def __init__(self, world: Readable, confinement: Confinement) -> None:
+        self._world, self._reasoner, self._confinement = world, world._reasoner, confinement
+
+    def _view(self, perspective: Mapping[str, Any]) -> View:
+        return self._reasoner.view(perspective, None, self._confinement)
+
+    def _model(self) -> Model | None:
+        return self._world._model()
+
+
+def limited(
+    world: Readable, perspective: Mapping[str, Any], axes: Iterable[str] = TIME_AXES
+) -> Readable:
+    """The world without spoilers: its reads mention nothing beyond the limits in `perspective`.
+
+    A read's keywords decide what holds. This also keeps later things out of what ranges over the
+    whole story, such as the cast, the minds and the near misses. A reader is limited already.
+    """
+    given = one_name_each(perspective)
+    if not (names := [name for name in axes if given.get(name) is not None]):
+        return world
+    with reading(world, perspective) as view:
+        limits = {name: getattr(view.axes, name) for name in names}
+        is_confined = view.confinement is not OPEN
+    return world if is_confined else _Limited(world, Confinement(lenient=True, **limits))
 
 
 def writing(world: Writable) -> AbstractContextManager[Write]:

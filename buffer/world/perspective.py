@@ -41,6 +41,8 @@ class Axes(NamedTuple):
 PRIVATE_AXES = ("first_hand",)  # only the standard rules may read or shift these
 AXES = tuple(axis for axis in Axes._fields if axis not in PRIVATE_AXES)
 TIME_AXES = ("as_of", "told_as_of", "asserted_as_of")
+# The limits on a goal. Its `as_of` is only where it stands, since rules range over story time.
+TELLING_AXES = ("told_as_of", "asserted_as_of")
 
 
 def _seq(given: object, _: Chronology) -> int:
@@ -112,10 +114,20 @@ class Confinement(NamedTuple):
     told_as_of: Time = NEVER
     contexts: Value = None
     concluded: bool = True  # whether it sees concluded rows
+    lenient: bool = False  # nothing later is mentioned unasked, but a later time may be asked for
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is the world's own read, which may cite any frame and any file."""
+        return self.frame is None and self.concluded
+
+    def reaching(self, axes: Axes) -> Confinement:
+        """With each limit moved as far as these axes ask."""
+        return self._replace(**{n: max(getattr(self, n), getattr(axes, n)) for n in TIME_AXES})
 
     def check(self, axis: str, value: Value) -> None:
         limit = getattr(self, axis, None)
-        if limit is None:
+        if limit is None or (self.lenient and axis in TIME_AXES):
             return
         if axis == "frame" and value != limit:
             raise QueryError(

@@ -247,6 +247,7 @@ class View:
 
     def __init__(self, reasoner: Reasoner, axes: Axes, confinement: Confinement) -> None:
         if confinement is not OPEN:
+            confinement = confinement.reaching(axes) if confinement.lenient else confinement
             for axis, value in zip(Axes._fields, axes, strict=True):
                 confinement.check(axis, value)
         self.reasoner = reasoner

@@ -59,7 +59,9 @@ def _set(state: State, text: str) -> Reply:
     changed = state.perspective | settings
     state.world.query("1 = 1", **changed)  # a bad value fails here, not at every question
     state.perspective = {name: value for name, value in changed.items() if value is not None}
-    warnings = list(filter(None, [missing_frame(state.world, settings.get("frame"))]))
+    warnings = list(
+        filter(None, [missing_frame(state.world, settings.get("frame"), state.perspective)])
+    )
     return Reply(message=state.shown_perspective() or "Nothing is set.", warnings=warnings)
 
 

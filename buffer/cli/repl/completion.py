@@ -76,11 +76,14 @@ class WorldCompleter(Completer):
         ]
 
     def _entities(self, word: str) -> Choices:
-        found = bench.entities(self.state.world, word.lower(), MOST_ENTITIES)
+        found = bench.entities(
+            self.state.world, word.lower(), MOST_ENTITIES, self.state.perspective
+        )
         return [(name, "entity") for name in found]
 
     def _attributes(self) -> Choices:
-        return [(name, "attribute") for name in bench.attributes(self.state.world)]
+        found = bench.attributes(self.state.world, self.state.perspective)
+        return [(name, "attribute") for name in found]
 
     def _frames(self) -> Choices:
-        return [(name, "frame") for name in bench.frames(self.state.world)]
+        return [(name, "frame") for name in bench.frames(self.state.world, self.state.perspective)]

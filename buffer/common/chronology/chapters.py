@@ -117,9 +117,9 @@ class Chapters:
                 return Label(place_of(path), text)
             except BadArgument as error:
                 raise BadArgument(f"{brief(given)} has no place in the telling: {error}") from None
-        known = list(self.labels.values())[:3] or ["1.10", "Prologue", "Book 2, Chapter 3"]
-        raise BadArgument(
-            f"{brief(given)} is not a number or a chapter; write one such as {'; '.join(known)}"
+        raise BadArgument(  # the world's own labels could be spoilers
+            f"{brief(given)} is not a number or a chapter; "
+            "write one such as 1.10; Prologue; Book 2, Chapter 3"
         )
 
     def limit(self, given: object) -> Time:

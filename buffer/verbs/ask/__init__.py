@@ -8,8 +8,8 @@ from typing import Any
 
 from ...errors import QueryError
 from ...text import printable
-from ...world.access import Readable, locked, view_of
-from ...world.perspective import Perspective
+from ...world.access import Readable, limited, locked, view_of
+from ...world.perspective import TELLING_AXES, TIME_AXES, Perspective
 from ...world.reasoner import View
 from ..why.citing import Citer
 from . import beliefs, company, deeds, lists, lives, minds, places, reasons, speeches, things
@@ -29,6 +29,11 @@ def _answerer(form: str, modules: tuple[Any, ...]) -> Callable[..., Answer]:
     own = (getattr(module, form, None) for module in modules)
     found: Callable[..., Answer] = next(each for each in own if callable(each))
     return found
+
+
+def _view_for(world: Readable, question: Question, perspective: Perspective) -> View:
+    axes = TELLING_AXES if question.form == "goals" else TIME_AXES
+    return view_of(limited(world, perspective, axes), perspective)
 
 
 def _answered(view: View, question: Question, modules: tuple[Any, ...]) -> Answer:
@@ -58,7 +63,7 @@ def answer_question(world: Readable, question: Question, perspective: Perspectiv
     """One that is in an exact form already."""
     with locked(world):
         try:
-            return _answered(view_of(world, perspective), question, _EXACT)
+            return _answered(_view_for(world, question, perspective), question, _EXACT)
         except Unnamed as unnamed:
             return unnamed.answer
         except Unfit:
@@ -84,10 +89,10 @@ def answer_text(
     faults: list[QueryError] = []
     misses: list[Answer] = []
     with locked(world):
-        view = view_of(world, perspective)
+        view = view_of(limited(world, perspective), perspective)
         for question, modules in _attempts(text, faults):
             try:
-                return _answered(view, question, modules)
+                return _answered(_view_for(world, question, perspective), question, modules)
             except Unnamed as unnamed:
                 if unnamed.answer.candidates or unnamed.answer.status != "underdetermined":
                     return unnamed.answer

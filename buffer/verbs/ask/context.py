@@ -16,7 +16,7 @@ from ...errors import BadArgument, QueryError
 from ...text import printable
 from ...world import standard
 from ...world.models import Fact, State
-from ...world.perspective import OPEN, Confinement, with_keywords
+from ...world.perspective import with_keywords
 from ...world.reasoner import View
 from ..reads.reference import read_reference
 from ..reads.state import read_state
@@ -66,8 +66,8 @@ class Context(Phrasing):
     """
 
     def __init__(self, view: View, question: Question) -> None:
-        if view.confinement is OPEN and view.axes.frame != CANON:
-            view = view.at(Confinement(view.axes.frame))
+        if view.confinement.is_open and view.axes.frame != CANON:
+            view = view.at(view.confinement._replace(frame=view.axes.frame))
         self.called = self.view = self.home = view
         self.question, self.is_past, endings = question.text, question.is_past, question.endings
         self.window: Window | None = None
@@ -217,7 +217,7 @@ class Context(Phrasing):
         text = f"Nothing is recorded of what {' thinks '.join(map(self.say, minds))} believes."
         others = (
             sorted({who for who, _ in self.home.call("observer")} - {*minds})
-            if (self.home.confinement is OPEN)
+            if self.home.confinement.is_open
             else []
         )
         hint = f" There are beliefs of {self.listed(others[:8])}." if others else ""

@@ -7,8 +7,8 @@ from typing import Unpack
 from ...engine.proofs.models import Proof, WhyNot
 from ...errors import BadArgument
 from ...text import brief
-from ...world.access import Readable, locked, reasoner_of, view_of
-from ...world.perspective import Perspective
+from ...world.access import Readable, limited, locked, reasoner_of, view_of
+from ...world.perspective import TELLING_AXES, Perspective
 from ...world.reasoner import View
 from .folding import WorldProver
 from .misses import WorldFailures
@@ -51,6 +51,6 @@ def why_not(
 def _budgeted(
     world: Readable, given: Perspective, rows: float | None, seconds: float | None
 ) -> View:
-    view = view_of(world, given)
+    view = view_of(limited(world, given, TELLING_AXES), given)
     view.session.start(reasoner_of(world).budget.adjusted(rows, seconds))
     return view

@@ -8,7 +8,6 @@ from ...common.results import show
 from ...intake.places import Places
 from ...world import standard
 from ...world.models import Fact
-from ...world.perspective import OPEN
 from ...world.reasoner import View
 from .wording import Wording
 
@@ -19,7 +18,7 @@ class Citer:
 
     @cached_property
     def _places(self) -> dict[int, str]:
-        if self.view.confinement is not OPEN:  # a file's name or length could be a secret
+        if not self.view.confinement.is_open:  # a file's name or length could be a secret
             return {}
         return Places(self.view.reasoner.log).of_rows()
 

@@ -32,7 +32,7 @@ _IMPLICIT_MERGES = frozenset(LIBRARY + name for name in ("rep", "represents", "t
 
 class WorldProver(Prover):
     def __init__(self, view: View, goal: str | Query, *, expand: bool = False) -> None:
-        if expand and view.confinement is not OPEN:
+        if expand and not view.confinement.is_open:
             raise QueryError(
                 "This read is confined, and the standard library's steps look at rows beyond its "
                 "limits. Leave out expand=True, or ask the world itself."
@@ -71,7 +71,7 @@ class WorldProver(Prover):
             for found in self.walker.solutions(before, binding):
                 with suppress(QueryError):
                     for fate, seq, _ in self.companion("missed_", atom_of(last, found), 3) or ():
-                        is_shown = fate not in UNCONFINED or self.view.confinement is OPEN
+                        is_shown = fate not in UNCONFINED or self.view.confinement.is_open
                         if is_shown and self.wording.may_cite(seq):
                             return SAID_IN_VAIN
         return super().absence(negation, binding)
@@ -108,7 +108,7 @@ class WorldProver(Prover):
         seqs = _rested_on(grounds)
         predicate = self.walker.predicate(atom.name)
         # Which of its rules was used may turn on rows that a confined read cannot see.
-        by_rule = self.view.confinement is OPEN and predicate.external is None
+        by_rule = self.view.confinement.is_open and predicate.external is None
         proof = Proof.of(
             "standard",
             self.speller.atom(atom),
@@ -117,7 +117,7 @@ class WorldProver(Prover):
             facts=map(self.view.fact, dict.fromkeys(seqs)),
         )
         concluded = [seq for seq in dict.fromkeys(seqs) if seq < 0]
-        if concluded and self.view.confinement is OPEN:  # a reader may not see what they rest on
+        if concluded and self.view.confinement.is_open:  # a reader may not see what they rest on
             self.first.with_children(proof, self.first.conclusions(concluded))
         return self.with_children(proof, map(self.proof, users))
 

@@ -22,7 +22,6 @@ from ...engine.proofs.walk import Atom
 from ...engine.rulebook import LIBRARY
 from ...errors import FunctionError, QueryError
 from ...log.record import VALID_FROM
-from ...world.perspective import OPEN
 from .folding import SAID_IN_VAIN, UNCONFINED, WorldProver
 
 _MOST_OF_A_KIND = 3
@@ -86,7 +85,7 @@ class WorldFailures(Failures):
         }
         for seq in sorted(rows, key=lambda seq: (view.records[seq][VALID_FROM], seq), reverse=True):
             fate, by = rows[seq]
-            if not wording.may_cite(seq) or (fate in UNCONFINED and view.confinement is not OPEN):
+            if not wording.may_cite(seq) or (fate in UNCONFINED and not view.confinement.is_open):
                 continue
             facts = [view.fact(seq), *([view.fact(by)] if by and wording.may_cite(by) else [])]
             if fate == "other_context":
