@@ -180,9 +180,7 @@ def of_a_confined_server(world, rng, limit):
 def of_an_open_server(world, rng, limit):
     service = Service(world)
     for name, arguments in [("check", {}), ("ask", {"question": "?- 1 = 1.", "frame": "knows:v"})]:
-        given = arguments | {k: v for k, v in limit.items() if k != "asserted_as_of"}
-        if "asserted_as_of" not in limit:
-            yield (name, given), partial(service.call, name, given)
+        yield (name, arguments), partial(service.call, name, arguments | limit)
 
 
 def of_the_prompt(world, rng, limit):
@@ -201,8 +199,10 @@ OUTPUTS = [of_the_world, of_a_reader, of_a_confined_server, of_an_open_server, o
 CONFINED_OUTPUTS = [of_a_reader, of_a_confined_server]
 
 
-def all_said(world, rng, limit, outputs=OUTPUTS):
-    """(what was asked, what was said) pairs."""
+def differences(twins, seed, outputs):
+    """What was asked, and what each world said to it, wherever the two differ."""
     for output in outputs:
-        for asked, call in output(world, rng, limit):
-            yield (output.__name__, *asked), _said(call)
+        plain, full = (output(world, random.Random(seed), twins.limit) for world in twins[:2])
+        for (asked, one), (_, other) in zip(plain, full, strict=True):
+            if asked[0] not in twins.unchecked and (said := _said(one)) != (also := _said(other)):
+                yield (output.__name__, *asked), said, also

@@ -28,6 +28,7 @@ class Twins(NamedTuple):
     plain: World
     full: World
     limit: dict
+    unchecked: tuple = ()  # verbs and tools that may tell them apart
 
 
 def _statement(rng, is_late):
@@ -129,6 +130,13 @@ def witnessed_facts(rng, axis, folder):
     return facts(rng, axis, folder, ".use witnessing.")
 
 
+# A name is a timeless row, so no story time hides it from those who ask for the rows themselves.
+_READS_OF_ROWS = (
+    "facts", "state", "history", "confidence", "salience", "neighborhood", "query", "why",
+    "why_not", "to_pydatalog", "instruments",
+)  # fmt: skip
+
+
 def _scene(rng, number, is_late):
     pick, cast = rng.choice, ["Ada", "Bo", "Cy"] + ["Lord Vexmoor", "Adah"] * is_late
     present = rng.sample(cast, rng.randint(1, 3))
@@ -160,7 +168,7 @@ def scene_list(rng, axis, folder):
         read(worlds[1], scenes[: 2 * TOLD])
     read(worlds[1], scenes, sync=axis == "asserted_as_of")
     limit = {"as_of": "1920-06-04", "told_as_of": TOLD, "asserted_as_of": worlds[0].head}[axis]
-    return Twins(*worlds, {axis: limit})
+    return Twins(*worlds, {axis: limit}, _READS_OF_ROWS if axis == "as_of" else ())
 
 
 SOURCES = {"facts": facts, "witnessed facts": witnessed_facts, "scene list": scene_list}
