@@ -312,7 +312,9 @@ class View:
         return self.reasoner.rules.time_columns(self.saved_rules())
 
     def fact(self, seq: int) -> Fact:
-        return Fact.of(self.records[seq], self.reasoner.chronology, self.confinement.as_of)
+        # A concluded row stops because of later rows, so its end would give them away.
+        horizon = self.axes.as_of if seq < 0 else self.confinement.as_of
+        return Fact.of(self.records[seq], self.reasoner.chronology, horizon)
 
     def facts(self, seqs: Iterable[int]) -> list[Fact]:
         return list(map(self.fact, sorted(seqs)))

@@ -162,7 +162,7 @@ def test_expand_opens_the_library(world):
         ("state(Who, job, cook)", {}, "retracted", [19, 26]),
         ("state(person:ada, hat, on)", {}, "ended", [20, 27]),
         ("state(person:bo, hair, red)", {}, "ended", [25]),
-        ("state(person:ada, mood, sad)", {"told_as_of": 2}, "told_later", [18]),
+        ("state(person:ada, mood, sad) @(told_as_of=2)", {}, "told_later", [18]),
         ("state(obj:gem, color, C)", {}, "similar_attribute", [11]),
         ("state(obj:gem, hue, red)", {}, "similar_attribute", [11]),
         ("state(obj:gme, weight, W)", {}, "similar_id", [7]),
