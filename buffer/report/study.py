@@ -46,6 +46,7 @@ def _is_id(value: object) -> bool:
 class Study:
     def __init__(self, world: Writable, perspective: Mapping[str, Any]) -> None:
         self.world, perspective = limited(world, perspective), one_name_each(perspective)
+        self.whole_world = world  # for the instruments, which read its watches and limit themselves
         axes = view_of(self.world, perspective).axes
         self.asked = {name: value for name, value in perspective.items() if value is not None}
         self.frame = frame_name(axes.frame)

@@ -77,10 +77,10 @@ def test_every_public_read_is_in_a_table():
 
 def test_an_identity_that_is_told_later_makes_nobody_a_character():
     with open_world(ROOT / "examples/blue_carbuncle/facts.jsonl") as world:
-        whole, early = world.report(), world.report(told_as_of=3)
-    for name in ("Ryder", "Robinson"):
+        whole, early = str(world.entities()), world.report(told_as_of=3).lower()
+    for name in ("ryder", "robinson"):
         assert name in whole
-        assert name.lower() not in early.lower()
+        assert name not in early
 
 
 def test_a_page_names_no_later_source_and_no_later_mind():
@@ -91,7 +91,7 @@ def test_a_page_names_no_later_source_and_no_later_mind():
     )
     for name in ("vexmoor", "quill"):
         assert name in world.report().lower()
-        assert name not in world.report(as_of=2).lower()
+        assert name not in world.report(as_of=2, instruments=True).lower()
 
 
 def test_a_spy_can_be_named_once_they_come_out():

@@ -15,7 +15,7 @@ MAX_STEPS = 10_000  # fewer than `fabulog instruments` takes, since this is one 
 
 
 def build(study: Study) -> dict[str, Any] | None:
-    readings = instruments(study.world, max_steps=MAX_STEPS, **study.perspective)
+    readings = instruments(study.whole_world, max_steps=MAX_STEPS, **study.perspective)
     if not readings.facts:
         return None
     if any(view.bounded for view in readings.supply.views):
