@@ -244,10 +244,15 @@ def _seen(c: Context, thing: str, word: str, place: str, time: Any, id: str) -> 
     )
 
 
+def _sightings(c: Context, goal: str) -> list[Any]:
+    """By place, and then in the log's order: as text, a:10 would come before a:9."""
+    return sorted(c.solve(goal), key=lambda row: (row[0], c.fact_named(row[-1]).seq))
+
+
 def first_seen(c: Context, name: Words) -> Answer:
     """In the order of the telling, which a flashback does not change."""
     thing = c.thing(name)
-    found = c.solve(f"seen({literal(thing)}, Place, Time, Told, Id)")
+    found = _sightings(c, f"seen({literal(thing)}, Place, Time, Told, Id)")
     if not found:
         return Answer.of("unknown", f"{c.say(thing)} is never seen.")
     place, time, _, id = min(found, key=lambda row: (not is_real(row[2]), row[2], row[1]))
@@ -256,7 +261,7 @@ def first_seen(c: Context, name: Words) -> Answer:
 
 def last_seen(c: Context, name: Words) -> Answer:
     thing = c.thing(name)
-    found = c.solve(f"last_seen({literal(thing)}, Place, Time, Id)")
+    found = _sightings(c, f"last_seen({literal(thing)}, Place, Time, Id)")
     return (
         _seen(c, thing, "last", *found[0])
         if found
