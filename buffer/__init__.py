@@ -96,6 +96,7 @@ _HOMES = {
     "UnknownRelation": "errors",
     "Unlicensed": "prose.results",
     "Verdict": "council.verdicts",
+    "Verification": "verbs.dumps.verify",
     "Violation": "analysis.continuity",
     "Vote": "council.ballots",
     "Watch": "world.watching",
@@ -176,6 +177,7 @@ if TYPE_CHECKING:
     from .prose.results import Unlicensed as Unlicensed
     from .report import Report as Report
     from .verbs.ask.answer import Answer as Answer
+    from .verbs.dumps.verify import Verification as Verification
     from .verbs.reads.binding import Binding as Binding
     from .verbs.reads.history import Interval as Interval
     from .verbs.reads.knowledge import Gap as Gap

@@ -31,6 +31,7 @@ from .report import report
 from .text import brief
 from .verbs.arguments import one_or_several
 from .verbs.dumps.dump import dump, restore
+from .verbs.dumps.verify import verify
 from .verbs.reads.binding import to_pydatalog
 from .verbs.reads.knowledge import frame_diff
 from .verbs.reads.listing import entities, facts
@@ -161,6 +162,7 @@ class World:
     poll = poll
     dump = dump
     restore = restore
+    verify = verify
 
     # Analysis
     check = check

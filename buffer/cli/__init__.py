@@ -19,6 +19,7 @@ COMMANDS = {
     "refusals": "refusals",
     "export": "export",
     "erase": "erase",
+    "verify": "verify",
     "ask": "ask",
     "report": "report",
     "repl": "repl",

@@ -7,9 +7,9 @@ object, `more`, which is decoded once for all the rows that have it.
 from __future__ import annotations
 
 import json
-import marshal
 from collections.abc import Iterable
 from functools import lru_cache
+from marshal import dumps
 from typing import Any
 from zlib import crc32
 
@@ -51,19 +51,24 @@ _HALF = 2**31  # SQLite keeps a signed 32-bit number in four bytes
 
 def checksum(fields: tuple[Any, ...]) -> int:
     """The checksum of a row of any table, from its other columns as SQLite gives them back."""
-    return crc32(marshal.dumps(fields, _MARSHAL_VERSION)) - _HALF
+    return crc32(dumps(fields, _MARSHAL_VERSION)) - _HALF
 
 
 def _plain(field: Any) -> Any:
     """SQLite gives back the base type of an enum, a boolean or a NumPy float."""
     if isinstance(field, str):
         return str.__str__(field)
-    return int(field) if isinstance(field, int) else field if field is None else float(field)
+    return (
+        float(field)
+        if isinstance(field, float)
+        else int(field)
+        if isinstance(field, int)
+        else field
+    )
 
 
-def with_checksum(*fields: Any) -> tuple[Any, ...]:
-    if not _PLAIN.issuperset(map(type, fields)):
-        fields = tuple(map(_plain, fields))
+def with_checksum(*given: Any) -> tuple[Any, ...]:
+    fields = tuple(map(_plain, given))
     return *fields, checksum(fields)
 
 
@@ -109,8 +114,8 @@ def _is_only_origin(details: Any) -> bool:
 
 def encode(records: Iterable[Record]) -> list[tuple[Any, ...]]:
     """Rows in the order of COLUMNS."""
-    return [
-        with_checksum(
+    rows = (
+        (
             seq, op, value if not exact or is_native(value) else "", start,
             recorded_at + 0.0,  # as a REAL column gives it back: a float, and never -0.0
             (_pack if exact or (details and not _is_only_origin(details)) else _pack_common)(
@@ -122,7 +127,8 @@ def encode(records: Iterable[Record]) -> list[tuple[Any, ...]]:
             seq, op, entity, attribute, value, kind, frame, start, end, told_at, status, source,
             confidence, cause, recorded_at, target, exact, details,
         ) in records
-    ]  # fmt: skip
+    )  # fmt: skip
+    return [row + (checksum(row),) if is_plausible(row) else with_checksum(*row) for row in rows]  # noqa: RUF005
 
 
 def decode(
@@ -134,11 +140,15 @@ def decode(
     """
     records = []
     for row in rows:
-        fields = row[:-1] + key
-        seq, op, value, start, recorded_at, more, entity, attribute, frame = fields
+        if key:
+            seq, op, value, start, recorded_at, more, stored = row
+            entity, attribute, frame = key
+        else:
+            seq, op, value, start, recorded_at, more, entity, attribute, frame, stored = row
+        fields = seq, op, value, start, recorded_at, more, entity, attribute, frame
         try:
             if has_checksums:
-                if checksum(fields) != row[-1]:
+                if crc32(dumps(fields, _MARSHAL_VERSION)) - _HALF != stored:  # `checksum`, inline
                     raise ValueError(CHANGED)
             elif not is_plausible(fields):
                 raise ValueError("a field is missing or of the wrong type")

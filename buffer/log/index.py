@@ -29,6 +29,7 @@ from .record import (
     is_native,
 )
 from .schema import POINTS, UNUSUAL
+from .verification import check_before_reading
 
 SMALL = 2_000  # an attribute with no more rows than this is read whole
 _MOST_ENDS = 50_000
@@ -48,6 +49,18 @@ def _points(value: Value) -> bool:
 
 
 class Index(Cache):
+    _is_checked = False
+
+    def check_file(self) -> None:
+        if not self._is_checked:
+            check_before_reading(self.log)
+            self._is_checked = True
+
+    def refresh(self) -> bool:
+        if not self._is_checked:  # spares every read a call
+            self.check_file()
+        return super().refresh()
+
     def _asserted(self, condition: str, *parameters: Any) -> list[int]:
         return [row[SEQ] for row in self._load(condition, *parameters) if row[OP] == ASSERT]
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..common.chronology import chronology_of
 from .codec import CHANGED, checksum
+from .schema import LAST_ROW
 
 _NUMBER = (int, float)
 _SETTING_TYPES = {"world_id": (str,), "mode": (str,), "zone": (str,), "cursor": _NUMBER}
@@ -32,6 +33,8 @@ def check_settings(settings: Mapping[str, Any]) -> None:
         raise ValueError("the setting mode is neither fiction nor tracking")
     if type(settings.get("undated_until", 0)) is not int:
         raise ValueError("the setting undated_until is no row's number")
+    if LAST_ROW in settings:
+        raise ValueError(f"the setting {LAST_ROW} is the file's own")
     chronology_of(settings)
 
 

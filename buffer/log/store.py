@@ -36,6 +36,8 @@ class Batch(NamedTuple):
 
 
 class Log:
+    is_draft = False
+
     def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
         self.lock = threading.RLock()
         self.path = path
@@ -315,6 +317,8 @@ class Log:
 
 class _Draft(Log):
     """Temporary tables lie over a file's, so that forking a large world copies nothing."""
+
+    is_draft = True
 
     def __init__(self, base: Log) -> None:
         assert base.path is not None

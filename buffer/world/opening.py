@@ -42,6 +42,7 @@ def opened(
 
 def forked(ours: Reasoner) -> Reasoner:
     with ours.lock:
+        ours.index.check_file()
         theirs = Reasoner(ours.log.fork(), ours.rules.plain, ours.clock, ours.budget)
         theirs.forked_at = theirs.log.head()
         ours.forks.add(theirs)

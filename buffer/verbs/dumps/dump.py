@@ -14,6 +14,7 @@ from ...common.values import from_json, to_json
 from ...errors import BadArgument, StorageError
 from ...intake.files import Entry
 from ...log.erasing import last_erasure
+from ...log.verification import check_end
 from ...world.access import Writable, locked, reasoner_of, writing
 from ...world.gate import Write
 from ...world.models import Receipt
@@ -37,6 +38,7 @@ def dump(world: Writable) -> Iterator[str]:
     """The world as it is now, a line of JSON at a time: `file.writelines(world.dump())`."""
     log = reasoner_of(world).log
     with locked(world), log.snapshot():
+        check_end(log)
         head, settings, batches = log.head(), log.settings(), log.batches()
         erasure = last_erasure(log)
 
