@@ -18,7 +18,7 @@ _PAGE = 5000
 _LAYOUT = """
     SELECT 'index ' || name, sql FROM sqlite_master WHERE type = 'index' UNION ALL
     SELECT 'column ' || t.name || '.' || c.name, c.cid || c.type || c.pk
-    FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"""
+    FROM sqlite_master t, pragma_table_info(t.name, 'main') c WHERE t.type = 'table'"""
 Check = Callable[[Log], Iterator[str]]
 
 
