@@ -134,17 +134,20 @@ def encode(records: Iterable[Record]) -> list[tuple[Any, ...]]:
 def decode(
     rows: Iterable[tuple[Any, ...]], key: tuple[str, ...] = (), has_checksums: bool = True
 ) -> list[Record]:
-    """Records from COLUMNS, or from KEY_FIELDS and the checksum, given the rest as `key`.
+    """Records from COLUMNS, less any that end FIELDS and are given as `key`.
 
     Raises ValueError for a row that is damaged.
     """
     records = []
     for row in rows:
-        if key:
+        if not key:
+            seq, op, value, start, recorded_at, more, entity, attribute, frame, stored = row
+        elif len(key) == 2:
+            seq, op, value, start, recorded_at, more, entity, stored = row
+            attribute, frame = key
+        else:
             seq, op, value, start, recorded_at, more, stored = row
             entity, attribute, frame = key
-        else:
-            seq, op, value, start, recorded_at, more, entity, attribute, frame, stored = row
         fields = seq, op, value, start, recorded_at, more, entity, attribute, frame
         try:
             if has_checksums:

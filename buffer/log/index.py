@@ -64,6 +64,13 @@ class Index(Cache):
     def _asserted(self, condition: str, *parameters: Any) -> list[int]:
         return [row[SEQ] for row in self._load(condition, *parameters) if row[OP] == ASSERT]
 
+    def _load_attribute(self, frame: str, attribute: str) -> list[Record]:
+        if type(frame) is not str:
+            return self._load("attribute = ? AND frame = ?", attribute, frame)
+        rows = self.log.select_attribute(attribute, frame, self.head)
+        self.adopt(rows)
+        return rows
+
     def record(self, seq: int) -> Record | None:
         """Any row, by its place in the log. Its retractions are loaded with it."""
         if seq not in self.records and 0 < seq <= self.head:
@@ -203,7 +210,7 @@ class Index(Cache):
         if found is None:
             if type(attribute) is not str:
                 return ()
-            rows = self._load("attribute = ? AND frame = ?", attribute, frame)
+            rows = self._load_attribute(frame, attribute)
             found = self._file_column(frame, attribute, rows)
         return found
 
@@ -295,8 +302,7 @@ class Index(Cache):
     def subject(self, frame: str) -> Collection[str]:
         """Every entity with a row in the frame. This reads the whole frame."""
         if frame not in self._whole_frames:
-            condition = "attribute = ? AND frame = ?"
-            columns = {a: self._load(condition, a, frame) for a in self.attribute_in(frame)}
+            columns = {a: self._load_attribute(frame, a) for a in self.attribute_in(frame)}
             self._file_whole(frame, list(chain.from_iterable(columns.values())))
             for name, rows in columns.items():
                 self._columns[frame, name] = [row[SEQ] for row in rows if row[OP] == ASSERT]

@@ -7,6 +7,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,7 +24,10 @@ from .schema import FORMAT_VERSION, LAST_ROW, TABLES, UNSCRUBBED
 # A setting. Rows up to this one were written before the world's first date, so a 0 is no time.
 UNDATED_UNTIL = "undated_until"
 _PAGE = 5000
-_OF_KEY = "entity = ? AND attribute = ? AND frame = ? AND +seq <= ?"
+_OF_ATTRIBUTE = "attribute = ? AND frame = ? AND +seq <= ?"
+_OF_KEY = f"entity = ? AND {_OF_ATTRIBUTE}"
+_ROW_MARKS = f"({', '.join('?' for _ in COLUMNS.split(','))})"
+_ROWS_PER_INSERT = 50  # SQLite opens every index anew for each statement
 T = TypeVar("T")
 
 
@@ -166,6 +170,10 @@ class Log:
         found = self.run(self._select_key, (entity, attribute, frame, until))
         return self._decoded(found, (entity, attribute, frame)) if found else found
 
+    def select_attribute(self, attribute: str, frame: str, until: int) -> list[Record]:
+        sql = f"SELECT {KEY_FIELDS}, entity, {self.checksum_column} FROM rows WHERE {_OF_ATTRIBUTE}"
+        return self._decoded(self.run(sql, (attribute, frame, until)), (attribute, frame))
+
     def _decoded(self, found: list[Any], key: tuple[str, ...] = ()) -> list[Record]:
         rows = self._checked(decode, found, key, self.has_checksums)
         return [as_read(row, self.undated_until) for row in rows] if self.undated_until else rows
@@ -289,9 +297,14 @@ class Log:
             return False
 
     def append(self, rows: Sequence[Record]) -> None:
-        stored, marks = encode(rows), ", ".join("?" for _ in COLUMNS.split(","))
+        stored = encode(rows)
         try:
-            self._cursor.executemany(f"INSERT INTO {self._rows} VALUES ({marks})", stored)
+            for start in range(0, len(stored), _ROWS_PER_INSERT):
+                some = stored[start : start + _ROWS_PER_INSERT]
+                # OR FAIL spares a journal for the statement; the transaction undoes a failure.
+                marks = ", ".join([_ROW_MARKS] * len(some))
+                sql = f"INSERT OR FAIL INTO {self._rows} VALUES {marks}"
+                self._cursor.execute(sql, list(chain.from_iterable(some)))
         except sqlite3.Error as error:
             raise self._failure(error) from error
         if stored:
