@@ -106,6 +106,11 @@ def test_a_spy_can_be_named_once_they_come_out():
     assert ada.refer("vexmor", as_of=5).suggestions == ["person:vexmoor"]
 
 
+def test_a_question_is_not_bent_towards_a_later_attribute():
+    world = world_of(at(1, "person:cy same_as person:bo"), at(9, "person:bo mood grim"))
+    assert "moods" in world.ask("what is bo's moods", as_of=2).text
+
+
 def test_a_question_may_still_name_a_later_time():
     world = world_of(at(1, "obj:gem in place:hall"), at(9, "obj:gem in place:yard"))
     assert world.ask("where is the gem at 9", as_of=2).values == ["place:yard"]

@@ -307,12 +307,8 @@ class Context(Phrasing):
 
     def attribute_of(self, thing: str, words: str) -> str | None:
         """The thing's own attribute that these words mean: "eye color" finds `eye_colour`."""
-        keys = sorted(self.view.call("ever_keyed", thing))
-        keys = [
-            key
-            for key in keys
-            if self.view.call("turning", thing, key) and not key.endswith(("_by", "_of"))
-        ]
+        keys = sorted(self.view.call("keyed_so_far", thing))
+        keys = [key for key in keys if not key.endswith(("_by", "_of"))]
         alike = [key for key in keys if says(key, words)]
         loose = [
             k
