@@ -66,8 +66,7 @@ def scrub(log: Log, wait_seconds: float) -> str:
     deadline = time.monotonic() + wait_seconds
     try:
         log.run("VACUUM")  # `secure_delete` would miss copies that earlier page splits left behind
-        # Unlike a passive checkpoint, this one holds the write lock, so it overlaps no commit.
-        while log.run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+        while not _empty_wal(log):
             if time.monotonic() >= deadline:
                 return "another program is in the middle of reading it"
         with log.transaction():
@@ -75,6 +74,20 @@ def scrub(log: Log, wait_seconds: float) -> str:
     except StorageError as error:
         return str(error).rstrip(".")
     return ""
+
+
+def _empty_wal(log: Log) -> bool:
+    """Return whether it could be done now.
+
+    This checkpoint goes ahead without the write lock if its wait runs out, and may then overlap
+    a commit. So it waits far longer than other statements do.
+    """
+    usual = log.run("PRAGMA busy_timeout")[0][0]
+    log.run("PRAGMA busy_timeout = 1000")
+    try:
+        return not log.run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+    finally:
+        log.run(f"PRAGMA busy_timeout = {usual:d}")
 
 
 def finish_scrub(log: Log) -> None:
