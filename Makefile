@@ -37,7 +37,7 @@ lint: $(VENV)/has-lint-tools
 	$(BIN)/lint-imports
 
 docs: $(VENV)/has-fabulog
-	$(BIN)/python -m fabulog.workbench.reference > docs/reference/predicates.md.part
+	$(BIN)/python -m fabulog.authoring.reference > docs/reference/predicates.md.part
 	mv docs/reference/predicates.md.part docs/reference/predicates.md
 
 clean:

@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 
 from fabulog import World
 from fabulog.formats import open_world
-from fabulog.prose.quotes import telling_words
-from fabulog.prose.registry import name_part
+from fabulog.sources.books.quotes import telling_words
+from fabulog.sources.books.registry import name_part
 
 GOLD = Path(__file__).parent.parent / "examples" / "blue_carbuncle" / "facts.jsonl"
 CONTAINMENT = {"in", "within", "held_by", "worn_by", "carried_by"}

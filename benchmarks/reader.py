@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 
 from fabulog import World
-from fabulog.prose.manuscript.layout import paragraphs
-from fabulog.prose.manuscript.parsing import PIPELINE, load
+from fabulog.sources.books.reader.layout import paragraphs
+from fabulog.sources.books.reader.parsing import PIPELINE, load
 
 EYES = [
     ("{0} raised a pair of green eyes.", "{0}'s eyes, brown and steady, never moved."),

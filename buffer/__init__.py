@@ -9,48 +9,48 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "Aggregate": "verbs.reads.numbers",
-    "Answer": "verbs.ask.answer",
-    "Audit": "prose.results",
+    "Answer": "ask.answer",
+    "Audit": "sources.books.results",
     "BadAnswer": "errors",
     "BadArgument": "errors",
     "BadFile": "errors",
     "BadGoal": "errors",
-    "Ballot": "council.ballots",
-    "Beat": "analysis.measures",
+    "Ballot": "agents.council.ballots",
+    "Beat": "verbs.measures",
     "Binding": "verbs.reads.binding",
-    "BlindSpot": "council.briefs",
-    "Brief": "council.briefs",
-    "Briefing": "council.ballots",
+    "BlindSpot": "agents.council.briefs",
+    "Brief": "agents.council.briefs",
+    "Briefing": "agents.council.ballots",
     "BudgetExceeded": "errors",
     "Change": "world.watching",
-    "ClaimReceipt": "claims.recording",
-    "Company": "analysis.measures",
+    "ClaimReceipt": "agents.claims.recording",
+    "Company": "verbs.measures",
     "Confidence": "verbs.reads.scores",
     "Contents": "verbs.reads.space",
     "ClusterError": "corpus.cluster",
     "Corpus": "corpus.corpus",
     "CorpusRows": "corpus.results",
     "Failure": "corpus.tasks",
-    "Decision": "policy.audit",
+    "Decision": "agents.policy.audit",
     "Diagnostic": "errors",
-    "Dissent": "council.verdicts",
+    "Dissent": "agents.council.verdicts",
     "Event": "verbs.reads.timeline",
     "Erasure": "verbs.writes.erasure",
-    "Evidence": "claims.evidence",
-    "EvidenceId": "claims.evidence",
+    "Evidence": "agents.claims.evidence",
+    "EvidenceId": "agents.claims.evidence",
     "FabulogError": "errors",
     "Fact": "world.models",
-    "Findings": "analysis.continuity",
+    "Findings": "verbs.continuity",
     "FunctionError": "errors",
     "Gap": "verbs.reads.knowledge",
-    "Hint": "analysis.continuity",
-    "Hit": "claims.evidence",
-    "Ingested": "prose.results",
+    "Hint": "verbs.continuity",
+    "Hit": "agents.claims.evidence",
+    "Ingested": "sources.books.results",
     "Interval": "verbs.reads.history",
-    "IronyPoint": "analysis.measures",
+    "IronyPoint": "verbs.measures",
     "Item": "world.items",
     "KeyConflict": "errors",
-    "Lesson": "council.briefs",
+    "Lesson": "agents.council.briefs",
     "Location": "verbs.reads.space",
     "MissingExtra": "common.extras",
     "Model": "engine.program",
@@ -58,47 +58,47 @@ _HOMES = {
     "NearMiss": "engine.proofs.models",
     "Neighbor": "verbs.reads.neighborhood",
     "Neighborhood": "verbs.reads.neighborhood",
-    "Outcome": "council.grading",
-    "Policy": "policy.in_force",
-    "Primer": "claims.verbs",
+    "Outcome": "agents.council.grading",
+    "Policy": "agents.policy.in_force",
+    "Primer": "agents.claims.verbs",
     "Problem": "errors",
     "Program": "engine.program",
-    "Progress": "prose.results",
+    "Progress": "sources.books.results",
     "Proof": "engine.proofs.models",
     "QueryError": "errors",
     "QuotaExceeded": "errors",
     "Reader": "api",
-    "Readings": "instruments.models",
-    "Recalled": "council.recall",
+    "Readings": "agents.instruments.models",
+    "Recalled": "agents.council.recall",
     "Receipt": "world.models",
-    "Refusal": "prose.results",
-    "Refused": "policy.audit",
+    "Refusal": "sources.books.results",
+    "Refused": "agents.policy.audit",
     "Rejected": "errors",
     "Relation": "engine.program",
-    "RepeatedError": "council.briefs",
-    "Report": "report",
-    "Reputation": "council.grading",
+    "RepeatedError": "agents.council.briefs",
+    "Report": "show.report",
+    "Reputation": "agents.council.grading",
     "Resolution": "verbs.reads.reference",
     "Resolved": "verbs.writes.resolver",
-    "Review": "council.grading",
-    "Round": "council.verdicts",
+    "Review": "agents.council.grading",
+    "Round": "agents.council.verdicts",
     "Route": "verbs.reads.space",
     "Rows": "common.rows",
     "RuleError": "errors",
-    "Ruling": "policy.evaluation",
-    "Secret": "analysis.measures",
+    "Ruling": "agents.policy.evaluation",
+    "Secret": "verbs.measures",
     "Snapshot": "verbs.reads.snapshot",
-    "StandingVerdict": "council.briefs",
+    "StandingVerdict": "agents.council.briefs",
     "State": "world.models",
     "StorageError": "errors",
-    "Support": "council.verdicts",
+    "Support": "agents.council.verdicts",
     "Truth": "verbs.reads.truth",
     "UnknownRelation": "errors",
-    "Unlicensed": "prose.results",
-    "Verdict": "council.verdicts",
-    "Verification": "verbs.dumps.verify",
-    "Violation": "analysis.continuity",
-    "Vote": "council.ballots",
+    "Unlicensed": "sources.books.results",
+    "Verdict": "agents.council.verdicts",
+    "Verification": "verbs.verify",
+    "Violation": "verbs.continuity",
+    "Vote": "agents.council.ballots",
     "Watch": "world.watching",
     "WhyNot": "engine.proofs.models",
     "World": "api",
@@ -106,42 +106,41 @@ _HOMES = {
 
 TYPE_CHECKING = False  # type checkers take it as true; importing `typing` would slow every start
 if TYPE_CHECKING:
-    from .analysis.continuity import Findings as Findings
-    from .analysis.continuity import Hint as Hint
-    from .analysis.continuity import Violation as Violation
-    from .analysis.measures import Beat as Beat
-    from .analysis.measures import Company as Company
-    from .analysis.measures import IronyPoint as IronyPoint
-    from .analysis.measures import Secret as Secret
+    from .agents.claims.evidence import Evidence as Evidence
+    from .agents.claims.evidence import EvidenceId as EvidenceId
+    from .agents.claims.evidence import Hit as Hit
+    from .agents.claims.recording import ClaimReceipt as ClaimReceipt
+    from .agents.claims.verbs import Primer as Primer
+    from .agents.council.ballots import Ballot as Ballot
+    from .agents.council.ballots import Briefing as Briefing
+    from .agents.council.ballots import Vote as Vote
+    from .agents.council.briefs import BlindSpot as BlindSpot
+    from .agents.council.briefs import Brief as Brief
+    from .agents.council.briefs import Lesson as Lesson
+    from .agents.council.briefs import RepeatedError as RepeatedError
+    from .agents.council.briefs import StandingVerdict as StandingVerdict
+    from .agents.council.grading import Outcome as Outcome
+    from .agents.council.grading import Reputation as Reputation
+    from .agents.council.grading import Review as Review
+    from .agents.council.recall import Recalled as Recalled
+    from .agents.council.verdicts import Dissent as Dissent
+    from .agents.council.verdicts import Round as Round
+    from .agents.council.verdicts import Support as Support
+    from .agents.council.verdicts import Verdict as Verdict
+    from .agents.instruments.models import Readings as Readings
+    from .agents.policy.audit import Decision as Decision
+    from .agents.policy.audit import Refused as Refused
+    from .agents.policy.evaluation import Ruling as Ruling
+    from .agents.policy.in_force import Policy as Policy
     from .api import Reader as Reader
     from .api import World as World
-    from .claims.evidence import Evidence as Evidence
-    from .claims.evidence import EvidenceId as EvidenceId
-    from .claims.evidence import Hit as Hit
-    from .claims.recording import ClaimReceipt as ClaimReceipt
-    from .claims.verbs import Primer as Primer
+    from .ask.answer import Answer as Answer
     from .common.extras import MissingExtra as MissingExtra
     from .common.rows import Rows as Rows
     from .corpus.cluster import ClusterError as ClusterError
     from .corpus.corpus import Corpus as Corpus
     from .corpus.results import CorpusRows as CorpusRows
     from .corpus.tasks import Failure as Failure
-    from .council.ballots import Ballot as Ballot
-    from .council.ballots import Briefing as Briefing
-    from .council.ballots import Vote as Vote
-    from .council.briefs import BlindSpot as BlindSpot
-    from .council.briefs import Brief as Brief
-    from .council.briefs import Lesson as Lesson
-    from .council.briefs import RepeatedError as RepeatedError
-    from .council.briefs import StandingVerdict as StandingVerdict
-    from .council.grading import Outcome as Outcome
-    from .council.grading import Reputation as Reputation
-    from .council.grading import Review as Review
-    from .council.recall import Recalled as Recalled
-    from .council.verdicts import Dissent as Dissent
-    from .council.verdicts import Round as Round
-    from .council.verdicts import Support as Support
-    from .council.verdicts import Verdict as Verdict
     from .engine.program import Model as Model
     from .engine.program import Program as Program
     from .engine.program import Relation as Relation
@@ -165,19 +164,19 @@ if TYPE_CHECKING:
     from .errors import RuleError as RuleError
     from .errors import StorageError as StorageError
     from .errors import UnknownRelation as UnknownRelation
-    from .instruments.models import Readings as Readings
-    from .policy.audit import Decision as Decision
-    from .policy.audit import Refused as Refused
-    from .policy.evaluation import Ruling as Ruling
-    from .policy.in_force import Policy as Policy
-    from .prose.results import Audit as Audit
-    from .prose.results import Ingested as Ingested
-    from .prose.results import Progress as Progress
-    from .prose.results import Refusal as Refusal
-    from .prose.results import Unlicensed as Unlicensed
-    from .report import Report as Report
-    from .verbs.ask.answer import Answer as Answer
-    from .verbs.dumps.verify import Verification as Verification
+    from .show.report import Report as Report
+    from .sources.books.results import Audit as Audit
+    from .sources.books.results import Ingested as Ingested
+    from .sources.books.results import Progress as Progress
+    from .sources.books.results import Refusal as Refusal
+    from .sources.books.results import Unlicensed as Unlicensed
+    from .verbs.continuity import Findings as Findings
+    from .verbs.continuity import Hint as Hint
+    from .verbs.continuity import Violation as Violation
+    from .verbs.measures import Beat as Beat
+    from .verbs.measures import Company as Company
+    from .verbs.measures import IronyPoint as IronyPoint
+    from .verbs.measures import Secret as Secret
     from .verbs.reads.binding import Binding as Binding
     from .verbs.reads.history import Interval as Interval
     from .verbs.reads.knowledge import Gap as Gap
@@ -192,6 +191,7 @@ if TYPE_CHECKING:
     from .verbs.reads.space import Route as Route
     from .verbs.reads.timeline import Event as Event
     from .verbs.reads.truth import Truth as Truth
+    from .verbs.verify import Verification as Verification
     from .verbs.writes.erasure import Erasure as Erasure
     from .verbs.writes.resolver import Resolved as Resolved
     from .world.items import Item as Item

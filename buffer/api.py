@@ -8,30 +8,30 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self, TypeAlias, Unpack
 
-from .analysis.continuity import check, mark_deliberate
-from .analysis.graphs import to_gexf, to_networkx
-from .analysis.measures import company, irony, secrets, telling_order
-from .claims.evidence import add_evidence, evidence, payload, search
-from .claims.verbs import claims, execute, lookup, needs_review, primer
+from .agents.claims.evidence import add_evidence, evidence, payload, search
+from .agents.claims.verbs import claims, execute, lookup, needs_review, primer
+from .agents.council import briefing
+from .agents.council.convening import convene, dissent
+from .agents.council.grading import due, outcomes, reputation, reputations
+from .agents.council.recall import recall
+from .agents.instruments.verbs import instruments
+from .agents.policy.guard import Guard
+from .agents.policy.verbs import decide, decisions, policies, pre_act, pre_validate, withdraw_policy
+from .ask.verbs import ask
 from .common.chronology.calendars import GREGORIAN, read_calendar
 from .common.times import AFTER_ALL, NEVER, Time, When, real
-from .council import briefing
-from .council.convening import convene, dissent
-from .council.grading import due, outcomes, reputation, reputations
-from .council.recall import recall
 from .engine.engines import DEFAULT
 from .engine.session import Budget
 from .errors import BadArgument
-from .instruments.verbs import instruments
-from .policy.guard import Guard
-from .policy.verbs import decide, decisions, policies, pre_act, pre_validate, withdraw_policy
-from .prose.results import Audit
-from .prose.verbs import ask, audit, ingest, refusals
-from .report import report
+from .show.graphs import to_gexf, to_networkx
+from .show.report import report
+from .sources.books.results import Audit
+from .sources.books.verbs import audit, ingest, refusals
+from .sources.dumps.dump import dump, restore
 from .text import brief
 from .verbs.arguments import one_or_several
-from .verbs.dumps.dump import dump, restore
-from .verbs.dumps.verify import verify
+from .verbs.continuity import check, mark_deliberate
+from .verbs.measures import company, irony, secrets, telling_order
 from .verbs.reads.binding import to_pydatalog
 from .verbs.reads.knowledge import frame_diff
 from .verbs.reads.listing import entities, facts
@@ -45,6 +45,7 @@ from .verbs.reads.state import identity, state
 from .verbs.reads.timeline import causes, events, history
 from .verbs.reads.truth import holds, who_knows
 from .verbs.rules import add_rules, query
+from .verbs.verify import verify
 from .verbs.why import why, why_not
 from .verbs.writes.erasure import erase
 from .verbs.writes.facts import declare, end, ingest_structured, merge, retract, set_calendar

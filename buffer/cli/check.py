@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from ..errors import BadArgument, FabulogError
-from ..intake.files import STANDARD_INPUT, files_below
+from ..sources.files import STANDARD_INPUT, files_below
 from .options import ReadOptions, WorldPaths
 from .terminal import FOUND_SOMETHING, complain, say, show_result
 

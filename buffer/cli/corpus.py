@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from ..authoring.functions import load_functions
 from ..common.extras import optional
 from ..common.results import text_table
 from ..common.rows import Rows
@@ -14,7 +15,6 @@ from ..engine.program import Program
 from ..errors import BadArgument, choose
 from ..syntax.rules import parse_query
 from ..text import Source
-from ..workbench.functions import load_functions
 from .options import WITNESSING, AsCsv, ReadOptions, calendar_from, text_option
 from .output import Force, check_destination
 from .terminal import FOUND_SOMETHING, complain, say, show_csv, show_result, warn_all

@@ -1,8 +1,8 @@
 from typing import Annotated
 
+from ..agents.council.grading import DAYS
 from ..common.ids import CANON
 from ..common.results import text_table
-from ..council.grading import DAYS
 from ..world.access import reasoner_of
 from .options import AsCsv, ReadOptions, WorldPaths, number_or_text, text_option
 from .reputation import Judge, span, warn_if_silent

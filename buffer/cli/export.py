@@ -2,11 +2,11 @@ import sys
 from collections.abc import Iterable
 from typing import Annotated
 
-from ..analysis.graphs import gexf_bytes
 from ..common.files import ending_of, write_file
 from ..common.spreadsheet import csv_bytes
 from ..errors import BadArgument, choose
-from ..formats.tables.fact_table import facts_csv
+from ..show.fact_table import facts_csv
+from ..show.graphs import gexf_bytes
 from .options import ReadOptions, WorldPaths, text_option
 from .output import Force, check_destination
 from .terminal import show_csv

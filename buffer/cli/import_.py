@@ -8,10 +8,10 @@ from typer import Argument, Option
 from ..common.times import typed
 from ..errors import BadArgument
 from ..formats import Imported, Trial, import_into, trial_import
-from ..formats.manuscripts import SUFFIXES
-from ..formats.readers import READERS
-from ..formats.supported import FOREIGN
-from ..intake.progress import shown_progress
+from ..sources.books.documents import SUFFIXES
+from ..sources.progress import shown_progress
+from ..sources.readers import READERS
+from ..sources.supported import FOREIGN
 from .instruments import show_readings
 from .options import (
     AsJson,

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from ..agents.instruments.models import Readings
+from ..agents.instruments.verbs import CLUSTER_THRESHOLD, MAX_STEPS, THRESHOLD
+from ..agents.instruments.wording import describe
+from ..authoring.functions import load_functions
 from ..errors import BadFile
-from ..instruments.models import Readings
-from ..instruments.verbs import CLUSTER_THRESHOLD, MAX_STEPS, THRESHOLD
-from ..instruments.wording import describe
-from ..workbench.functions import load_functions
 from .options import ReadOptions, WorldPaths, text_option
 from .terminal import say, show_result, warn_all
 

@@ -2,8 +2,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..analysis.measures import IronyPoint
 from ..errors import BadArgument
+from ..verbs.measures import IronyPoint
 from ..verbs.why.wording import Wording
 from ..world.access import limited, view_of
 from .options import AsCsv, ReadOptions, paths_and_rest

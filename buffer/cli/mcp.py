@@ -7,16 +7,16 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..api import World
+from ..authoring.functions import load_functions
 from ..common.extras import optional
 from ..errors import BadArgument
 from ..formats import open_world
-from ..formats.readers import READERS
-from ..intake.files import STANDARD_INPUT
 from ..log.checkpoints import end_by_signal
 from ..log.identity import is_world
 from ..mcp.service import LEAST_CHARS, MAX_CHARS, Service
+from ..sources.files import STANDARD_INPUT
+from ..sources.readers import READERS
 from ..verbs.frames import missing_frame
-from ..workbench.functions import load_functions
 from .model_options import ModelOptions
 from .options import (
     WITNESSING,

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..api import World
+from ..authoring.functions import load_functions
 from ..common.times import typed
 from ..formats import open_world
-from ..intake.files import FactsFile
-from ..intake.progress import shown_progress
+from ..sources.files import FactsFile
+from ..sources.progress import shown_progress
 from ..verbs.frames import require_frame
-from ..workbench.functions import load_functions
 from .terminal import complain, warn_all
 
 WorldPaths = Annotated[
@@ -61,7 +61,7 @@ def rules_from(file: Path | None) -> str:
 def calendar_from(path: str | None) -> dict[str, Any] | None:
     if path is None:
         return None
-    from ..formats.items.yaml_items import calendar_in  # YAML is slow to import
+    from ..sources.items.yaml_items import calendar_in
 
     return calendar_in(path)
 

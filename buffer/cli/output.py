@@ -10,7 +10,7 @@ from typer import Option
 
 from ..common.files import FilePath, check_output, is_own_output, is_same_file
 from ..errors import BadArgument, BadFile
-from ..formats.readers import in_folder
+from ..sources.readers import in_folder
 from .options import ReadOptions
 
 Force = Annotated[

@@ -4,15 +4,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..agents.instruments.models import Readings
 from ..api import World
 from ..common.times import typed
 from ..errors import BadArgument
-from ..formats.manuscripts import SUFFIXES, is_manuscript, text_of
-from ..formats.readers import READERS
-from ..instruments.models import Readings
-from ..intake.files import FactsFile
-from ..prose.chunks import CHUNK_SIZE
-from ..prose.results import Ingested, Progress
+from ..sources.books.chunks import CHUNK_SIZE
+from ..sources.books.documents import SUFFIXES, is_manuscript, text_of
+from ..sources.books.results import Ingested, Progress
+from ..sources.files import FactsFile
+from ..sources.readers import READERS
 from . import import_
 from .instruments import show_readings
 from .model_options import ModelOptions

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..authoring.functions import load_functions
+from ..authoring.hints import outside_a_world
 from ..common.rows import Rows
 from ..engine.program import Program
 from ..errors import BadArgument, Diagnostic, RuleError
-from ..formats.tables.relations import read_relations
-from ..workbench.functions import load_functions
-from ..workbench.hints import outside_a_world
+from ..sources.tables.relations import read_relations
 from .options import AsCsv, Limit, OrderBy, ReadOptions, text_option
 from .outline import Outline
 from .terminal import say, show_result, warn, warn_all

@@ -15,8 +15,8 @@ import typer
 
 from ..common.results import jsonable
 from ..errors import BadArgument, Diagnostic, FabulogError
+from ..sources.dumps.dump import escaped
 from ..text import printable
-from ..verbs.dumps.dump import escaped
 
 FOUND_SOMETHING, BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED = 1, 2, 70, 130, 141
 _MOST_WARNINGS = 20

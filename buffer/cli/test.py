@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
+from ..authoring.functions import load_functions
+from ..authoring.testing import Outcome, find_tests, run_tests
 from ..errors import FabulogError
-from ..workbench.functions import load_functions
-from ..workbench.testing import Outcome, find_tests, run_tests
 from .options import AsJson, FunctionFiles, MaxRows, MaxSeconds
 from .terminal import BAD_INPUT, FOUND_SOMETHING, complain, say, show_result, warn_all
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from ..verbs.dumps.verify import verify_file
+from ..verbs.verify import verify_file
 from .options import AsJson
 from .terminal import FOUND_SOMETHING, show_result
 

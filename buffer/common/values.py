@@ -252,3 +252,12 @@ def spell(value: Value) -> str:
     if type(value) is str:
         return value
     return str(value) if type(value) in NUMBER_TYPES else to_json(to_python(value))
+
+
+def number_or_text(text: str) -> Any:
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return text

@@ -16,9 +16,9 @@ from ..common.diskcache import cache_folder
 from ..common.files import scratch_beside
 from ..errors import BadFile, StorageError
 from ..formats import import_files
-from ..intake.files import FactsFile
 from ..log.identity import is_world
-from ..prose.manuscript.parsing import PIPELINE
+from ..sources.books.reader.parsing import PIPELINE
+from ..sources.files import FactsFile
 
 ORIGIN = "<work>"  # what a cached world calls its file, which may have any name by now
 

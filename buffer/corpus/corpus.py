@@ -14,11 +14,11 @@ from ..api import World
 from ..common.extras import optional
 from ..engine.parameters import Params
 from ..errors import BadArgument, RuleError, choose
-from ..formats.imports.importing import PathLike, Paths
-from ..formats.imports.packs import PACKS
-from ..intake.files import Progress, no_progress
-from ..intake.progress import shown_progress
 from ..log.identity import is_world
+from ..sources.files import Progress, no_progress
+from ..sources.imports.importing import PathLike, Paths
+from ..sources.imports.packs import PACKS
+from ..sources.progress import shown_progress
 from ..text import brief
 from ..verbs.arguments import one_or_several
 from ..verbs.rules import use_rules

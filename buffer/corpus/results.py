@@ -21,7 +21,7 @@ from ..common.results import Grid, Shown, as_csv_cell, jsonable, text_table
 from ..common.rows import Rows
 from ..common.spreadsheet import csv_lines
 from ..engine.program import Program
-from ..formats.imports.importing import PathLike
+from ..sources.imports.importing import PathLike
 from ..world.functions import Functions
 from ..world.rulesets import RuleText
 from .tasks import Failure, Table

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BadArgument, BadFile
-from ..formats.imports.importing import Paths
-from ..formats.manuscripts import SUFFIXES
-from ..formats.readers import READERS
-from ..formats.supported import FOREIGN
-from ..intake.files import files_below
 from ..log.identity import is_world
+from ..sources.books.documents import SUFFIXES
+from ..sources.files import files_below
+from ..sources.imports.importing import Paths
+from ..sources.readers import READERS
+from ..sources.supported import FOREIGN
 from ..text import brief
 
 # A kind that is known but not read is kept, so that it is reported and not passed over.

@@ -1,7 +1,7 @@
 """Files of facts: reading them into a world, and writing a world out."""
 
-from .exporting import export_file
-from .imports.importing import Imported, ImportedFile, import_files
+from ..show.dump_file import export_file
+from ..sources.imports.importing import Imported, ImportedFile, import_files
 from .opening import Trial, import_into, open_world, trial_import
 
 __all__ = [

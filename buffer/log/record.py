@@ -18,6 +18,8 @@ DECISION = "decision"  # a row of the audit
 ERASED = "erased"  # a tombstone; also the frame of these two
 ERASURE = "erasure"  # says that earlier rows were erased
 
+ORIGIN = "origin"  # the detail of a row that names the file that brought it
+
 
 class Row(NamedTuple):
     """Missing text is "", and a missing time is a stand-in from `times`.

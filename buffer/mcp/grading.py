@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Annotated, Any
 
+from ..agents.claims.recording import ClaimReceipt
+from ..agents.council.briefs import Brief
+from ..agents.council.grading import DAYS, Reputation
 from ..api import World
-from ..claims.recording import ClaimReceipt
 from ..common.ids import CANON
 from ..common.results import Listing
-from ..council.briefs import Brief
-from ..council.grading import DAYS, Reputation
 from .tool import Access, Said, about, tool
 
 Judge = Annotated[str, about("The frame whose own facts grade the claims.")]

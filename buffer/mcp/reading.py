@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Annotated, Any, Literal
 
 from ..api import Reader, World
+from ..ask.answer import Answer
+from ..ask.parsing import parse
 from ..common.results import jsonable
 from ..common.rows import Rows
 from ..engine.proofs.models import Proof, WhyNot
 from ..errors import QueryError
-from ..verbs.ask.answer import Answer
-from ..verbs.ask.parsing import parse
 from ..verbs.reads.reference import Resolution
 from ..verbs.reads.snapshot import LENSES, Snapshot
 from .tool import Access, Said, about, tool

@@ -226,6 +226,6 @@ class _Rewriter:
         member, theirs = self.fresh(ours), self.fresh(ours)
         out += [
             _implicit("represents", ours, member),
-            _implicit("together", member, theirs, shift=shift),
+            _implicit("same_thing", member, theirs, shift=shift),
         ]
         return theirs

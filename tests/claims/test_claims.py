@@ -2,7 +2,7 @@ import pytest
 
 from fabulog import KeyConflict, QueryError, Rejected, Truth, World
 from fabulog.formats import open_world
-from fabulog.formats.tables.fact_table import facts_csv
+from fabulog.show.fact_table import facts_csv
 from support.shorthand import at, fact
 
 ISSUED = """

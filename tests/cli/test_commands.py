@@ -195,7 +195,7 @@ def test_a_stopped_import_leaves_nothing(fabulog, monkeypatch, error, status):
         raise error
 
     monkeypatch.delenv("FABULOG_DEBUG", raising=False)
-    monkeypatch.setattr("fabulog.intake.batch.item_reader", lambda *_, **__: stop())
+    monkeypatch.setattr("fabulog.sources.intake.batch.item_reader", lambda *_, **__: stop())
     assert "Traceback" not in fabulog("import", "w.world", "facts.json", status=status).err
     assert os.listdir() == ["facts.json"]
 

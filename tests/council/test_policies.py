@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 import pytest
 
 from fabulog import BadArgument, Refused, Rejected, StorageError, World
-from fabulog.formats.imports.importing import import_files
+from fabulog.sources.imports.importing import import_files
 from fabulog.world.rulesets import Rulesets
 
 OPEN = 'ruling(pre_commit, S, open, allow, "fine").'

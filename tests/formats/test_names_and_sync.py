@@ -9,7 +9,7 @@ import pytest
 from fabulog import BadArgument, Rejected, World
 from fabulog.cli import main
 from fabulog.formats import import_files, import_into, open_world
-from fabulog.intake.progress import shown_progress
+from fabulog.sources.progress import shown_progress
 
 HEADER = "entity,attribute,value,from,frame,source,cause,aliases,type,correction"
 ACCRUE = "attr:gold,fold_policy,accrue"

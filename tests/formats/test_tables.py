@@ -11,7 +11,7 @@ import pytest
 
 from fabulog import FabulogError, Rejected, World
 from fabulog.formats import open_world, trial_import
-from fabulog.formats.tables.relations import read_relations
+from fabulog.sources.tables.relations import read_relations
 
 HEADER = ["entity", "attribute", "value", "valid_from"]
 ROWS = [

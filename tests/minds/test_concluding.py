@@ -3,7 +3,7 @@
 import pytest
 
 from fabulog import BudgetExceeded, QueryError, Rejected, RuleError, World
-from fabulog.formats.tables.fact_table import facts_csv
+from fabulog.show.fact_table import facts_csv
 from support.commands import fabulog
 from support.shorthand import at, fact
 

@@ -3,9 +3,9 @@
 import pytest
 
 from fabulog import BadAnswer, BadArgument, ModelError, StorageError, World
-from fabulog.prose import prompts
-from fabulog.prose.chunks import cut
-from fabulog.prose.quotes import Chunk
+from fabulog.sources.books import prompts
+from fabulog.sources.books.chunks import cut
+from fabulog.sources.books.quotes import Chunk
 from support.scripted import Scripted, said, thing
 
 TEXT = """Ada Byron stood in the study. “It’s mine,” she said, and put the brass

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from fabulog.prose.manuscript.layout import Paragraph, paragraphs
-from fabulog.prose.manuscript.parsing import Parse, Parsed, Token, parse
-from fabulog.prose.manuscript.quotations import Stretch, stretches, uses_single_marks
-from fabulog.prose.manuscript.story import Story
+from fabulog.sources.books.reader.layout import Paragraph, paragraphs
+from fabulog.sources.books.reader.parsing import Parse, Parsed, Token, parse
+from fabulog.sources.books.reader.quotations import Stretch, stretches, uses_single_marks
+from fabulog.sources.books.reader.story import Story
 
 STORED = Path(__file__).with_name("parses.jsonl")
 FACTS = {

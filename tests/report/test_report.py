@@ -11,9 +11,9 @@ import pytest
 from fabulog import BadArgument, BudgetExceeded, StorageError, World
 from fabulog.cli import main
 from fabulog.formats import export_file, import_files
-from fabulog.report import graphs
-from fabulog.report.axis import text_width
-from fabulog.report.sections import findings, irony, storyline, tree
+from fabulog.show.report import graphs
+from fabulog.show.report.axis import text_width
+from fabulog.show.report.sections import findings, irony, storyline, tree
 from support.random_worlds import Story
 from support.shorthand import at
 
@@ -81,7 +81,7 @@ def test_a_section_over_budget_says_so_and_spares_the_rest(manor, monkeypatch):
     def runaway(*_, **__):
         raise BudgetExceeded("Too many rows.")
 
-    monkeypatch.setattr("fabulog.report.sections.findings.check", runaway)
+    monkeypatch.setattr("fabulog.show.report.sections.findings.check", runaway)
     report = manor.report()
     assert report.warnings == ["Findings: Too many rows."]
     assert "Too many rows." in section(report, "findings") and "<svg" in section(report, "map")

@@ -6,8 +6,8 @@ import pytest
 
 from fabulog import World
 from fabulog.formats import open_world
-from fabulog.report.axis import fitted_apart, text_width
-from fabulog.report.sections import network
+from fabulog.show.report.axis import fitted_apart, text_width
+from fabulog.show.report.sections import network
 from support.shorthand import at, fact
 
 CARBUNCLE = Path(__file__).parents[2] / "examples/blue_carbuncle/facts.jsonl"

@@ -19,7 +19,7 @@ from fabulog.cli import main
 from fabulog.log import codec, migration, verification
 from fabulog.log.record import Row
 from fabulog.log.store import Log
-from fabulog.verbs.dumps.verify import verify_file
+from fabulog.verbs.verify import verify_file
 from support.children import child, needs_fork, warm_up
 from support.shorthand import fact
 

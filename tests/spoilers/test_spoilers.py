@@ -10,10 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from fabulog import Reader, World
+from fabulog import Reader, World, ask
 from fabulog.formats import open_world
 from fabulog.mcp import Service
-from fabulog.verbs import ask
 from support import every_output, twin_worlds
 from support.every_output import CONFINED_OUTPUTS, OUTPUTS, differences
 from support.inn import world_of

@@ -14,11 +14,11 @@ from prompt_toolkit.document import Document
 from pyDatalog import pyDatalog
 
 from fabulog import FabulogError
-from fabulog.analysis.graphs import GRAPH_TYPES
 from fabulog.cli.repl.completion import WorldCompleter
 from fabulog.cli.repl.state import State
 from fabulog.common.results import jsonable
 from fabulog.mcp import Service
+from fabulog.show.graphs import GRAPH_TYPES
 from fabulog.verbs.frames import missing_frame
 from support.every_read import EVERYDAY, LENSES, QUESTIONS
 from support.twin_worlds import EVENTS, LATE_PEOPLE, MIND, PEOPLE, PLACES, THINGS

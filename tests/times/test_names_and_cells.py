@@ -4,8 +4,8 @@ import pytest
 
 from fabulog import Rejected
 from fabulog.formats import import_files
-from fabulog.formats.tables.relations import read_relations
 from fabulog.mcp.service import Service
+from fabulog.sources.tables.relations import read_relations
 from support.commands import fabulog
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from fabulog.authoring import reference
 from fabulog.text import Source
-from fabulog.workbench import reference
 from fabulog.world import standard
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...authoring import bench, reference
+from ...authoring.words import read_item, read_words
 from ...common.ids import CANON
 from ...common.rows import Rows
 from ...common.times import typed
@@ -17,8 +19,6 @@ from ...syntax import tree
 from ...syntax.loading import parse_source
 from ...text import Source
 from ...verbs.frames import missing_frame
-from ...workbench import bench, reference
-from ...workbench.words import read_item, read_words
 from ...world import standard
 from ...world.models import Receipt
 from ...world.perspective import AXES

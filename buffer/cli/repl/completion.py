@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
+from ...authoring import bench
+from ...authoring.words import masked
 from ...errors import FabulogError
 from ...text import printable
-from ...workbench import bench
-from ...workbench.words import masked
 from ...world.perspective import AXES
 from .commands import COMMANDS
 from .state import State

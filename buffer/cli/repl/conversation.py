@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
+from ...authoring import bench
 from ...errors import BadArgument, FabulogError, did_you_mean
 from ...text import Source
-from ...workbench import bench
 from . import typed
 from .commands import COMMANDS, OTHER_NAMES, claim
 from .state import Reply, State

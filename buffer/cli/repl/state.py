@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...api import World
+from ...authoring import bench
 from ...errors import Diagnostic
 from ...text import Source
 from ...verbs.rules import use_rules
-from ...workbench import bench
 from ...world.rulesets import RuleText
 
 Rules = Source | Path

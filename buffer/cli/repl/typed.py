@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from ...authoring.words import masked
 from ...errors import RuleError
 from ...syntax import tree
 from ...syntax.rules import parse_program
 from ...text import Source
-from ...workbench.words import masked
 
 _GOAL = re.compile(r"\?-|(not\s+)?\w+\(|not\s*[{(]|\[|[-\w:.\"]+\s*(!=|[=<>*+]|-\s|/)|\(")
 _CLAIM = re.compile(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from ...common.results import show
-from ...intake.places import Places
+from ...log.places import Places
 from ...world import standard
 from ...world.models import Fact
 from ...world.reasoner import View

@@ -27,7 +27,7 @@ SAID_IN_VAIN = "it is said, but does not hold"
 # A secret that was written into the wrong mind, and then retracted, must stay out of it.
 UNCONFINED = frozenset({"retracted", "other_context"})
 _RESTED_ON = ("held", "cited", "counted", "rival", "merged")
-_IMPLICIT_MERGES = frozenset(LIBRARY + name for name in ("rep", "represents", "together"))
+_IMPLICIT_MERGES = frozenset(LIBRARY + name for name in ("rep", "represents", "same_thing"))
 
 
 class WorldProver(Prover):

@@ -45,7 +45,7 @@ def ingest_structured(
     cursor = period_argument(world, "at", at)
     if isinstance(items, getattr(sys.modules.get("pandas"), "DataFrame", ())):
         defaults = {"frame": frame, "source": source, "told_at": told_at}
-        from ...intake.dataframes import ingest_table
+        from ...sources.tables.dataframes import ingest_table
 
         return ingest_table(world, items, cursor, key, skip=skip, **defaults)
     if isinstance(items, Mapping | Item):

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ....common.ids import MIND, is_id, row_id, slug
-from ....intake.directory import ids_in, is_minted_name
 from ....log.record import (
     ASSERT,
     CLAIM,
@@ -21,6 +20,7 @@ from ....log.record import (
     details,
     written_value,
 )
+from ....world.directory import ids_in, is_minted_name
 from .words import Words, contents
 
 EVIDENCE = "evidence"

@@ -9,8 +9,7 @@ from typing import Any
 from ....common.ids import row_id
 from ....common.times import Time
 from ....common.values import to_engine
-from ....intake.files import ORIGIN
-from ....log.record import DECISION, ERASED, RETRACT, Row, details
+from ....log.record import DECISION, ERASED, ORIGIN, RETRACT, Row, details
 from ....log.store import Batch
 from .reach import Reach
 from .words import BLANK, Words

@@ -1,0 +1,1 @@
+"""What an AI agent needs of a memory: claims, policies, recall, councils and instruments."""

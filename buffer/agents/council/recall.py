@@ -1,0 +1,160 @@
+"""Finds past claims by their words. rules/packs/recall.dl ranks them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, Literal, Unpack
+
+from ...common.ids import CANON, is_id
+from ...common.results import Listing
+from ...common.similarity import cosine, tokens
+from ...common.times import When
+from ...common.values import Value, to_python
+from ...errors import BadArgument
+from ...text import brief
+from ...verbs.arguments import count_argument
+from ...verbs.packs import Pack
+from ...world.access import Readable, reading
+from .grading import (
+    GradingOptions,
+    Span,
+    Testimony,
+    half_life_argument,
+    in_log_order,
+    judge_argument,
+    testimony,
+)
+
+PACK = "briefing"  # it uses `recall`, and the two verbs then share what they derive
+Validity = Literal["validated", "partially_valid", "unknown", "outdated", "disproven"]
+_FILLERS = frozenset(
+    tokens(
+        "a an and are as at be by did do does for from has have how in is it of on or s should "
+        "that the this to was we were what when where which who why will with"
+    )
+)
+
+
+class Recalled(Testimony):
+    """A past claim, with the five factors of its `score`.
+
+    `accuracy`, `calibration` and `outcomes` are its actor's. A verdict or a ballot has a `question`
+    and `reasons`.
+    """
+
+    kind: Literal["claim", "ballot", "verdict"]
+    score: float
+    similarity: float
+    accuracy: float
+    calibration: float
+    outcomes: int
+    validity: Validity
+    question: str | None
+    reasons: list[Any]
+
+
+def text_argument(name: str, given: object) -> str:
+    if not isinstance(given, str) or not given.strip():
+        raise BadArgument(f'{name} must be some words, such as "the gem"; got {brief(given)}.')
+    return given
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
+    else:
+        yield value.partition(":")[2] if isinstance(value, str) and is_id(value) else str(value)
+
+
+def _counts(words: list[str]) -> Counter[str]:
+    return Counter([word for word in words if word not in _FILLERS] or words)
+
+
+class Search:
+    """The claims on file, as seen from one text."""
+
+    def __init__(self, pack: Pack, text: str, judge: str, half_life: Value) -> None:
+        self.pack = pack
+        self.judge = judge
+        self.half_life = half_life
+        self._sought = _counts(tokens(text))
+        self._words = cache(self._words_of)
+        self.similarity = cache(self._similarity)
+
+    def _words_of(self, value: Value) -> list[str]:
+        """An id stands for its own words and for every name that the thing goes by."""
+        plain = to_python(value)
+        words = tokens(" ".join(_texts(plain)))
+        if isinstance(plain, str) and is_id(plain):
+            names = self.pack.call("goes_by", plain)
+            words = sorted({*words, *tokens(" ".join(map(str, names)))})
+        return words
+
+    def proceedings(self, claim: str) -> tuple[str, dict[str, Any]]:
+        """Whether it is a `verdict`, a `ballot` or a plain `claim`, and what was noted with it."""
+        kind, noted = self.pack.one("proceedings", claim) or ("claim", None)
+        return kind, {} if noted is None else to_python(noted)
+
+    def _similarity(self, claim: str) -> float:
+        *about, _ = self.pack.one("testimony", claim)
+        words = [word for part in about for word in self._words(part)]
+        noted = self.proceedings(claim)[1]
+        words += tokens(" ".join(_texts([noted.get("question", ""), _reasons(noted)])))
+        return cosine(self._sought, _counts(words)) or 0
+
+    def asked(self, claim: str) -> tuple[Value, ...]:
+        likeness = self.similarity(claim)
+        return claim, likeness if likeness % 1 else int(likeness), self.judge, self.half_life
+
+    def score(self, claim: str) -> Value:
+        return self.pack.one("recalled", *self.asked(claim))
+
+    def best(self, most: int | None) -> list[str]:
+        """Those that share a word with the text; of equals, the newest first."""
+        found = filter(self.similarity, self.pack.call("on_file", None, self.judge))
+        return sorted(found, key=lambda c: (-float(self.score(c)), -in_log_order(c)))[:most]
+
+    def recalled(self, claim: str) -> Recalled:
+        pack = self.pack
+        actor = pack.one("testimony", claim)[0]
+        accuracy, calibration, outcomes = pack.one("credentials", actor, self.judge, self.half_life)
+        kind, noted = self.proceedings(claim)
+        return Recalled.of(
+            pack.later("recalled", *self.asked(claim), self.score(claim)),
+            **testimony(pack, claim),
+            kind=kind,
+            score=float(self.score(claim)),
+            similarity=float(self.similarity(claim)),
+            accuracy=float(accuracy),
+            calibration=float(calibration),
+            outcomes=outcomes,
+            validity=pack.one("validity", claim, self.judge),
+            question=noted.get("question"),
+            reasons=_reasons(noted),
+        )
+
+
+def _reasons(noted: dict[str, Any]) -> list[Any]:
+    return [reason for reason in noted.get("reasons") or [noted.get("reason")] if reason]
+
+
+def recall(
+    world: Readable,
+    text: str,
+    limit: int | None = 10,
+    *,
+    judge: str = CANON,
+    as_of: When | None = None,
+    half_life: Span | None = None,
+    **perspective: Unpack[GradingOptions],
+) -> Listing[Recalled]:
+    """The past claims and verdicts that share words with a text, the most useful first."""
+    most = None if limit is None else count_argument("limit", limit)
+    with reading(world, {**perspective, "as_of": as_of}) as view:
+        pack = Pack(view, PACK)
+        asked = judge_argument(pack.view, judge), half_life_argument(half_life)
+        search = Search(pack, text_argument("text", text), *asked)
+        return Listing(map(search.recalled, search.best(most)))

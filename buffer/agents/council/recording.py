@@ -1,0 +1,106 @@
+"""Records ballots and verdicts as predictions."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ...common.ids import row_seq, slug
+from ...common.times import Time
+from ...errors import BadArgument, Rejected
+from ...log.record import VALUE
+from ...text import brief
+from ...verbs.arguments import attribute_argument, entity_argument
+from ...verbs.packs import Pack
+from ...world.gate import Write, withdrawal
+from ...world.items import ItemReader, checked_text
+from ...world.models import Fact
+from ..claims.drafting import Drafter
+from ..claims.evidence import EVIDENCE, read_evidence, store_evidence
+from ..claims.parsing import Assertion
+from .ballots import Ballot
+
+PACK = "council"
+ANSWER = "answer"  # the attribute of a question that is given as text
+
+
+class Question(NamedTuple):
+    text: str
+    entity: str
+    attribute: str
+    about: Time
+
+
+def read_question(given: object) -> tuple[str, str, str, Any]:
+    """Its text (empty for a bare key), entity, attribute, and the time that it gives, if any."""
+    if isinstance(given, str) and given.strip():
+        try:
+            text = checked_text(given.strip(), "A question")
+        except BadArgument as error:
+            raise BadArgument(f"{error}.") from None
+        mark = hashlib.sha256(" ".join(text.casefold().split()).encode()).hexdigest()[:8]
+        return text, entity_argument(f"question:{slug(text)[:40]}_{mark}"), ANSWER, None
+    if isinstance(given, tuple | list) and len(given) in (2, 3):
+        about = given[2] if len(given) == 3 else None
+        return "", entity_argument(given[0]), attribute_argument(given[1]), about
+    if isinstance(given, Mapping) and given.keys() - {"text", "about"} == {"entity", "attribute"}:
+        text = read_question(given["text"])[0] if given.get("text") else ""
+        return text, *read_question([given["entity"], given["attribute"], given.get("about")])[1:]
+    raise BadArgument(
+        f'A question is text, or a key such as ("place:harbour", "weather"); got {brief(given)}.'
+    )
+
+
+def record_prediction(
+    write: Write,
+    reader: ItemReader,
+    question: Question,
+    actor: str,
+    ballot: Ballot,
+    details: dict[str, Any],
+    made_at: Time | None,
+) -> Fact:
+    """It supersedes the actor's earlier word on the question. A ballot that is merely repeated in
+    its own sitting stays as it is."""
+    fields = {
+        "by": actor,
+        "mode": "predicted",
+        "confidence": ballot.confidence,
+        "evidence": [_citation(write, one) for one in ballot.evidence],
+        "valid": {"from": question.about},
+        "at": made_at,
+    }
+    triple = question.entity, question.attribute, ballot.value
+    claim = Drafter(reader).claim(0, Assertion("", triple, fields, [], None, ""))
+    if claim is None:
+        raise Rejected(sorted(reader.problems))
+    draft, view = claim.draft, write.view()
+    draft.details = claim.details | details
+    key = view.one("rep", question.entity), view.one("key_of", question.attribute)
+    found = Pack(view, PACK).call("earlier_word", view.one("rep", actor), *key, question.about)
+    earlier = view.facts(row_seq(id) or 0 for id in found)
+    if earlier:
+        last = earlier[-1]
+        said = _gist(view.records[last.seq][VALUE], last.confidence, last.details)
+        if "ballot" in details and said == _gist(draft.value, ballot.confidence, draft.details):
+            return last
+        draft.details["supersedes"] = last.id
+    withdrawals = [withdrawal(0, view.records[old.seq], "superseded") for old in earlier]
+    receipt = write.admit([*withdrawals, draft])
+    return write.view().fact(row_seq(receipt.ids[0]) or 0)
+
+
+def _gist(value: Any, confidence: Any, details: Mapping[str, Any]) -> tuple[Any, ...]:
+    ballot = details.get("ballot", {})
+    return value, confidence, details.get("evidence"), ballot.get("reason"), ballot.get("sitting")
+
+
+def _citation(write: Write, given: Any) -> str:
+    """An id must exist. Anything else is stored, so that the same words are the same evidence."""
+    if not isinstance(given, str) or not (row_seq(given) or given.startswith(f"{EVIDENCE}:")):
+        return store_evidence(write, given)
+    view = write.view()
+    if not view.call("row_named", str(given)) and read_evidence(view, str(given)) is None:
+        raise BadArgument(f"evidence: there is no {brief(given)}")
+    return str(given)

@@ -1,1 +1,0 @@
-"""Continuity checks and measures of a narrative. Their meaning is in `rules/`."""

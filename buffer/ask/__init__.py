@@ -1,0 +1,1 @@
+"""`ask()`: questions in English, answered by rules."""

@@ -1,0 +1,92 @@
+"""What a question gets back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ..common.results import Grid, Listing, Result
+from ..common.rows import Rows
+from ..engine.proofs.trees import Tree
+from ..text import printable
+from ..world.models import Fact, State
+
+FACTS_SHOWN = 12
+
+
+class Answer(Result):
+    """`text` says it in words, and `facts` are the rows behind it.
+
+    If a name fits several things, they are the `candidates`; if none, `suggestions` are spelt like
+    it. `columns` name the parts of each row of a `?-` goal. `translation` is the question as a
+    model rewrote it, if one had to. `goal` asks much the same in the rule language, and `sources`
+    put the first of the `facts` in words. `warnings` say what a `?-` goal may have missed.
+    """
+
+    status: Literal[
+        "answered", "conflicted", "uncertain", "unknown", "unresolved", "unknowable",
+        "underdetermined",
+    ]  # fmt: skip
+    values: list[Any]
+    facts: list[Fact]
+    candidates: list[str]
+    suggestions: list[str]
+    columns: list[str]
+    translation: str | None
+    text: str
+    goal: str | None = None
+    sources: list[str] = Field(default_factory=list)
+    warnings: list[str] = Field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls,
+        status: str,
+        text: str,
+        values: Iterable[Any] = (),
+        facts: Iterable[Fact] = (),
+        **more: Any,
+    ) -> Answer:
+        rows = list({fact.id: fact for fact in facts}.values())
+        fields = {"status": status, "values": list(values), "facts": rows}
+        blank: dict[str, Any] = {"candidates": [], "suggestions": [], "columns": []}
+        said: dict[str, Any] = {
+            "translation": None,
+            "text": printable(text),
+            "goal": None,
+            "sources": [],
+            "warnings": [],
+        }
+        return cls.of_fields(fields | blank | said | more)
+
+    def grid(self) -> Grid:
+        if self.columns:
+            return self.columns, self.values
+        return [self.status], [[line] for line in [*self.text.splitlines(), *self.facts]]
+
+    def table(self) -> Grid:
+        if self.columns:
+            return self.columns, self.values
+        if self.values and all(isinstance(value, Result) for value in self.values):
+            return Listing(self.values).table()
+        return ["value", "status"], [[value, self.status] for value in self.values or [None]]
+
+    def to_networkx(self, *, directed: bool = True) -> Any:
+        """The rows of a `?-` goal as a graph: see `Rows.to_networkx`."""
+        rows = Rows.of_fields({"columns": self.columns, "rows": self.values})
+        return rows.to_networkx(directed=directed)
+
+    def __str__(self) -> str:
+        lines = [printable(f"Read as: {self.translation}")] if self.translation else []
+        if self.values and isinstance(self.values[0], Tree):  # it cites its own rows
+            return "\n".join([*lines, self.text])
+        lines += [self.text, *(f"  {fact}" for fact in self.sources or self.facts[:FACTS_SHOWN])]
+        if len(self.facts) > FACTS_SHOWN:
+            lines.append(f"  and {len(self.facts) - FACTS_SHOWN} more rows")
+        return "\n".join(lines)
+
+
+def nothing_held(state: State, subject: str) -> Answer:
+    return Answer.of(state.status, f"{subject} is {state.status}.", (), state.facts)

@@ -1,0 +1,109 @@
+"""The stretch of story time that an ending names: "on 2 June", "in chapter 3"."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from ..common.chronology.axis import DATES, TELLING
+from ..common.names import plain_words
+from ..common.times import ALWAYS, Time, Typed, is_real
+from ..errors import BadArgument
+from ..world.reasoner import View
+
+_CHAPTER = re.compile(r"(the )?(chapter|ch\b|scene|act|part|book|episode|prologue|epilogue)", re.I)
+_FEASTS = {
+    "christmas eve": "24 December", "christmas day": "25 December", "christmas": "25 December",
+    "boxing day": "26 December", "new year's eve": "31 December", "new year's day": "1 January",
+    "halloween": "31 October",
+}  # fmt: skip
+_MOST_YEARS = 200
+_NUMBERS = {
+    word: number
+    for words in (
+        "i ii iii iv v vi vii viii ix x",
+        "one two three four five six seven eight nine ten",
+    )
+    for number, word in enumerate(words.split(), 1)
+}
+
+
+class Window(NamedTuple):
+    """From `start` to `last`, both included. `told` is the chapter's last place, if it is one."""
+
+    start: Time
+    last: Time
+    told: Time | None = None
+
+
+def just_before(time: Time) -> Time:
+    return time - max(1e-6, abs(time) * 1e-15)
+
+
+def _of_period(view: View, text: str) -> Window | None:
+    try:
+        period = view.chronology.period(Typed(text))
+    except BadArgument:
+        return None
+    return Window(
+        period.start, just_before(period.end) if period.end > period.start else period.start
+    )
+
+
+def _in_digits(text: str) -> str:
+    """Such as "Act III, scene one"."""
+    return re.sub(r"\w+", lambda word: str(_NUMBERS.get(word[0].lower(), word[0])), text)
+
+
+def _of_chapter(view: View, text: str) -> Window | None:
+    chapters = view.chronology.chapters
+    label = re.sub(
+        r"(?i)^the |(?<=\d),? (?=scene)", lambda found: "" if found[0].strip(", ") else ", ", text
+    )
+    if scenes := sorted(view.call("scene_called", plain_words(_in_digits(text)))):
+        return Window(min(s[1] for s in scenes), max(s[2] for s in scenes), scenes[-1][0])
+    if re.match("(?i)(the )?act ", text) and not chapters.labels:
+        return None  # the places of the telling count something else
+    try:
+        first, last = chapters.label(label).place, chapters.limit(label)
+    except BadArgument:
+        return None
+    if view.chronology.kind == TELLING:
+        return Window(first, last, last)
+    told = view.at(told_as_of=min(last, view.axes.told_as_of))
+    times = sorted(told.call("time_told", first, last))
+    reached = times or sorted(told.call("time_told", ALWAYS, last))[-1:]
+    return (
+        Window(reached[0], reached[-1], last) if reached else Window(ALWAYS, view.axes.as_of, last)
+    )
+
+
+def _without_year(view: View, text: str) -> list[Window]:
+    """A day of the year, in each year that the story has anything to say of it."""
+    axis, words = view.chronology, re.sub(r"^the |\bof ", "", text.lower())
+    for feast, day in _FEASTS.items():
+        words = words.replace(feast, day)
+    day, clock = re.fullmatch(
+        r"(.*?)((?:,? (?:at )?\d+:\d\d.*| \d+ ?[ap]m| morning| afternoon| evening| night)?)",
+        words,
+        re.S,
+    ).groups()  # type: ignore[union-attr]
+    moments = sorted(filter(is_real, view.call("moment"))) if axis.kind == DATES else []
+    years = dict.fromkeys(axis.calendar.date_of(axis.wall_clock(time)[0]).year for time in moments)
+    spelt = (f"{day} {year}{clock.replace(' at ', ' ')}" for year in list(years)[:_MOST_YEARS])
+    found = [window for each in spelt if not day.isdigit() and (window := _of_period(view, each))]
+    busy = [w for w in found if any(w.start <= time <= w.last for time in moments)]
+    return (
+        busy or [w for w in found if moments[0] <= w.last and w.start <= moments[-1]] or found[-1:]
+    )
+
+
+def windows_named(view: View, text: str) -> list[Window]:
+    """None if the words are no time, and several if they fit several years."""
+    if re.fullmatch(r"(the )?(start|beginning)( of the \w+)?", text, re.I):
+        first = min(filter(is_real, view.call("moment")), default=ALWAYS)
+        return [Window(first, first)]
+    if _CHAPTER.match(text) and (chapter := _of_chapter(view, text)):
+        return [chapter]
+    found = _of_period(view, re.sub("(?i)^time ", "", text))
+    return [found] if found else _without_year(view, text)

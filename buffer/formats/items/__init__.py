@@ -1,1 +1,0 @@
-"""Files of items: JSON, YAML and pbuffer dumps."""

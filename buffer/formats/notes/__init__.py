@@ -1,1 +1,0 @@
-"""Markdown notes, as Obsidian keeps them."""

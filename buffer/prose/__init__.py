@@ -1,1 +1,0 @@
-"""Reading prose, by rules or with a model. A reader proposes, the gate admits, and rules answer."""

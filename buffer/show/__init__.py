@@ -1,0 +1,1 @@
+"""Every way out of a world: the report, graphs, tables and dumps."""

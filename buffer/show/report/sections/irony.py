@@ -1,0 +1,118 @@
+"""What the reader knows that each character lacks or has wrong, through the telling."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
+
+from ....common.times import Time
+from ....common.values import Compound
+from ....engine.compiler import Lasting
+from ....verbs.reads.knowledge import gap_of, gap_order
+from ..study import Study
+
+TITLE = "Dramatic irony"
+NEEDS = (
+    "Give characters beliefs in frames such as `knows:person:ada`, and facts a `told_at` (a "
+    "chapter or scene number)."
+)
+MOST_OBSERVERS, MOST_POINTS, MOST_MISTAKES = 12, 100, 3
+# Each observer is compared with the whole world, so a large world gets fewer of them.
+FEWEST_OBSERVERS, ROWS_COMPARED = 3, 60_000
+LEFT, RIGHT = 34, 256
+PLOTS = {"absent": (44, 30), "topical": (100, 42), "divergent": (138, 24)}  # baseline and height
+
+
+class Point(NamedTuple):
+    label: str
+    absent: int
+    topical: int  # those of the absent on which some character has a view
+    divergent: int
+
+
+Moment = tuple[Time | None, Time]  # a place in the telling, if the story has any, and a story time
+
+
+def _spread(study: Study, moments: list[Moment], most: int) -> list[Moment]:
+    if len(moments) <= most:
+        return moments
+    study.notes.append(f"Showing {most} of {len(moments):,} points, evenly spread.")
+    return [moments[n * (len(moments) - 1) // (most - 1)] for n in range(most)]
+
+
+def _label(study: Study, place: Time | None, time: Time) -> str:
+    when, where = study.time(time), None if place is None else study.chapter(place)
+    return when if where in (None, when) else f"{when} (told at {where})"
+
+
+def _gaps(study: Study, people: list[str], moments: list[Moment]) -> Iterator[Lasting]:
+    """What is told by each place is compared at each story time that it passes through."""
+    first = 0
+    for place, group in groupby(moments, lambda moment: moment[0]):
+        times = [time for _, time in group]
+        view = study.view() if place is None else study.view().at(told_as_of=place)
+        for row, start, stop in view.sweep("as_of", times, "unknown_to", Compound((*people,))):
+            yield row, first + start, first + stop
+        first += len(times)
+
+
+def _curves(study: Study, people: list[str], moments: list[Moment]) -> Iterator[dict[str, Any]]:
+    """Each character's points, and each thing that they have wrong with where it first shows."""
+    view, topics = study.view(), set(study.rule("on_a_mind"))
+    labels = [_label(study, *moment) for moment in moments]
+    steps = {(who, plot): [0] * (len(moments) + 1) for who in people for plot in PLOTS}
+    wrong = defaultdict(list)
+    for (who, *row), start, stop in _gaps(study, people, moments):
+        entity, key, _, _, kind, *_ = row
+        for plot in [kind, *(["topical"] if kind == "absent" and (entity, key) in topics else [])]:
+            steps[who, plot][start] += 1
+            steps[who, plot][stop] -= 1
+        if kind == "divergent":
+            wrong[who].append((start, gap_order(row), gap_of(view, row)))
+    for who in people:
+        mistakes: dict[tuple[str, ...], str] = {}
+        for start, _, gap in sorted(wrong[who], key=lambda entry: entry[:2]):
+            claim = study.claim(gap.entity, gap.attribute, gap.b_value)
+            mistakes.setdefault((*claim, study.say(gap.value)), labels[start])
+        points = list(map(Point, labels, *(accumulate(steps[who, plot]) for plot in PLOTS)))
+        yield {"who": who, "points": points, "mistakes": [(*m, at) for m, at in mistakes.items()]}
+
+
+def _steps(counts: list[int], most: int, base: int, height: int) -> str:
+    step = (RIGHT - LEFT) / len(counts)
+    steps = (
+        f"V{base - height * count / most:.1f}H{LEFT + step * number:.1f}"
+        for number, count in enumerate(counts, 1)
+    )
+    return f"M{LEFT} {base}{''.join(steps)}V{base}"
+
+
+def build(study: Study) -> dict[str, Any] | None:
+    if not study.observers:
+        return None
+    told: list[Moment] = sorted(study.rule("reached"))
+    frames = [study.frame, *(mind for _, mind in study.observers[:MOST_OBSERVERS])]
+    told = told or [(place, study.until) for place in sorted(study.rule("telling_point"))]
+    times = {t for frame in frames if not told for (t,) in study.rows("moment(T)", frame=frame)}
+    places = told or [(None, time) for time in sorted(times) if time <= study.until]
+    if not places:
+        return None
+    most_observers = min(MOST_OBSERVERS, max(FEWEST_OBSERVERS, ROWS_COMPARED // study.head))
+    observers = study.first(study.observers, most_observers, "observers: those who hold the most")
+    places = _spread(study, places, MOST_POINTS)
+    charts = list(_curves(study, [who for who, _ in observers], places))
+    everyone = [point for chart in charts for point in chart["points"]]
+    most = {plot: max(1, *(getattr(point, plot) for point in everyone)) for plot in PLOTS}
+    for chart in charts:
+        chart["paths"] = {
+            plot: _steps([getattr(point, plot) for point in chart["points"]], most[plot], *size)
+            for plot, size in PLOTS.items()
+        }
+    layout = {"left": LEFT, "right": RIGHT, "step": (RIGHT - LEFT) / len(places), "plots": PLOTS}
+    layout["ends"] = [
+        study.time(time) if place is None else study.chapter(place)
+        for place, time in (places[0], places[-1])
+    ]
+    return {"charts": charts, "most": most, "told": told, "most_mistakes": MOST_MISTAKES, **layout}

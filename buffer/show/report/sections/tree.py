@@ -1,0 +1,112 @@
+"""What is inside what, for every frame and moment. tree.js looks up these intervals and draws."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from typing import Any
+
+from ....common.ids import CANON
+from ....common.times import LIMIT, NEVER, Time, is_real
+from ....verbs.reads.knowledge import frame_diff
+from ..study import Stay, Study
+
+TITLE = "What is where"
+NEEDS = "Put things in places or in each other, with `in`, `held_by`, `carried_by` or `worn_by`."
+MOST_FRAMES, MOST_THINGS, MOST_BELIEVED = 40, 2_500, 300
+
+
+def _things(study: Study, frame: str) -> list[str]:
+    """Over the limit, characters and containers are kept before what they hold."""
+    moves = study.movers(frame)
+    holders = {holder for _, holder in study.rows("state(Thing, in, Holder)", frame=frame)}
+    ranked = sorted(
+        moves, key=lambda e: (e not in study.characters, e not in holders, -moves[e], e)
+    )
+    most = MOST_THINGS if frame in (CANON, study.frame) else MOST_BELIEVED
+    return study.first(ranked, most, f"things in “{study.frame_title(frame)}”")
+
+
+def _judged(study: Study, frame: str, thing: str, stay: Stay) -> Iterator[tuple[Stay, str | None]]:
+    """A believed stay, cut wherever the truth changes, with the truth where it differs."""
+    if frame == CANON:
+        yield stay, None
+        return
+    turns = {time for true in study.stays(thing, CANON) for time in (true.start, true.end)}
+    inner = sorted(time for time in turns if stay.start < time < stay.end)
+    for start, end in pairwise([stay.start, *inner, stay.end]):
+        when: dict[str, Any] = study.when | {"as_of": max(start, -LIMIT)}
+        gaps = frame_diff(study.world, frame, CANON, thing, **when)
+        truths = (gap.b_value for gap in gaps if (gap.entity, gap.attribute) == (thing, "in"))
+        yield stay._replace(start=start, end=end), next(truths, None)
+
+
+def _fullest(intervals: list[list[Any]], moments: int) -> int:
+    """The last moment at which the most is in place: a play ends on an empty stage."""
+    change = Counter(row[1] for row in intervals)
+    change.subtract(row[2] for row in intervals)
+    placed = list(accumulate(change[moment] for moment in range(moments)))
+    return max(range(moments), key=lambda moment: (placed[moment], moment))
+
+
+def build(study: Study) -> dict[str, Any] | None:
+    others = [frame for (frame,) in study.rows("frame(F)") if study.movers(frame)]
+    frames = list(dict.fromkeys([study.frame, CANON, *others]))
+    stays = {
+        frame: [
+            (thing, *judged)
+            for thing in _things(study, frame)
+            for stay in study.stays(thing, frame)
+            for judged in _judged(study, frame, thing, stay)
+        ]
+        for frame in study.first(frames, MOST_FRAMES, "frames")
+    }
+    limits = {t for rows in stays.values() for _, stay, _ in rows for t in (stay.start, stay.end)}
+    if not limits:
+        return None
+    times = sorted(limits - {NEVER})
+    # Times and entities go to the page as positions, since JavaScript's numbers would round them.
+    moment = {time: number for number, time in enumerate([*times, NEVER])}
+    numbers: dict[str, int] = {}
+
+    def number(entity: str | None) -> int | None:
+        return None if entity is None else numbers.setdefault(entity, len(numbers))
+
+    @functools.cache
+    def arrivals(thing: str, frame: str) -> set[Time]:
+        return {stay.start for stay in study.stays(thing, frame) if is_real(stay.start)}
+
+    intervals = {
+        frame: [
+            [
+                number(thing),
+                moment[stay.start],
+                moment[stay.end],
+                number(stay.container),
+                [number(rival) for rival in stay.rivals],
+                number(truth),
+                int(stay.start in arrivals(thing, frame)),
+            ]
+            for thing, stay, truth in rows
+        ]
+        for frame, rows in stays.items()
+    }
+
+    def kind(entity: str) -> str:
+        return (
+            "who"
+            if entity in study.characters
+            else ("place" if study.is_place(entity) else "") or "thing"
+        )
+
+    return {
+        "frames": [(frame, study.frame_title(frame)) for frame in intervals],
+        "start": _fullest(intervals[study.frame], len(times)),
+        "lookup": {
+            "times": list(map(study.time, times)),
+            "entities": [[e, study.name(e), kind(e), study.aliases(e)] for e in numbers],
+            "intervals": list(intervals.values()),
+        },
+    }

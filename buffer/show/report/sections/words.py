@@ -1,0 +1,77 @@
+"""The story's own words: each event in order, with who was there and who missed it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from ....text import clipped
+from ..study import Study
+
+TITLE = "The story"
+NEEDS = "Record events, such as speeches and scenes, with their `text` or `summary`."
+MOST_EVENTS, LONGEST_TEXT, MOST_NAMED = 6_000, 8_000, 40
+
+
+def _by_event(pairs: Iterable[tuple[str, Any]]) -> dict[str, set[Any]]:
+    found = defaultdict(set)
+    for event, who in pairs:
+        found[event].add(who)
+    return found
+
+
+def build(study: Study) -> dict[str, Any] | None:
+    accounts = sorted(study.rule("account"), key=lambda row: (row[2], row[0]))
+    if not accounts:
+        return None
+    there, caught = _by_event(study.rule("there_for")), _by_event(study.rule("caught"))
+    agents = _by_event((event, who) for event, *_, who in study.deeds)
+    places = dict(study.rows("event(Ev, _, _), state(Ev, in, Place)"))
+    followed, minds = set(study.rule("kept_in_minds")), {who for who, _ in study.observers}
+    activity = Counter(who for *_, who in study.deeds)
+
+    def listed(lead: str, people: set[str]) -> list[str]:
+        ranked = sorted(people, key=lambda who: (-activity[who], who))
+        more = f" and {len(ranked) - MOST_NAMED:,} more" if ranked[MOST_NAMED:] else ""
+        names = ", ".join(map(study.name, ranked[:MOST_NAMED]))
+        return [f"{lead}: {names}{more}."] if people else []
+
+    def audience(event: str) -> tuple[str, ...]:
+        present = listed("There", there[event])
+        if event not in followed:
+            absent = study.characters - there[event] - caught[event]
+            return (
+                *present,
+                *listed("Not known to be there", absent if event in places else set()),
+            )
+        return (
+            *present,
+            *listed("There, but missed some or all of it", there[event] & minds - caught[event]),
+            *listed("Missed it", minds - there[event] - caught[event]),
+        )
+
+    audiences: dict[tuple[str, ...], int] = {}
+    lines = []
+    for event, kind, time, words in study.first(accounts, MOST_EVENTS, "events: the earliest"):
+        who = sorted(agents[event])
+        is_speech = kind == "speech" and bool(words.parts)
+        people = ", ".join(map(study.name, who[:6]))
+        where = study.name(places[event]) if isinstance(places.get(event), str) else ""
+        text = "\n".join(words.parts) or people
+        lines.append(
+            {
+                "event": event,
+                "when": study.time(time),
+                "where": "" if where == study.time(time) else where,
+                "who": "\t".join(who if is_speech else sorted({*who, *there[event]})),
+                "label": (people or "A voice") if is_speech else study.name(event),
+                "text": clipped(text, LONGEST_TEXT),
+                "audience": audiences.setdefault(audience(event), len(audiences)),
+            }
+        )
+    names = [
+        [who, *dict.fromkeys([study.name(who), *study.aliases(who)])]
+        for who in sorted(study.characters, key=lambda who: (-activity[who], who))[:MOST_EVENTS]
+    ]
+    return {"lines": lines, "audiences": list(audiences), "names": names}

@@ -1,0 +1,220 @@
+"""One reading of a world, shared by every section: its perspective, its names and its stays."""
+
+from __future__ import annotations
+
+import string
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from ...common.ids import CANON, entity_id, frame_name
+from ...common.results import show
+from ...common.times import ALWAYS, NEVER, Time, is_real
+from ...errors import BadArgument
+from ...text import clipped, printable
+from ...verbs.reads.history import read_histories
+from ...verbs.reads.space import Location, read_location
+from ...verbs.reads.state import state
+from ...verbs.rules import query
+from ...verbs.why.clock import StoryClock
+from ...world.access import Writable, limited, view_of
+from ...world.perspective import one_name_each
+from ...world.reasoner import View
+
+T = TypeVar("T")
+HUES = 10  # as many as page.css defines
+_LONGEST_TEXT = 200
+
+
+class Stay(NamedTuple):
+    """An interval of a thing's `history`. With no container, its whereabouts are left open."""
+
+    start: Time
+    end: Time
+    container: str | None
+    rivals: tuple[str, ...]
+
+
+def _is_id(value: object) -> bool:
+    try:
+        return isinstance(value, str) and entity_id(value) == value
+    except BadArgument:
+        return False
+
+
+class Study:
+    def __init__(self, world: Writable, perspective: Mapping[str, Any]) -> None:
+        self.world, perspective = limited(world, perspective), one_name_each(perspective)
+        self.whole_world = world  # for the instruments, which read its watches and limit themselves
+        axes = view_of(self.world, perspective).axes
+        self.asked = {name: value for name, value in perspective.items() if value is not None}
+        self.frame = frame_name(axes.frame)
+        self.head = min(axes.asserted_as_of, world.head)
+        if "asserted_as_of" in self.asked:
+            self.asked["asserted_as_of"] = self.head
+        # Both clocks are pinned, so that every section shows the same world while others write.
+        self.when: dict[str, Any] = {**self.asked, "asserted_as_of": self.head}
+        self.when.pop("frame", None)
+        if is_real(axes.as_of):
+            self.when["as_of"] = axes.as_of
+        self.perspective: dict[str, Any] = {**self.when, "frame": self.frame}
+        self.until: Time = axes.as_of
+        self.notes: list[str] = []
+        self._views: dict[tuple[Any, ...], View] = {}
+        self._names: dict[str, str] = {}
+        self._taken: set[str] = set()
+        self._stays: dict[tuple[str, str], list[Stay]] = {}
+        self._movers: dict[str, Counter[str]] = {}
+        self._hues: dict[str, int] = {}
+
+    def rows(self, goals: str, **changes: Any) -> Sequence[Any]:
+        return query(self.world, goals, **self.perspective | changes).rows
+
+    def rule(self, name: str, *args: Any, **changes: Any) -> Any:
+        """The answers of one of the standard library's private predicates."""
+        return self.view(**changes).call(name, *args)
+
+    def view(self, **changes: Any) -> View:
+        """It is pinned, so it need not look for new writes each time."""
+        key = tuple(changes.items())
+        if key not in self._views:
+            self._views[key] = view_of(self.world, self.perspective | changes)
+        view = self._views[key]
+        view.session.start(view.reasoner.budget)
+        return view
+
+    def representative(self, entity: str, **changes: Any) -> str:
+        return str(next(iter(self.rule("rep", entity, **changes))))
+
+    def first(self, ranked: Sequence[T], most: int, what: str) -> list[T]:
+        """The head of a list. If anything is cut, the page says so under the section."""
+        if len(ranked) > most:
+            self.notes.append(f"Showing {most:,} of {len(ranked):,} {what}.")
+        return list(ranked[:most])
+
+    def name(self, entity: str) -> str:
+        """The first name recorded, else the id's own words. No two entities get the same one."""
+        if entity not in self._names:
+            name = clipped(printable(self._recorded_name(entity) or self._words(entity)), 80)
+            self._names[entity] = f"{name} ({entity})" if name in self._taken else name
+            self._taken.add(name)
+        return self._names[entity]
+
+    def _recorded_name(self, entity: str) -> str:
+        for frame in dict.fromkeys((self.frame, CANON)) if _is_id(entity) else ():
+            if facts := state(self.world, entity, "name", frame=frame, **self.when).facts:
+                return " ".join(show(min(facts, key=lambda fact: fact.seq).value).split())
+        return ""
+
+    @staticmethod
+    def _words(entity: str) -> str:
+        if not _is_id(entity):  # an event's agent may be plain text
+            return entity
+        words = entity.split(":", 1)[-1].replace("_", " ").strip() or entity
+        return string.capwords(words) if entity.startswith(("person:", "place:")) else words
+
+    def whereabouts(self, container: str) -> str:
+        return f"{'with ' if container in self.characters else ''}{self.name(container)}"
+
+    def say(self, value: Any) -> str:
+        return self.name(value) if _is_id(value) else clipped(show(value), _LONGEST_TEXT)
+
+    def claim(self, entity: str, attribute: str, value: Any) -> tuple[str, str, str]:
+        carried = attribute == "in" and isinstance(value, str) and value in self.characters
+        words = "with" if carried else attribute.replace("_", " ")
+        return self.name(entity), words, self.say(value)
+
+    def time(self, time: Time | None) -> str:
+        if time is None or not is_real(time):
+            return "the end" if time and time > 0 else "the start"
+        return self._clock.time(time)
+
+    def chapter(self, place: Time) -> str:
+        return self._clock.chapter(place)
+
+    @cached_property
+    def _clock(self) -> StoryClock:
+        return StoryClock(self.view())
+
+    def aliases(self, entity: str) -> list[str]:
+        return self._aliases.get(entity, [])
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for attribute in ("name", "alias"):
+            for entity, text in self.rows(f"state(E, {attribute}, Text)"):
+                found.setdefault(entity, []).append(clipped(printable(show(text)), 80))
+        return found
+
+    def frame_title(self, frame: str) -> str:
+        minds = frame.split("/")
+        if not all(mind.startswith("knows:") for mind in minds):
+            return "What is true (canon)" if frame == CANON else frame
+        names = [self.name(mind.removeprefix("knows:")) for mind in minds]
+        return f"What {' believes '.join(names)} believes"
+
+    def hue(self, entity: str) -> int:
+        """An entity keeps its colour through the page."""
+        return self._hues.setdefault(entity, len(self._hues) % HUES)
+
+    @cached_property
+    def observers(self) -> list[tuple[str, str]]:
+        """Each observer and their frame, those who hold the most first."""
+        found = self.rows("observer(Who, Mind), N = count { fact(_, _, _, _) @(frame=Mind) }")
+        return [(who, mind) for who, mind, _ in sorted(found, key=lambda row: -row[2])]
+
+    @cached_property
+    def deeds(self) -> Sequence[tuple[str, Any, Time, str]]:
+        """Each event with its kind and time, once for each of its agents."""
+        found = self.rows("event(Ev, Kind, T), participant(Ev, agent, Who)")
+        return [row for row in found if isinstance(row[3], str)]
+
+    @cached_property
+    def deaths(self) -> dict[str, Time]:
+        """Those that have a time."""
+        deaths = sorted(self.rule("death"))
+        return {who: time for who, seq in deaths for time in self.rule("timed", seq)}
+
+    @cached_property
+    def characters(self) -> set[str]:
+        return set(self.rule("character"))
+
+    def is_place(self, entity: str) -> bool:
+        return bool(self.rule("is_place", entity))
+
+    def locate(self, thing: str, time: Time) -> Location:
+        """`time` may be the stand-in for "before everything", which the verbs do not take."""
+        return read_location(self.view().at(as_of=time), thing)
+
+    def movers(self, frame: str) -> Counter[str]:
+        """All that is ever put anywhere, events aside, and how often."""
+        if frame not in self._movers:
+            changes = self.rows("changed(Thing, in, T)", frame=frame)
+            moves = Counter(thing for thing, time in changes if time <= self.until)
+            # What is somewhere timelessly has never changed.
+            moves |= Counter(thing for thing, _ in self.rows("state(Thing, in, C)", frame=frame))
+            things = {e: count for e, count in moves.items() if not self.rule("is_event", e)}
+            self._movers[frame] = Counter(things)
+        return self._movers[frame]
+
+    def stays(self, thing: str, frame: str) -> list[Stay]:
+        if (thing, frame) not in self._stays:  # all that moves is read at once
+            things = [e for e in {thing, *self.movers(frame)} if (e, frame) not in self._stays]
+            for mover, history in read_histories(self.view(frame=frame), things, "in").items():
+                self._stays[mover, frame] = [self._stay(interval, frame) for interval in history]
+        return self._stays[thing, frame]
+
+    def _stay(self, interval: Any, frame: str) -> Stay:
+        container = interval.value and self.representative(interval.value, frame=frame)
+        claims = interval.facts if interval.status == "conflicted" else ()
+        rivals = {
+            self.representative(f.value, frame=frame) for f in claims if f.value_type == "entity"
+        }
+        return Stay(
+            ALWAYS if interval.valid_from is None else interval.valid_from,
+            NEVER if interval.valid_to is None else interval.valid_to,
+            container,
+            tuple(sorted(rivals - {container})),
+        )

@@ -1,0 +1,1 @@
+"""Every way into a world: tables, plays, books and dumps."""

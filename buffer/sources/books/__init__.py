@@ -1,0 +1,1 @@
+"""Novels and stories: their files, and the readers of their prose."""

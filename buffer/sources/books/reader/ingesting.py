@@ -1,0 +1,81 @@
+"""`ingest` with no model: the reader's facts, written in one transaction."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import json
+import math
+from pathlib import Path
+
+from ....common.ids import CANON, row_seq
+from ....common.times import is_real
+from ....world.access import Writable, item_reader, reading, reasoner_of, writing
+from ....world.models import Fact
+from ..options import Options
+from ..recording import keep, recall
+from ..results import Ingested, Progress
+from .parsing import parse
+from .story import Story, known_to
+from .timing import details_of, timed
+
+_INSTANT = 1e-3  # seconds between moments in a world that runs on the clock
+
+
+def _write(world: Writable, text: str, options: Options, key: str) -> dict[str, object]:
+    def report(_stage: str, done: int, total: int | None) -> None:
+        if options.progress:
+            options.progress(Progress("parsing", done, total or 0))
+
+    parsed, given = parse(text, options.pipeline, report), options.fields
+    with writing(world) as write:
+        if (earlier := recall(write.log, key)) is not None:
+            return earlier
+        view, reasoner = write.view(), reasoner_of(world)
+        readings = Story(parsed, known_to(view), options.reader_rules).readings()
+        moments = [time for time in view.call("moment") if is_real(time)]
+        start = max([write.cursor(None), *moments]) if options.at is None else options.at - 1
+        told = math.floor(view.one("latest_telling") or 0)
+        items = timed(readings, Path(options.title).stem or key[-6:], start)
+        last = max((item.get("valid_from", start) for item in items), default=start)
+        reader, drafts = item_reader(world, frame=given.get("frame")), []
+        for number, (item, read) in enumerate(zip(items, readings, strict=True)):
+            item["told_at"] = given.get("told_at", told + read.chapter)
+            if "valid_from" in item and (options.at is not None or reasoner.tracking):
+                # The text's present is its end, so that a read at that time sees all of it.
+                present = write.now if options.at is None else options.at
+                item["valid_from"] = round(present - (last - item["valid_from"]) * _INSTANT, 6)
+            if draft := reader.read(number, item):
+                draft.source = draft.source or given.get("source", "")
+                draft.details = (draft.details or {}) | details_of(read)
+                drafts.append(draft)
+        receipt = write.admit(drafts, problems=reader.problems, skip=True)
+        if not reasoner.tracking and (options.at is not None or last > start):
+            write.log.set("cursor", last if options.at is None else options.at)
+        warnings = [
+            f"line {readings[problem.item].line}: not kept: {problem.reason}"
+            for problem in receipt.rejected
+        ]
+        return keep(write, key, {"ids": receipt.ids, "warnings": warnings})
+
+
+def ingest_by_rules(world: Writable, text: str, options: Options) -> Ingested:
+    """A text that was read with the same arguments is passed over, unless `again` is set."""
+    log, fields = reasoner_of(world).log, {"frame": CANON} | options.fields
+    for run in itertools.count():
+        identity = json.dumps([text, run, options.at, fields], sort_keys=True)
+        key = f"manuscript:{hashlib.sha256(identity.encode()).hexdigest()[:32]}"
+        with reading(world):
+            earlier = recall(log, key)
+        if earlier is None or not options.again:
+            break
+    kept = earlier or (_write(world, text, options, key) if text.strip() else {})
+    ids, warnings = kept.get("ids", []), kept.get("warnings", [])
+    assert isinstance(ids, list)
+    with reading(world) as view:
+        rows = (view.reasoner.index.record(row_seq(id) or 0) for id in ids)
+        facts = [Fact.of(row, view.chronology) for row in rows if row]
+    receipt = {"ids": ids, "head": log.last_change(), "rejected": [], "canonicalized": []}
+    counts = {"repeated": 0, "chunks": int(bool(kept)), "resumed": int(earlier is not None)}
+    rest = {"warnings": warnings, "replayed": earlier is not None, "facts": facts, "refusals": []}
+    return Ingested.of_fields(receipt | counts | rest | {"dry_run": options.dry_run})

@@ -1,0 +1,103 @@
+"""Runs spaCy over a text, and keeps what it finds as plain tuples."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+from ....errors import BadArgument, ModelError
+from ...files import Progress, no_progress
+from .layout import Paragraph, paragraphs
+from .quotations import Stretch, stretches, uses_single_marks
+
+PIPELINE = "en_core_web_sm"
+_ENGLISH = frozenset(
+    {"the", "and", "of", "to", "was", "is", "he", "she", "it", "that", "you", "his", "her", "had"}
+    | {"said", "with", "not", "i", "at", "they", "in", "went", "what", "for", "we", "are", "have"}
+)
+_ENOUGH_TO_TELL = 12  # words
+
+
+class Token(NamedTuple):
+    """`head` and `sentence` count tokens from the start of the stretch, and `start` characters."""
+
+    text: str
+    lemma: str
+    tag: str
+    role: str
+    head: int
+    sentence: int
+    entity: str
+    start: int
+
+
+class Parsed(NamedTuple):
+    paragraph: int
+    stretch: Stretch
+    tokens: list[Token]
+
+
+class Parse(NamedTuple):
+    paragraphs: list[Paragraph]
+    stretches: list[Parsed]
+
+
+@cache
+def load(pipeline: str) -> Any:
+    try:
+        import spacy
+    except ImportError:
+        raise ModelError(
+            "Reading prose needs a model, or spaCy. To get spaCy, run: "
+            f"pip install 'fabulog[prose]' && python -m spacy download {PIPELINE}"
+        ) from None
+    try:
+        loaded = spacy.load(pipeline)
+    except OSError:
+        name = pipeline if re.fullmatch(r"[a-z]{2,3}_\w+", pipeline) else PIPELINE
+        raise ModelError(
+            f"spaCy has no pipeline {pipeline}. To get one, run: python -m spacy download {name}"
+        ) from None
+    if loaded.lang != "en" or "parser" not in loaded.pipe_names:
+        raise ModelError(f"{pipeline} is not an English pipeline with a parser. Use {PIPELINE}.")
+    return loaded
+
+
+def _check_english(texts: list[str]) -> None:
+    text = " ".join(texts)
+    words = re.findall(r"[^\W\d]+", text.lower())
+    common = [word for word in words if word in _ENGLISH]
+    is_foreign = len(words) >= _ENOUGH_TO_TELL and (
+        len(common) < 0.05 * len(words)
+        or (len(words) > 50 and set(common) <= {"in", "was", "i", "is", "he", "to", "we"})
+    )
+    letters = "".join(words)
+    if is_foreign or sum(letter < "\u0250" for letter in letters) < len(letters) / 2:
+        raise BadArgument(
+            "This text does not seem to be English, which is all that the built-in reader knows. "
+            "A language model can read it: see `fabulog read --model`."
+        )
+
+
+def parse(text: str, pipeline: str | None = None, progress: Progress = no_progress) -> Parse:
+    """Narration and speech are parsed apart, so that no sentence straddles a quotation mark."""
+    found = paragraphs(text)
+    texts = [paragraph.text for paragraph in found]
+    _check_english(texts)
+    single = uses_single_marks(texts)
+    parts = [(n, each) for n, text in enumerate(texts) for each in stretches(text, single=single)]
+    # The parser knows only straight apostrophes and spaced dashes; lengths must stay as they are.
+    plain = (part.text.replace("’", "'").replace("--", " -").replace("—", ",") for _, part in parts)
+    parsed: list[Parsed] = []
+    docs = load(pipeline or PIPELINE).pipe(plain, batch_size=128)
+    for (number, part), doc in zip(parts, docs, strict=True):
+        progress("Parsing", len(parsed), len(parts))
+        tokens = [
+            Token(t.text, t.lemma_.lower(), t.tag_, t.dep_, t.head.i, first, t.ent_type_, t.idx)
+            for sentence in doc.sents
+            for first in [sentence.start]
+            for t in sentence
+        ]
+        parsed.append(Parsed(number, part, tokens))
+    return Parse(found, parsed)

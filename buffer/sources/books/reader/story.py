@@ -1,0 +1,157 @@
+"""Turns what the reader's rules derive into facts for a world."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ....common.ids import is_id, slug
+from ....text import clipped
+from ....world.reasoner import View
+from .deriving import Known, derive
+from .grounding import Passage
+from .name_tokens import name_key
+from .parsing import Parse
+
+LONGEST_QUOTE = 300
+EVENT = "event:"  # stands for a speech's id, until its moment has a time
+
+
+class Reading(NamedTuple):
+    """A fact, and the words that it is read from. Those of one `moment` share a story time."""
+
+    moment: int | None
+    item: dict[str, Any]
+    quote: str
+    line: int
+    chapter: int
+    because: str = ""
+
+
+def known_to(view: View, origin: str = "") -> Known:
+    """The people and things that a world holds, whose names and sexes the reader takes as given."""
+    known: Known = defaultdict(list)
+    for kind, entity, value in view.call("cast_entry", origin):
+        if kind in ("name", "thing"):
+            known[f"known_{kind}"].append((name_key(str(value).replace("_", " ")), entity))
+        else:
+            known[f"known_{kind}"].append((entity,) if kind == "narrator" else (entity, value))
+    return known
+
+
+class Story:
+    """`model` can prove any step: `why("speaker(Speech, Who)")`."""
+
+    def __init__(self, parse: Parse, known: Known, own_rules: str = "") -> None:
+        self.paragraphs = parse.paragraphs
+        self.ground, self.model = derive(parse, known, own_rules)
+        self.sentence = dict(self.ground.tables["sentence"])
+        self.things: dict[str, str] = dict(sorted(known.get("known_thing", ())))
+        self.known_ids = {*self.things.values(), *(who for _, who in known.get("known_name", ()))}
+        self.sexed = {who for who, _ in known.get("known_sex", ())}
+        self.spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        self.first_named: dict[str, int] = {}
+        self.first_use = {name: token for token, name in reversed(self.ground.tables["name"])}
+        for name, who in sorted(self.model["bearer"]):
+            self.spellings[who] += self.ground.spellings.get(name, Counter())
+        for token, who in sorted(self.model["names"], reverse=True):
+            self.first_named[who] = token
+        self.places = {place for (place,) in self.model["a_place"]}
+
+    def person(self, who: str) -> str:
+        return who if is_id(who) else f"person:{slug(who)}"
+
+    def _thing(self, words: str, *, is_place: bool) -> str:
+        if is_id(words):
+            return words
+        return self.things.get(name_key(words)) or f"{'place' if is_place else 'obj'}:{slug(words)}"
+
+    def _reading(self, moment: int | None, passage: Passage, *fact: Any, **more: Any) -> Reading:
+        item = dict(zip(("entity", "attribute", "value"), fact, strict=True))
+        paragraph = self.paragraphs[passage.paragraph]
+        quote = clipped(passage.text, LONGEST_QUOTE)
+        return Reading(moment, item | more, quote, paragraph.line, paragraph.chapter)
+
+    def _at(self, token: int) -> Passage:
+        return self.ground.sentences[self.sentence[token]]
+
+    def _cast(self) -> Iterator[Reading]:
+        sexes: dict[str, str] = dict(self.model["sex"])
+        narrators = {who for (who,) in self.model["narrator"]}
+        for who, token in sorted(self.first_named.items(), key=lambda pair: pair[1]):
+            entity, at = self.person(who), self._at(token)
+            if who in sexes and who not in self.sexed:
+                yield self._reading(None, at, entity, "sex", sexes[who], timeless=True)
+            if entity in self.known_ids or is_id(who):
+                continue
+            yield self._reading(None, at, entity, "kind", "person", timeless=True)
+            spelt = [text for text, _ in self.spellings[who].most_common()]
+            spelt = sorted(spelt, key=lambda text: name_key(text) != who) or ["the narrator"]
+            seen = {name_key(text): text for text in reversed(spelt)}
+            for text in (text for text in spelt if seen[name_key(text)] == text):
+                first = self._at(self.first_use.get(name_key(text), token))
+                label = "name" if text == spelt[0] else "alias"
+                yield self._reading(
+                    None, first, entity, label, text, value_type="literal", timeless=True
+                )
+            if who in narrators:
+                yield self._reading(None, at, entity, "narrator", True, timeless=True)
+
+    def _grouped(self, predicate: str) -> dict[int, list[Any]]:
+        found = defaultdict(list)
+        for key, value in sorted(self.model[predicate]):
+            found[key].append(value)
+        return found
+
+    def speeches(self) -> Iterator[tuple[int, Passage, str | None]]:
+        """Each with its speaker's id, if the rules can tell."""
+        parts, speakers = defaultdict(list), self._grouped("speaker")
+        for quotation, speech in sorted(self.model["part_of"]):
+            parts[speech].append(self.ground.quotations[quotation])
+        for speech, passages in parts.items():
+            text = " ".join(passage.text for passage in passages)
+            who = self.person(speakers[speech][0]) if len(speakers[speech]) == 1 else None
+            yield speech, Passage(passages[0].paragraph, text), who
+
+    def _speeches(self) -> Iterator[Reading]:
+        hearers, reasons = self._grouped("addressee"), self._grouped("because")
+        for speech, passage, who in self.speeches():
+            yield self._reading(speech, passage, EVENT, "kind", "speech")
+            yield self._reading(speech, passage, EVENT, "text", passage.text, value_type="literal")
+            if who:
+                agent = self._reading(speech, passage, EVENT, "agent", who)
+                yield agent._replace(because=", and ".join(reasons[speech]))
+            for hearer in hearers[speech]:
+                yield self._reading(speech, passage, EVENT, "patient", self.person(hearer))
+
+    def _facts(self) -> Iterator[tuple[int, tuple[str, str, Any], dict[str, Any]]]:
+        for token, who, attribute, value in self.model["kept_fact"]:
+            is_person = value in self.first_named and not attribute.endswith("_colour")
+            yield (
+                token,
+                (self.person(who), attribute, self.person(value) if is_person else value),
+                {},
+            )
+        walkers = {(token, who) for token, who, _, _ in self.model["person_moved"]}
+        walkers |= {(token, who) for token, who, _ in self.model["arrives"]}
+        for token, what, how, where in self.model["kept_move"]:
+            mover = (
+                self.person(what) if (token, what) in walkers else self._thing(what, is_place=False)
+            )
+            if how == "gone":
+                yield token, (mover, "in", {}), {"value_type": "unresolved"}
+            elif how == "with":
+                yield token, (mover, "held_by", self.person(where)), {}
+            else:
+                yield token, (mover, "in", self._thing(where, is_place=where in self.places)), {}
+
+    def readings(self) -> list[Reading]:
+        """The cast, and then the rest in the order of the text."""
+        claimants: dict[int, str] = dict(self.model["claimant"])
+        found = list(self._speeches())
+        for token, fact, more in sorted(self._facts(), key=lambda each: (each[0], str(each))):
+            if token in claimants:
+                more = more | {"source": self.person(claimants[token])}
+            found.append(self._reading(token, self._at(token), *fact, **more))
+        return [*self._cast(), *sorted(found, key=lambda reading: reading.moment or 0)]

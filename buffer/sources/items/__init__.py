@@ -1,0 +1,1 @@
+"""Facts written as JSON or YAML."""

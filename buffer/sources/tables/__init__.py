@@ -1,0 +1,1 @@
+"""Tables and sheets: CSV, Excel, data frames and Markdown notes."""
