@@ -46,5 +46,6 @@ def _only_marked_rules_are_called():
 @pytest.fixture(scope="session", autouse=True)
 def _private_folders(tmp_path_factory):
     """Keep caches and REPL history out of the home folder."""
-    os.environ["FABULOG_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    kept = os.environ.get("FABULOG_TEST_CACHE")  # saves compiling the rules in every run
+    os.environ["FABULOG_CACHE"] = kept or str(tmp_path_factory.mktemp("cache"))
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
