@@ -117,9 +117,6 @@ class Lookups(CalendarLookups):
     def horizon(self) -> Collection[Value]:
         return (self.confinement.as_of,)
 
-    def told_horizon(self) -> Collection[Value]:
-        return (self.confinement.told_as_of,)
-
     def written_frame(self) -> Collection[str]:
         if self.confinement.frame is not None:
             raise QueryError(

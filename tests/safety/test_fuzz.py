@@ -101,7 +101,8 @@ def test_every_argument_of_every_verb(verb, tmp_path, monkeypatch):
         usual, names = arguments(getattr(world, verb))
         callbacks = {"examine", "progress"} if verb == "ingest" else set()  # raise as they like
         check_arguments(getattr(world, verb), usual, {*usual, *names} - callbacks)
-        assert world.locate("x:a", asserted_as_of=1) == ["x:b"]
+        # Some of the odd values are ids, and only an erasure changes the past.
+        assert world.locate("x:a", asserted_as_of=1) == ([] if verb == "erase" else ["x:b"])
 
 
 def test_every_argument_of_a_world_and_a_program(tmp_path, monkeypatch):

@@ -98,7 +98,9 @@ def test_a_way_that_is_told_later_was_always_there():
         [fact("place:{} connects_to place:{}".format(*ends.split()), told_at=n) for ends, n in ways]
         + [at(1, "person:ada in place:a"), at(2, "person:ada in place:d")]
     )
-    assert list(world.check(told_as_of=3)) == []
+    assert list(world.check()) == []
+    # Until it is told, silence about the move would give the way away.
+    assert [each.check for each in world.check(told_as_of=3)] == ["impossible_move"]
 
 
 def test_the_quickest_route(tmp_path):
