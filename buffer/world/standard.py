@@ -67,6 +67,7 @@ _FILES = [
     "story/lives",
     "story/presence",
     "story/deeds",
+    "story/looks",
     "reads/shown",
     "prose/prose",
     "proofs/explain",
