@@ -11,6 +11,7 @@ from ..common.values import to_json
 from ..errors import BadArgument
 from ..sources.intake.numerals import read_numeral
 from ..world.access import Writable, locked, reasoner_of, view_of
+from ..world.items import DETAIL_FIELDS, MODES
 from ..world.models import Fact
 from ..world.perspective import STORED
 
@@ -79,9 +80,14 @@ def _cells(fact: Fact, axis: Chronology) -> list[object]:
     return [fields[column] for column in COLUMNS]
 
 
+def _given(fact: Fact) -> dict[str, Any]:
+    """Its details, without a claim's mode, which no item can be given."""
+    return {name: part for name, part in fact.details.items() if name != "mode" or part in MODES}
+
+
 def facts_csv(world: Writable) -> str:
     facts = sorted(_standing_facts(world), key=lambda fact: fact.seq)
-    more = ["takes"] if any("takes" in fact.details for fact in facts) else []
+    more = [name for name in DETAIL_FIELDS if any(name in _given(fact) for fact in facts)]
     axis = reasoner_of(world).chronology
-    rows = ([*_cells(fact, axis), *map(fact.details.get, more)] for fact in facts)
+    rows = ([*_cells(fact, axis), *map(_given(fact).get, more)] for fact in facts)
     return csv_text([*COLUMNS, *more], rows)

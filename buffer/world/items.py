@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -32,6 +32,8 @@ from . import standard
 MAX_VALUE = 1_000_000  # characters
 RIDERS = ("fold_policy", "arity", "same_as")
 POLICIES = ("invent_under_canon", "observe_or_unknown", "deny")
+Mode = Literal["narrated", "said", "remembered", "dreamt", "supposed", "figurative", "denied"]
+MODES: tuple[str, ...] = get_args(Mode)
 
 
 class Item(BaseModel):
@@ -58,6 +60,8 @@ class Item(BaseModel):
     arity: Literal["set_valued", "functional"] | None = Field(None, description="Declares it.")
     takes: str | int | float | None = Field(None, description="Of a passage, such as 4 days.")
     same_as: str | None = Field(None, description="An id that may be the same thing.")
+    mode: Mode | None = Field(None, description="How a text holds it, if it is a description.")
+    quote: str | None = Field(None, description="The words of the text that give it.")
 
 
 @dataclass(slots=True)
@@ -157,6 +161,14 @@ def _aliases(given: Any) -> list[str]:
     return [checked_text(alias) for alias in given]
 
 
+# The fields that are kept in a row's details, each with its check.
+DETAIL_FIELDS: dict[str, Callable[[Any], Any]] = {
+    "takes": _duration,
+    "mode": _one_of(*MODES),
+    "quote": checked_text,
+}
+
+
 class ItemReader:
     """`defaults` stand for the fields that an item leaves out."""
 
@@ -235,9 +247,9 @@ class ItemReader:
                 if given is not None and item.get("source") not in (None, given):
                     raise BadArgument("it is another name for source; give only one of them")
                 draft.source = draft.source if given is None else source_name(given)
-            elif name == "takes":
+            elif name in DETAIL_FIELDS:
                 if given is not None:
-                    draft.details = {"takes": _duration(given)}
+                    draft.details = (draft.details or {}) | {name: DETAIL_FIELDS[name](given)}
             elif name in RIDERS:
                 draft.riders += () if given is None else self.riders(item, name, given)
             elif name != "world_id":
@@ -284,6 +296,8 @@ class ItemReader:
     def settle(self, draft: Draft) -> None:
         """What depends on more than one field."""
         self.settle_times(draft)
+        if draft.details and draft.details.get("mode") == "said" and not draft.source:
+            self.refuse(draft.number, "source", "what is said needs its speaker as the source")
         if draft.aliases:
             draft.aliases = tuple((draft.entity, str(alias)) for alias in draft.aliases)
         if draft.attribute in self.spellings:

@@ -120,6 +120,7 @@ class Fact(Result):
             if n in self.details
         ]
         mode = "concluded" if self.concluded else self.details.get("mode", self.status)
+        mode = self.status if mode in ("narrated", "said") else mode
         notes += [show(mode)] if mode != "stated" else []
         verbs = {"reject": "rejected by", "uncertain": "doubted by"}
         notes += (

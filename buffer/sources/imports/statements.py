@@ -10,9 +10,17 @@ from typing import Any
 from ...common.times import ALWAYS, Time
 from ...log import record
 from ...log.record import Record
-from ...world.items import Draft
+from ...world.items import DETAIL_FIELDS, Draft
 
 UNDATED, CORRECTION = "undated", "correction"
+
+
+def _given_details(details: dict[str, Any]) -> tuple[Any, ...]:
+    """The details that change what a row says. A quotation counts only if it was typed in: a
+    reader's comes with its line, and is brought up to date where the row stands."""
+    if "line" in details:
+        return (details.get("takes"),)
+    return tuple(map(details.get, DETAIL_FIELDS))
 
 
 @dataclass(slots=True, eq=False)
@@ -35,7 +43,7 @@ class Statement:
     def of_row(cls, row: Record) -> Statement:
         seq, _, entity, name, value, kind, frame, start, *more = row[: record.RECORDED_AT]
         details = record.details(row)
-        rest = (kind, CORRECTION in details, value, details.get("takes"), *more)
+        rest = (kind, CORRECTION in details, value, _given_details(details), *more)
         return cls((entity, name, frame), rest, start, UNDATED in details, seq)
 
     @classmethod
@@ -44,7 +52,7 @@ class Statement:
         lasting = timeless and d.timeless is None
         undated = d.valid_from is None and (d.correction or not lasting)
         start = d.valid_from if d.valid_from is not None else cursor if undated else ALWAYS
-        rest = (d.value_type, d.correction, d.value, (d.details or {}).get("takes"), *more)
+        rest = (d.value_type, d.correction, d.value, _given_details(d.details or {}), *more)
         return cls((d.entity, d.attribute, d.frame), rest, start, undated, draft=d)
 
     @property

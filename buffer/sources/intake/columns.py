@@ -30,6 +30,8 @@ _SYNONYMS = {
     "caused_by": "cause, because of",
     "aliases": "alias, also called, other names",
     "takes": "travel time, journey time",
+    "mode": "",
+    "quote": "quotation",
     "correction": "",
     "world_id": "",
     IGNORE: "note, comment, remark, memo, todo, id, no, row, index, recorded at",
