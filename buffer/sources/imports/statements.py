@@ -16,10 +16,9 @@ UNDATED, CORRECTION = "undated", "correction"
 
 
 def _given_details(details: dict[str, Any]) -> tuple[Any, ...]:
-    """The details that change what a row says. A quotation counts only if it was typed in: a
-    reader's comes with its line, and is brought up to date where the row stands."""
-    if "line" in details:
-        return (details.get("takes"),)
+    """Return the details that are part of what a row says."""
+    if "line" in details:  # read from a manuscript, whose wording may change round the same fact
+        return (None if details.get("mode") in ("narrated", "said") else details.get("mode"),)
     return tuple(map(details.get, DETAIL_FIELDS))
 
 

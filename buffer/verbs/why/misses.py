@@ -39,7 +39,7 @@ _FATES = {
 
 class WorldFailures(Failures):
     prover: WorldProver
-    remarks = dict.fromkeys((*_FATES, "other_context"), SAID_IN_VAIN)
+    remarks = dict.fromkeys((*_FATES, "other_context", "not_actual"), SAID_IN_VAIN)
 
     def near_misses(self, pattern: Atom, *, leaf: bool, asked: bool) -> Iterator[NearMiss]:
         pattern = self._represented(pattern)
@@ -90,6 +90,8 @@ class WorldFailures(Failures):
             facts = [view.fact(seq), *([view.fact(by)] if by and wording.may_cite(by) else [])]
             if fate == "other_context":
                 why = f"but only in the contexts {', '.join(facts[0].details['contexts'])}"
+            elif fate == "not_actual":
+                why = f"but it is {facts[0].details['mode']}"
             elif not facts[1:]:
                 why = "but that is over" if fate == "ended" else f"but it is {fate}"
             elif fate == "retracted":
