@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from ..common.chronology.axis import DATES, DAYS, Chronology
 from ..common.spreadsheet import csv_text
