@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 import sys
 import textwrap
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -27,9 +26,8 @@ _INTRODUCTION = """\
 
 Every world offers these predicates to [rules](rules.md) and goals. Each reads the current
 perspective, which `@(frame=F, as_of=T)` shifts for one goal. A caller must give a value for a
-column marked `+`. If your rules define a name marked †, they replace the standard one. In the
-[REPL](../use/repl.md), `:doc NAME` shows an entry."""
-_YIELDS = "If your rules define this name, they replace it."
+column marked `+`. A name that your rules define [is your own](rules.md#standard-names), unless it
+is a hook. In the [REPL](../use/repl.md), `:doc NAME` shows an entry."""
 
 
 class Description(NamedTuple):
@@ -37,10 +35,9 @@ class Description(NamedTuple):
     signature: str
     comment: str
     source: Source
-    notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        text = " ".join([self.comment or "It has no `%%` comment.", *self.notes])
+        text = self.comment or "It has no `%%` comment."
         body = textwrap.fill(text, 96, initial_indent="    ", subsequent_indent="    ")
         return f"{self.signature}    % {self.source.name}\n{body}"
 
@@ -84,40 +81,28 @@ def _signature(declaration: tree.Declaration) -> str:
     return f"{declaration.name}({columns})" if columns else declaration.name
 
 
-def _marked(sources: list[Source], mark: str) -> set[str]:
+def _exported(sources: list[Source]) -> list[Description]:
     statements = (statement for source in sources for statement in parse_source(source))
-    marks = (s for s in statements if isinstance(s, tree.Directive) and s.name == mark)
-    return {name for directive in marks for name in directive.args}
-
-
-def _offered(sources: list[Source], *, pack: bool) -> Iterator[Description]:
-    """What is exported, or in a pack, whatever it documents."""
-    yielding = _marked(sources, "offer")
-    public = _marked(sources, "export") | yielding
+    marks = (s for s in statements if isinstance(s, tree.Directive) and s.name == "export")
+    public = {name for directive in marks for name in directive.args}
     known: dict[str, Description] = {}
     for entry in (entry for source in sources for entry in entries(source).values()):
         if entry.name not in known or (entry.comment and not known[entry.name].comment):
             known.pop(entry.name, None)  # it is listed where it is documented
             known[entry.name] = entry
-    for name, entry in known.items():
-        if pack and not entry.comment:
-            continue
-        if name in yielding:
-            yield entry._replace(notes=(_YIELDS,))
-        elif name in public or pack:
-            yield entry
+    return [entry for name, entry in known.items() if name in public and entry.comment]
 
 
 @cache
 def standard_entries() -> tuple[Description, ...]:
-    return tuple(_offered(rule_files(), pack=False))
+    return tuple(_exported(rule_files()))
 
 
 @cache
 def pack_entries() -> dict[str, list[Description]]:
     names = {name: f"packs/{name}.dl" for name in packs()}
     sources = {name: Source(file, bundled("rules", file)) for name, file in names.items()}
-    return {name: list(_offered([source], pack=True)) for name, source in sources.items()}
+    return {name: _exported([source]) for name, source in sources.items()}
 
 
 def description_of(name: str, predicate: Predicate) -> Description:
@@ -148,7 +133,7 @@ def page() -> str:
 
 def _section(title: str, lead: str, found: list[Description]) -> str:
     rows = [
-        f"| `{entry.signature}`{' †' if _YIELDS in entry.notes else ''} | {text} |"
+        f"| `{entry.signature}` | {text} |"
         for entry in found
         for text in [entry.comment.replace("|", "\\|")]
     ]

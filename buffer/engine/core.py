@@ -134,7 +134,6 @@ class Predicate:
     entry: bool = False  # a library's rule that Python calls by name
     sweeping: bool = False  # a library's rule that reads at many times, and so may need columns
     extensible: bool = False
-    yielding: bool = False  # a user who defines this name gets their own predicate instead
     alternatives: bool = False  # its clauses are the branches of a `;` in another's rule
     helper: bool = False  # its `+` columns were worked out from its rules
     cycle: frozenset[str] = frozenset()  # the predicates it is mutually recursive with

@@ -23,7 +23,6 @@ LIBRARY = core.LIBRARY
 QUERY = "?"
 _MARKS = (
     "export",
-    "offer",
     "extensible",
     "inline",
     "unfold",
@@ -103,12 +102,12 @@ class Layer:
                     "`state(…) @(frame=…)` concludes a fact and its `not` ends one."
                 )
                 self.problems.append(Diagnostic("syntax", message, head.span, hint))
-            elif self.may_define(head.name, Signature(len(head.args), head.span), extending=True):
+            elif self.may_define(head.name, Signature(len(head.args), head.span)):
                 self.rules[head.name].append(statement)
         elif isinstance(statement, tree.Declaration):
             columns = tuple(column.name for column in statement.columns)
             signature = Signature(len(columns), statement.span, columns)
-            if self.may_define(statement.name, signature, extending=False):
+            if self.may_define(statement.name, signature):
                 self.signatures[statement.name] = signature
                 self.declarations[statement.name].append(statement)
         elif self.prefix and statement.name in _MARKS:
@@ -119,18 +118,11 @@ class Layer:
             message = f"there is no directive `.{statement.name}`"
             self.problems.append(Diagnostic("syntax", message, statement.span, hint))
 
-    def may_define(self, name: str, signature: Signature, *, extending: bool) -> bool:
+    def may_define(self, name: str, signature: Signature) -> bool:
+        """A user's definition hides an inherited one, unless it adds to a hook."""
         inherited = self.parent.predicates.get(self.full_names.get(name, ""))
-        adds = (
-            inherited and inherited.extensible and extending and inherited.arity == signature.arity
-        )
-        if inherited and inherited.yielding and not self.prefix and not adds:
+        if inherited and not (inherited.extensible and inherited.arity == signature.arity):
             del self.full_names[name], self.signatures[name]
-        elif inherited and not (inherited.extensible and extending):
-            message = f"`{name}` is a standard predicate, and cannot be redefined"
-            hint = f"Give yours another name, such as `my_{name}`."
-            self.problems.append(Diagnostic("redefinition", message, signature.span, hint))
-            return False
         known = self.signatures.setdefault(name, signature)
         if known.arity != signature.arity:
             self.problems.append(check.wrong_arity(name, signature.arity, signature.span, known))
@@ -156,7 +148,6 @@ class Layer:
             hint=name in self.marks["hint"],
             entry=name in self.marks["entry"],
             sweeping=name in self.marks["sweeping"],
-            yielding=name in self.marks["offer"],
             extensible=name in self.marks["extensible"] or full_name in self.parent.predicates,
             best=next(map(check.best_of, self.declarations.get(name, ())), None),
         )

@@ -21,7 +21,7 @@ def inherit_names(layer: Layer) -> None:
     layer.full_names = {
         name: full_name
         for name, full_name in layer.parent.public.items()
-        if not (name in layer.functions and known[full_name].yielding)  # a user's function wins
+        if name not in layer.functions or known[full_name].extensible  # a user's function wins
     }
     if layer.prefix:
         layer.full_names = {name.removeprefix(layer.prefix): name for name in known}

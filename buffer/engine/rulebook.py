@@ -62,10 +62,7 @@ class Rulebook:
     def extend_library(
         self, statements: Iterable[tree.Statement], externals: Iterable[core.Predicate] = ()
     ) -> Rulebook:
-        """Add library rules: they see each other, and users see only what they `.export`.
-
-        `.offer` exports a name too, but gives it up to a user who defines it.
-        """
+        """Add library rules: they see each other, and users see only what they `.export`."""
         layer = Layer(self, statements, self.functions, prefix=LIBRARY)
         for predicate in externals:
             name = LIBRARY + predicate.name
@@ -85,9 +82,9 @@ class Rulebook:
 def _compiled(layer: Layer) -> Rulebook:
     for run in PASSES:
         run(layer)
-    parent, marks = layer.parent, layer.marks
-    offered = marks["export"] | marks["offer"] if layer.prefix else layer.sources
-    public = parent.public | {name: layer.full_names[name] for name in offered}
+    parent = layer.parent
+    exported = layer.marks["export"] if layer.prefix else layer.sources
+    public = parent.public | {name: layer.full_names[name] for name in exported}
     warnings = tuple(found for rule in layer.written for found in warnings_about(rule))
     return dataclasses.replace(
         parent,

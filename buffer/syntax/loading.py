@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection, Mapping
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -12,6 +13,7 @@ from ..errors import BadFile, Diagnostic, RuleError, choose, did_you_mean
 from ..text import Source, clipped
 from . import tree
 from .rules import parse_program
+from .scopes import PackScope, kept_apart
 
 SYNTAXES = ("datalog", "pydatalog")
 
@@ -72,6 +74,21 @@ def _pack(name: str) -> Source:
 _parse_pack = cache(parse_program)
 
 
+def is_helper(statement: tree.Statement) -> bool:
+    """Whether a statement defines one of a pack's private predicates."""
+    source, name = statement.span.source, tree.defined_by(statement).partition("@")[0]
+    return is_pack(source) and name not in _scope(source).exported | _scope(source).hooks
+
+
+@cache
+def _scope(pack: Source) -> PackScope:
+    def named(directive: str) -> list[str]:
+        found = (each for each in _parse_pack(pack) if isinstance(each, tree.Directive))
+        return [name for each in found if each.name == directive for name in each.args]
+
+    return PackScope([*map(_pack, named("use"))], {*named("export")}, {*named("extensible")})
+
+
 class Loader:
     """Gathers the statements of some sources. Each file and pack is loaded once."""
 
@@ -80,23 +97,18 @@ class Loader:
         self.questions: list[tree.Question] = []
         self.has_pydatalog = False
         self._loaded: set[str] = set()
-        self._offered: dict[Source, set[str]] = {}
+        self._packs: dict[Source, PackScope] = {}
 
     @property
     def statements(self) -> list[tree.Statement]:
-        """A name that a pack only `.offer`s is given up to anyone else who defines it."""
-        statements = self._statements
-        for pack, offered in self._offered.items():
-            others = {tree.defined_by(each) for each in statements if each.span.source != pack}
-            if names := {name: f"{name}@{pack.name}" for name in offered & others}:
-                statements = [
-                    tree.with_names(each, names) if each.span.source == pack else each
-                    for each in statements
-                ]
-        return statements
+        """The statements of a program that has no standard library beneath it."""
+        return self.above({}, ())
 
-    def is_helper(self, rule: tree.Rule) -> bool:
-        return rule.head.name.partition("@")[0] in self._offered.get(rule.span.source, ())
+    def above(self, library: Mapping[str, str], functions: Collection[str]) -> list[tree.Statement]:
+        """The statements, to be compiled beside a library's names and a user's functions."""
+        if not self._packs:
+            return self._statements
+        return kept_apart(self._statements, self._packs, library, functions)
 
     def add(self, source: Source, *, files: bool = True) -> list[Source]:
         """Load a source; returns it and the files that it included. `files=False` forbids any."""
@@ -105,20 +117,18 @@ class Loader:
         statements, questions = _parse(source)
         self.questions += questions
         self.has_pydatalog |= source.syntax == "pydatalog"
+        if is_pack(source):
+            self._packs[source] = _scope(source)
         for statement in statements:
-            if isinstance(statement, tree.Directive) and statement.name == "include":
+            if not isinstance(statement, tree.Directive):
+                self._statements.append(statement)
+            elif statement.name == "include":
                 for name in statement.args if files else ():
                     read += self._include(Path(source.name).parent / name, statement)
-            elif isinstance(statement, tree.Directive) and statement.name == "use":
+            elif statement.name == "use":
                 for name in statement.args:
                     self._use(name, statement)
-            elif (
-                isinstance(statement, tree.Directive)
-                and statement.name == "offer"
-                and is_pack(source)
-            ):
-                self._offered.setdefault(source, set()).update(statement.args)
-            else:
+            elif source not in self._packs or statement.name not in ("export", "extensible"):
                 self._statements.append(statement)
         return read
 

@@ -134,9 +134,6 @@ def read_findings(view: View, timeline: View) -> Findings:
     findings.hints = [
         Hint.of_fields({"check": kind, "subjects": subjects, "message": message})
         for kind, *subjects, message in sorted(timeline.call("likely_duplicate"))
-    ] + [
-        Hint.of_fields({"check": "undated_rows", "subjects": [], "message": message})
-        for message in timeline.call("stranded_in_1970")
     ]
     return findings
 

@@ -11,14 +11,13 @@ from ..common.chronology import PLAIN, Chronology
 from ..engine.compiler import Compiler
 from ..engine.functions import Function
 from ..engine.queries import Queries
-from ..errors import RuleError
 from ..syntax import tree
-from ..syntax.loading import Loader, is_pack
+from ..syntax.loading import Loader
 from ..text import Source
 from .concluding import heads
 from .dialect import WorldDialect
 from .rulings import RulingDialect
-from .shadowing import shadowing
+from .shadowing import check_reserved, shadowing
 
 _MOST_CHARACTERS_SHARED = 100_000
 # An import saves one of these lines, under a name that differs from world to world.
@@ -35,7 +34,7 @@ def compiled(
     sources = tuple(_SAVED_PACKS.get(source.text, source) for source in sources)
     shared = _shared(standard, sources, frozenset(functions)) if is_small else None
     if shared is None:
-        return _build(standard, _statements(sources), functions, axis)
+        return _build(standard, _statements(standard, sources, functions), functions, axis)
     # Queries may still call this world's functions, so they stand on a layer that adds only those.
     below, dialect = shared.compiler.rulebook, copy.copy(shared.dialect)
     assert isinstance(dialect, WorldDialect)
@@ -49,7 +48,7 @@ def _shared(
     standard: Compiler, sources: tuple[Source, ...], names: frozenset[str]
 ) -> Queries | None:
     """None if the rules call one of a world's functions, or name a time in its calendar."""
-    statements = _statements(sources)
+    statements = _statements(standard, sources, names)
     rules = [rule for rule in statements if isinstance(rule, tree.Rule)]
     if any(
         _needs_world(node, names) for rule in rules for node in tree.walk([rule.head, *rule.body])
@@ -67,11 +66,15 @@ def _needs_world(node: tree.Node, functions: Collection[str]) -> bool:
     return isinstance(node, tree.Atom | tree.Call) and node.name in functions
 
 
-def _statements(sources: Iterable[Source]) -> list[tree.Statement]:
+def _statements(
+    standard: Compiler, sources: Iterable[Source], functions: Collection[str]
+) -> list[tree.Statement]:
     loader = Loader()
     for source in sources:
         loader.add(source, files=False)
-    return list(map(heads.rewritten, loader.statements))
+    book = standard.rulebook
+    library = {n: full for n, full in book.public.items() if not book.predicates[full].extensible}
+    return list(map(heads.rewritten, loader.above(library, functions)))
 
 
 def _build(
@@ -80,30 +83,8 @@ def _build(
     functions: Mapping[str, Function],
     axis: Callable[[], Chronology],
 ) -> Queries:
-    statements = _apart_from_packs(standard.rulebook.public, statements, functions)
+    check_reserved(statements)
     dialect = RulingDialect(statements, functions, axis)
-    try:
-        rulebook = standard.rulebook.extend(statements, functions=functions, dialect=dialect)
-    except RuleError as error:
-        raise RuleError(*map(heads.with_hint, error.problems)) from None
+    rulebook = standard.rulebook.extend(statements, functions=functions, dialect=dialect)
     rulebook.warnings = (*dialect.amended(rulebook.warnings), *shadowing(statements))
     return Queries(standard.above(rulebook), WorldDialect(statements, axis))
-
-
-def _apart_from_packs(
-    public: Mapping[str, str], statements: Sequence[tree.Statement], functions: Iterable[str]
-) -> list[tree.Statement]:
-    """A pack still calls the standard `now`, say, when a user has defined their own."""
-    defined: dict[Source, set[str]] = {}
-    for each in statements:
-        defined.setdefault(each.span.source, set()).add(tree.defined_by(each))
-    taken = set(functions).union(*defined.values()) & public.keys()
-    hidden = {
-        source: {name: public[name] for name in taken - own}
-        for source, own in defined.items()
-        if taken and is_pack(source)
-    }
-    return [
-        tree.with_names(each, hidden[each.span.source]) if each.span.source in hidden else each
-        for each in statements
-    ]

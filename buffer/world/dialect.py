@@ -19,6 +19,7 @@ from ..engine.rulebook import LIBRARY
 from ..engine.table import Row
 from ..errors import BadArgument, Diagnostic, RuleError
 from ..syntax import tree
+from ..syntax.scopes import arity
 from . import standard
 from .perspective import READERS
 from .time_columns import Sorts, TimeColumns, sort_of
@@ -47,8 +48,15 @@ class WorldDialect:
         self, statements: Sequence[tree.Statement], axis: Callable[[], Chronology]
     ) -> None:
         self.times, self.axis = TimeColumns(statements), axis
-        own = {name.partition("$")[0] for name in map(tree.defined_by, statements)} - {"default"}
+        own = {
+            tree.defined_by(each).partition("$")[0]
+            for each in statements
+            if (tree.defined_by(each), arity(each)) != ("default", 3)  # that adds to the hook
+        }
         self.attribute_at = {name: at for name, at in _ATTRIBUTE_AT.items() if name not in own}
+        # A pack calls a standard predicate by its full name where a user has taken the plain one.
+        self.attribute_at |= {LIBRARY + name: at for name, at in _ATTRIBUTE_AT.items()}
+        self.as_written = {LIBRARY + AS_WRITTEN, AS_WRITTEN} - own
 
     def respelt(self, atom: tree.Atom) -> list[tree.Term]:
         return respelt(atom) if atom.name in self.attribute_at else list(atom.args)
@@ -201,11 +209,11 @@ class _Rewriter:
         for position, arg in enumerate(args):
             written = _written_id(arg)
             if is_parameter(arg):
-                if atom.name != AS_WRITTEN:
+                if atom.name not in self.dialect.as_written:
                     args[position] = self.derive(
                         "rep", arg, out if shift else self.constants, shift
                     )
-            elif atom.name == AS_WRITTEN:
+            elif atom.name in self.dialect.as_written:
                 args[position] = tree.Const(written, arg.span) if written else self.term(arg)
             elif position == self.dialect.attribute_at.get(atom.name) and isinstance(
                 arg, tree.Const

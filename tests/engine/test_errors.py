@@ -5,9 +5,6 @@ import math
 import pytest
 
 from fabulog import BadArgument, BudgetExceeded, FunctionError, Program, QueryError, RuleError
-from fabulog.engine.rulebook import Rulebook
-from fabulog.syntax.rules import parse_program
-from fabulog.text import Source
 
 
 @pytest.mark.parametrize(
@@ -56,13 +53,6 @@ def test_rule_error(rules, kind, line, column, words):
         Program(rules).solve()
     assert (caught.value.kind, caught.value.line, caught.value.column) == (kind, line, column)
     assert words in str(caught.value)
-
-
-def test_a_library_predicate_cannot_be_redefined():
-    library = Rulebook().extend_library(parse_program(Source("library", ".export p. p(1).")))
-    with pytest.raises(RuleError) as caught:
-        library.extend(parse_program(Source("user", "q(1).\n p(2).")))
-    assert (caught.value.kind, caught.value.line, caught.value.column) == ("redefinition", 2, 2)
 
 
 def test_every_problem_is_reported():

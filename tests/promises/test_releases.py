@@ -9,33 +9,13 @@ import pytest
 from fabulog import World
 from fabulog.formats import import_files
 from support import every_row
-from support.surface import surface
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/answers.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-each_surface = pytest.mark.parametrize("release", [Path(__file__).parent / "eadf932"])
 
 
 def pinned(release, name):
     return json.loads((release / name).read_text(encoding="utf-8"))
-
-
-@each_surface
-def test_every_name_parameter_flag_and_predicate_is_still_there(release):
-    today = surface()
-    lost = {
-        name: sorted(set(parts) - set(today.get(name, ()))) or name not in today
-        for name, parts in pinned(release, "surface.json").items()
-    }
-    assert {name: parts for name, parts in lost.items() if parts} == {}
-
-
-@each_surface
-def test_a_user_may_define_any_predicate_that_is_newer(release):
-    for new in set(surface()["predicates"]) - set(pinned(release, "surface.json")["predicates"]):
-        name = new.partition("/")[0]
-        with World(rules=f"{name}(mine).") as world:
-            assert world.query(f"{name}(X)").rows == [("mine",)]
 
 
 @each_release

@@ -194,7 +194,7 @@ def test_yaml_keeps_a_chapters_zero_and_reads_exponents(load, world):
     ]
 
 
-def test_rows_that_landed_on_1970_are_kept_hinted_at_and_moved_by_a_sync(load, world):
+def test_rows_that_landed_on_1970_are_kept_and_moved_by_a_sync(load, world):
     rows = "Bo,alive,yes,\nBo,alive,no,1811-05-01"
     load(rows)
     world.close()
@@ -210,6 +210,5 @@ def test_rows_that_landed_on_1970_are_kept_hinted_at_and_moved_by_a_sync(load, w
     shutil.copy("story.world", "old.world")
     with World("old.world") as old:
         assert old.state("person:bo", "alive").value is True
-        assert "1970" in str(old.check().hints[0])
         import_files(old, Path("plot.csv"), sync=True)
         assert (old.state("person:bo", "alive").value, old.check().hints) == (False, [])

@@ -16,9 +16,9 @@ from ...text import clipped, printable
 from ...verbs.reads.history import read_histories
 from ...verbs.reads.space import Location, read_location
 from ...verbs.reads.state import state
-from ...verbs.rules import query
+from ...verbs.rules import run_query
 from ...verbs.why.clock import StoryClock
-from ...world.access import Writable, limited, view_of
+from ...world.access import Writable, limited, reading, view_of
 from ...world.perspective import one_name_each
 from ...world.reasoner import View
 
@@ -69,7 +69,9 @@ class Study:
         self._hues: dict[str, int] = {}
 
     def rows(self, goals: str, **changes: Any) -> Sequence[Any]:
-        return query(self.world, goals, **self.perspective | changes).rows
+        """The answers of some goals by the standard rules, whatever names a user has taken."""
+        with reading(self.world, self.perspective | changes) as view:
+            return run_query(view, view.reasoner.rules.without_users().get(goals)).rows
 
     def rule(self, name: str, *args: Any, **changes: Any) -> Any:
         """The answers of one of the standard library's private predicates."""

@@ -24,13 +24,6 @@ IN_CANON, IN_MINDS, IN_NESTED, IN_ANY = PREDICATES
 HOLDS, ENDS, ENDS_ALL = 1, 0, -1
 
 
-def with_hint(problem: Diagnostic) -> Diagnostic:
-    if problem.kind != "redefinition" or not problem.message.startswith("`state`"):
-        return problem
-    hint = "To conclude a fact, name its frame: `state(…) @(frame=canon) :- …`. " + problem.hint
-    return Diagnostic(problem.kind, problem.message, problem.span, hint)
-
-
 def is_concluding(statement: tree.Statement) -> bool:
     return (
         isinstance(statement, tree.Rule)
