@@ -1,4 +1,6 @@
+import gc
 import os
+import sys
 from pathlib import Path
 from unittest import mock
 
@@ -6,6 +8,13 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
+
+# Hundreds of tests start a process, and each would otherwise compile the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+# A test process holds millions of objects, so searches for garbage must be rare.
+gc.set_threshold(50_000, 10, 10)
 
 settings.register_profile(
     "seeded",
@@ -15,6 +24,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests themselves never become garbage
 
 
 @pytest.fixture(scope="session")

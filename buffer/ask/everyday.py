@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -75,12 +75,9 @@ def _free_words(part: Any) -> int:
     return len(part.text.split()) if isinstance(part, Words) else sum(map(_free_words, part.parts))
 
 
-def readings(question: str) -> list[Question]:
-    text = " ".join(question.rstrip("?!. \t\r\n").split())
-    if text.count(" ") >= MOST_WORDS or len(text) > 20 * MOST_WORDS:
-        return []
-    for pattern, words in _SPELT_OUT:
-        text = pattern.sub(words, text)
+@lru_cache(maxsize=512)
+def _phrases(text: str) -> list[Phrase]:
+    """Return the ways to parse a question, best first. Parsing is slow, so they are kept."""
     parser, order = _grammar()
     try:
         forest = parser.parse("".join(letter.lower()[0] for letter in text))
@@ -91,6 +88,15 @@ def readings(question: str) -> list[Question]:
         dict.fromkeys(_part(tree, text) for tree in trees),
         key=lambda whole: (_free_words(whole), len(whole.parts), order[whole.parts[0].form]),
     )
+    return found[:_MOST_READINGS]
+
+
+def readings(question: str) -> list[Question]:
+    text = " ".join(question.rstrip("?!. \t\r\n").split())
+    if text.count(" ") >= MOST_WORDS or len(text) > 20 * MOST_WORDS:
+        return []
+    for pattern, words in _SPELT_OUT:
+        text = pattern.sub(words, text)
     return [
         Question(
             form.form,
@@ -100,7 +106,7 @@ def readings(question: str) -> list[Question]:
             text,
             is_past(text),
         )
-        for form, *endings in (whole.parts for whole in found[:_MOST_READINGS])
+        for form, *endings in (whole.parts for whole in _phrases(text))
     ]
 
 

@@ -108,7 +108,7 @@ def test_a_monstrous_name_names_nothing(chain):
         "inside(X, Y)",
         "reachable(X, Y)",
         "state(A, in, _), state(B, in, _), state(C, in, _)",
-        "moment(T), inside(x:n0, Y) @(as_of=T)",
+        "moment(T), inside(x:n1400, Y) @(as_of=T)",
         "N = count { inside(_, _) }",
     ],
 )
