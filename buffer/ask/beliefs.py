@@ -9,6 +9,7 @@ from ..common.times import is_real
 from ..common.values import to_engine
 from ..verbs.reads.state import read_state
 from ..verbs.reads.truth import read_knowers
+from ..world.models import Fact
 from . import company, deeds, lives, places
 from .answer import Answer
 from .context import Context, Unfit, literal
@@ -134,6 +135,10 @@ def _holds(c: Context, frame: str, point: Point) -> Any:
     return state if is_within or any(value in state.values for value in wanted) else None
 
 
+def _on_whose_word(c: Context, fact: Fact) -> str:
+    return f", having heard it from {c.say(fact.heard_from)}" if fact.heard_from else ""
+
+
 def does_know(c: Context, name: Words, matter: Phrase) -> Answer:
     who = c.thinker(name)
     if (
@@ -161,7 +166,7 @@ def does_know(c: Context, name: Words, matter: Phrase) -> Answer:
             )
             wrong = f" But it is {c.listed(truth.values)}." if is_wrong else ""
             claim = c.wording.claim(fact, subject=True)
-            text = f"Yes. {c.say(who)} holds that {claim}{since}.{wrong}"
+            text = f"Yes. {c.say(who)} holds that {claim}{since}{_on_whose_word(c, fact)}.{wrong}"
             return Answer.of("answered", text, [True], state.facts)
     if c.is_past and not c.window and (learned := when_learns(c, name, matter)).values:
         return Answer.of("answered", f"Yes. {learned.text}", [True], learned.facts)
@@ -173,7 +178,8 @@ def does_know(c: Context, name: Words, matter: Phrase) -> Answer:
         text = f"{c.say(who)} is not shown to see that, but may be told: speeches are not read."
         return Answer.of("unknown", text)
     text = (
-        f"No. {c.say(who)} thinks that {c.wording.claim(facts[0], subject=True)}."
+        f"No. {c.say(who)} thinks that {c.wording.claim(facts[0], subject=True)}"
+        f"{_on_whose_word(c, facts[0])}."
         if facts
         else f"No. It is not among what {c.say(who)} knows."
     )
@@ -193,7 +199,8 @@ def when_learns(c: Context, name: Words, matter: Phrase) -> Answer:
         return Answer.of("unknown", f"{c.say(who)} is never shown to learn that.")
     time, fact = min(found, key=lambda each: each[0])
     when = f"at {c.when(time)}{c.told(fact)}" if is_real(time) else "from the start"
-    text = f"{c.say(who)} holds that {c.wording.claim(fact, subject=True)}, first {when}."
+    claim = c.wording.claim(fact, subject=True)
+    text = f"{c.say(who)} holds that {claim}, first {when}{_on_whose_word(c, fact)}."
     return Answer.of("answered", text, [time] if is_real(time) else [], [fact])
 
 

@@ -19,6 +19,7 @@ ERASED = "erased"  # a tombstone; also the frame of these two
 ERASURE = "erasure"  # says that earlier rows were erased
 
 ORIGIN = "origin"  # the detail of a row that names the file that brought it
+HEARD_FROM = "heard_from"  # the detail of a belief that names who told it
 
 
 class Row(NamedTuple):

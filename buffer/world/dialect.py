@@ -28,6 +28,7 @@ from .time_columns import Sorts, TimeColumns, sort_of
 _ATTRIBUTE_AT = {
     "state": 1, "conflicted": 1, "unresolved": 1, "changed": 1, "default": 1, "during": 1,
     "fact": 2, "frame_diff": 2, "leading": 1, "outranked": 1, "who_knows": 1, "confidence": 1,
+    "heard_from": 1,
 }  # fmt: skip
 _WITHOUT_VALUE = ("conflicted", "unresolved", "changed", "who_knows", "confidence")
 _MEANT = {TIME: "time_meant", PLACE: "place_meant"}

@@ -10,7 +10,7 @@ from ..common.chronology import Chronology
 from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
 from ..common.times import LIMIT, Time
 from ..errors import Problem
-from ..log.record import DETAILS, EXACT, OP, SEQ, VALID_FROM, Record, details, written_value
+from ..log.record import DETAILS, EXACT, HEARD_FROM, OP, SEQ, VALID_FROM, Record, details, written_value
 from ..text import printable
 
 Status = Literal["known", "conflicted", "uncertain", "unknown", "unresolved", "unknowable"]
@@ -91,6 +91,11 @@ class Fact(Result):
         return self.id.startswith("c:")
 
     @property
+    def heard_from(self) -> str | None:
+        """Who told it, if it is a belief that rests on someone's word."""
+        return self.details.get(HEARD_FROM)
+
+    @property
     def seq(self) -> int:
         """Its place in the log. A concluded fact has none, and gives a number below zero."""
         if not self.concluded:
@@ -128,6 +133,7 @@ class Fact(Result):
             if self.source
             else []
         )
+        notes += [f"heard from {self.heard_from}"] if self.heard_from else []
         notes += [] if self.told_at is None else [f"told at {axis.chapters.show(self.told_at)}"]
         notes += [f"in {self.frame}"] if self.frame != "canon" else []
         kind = f"({self.value_type}) " if self.value_type in ("delta", "unresolved") else ""

@@ -15,7 +15,7 @@ from ...engine.proofs.walk import Atom, Binding, atom_of
 from ...engine.queries import Query
 from ...engine.rulebook import LIBRARY
 from ...errors import QueryError
-from ...log.record import ATTRIBUTE, ENTITY, FRAME, VALID_FROM, VALUE, Record
+from ...log.record import HEARD_FROM, details, ATTRIBUTE, ENTITY, FRAME, VALID_FROM, VALUE, Record
 from ...world.concluding import heads
 from ...world.perspective import OPEN
 from ...world.reasoner import View
@@ -138,7 +138,8 @@ class WorldProver(Prover):
             view.session = step.session
             then = WorldProver(view, Query(layer.edition.rules.compiler, []))
             then.first = self
-            head = row[FRAME], heads.HOLDS, row[ENTITY], None, row[VALUE]
+            teller = details(row).get(HEARD_FROM, "")
+            head = row[FRAME], heads.HOLDS, teller, row[ENTITY], None, row[VALUE]
             for name in layer.predicates:
                 for found in then.walker.matches(then.atom(name, head, then.home)):
                     if view.one("key_of", attribute_name(found[-2])) == row[ATTRIBUTE]:

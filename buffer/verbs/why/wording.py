@@ -89,6 +89,7 @@ class Wording:
         status = "concluded" if fact.concluded else fact.status
         notes += [status] if status != "stated" else []
         notes += [f"says {self.name(fact.source)}"] if fact.source and op == ASSERT else []
+        notes += [f"heard from {self.name(fact.heard_from)}"] if fact.heard_from else []
         notes += (
             []
             if fact.told_at is None

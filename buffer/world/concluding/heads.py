@@ -2,7 +2,9 @@
 
     not state(X, in, _) @(frame=canon) :- lost(X).
 becomes
-    state@canon(canon, ENDS_ALL, X, in, "") :- lost(X).
+    state@canon(canon, ENDS_ALL, "", X, in, "") :- lost(X).
+
+The columns are the frame, what to do, the teller ("" for none), and the entity, attribute and value.
 """
 
 from __future__ import annotations
@@ -12,6 +14,7 @@ from functools import lru_cache
 from ...common.ids import CANON, WORLD, attribute_name, frame_name, is_id, spelt_as_id
 from ...engine import core
 from ...errors import BadArgument, Diagnostic, RuleError
+from ...log.record import HEARD_FROM
 from ...syntax import tree
 from ...syntax.loading import Loader, is_pack
 from ...text import Source
@@ -64,12 +67,14 @@ def rewritten(statement: tree.Statement) -> tree.Statement:
         return statement
     assert isinstance(statement, tree.Rule)
     head = statement.head
-    _check(head)
-    frame, (entity, attribute, value) = head.shift[0].value, respelt(head)
+    settings = _settings(statement)
+    _check(head, settings["frame"])
+    frame, (entity, attribute, value) = settings["frame"], respelt(head)
+    teller = settings.get(HEARD_FROM, tree.Const("", head.span, quoted=True))
     action = ENDS if statement.negated else HOLDS
     if statement.negated and isinstance(value, tree.Var) and value.name == "_":
         action, value = ENDS_ALL, tree.Const("", value.span, quoted=True)
-    args = frame, tree.Const(action, head.span), entity, attribute, value
+    args = frame, tree.Const(action, head.span), teller, entity, attribute, value
     atom = tree.Atom(_predicate(frame, statement), args, head.span)
     return statement._replace(head=atom, negated=False)
 
@@ -85,17 +90,29 @@ def _predicate(frame: tree.Term, rule: tree.Rule) -> str:
     return IN_NESTED if "nested_mind" in calls else IN_MINDS
 
 
-def _check(head: tree.Atom) -> None:
-    for setting in head.shift:
-        if setting.axis != "frame":
+def _settings(rule: tree.Rule) -> dict[str, tree.Term]:
+    """Return the head's frame and, if it names one, its teller."""
+    for setting in rule.head.shift:
+        if setting.axis not in ("frame", HEARD_FROM):
             hint = "A fact is concluded at the moment when its body holds, which `now(T)` gives."
-            message = f"a head names only its frame, and not `{setting.axis}`"
+            message = f"a head names only its frame and `{HEARD_FROM}`, and not `{setting.axis}`"
             raise RuleError(Diagnostic("syntax", message, setting.span, hint))
+        if setting.axis == HEARD_FROM and rule.negated:
+            message = "a head with `not` ends a belief, so it has no teller"
+            raise RuleError(Diagnostic("syntax", message, setting.span, f"Remove `{HEARD_FROM}`."))
+    settings = {setting.axis: setting.value for setting in rule.head.shift}
+    if "frame" not in settings:
+        hint = f"Write `@(frame=knows:person:ada, {HEARD_FROM}=person:bo)`."
+        raise RuleError(Diagnostic("syntax", "this head names no frame", rule.head.span, hint))
+    return settings
+
+
+def _check(head: tree.Atom, frame: tree.Term) -> None:
     if len(head.args) != 3:
         message = f"`state` takes 3 arguments, but here it has {len(head.args)}"
         raise RuleError(Diagnostic("arity", message, head.span, "Write state(Thing, in, Place)."))
     entity, attribute, _ = respelt(head)
-    for term, read in ((head.shift[0].value, frame_name), (attribute, attribute_name)):
+    for term, read in ((frame, frame_name), (attribute, attribute_name)):
         try:
             if isinstance(term, tree.Const):
                 read(term.value)

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...common.ids import CANON, attribute_name, frame_name, is_id
 from ...common.times import ALWAYS, NEVER, Time
-from ...common.values import FALSE, Compound, Value, row_key, to_python
+from ...common.values import FALSE, Compound, Value, row_key, spell, to_engine, to_python
 from ...engine.queries import Queries, call
 from ...engine.session import Session, collector_paused
 from ...errors import BadArgument
-from ...log.record import ASSERT, END, ENTITY, FRAME, SEQ, TOLD_AT, stored_value
+from ...log.record import ASSERT, END, ENTITY, FRAME, HEARD_FROM, SEQ, TOLD_AT, stored_value
 from .. import standard
 from . import heads
 from .rows import FrameRows
@@ -126,7 +126,7 @@ class Layer:
             raise
 
     def _answers(self, step: Step) -> dict[str, list[tuple[Value, ...]]]:
-        """By frame: what to do, with which entity, attribute and value."""
+        """By frame: what to do, on whose word, with which entity, attribute and value."""
         found: dict[str, list[tuple[Value, ...]]] = defaultdict(list)
         compiler = self.edition.rules.compiler
         for name in self.predicates:
@@ -157,34 +157,44 @@ class Layer:
         recorded_at = float(time) if self.step and self.step.is_tracking and time > 0 else 0.0
         for seq in closed:
             rows.close(seq, time)
-        for op, entity, attribute, value, kind in new:
+        for op, entity, attribute, value, kind, teller in new:
             exact = "" if type(value) in (str, int) else stored_value(to_python(value))[1]
             if self.edition.may_merge and (attribute,) in standard.table("merging"):
                 self.story.merged.update((entity, value))
+            details = to_engine({HEARD_FROM: teller}) if teller else ""
             rows.add(
                 (op, entity, attribute, value, kind, frame, time, NEVER, ALWAYS, "observed",
-                 "", "", "", recorded_at, 0, exact, "")
+                 "", "", "", recorded_at, 0, exact, details)
             )  # fmt: skip
 
 
 def _changes(step: Step, frame: str, answers: Collection[Any]) -> tuple[list[Any], set[int]]:
     """The rows to add, and the concluded rows to close. rules/concluding.dl decides both."""
-    wanted: dict[tuple[Value, Value], list[Value]] = defaultdict(list)
+    wanted: dict[tuple[Value, Value], dict[Value, str]] = defaultdict(dict)
     ended = []
-    for action, entity, attribute, value in answers:
+    for action, teller, entity, attribute, value in answers:
         if action == heads.HOLDS:
-            wanted[entity, attribute].append(value)
+            tellers, name = wanted[entity, attribute], teller if type(teller) is str else spell(teller)
+            tellers[value] = min(name, tellers.get(value, name))  # "", for first hand, comes first
         else:
             ended.append((action == heads.ENDS_ALL, entity, attribute, value))
     new, closed = set[tuple[Value, ...]](), set[int]()
-    for (entity, attribute), values in wanted.items():
-        if not step.holds_all(frame, entity, attribute, values) and _is_key(entity, attribute):
-            for key, value, only_id in step.call(
-                frame, "news", entity, attribute_name(attribute), Compound(tuple(values))
-            ):
-                is_entity = type(value) is str and is_id(value)
-                if is_entity or only_id is FALSE:
-                    new.add((ASSERT, entity, key, value, "entity" if is_entity else "literal"))
+    for (entity, attribute), tellers in wanted.items():
+        is_held = step.holds_all(frame, entity, attribute, tellers)
+        has_heard = step.may_have_heard(frame, entity)
+        if (is_held and not has_heard) or not _is_key(entity, attribute):
+            continue
+        about = entity, attribute_name(attribute), Compound(tuple(tellers))
+        found = [] if is_held else list(step.call(frame, "news", *about))
+        if has_heard:
+            seen = Compound(tuple(value for value in tellers if not tellers[value]))
+            found += step.call(frame, "confirmed", *about[:2], seen)
+            closed.update(step.call(frame, "replaced_hearsay", *about, seen))
+        for key, value, only_id in found:
+            is_entity = type(value) is str and is_id(value)
+            if is_entity or only_id is FALSE:
+                kind = "entity" if is_entity else "literal"
+                new.add((ASSERT, entity, key, value, kind, tellers[value]))
     for is_whole, entity, attribute, value in ended:
         only = Compound(() if is_whole else (value,))
         kept = Compound(tuple(wanted.get((entity, attribute), ())))
@@ -194,7 +204,7 @@ def _changes(step: Step, frame: str, answers: Collection[Any]) -> tuple[list[Any
             else:
                 row = step.records[seq]
                 part = (named.parts[0], "literal") if named.parts else ("", "")
-                new.add((END, row[ENTITY], key, *part))
+                new.add((END, row[ENTITY], key, *part, ""))
     try:
         return sorted(new), closed
     except TypeError:

@@ -10,7 +10,7 @@ from typing import Any
 from ...common.times import NEVER, Time
 from ...common.values import Value
 from ...log.index import Index
-from ...log.record import ASSERT, ATTRIBUTE, ENTITY, OP, SEQ, VALID_FROM, VALID_TO, VALUE, Record
+from ...log.record import ASSERT, ATTRIBUTE, DETAILS, ENTITY, OP, SEQ, VALID_FROM, VALID_TO, VALUE, Record
 from ..models import id_of
 
 _FIRST = -(2**50)
@@ -53,6 +53,7 @@ class FrameRows:
         self.columns: dict[str, list[int]] = {}
         self.values: dict[Value, list[int]] = {}
         self.ends: dict[str, list[int]] = {}  # they close stored rows
+        self.heard_of: set[Value] = set()  # at least the entities of rows that have a teller
         self._ids: dict[str, int] = {}
 
     def _reach(self, time: Time) -> None:
@@ -75,6 +76,8 @@ class FrameRows:
         self.started[row[VALID_FROM]].append(seq)
         for table, name in self._places(row):
             table.setdefault(name, []).append(seq)
+        if row[DETAILS]:
+            self.heard_of.add(row[ENTITY])
         return seq
 
     def close(self, seq: int, time: Time) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from ...common.ids import CANON, MIND
@@ -15,7 +15,7 @@ from ...engine.compiler import Compiler
 from ...engine.rulebook import LIBRARY
 from ...engine.session import Session
 from ...errors import QueryError
-from ...log.record import ATTRIBUTE, ENTITY, Record
+from ...log.record import ATTRIBUTE, ENTITY, HEARD_FROM, Record
 from .. import standard
 from ..lookups import Shared
 from ..perspective import OPEN, Axes, Confinement
@@ -82,10 +82,18 @@ class Step(ConcludedLookups):
         found: Collection[Any] = function(self.session, *[axes[n] for n in places], *args)
         return found
 
-    def holds_all(self, frame: str, entity: Value, key: Value, values: Sequence[Value]) -> bool:
+    def holds_all(self, frame: str, entity: Value, key: Value, values: Iterable[Value]) -> bool:
         """Whether `state` is known to give these already."""
         held = self.standing[frame, *self.axes[1:]].triples[STATE].by_key.get((entity, key), ())
         return all(value in held for value in values)
+
+    def may_have_heard(self, frame: str, entity: Value) -> bool:
+        """Whether the frame may hold something about the entity on a teller's word."""
+        rows = self.frames[*self.own.edition.limits, frame]
+        if rows and rows.heard_of:
+            if entity in rows.heard_of or entity in self.all_merge_candidate():
+                return True
+        return bool(self.index.detailed(HEARD_FROM))
 
     # Look-ups
 
