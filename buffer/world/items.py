@@ -62,6 +62,7 @@ class Item(BaseModel):
     same_as: str | None = Field(None, description="An id that may be the same thing.")
     mode: Mode | None = Field(None, description="How a text holds it, if it is a description.")
     quote: str | None = Field(None, description="The words of the text that give it.")
+    heard_from: str | None = Field(None, description="Of a belief: the id of whoever told it.")
 
 
 @dataclass(slots=True)
@@ -166,6 +167,7 @@ DETAIL_FIELDS: dict[str, Callable[[Any], Any]] = {
     "takes": _duration,
     "mode": _one_of(*MODES),
     "quote": checked_text,
+    "heard_from": entity_id,
 }
 
 

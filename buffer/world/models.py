@@ -10,7 +10,17 @@ from ..common.chronology import Chronology
 from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
 from ..common.times import LIMIT, Time
 from ..errors import Problem
-from ..log.record import DETAILS, EXACT, HEARD_FROM, OP, SEQ, VALID_FROM, Record, details, written_value
+from ..log.record import (
+    DETAILS,
+    EXACT,
+    HEARD_FROM,
+    OP,
+    SEQ,
+    VALID_FROM,
+    Record,
+    details,
+    written_value,
+)
 from ..text import printable
 
 Status = Literal["known", "conflicted", "uncertain", "unknown", "unresolved", "unknowable"]

@@ -15,7 +15,7 @@ from ...engine.proofs.walk import Atom, Binding, atom_of
 from ...engine.queries import Query
 from ...engine.rulebook import LIBRARY
 from ...errors import QueryError
-from ...log.record import HEARD_FROM, details, ATTRIBUTE, ENTITY, FRAME, VALID_FROM, VALUE, Record
+from ...log.record import ATTRIBUTE, ENTITY, FRAME, HEARD_FROM, VALID_FROM, VALUE, Record, details
 from ...world.concluding import heads
 from ...world.perspective import OPEN
 from ...world.reasoner import View

@@ -4,7 +4,7 @@
 becomes
     state@canon(canon, ENDS_ALL, "", X, in, "") :- lost(X).
 
-The columns are the frame, what to do, the teller ("" for none), and the entity, attribute and value.
+The columns are the frame, the action, the teller ("" for none), the entity, attribute and value.
 """
 
 from __future__ import annotations

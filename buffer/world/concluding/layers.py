@@ -174,7 +174,8 @@ def _changes(step: Step, frame: str, answers: Collection[Any]) -> tuple[list[Any
     ended = []
     for action, teller, entity, attribute, value in answers:
         if action == heads.HOLDS:
-            tellers, name = wanted[entity, attribute], teller if type(teller) is str else spell(teller)
+            tellers = wanted[entity, attribute]
+            name = teller if type(teller) is str else spell(teller)
             tellers[value] = min(name, tellers.get(value, name))  # "", for first hand, comes first
         else:
             ended.append((action == heads.ENDS_ALL, entity, attribute, value))

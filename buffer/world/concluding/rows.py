@@ -10,7 +10,18 @@ from typing import Any
 from ...common.times import NEVER, Time
 from ...common.values import Value
 from ...log.index import Index
-from ...log.record import ASSERT, ATTRIBUTE, DETAILS, ENTITY, OP, SEQ, VALID_FROM, VALID_TO, VALUE, Record
+from ...log.record import (
+    ASSERT,
+    ATTRIBUTE,
+    DETAILS,
+    ENTITY,
+    OP,
+    SEQ,
+    VALID_FROM,
+    VALID_TO,
+    VALUE,
+    Record,
+)
 from ..models import id_of
 
 _FIRST = -(2**50)

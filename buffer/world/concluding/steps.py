@@ -90,9 +90,9 @@ class Step(ConcludedLookups):
     def may_have_heard(self, frame: str, entity: Value) -> bool:
         """Whether the frame may hold something about the entity on a teller's word."""
         rows = self.frames[*self.own.edition.limits, frame]
-        if rows and rows.heard_of:
-            if entity in rows.heard_of or entity in self.all_merge_candidate():
-                return True
+        heard_of = rows.heard_of if rows else ()
+        if heard_of and (entity in heard_of or entity in self.all_merge_candidate()):
+            return True
         return bool(self.index.detailed(HEARD_FROM))
 
     # Look-ups
