@@ -167,8 +167,8 @@ def test_who_learns_of_an_event(more, knowers):
 
 
 def test_only_what_shows_is_seen_and_users_can_add_to_it():
-    rules = ".use witnessing. unseen(mood). senseless(W) :- state(W, asleep, yes). sees(1, 2, 3)."
-    seen = ["person:bo mood sly", "person:bo loves person:cy", "obj:lamp flame blue"]
+    rules = ".use witnessing. unseen(hair). senseless(W) :- state(W, asleep, yes). sees(1, 2, 3)."
+    seen = ["person:bo hair red", "person:bo loves person:cy", "obj:lamp flame blue"]
     asleep = at(0, "person:ada asleep yes", valid_to=3)
     world = world_of(rules, *HALL, asleep, *(at(2, each) for each in seen))
     assert world.query("state(E, A, V)", frame=ADA, as_of=2).rows == []

@@ -43,7 +43,9 @@ def test_minds_agree_with_the_model_to_the_fourth_order(seed):
         frame = "/".join(f"knows:{who}" for who in chain)
         for time, expected in beliefs(story, chain):
             rows = world.query("state(E, A, V)", frame=frame, as_of=time).rows
-            assert {(e, a): v for e, a, v in rows} == expected, (frame, time)
+            heard = world.query("heard_from(E, A, _, Who)", frame=frame, as_of=time).rows
+            tellers = {(e, a): who for e, a, who in heard}
+            assert {(e, a): (v, tellers.get((e, a))) for e, a, v in rows} == expected, (frame, time)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -65,7 +65,10 @@ class Scene:
 
 
 def beliefs(story, chain):
-    """After each moment, what the first of `chain` thinks that the next thinks… is so."""
+    """After each moment, what the first of `chain` thinks that the next thinks… is so.
+
+    Each belief is its value and its teller, which is None for what was seen.
+    """
     now, held = Scene({}), {}
     for time in sorted({item["valid_from"] for item in story}):
         items = [item for item in story if item["valid_from"] == time]
@@ -87,8 +90,8 @@ def _after(held, chain, before, now, said):
         return is_near and not now.sees_otherwise(who, x, place)
 
     kept = {
-        (x, key): value
-        for (x, key), value in held.items()
+        (x, key): (value, teller)
+        for (x, key), (value, teller) in held.items()
         if key != "in"
         or not (
             all(now.sees_into(who, value) and now.sees_otherwise(who, x, value) for who in chain)
@@ -98,9 +101,11 @@ def _after(held, chain, before, now, said):
     for (x, key), value in now.facts.items():
         is_put = key == "in" and before.facts.get((x, key)) != value and watched(value)
         if is_put or all(now.sees(who, x) for who in chain):
-            kept[x, key] = value
+            kept[x, key] = value, None
     for speaker, x, place in said:
         listeners = set(chain) - {speaker}
         if listeners and all(hears(who, speaker, x, place) for who in listeners):
-            kept[x, "in"] = place
+            is_seen = all(now.sees(who, x) for who in listeners)
+            if is_seen or kept.get((x, "in"), ("",))[0] != place:
+                kept[x, "in"] = place, None if is_seen else speaker
     return kept
