@@ -23,7 +23,7 @@ def known_of_bo(who, *items, rules=""):
         ("ada", "", "hair_colour"),
         ("bo ada", "", "hair_colour"),
         ("ada bo", "", "hair_colour"),
-        ("bo", "", "hair_colour secret status mood"),
+        ("bo", "", "hair_colour secret status mood part_of"),
         ("ada", "outward(mood). unseen(hair_colour). plain_relation(tied_to).", "mood tied_to"),
     ],
 )
