@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
+from ..common.chronology.steps import just_before
 from ..common.ids import CANON, MIND, attribute_name, is_id
 from ..common.names import plain_words
 from ..common.times import ALWAYS, Time, Typed
@@ -24,7 +25,7 @@ from ..world.reasoner import View
 from .answer import Answer
 from .parsing import QUOTES, Key, Question, Words
 from .phrasing import Phrasing
-from .windows import Window, just_before, windows_named
+from .windows import Window, windows_named
 from .word_forms import content_words, mentions, says
 
 _ARTICLE = re.compile(r"^\s*(the|an?)\s+(?=\S)", re.IGNORECASE)

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from ..common.chronology.axis import DATES, TELLING
+from ..common.chronology.steps import just_before
 from ..common.names import plain_words
 from ..common.times import ALWAYS, Time, Typed, is_real
 from ..errors import BadArgument
@@ -36,18 +37,13 @@ class Window(NamedTuple):
     told: Time | None = None
 
 
-def just_before(time: Time) -> Time:
-    return time - max(1e-6, abs(time) * 1e-15)
-
-
 def _of_period(view: View, text: str) -> Window | None:
     try:
         period = view.chronology.period(Typed(text))
     except BadArgument:
         return None
-    return Window(
-        period.start, just_before(period.end) if period.end > period.start else period.start
-    )
+    last_step = view.chronology.steps.last_of(period.start)
+    return Window(period.start, just_before(period.end) if period.end > period.start else last_step)
 
 
 def _in_digits(text: str) -> str:

@@ -62,6 +62,8 @@ def _time_cells(fact: Fact, axis: Chronology) -> dict[str, object]:
         for name, time in times.items()
         if is_spelt and time is not None and axis.read(axis.show(time)) == time
     }
+    if fact.valid_from is not None and fact.details.keys() & {"step", "grain"}:
+        cells["valid_from"] = fact.moment if is_spelt else axis.steps.moment_at(fact.valid_from)
     if fact.told_at in axis.chapters.labels:
         label = axis.chapters.labels[fact.told_at]
         cells["told_at"] = f"Chapter {label}" if label[0].isdigit() else label

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..common.chronology import Chronology, arithmetic
 from ..common.chronology.axis import DATES, DAY, DAYS, TELLING
 from ..common.chronology.durations import seconds_in
+from ..common.times import is_real
 from ..common.values import NUMBER_TYPES, Value, plain_float
 from ..errors import BadArgument
 
@@ -34,8 +35,12 @@ class CalendarLookups:
     def follows_telling(self) -> bool:
         return self.chronology.kind == TELLING
 
-    def time_span(self, time: Value) -> Collection[tuple[Value, Value]]:
-        period = self.chronology.around(time)
+    def moment_span(self, time: Value, grain: Value) -> Collection[tuple[Value, Value]]:
+        axis = self.chronology
+        period = axis.around(time, grain if type(grain) is str else "")
+        if axis.kind == TELLING and is_real(time):  # a chapter lasts through its numbered scenes
+            last = axis.chapters.limit(period.start)
+            return ((period.start, last + axis.tick() / 2 if last > period.start else last),)
         return ((period.start, period.end),)
 
     def date_span(self, given: Value) -> Collection[tuple[Value, Value]]:

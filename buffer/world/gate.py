@@ -53,7 +53,7 @@ def withdrawal(number: int, target: Record, reason: str, told_at: Time = ALWAYS)
 
 def digest(drafts: Iterable[Draft], *more: Any) -> str:
     """The same for batches that say the same, however they are spelt."""
-    unsaid = ("exact", "spelt", "riders")
+    unsaid = ("exact", "spelt", "riders", "step")
     names = [field.name for field in dataclasses.fields(Draft) if field.name not in unsaid]
     parts = [[*(to_python(getattr(d, name)) for name in names), *d.riders] for d in drafts]
     return hashlib.sha256(
@@ -166,10 +166,11 @@ class Write:
         found = list(problems)
         cursor = self.now if self.reasoner.tracking else self.reasoner.settings["cursor"]
         cursor = when.start if when else cursor
+        grain = when.grain if when and when.is_vague else ""
         timeless = self._timeless_attributes(drafts)
         while True:
             with self._attempt() if skip else contextlib.nullcontext():
-                refused = self._place(drafts, cursor, timeless)
+                refused = self._place(drafts, cursor, timeless, grain)
                 refused += [Problem(self._items[seq], *why) for seq, *why in self._judge("refused")]
                 if not (skip and refused):
                     found += refused
@@ -223,7 +224,9 @@ class Write:
                 raise _Undo
         return timeless
 
-    def _place(self, drafts: Sequence[Draft], cursor: Time, timeless: set[str]) -> list[Problem]:
+    def _place(
+        self, drafts: Sequence[Draft], cursor: Time, timeless: set[str], grain: str
+    ) -> list[Problem]:
         """Append the drafts. Corrections go last, so that they can mend their own batch."""
         self._items, self._ids, self._arrivals = {}, {}, Arrivals()
         problems: list[Problem] = []
@@ -236,6 +239,8 @@ class Write:
             if lasting and view.call("may_be_timeless", draft.entity):
                 return ALWAYS
             stamped.add(draft.number)
+            if grain:
+                draft.details = (draft.details or {}) | {"grain": grain}
             return cursor
 
         problems += self._add([(draft, start(draft)) for draft in drafts if not draft.correction])

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from ..common.chronology import Chronology, Period
 from ..common.chronology.chapters import Label
 from ..common.chronology.durations import seconds_in
+from ..common.chronology.steps import Run
 from ..common.ids import (
     CANON,
     DECLARATION,
@@ -47,6 +48,7 @@ class Item(BaseModel):
     value_type: Literal["entity", "literal", "delta", "unresolved"] | None = None
     valid_from: int | float | str | date | None = Field(None, description="When it becomes true.")
     valid_to: int | float | str | date | None = Field(None, description="When it stops being true.")
+    step: int | float | None = Field(None, description="Its order within valid_from: 1, 2, 3…")
     timeless: bool | None = None
     told_at: int | float | str | None = Field(None, description="Where the telling reveals it.")
     frame: str | None = Field(None, description="Whose truth: canon, or knows:<id> for a belief.")
@@ -90,7 +92,8 @@ class Draft:
     target: int = 0
     details: dict[str, Any] | None = None
     riders: tuple[tuple[str, str, str], ...] = ()  # timeless facts that were given as its fields
-    spelt: tuple[Period | Label, ...] = ()  # its times and its chapter, where not plain numbers
+    spelt: tuple[Period | Label | Run, ...] = ()  # how its times and its chapter were written
+    step: Time | None = None
 
 
 def checked_text(given: object, what: str = "it") -> str:
@@ -130,6 +133,13 @@ def _confidence(given: Any) -> Time:
     number = read_number(given)
     if not 0 <= number <= 1:
         raise BadArgument(f"{number} is not from 0 to 1")
+    return number
+
+
+def _step(given: Any) -> Time:
+    number = read_number(given)
+    if not 0 < number < 100_000:
+        raise BadArgument(f"{number} is no step; count the facts of one moment 1, 2, 3 and so on")
     return number
 
 
@@ -189,6 +199,7 @@ class ItemReader:
             "valid_to": lambda given: (
                 given if type(given) is int and is_real(given) else axis.period(given)
             ),
+            "step": _step,
             "timeless": _flag,
             "told_at": axis.chapters.label,
             "frame": frame_name,
@@ -313,14 +324,27 @@ class ItemReader:
 
     def settle_times(self, draft: Draft) -> None:
         fields: Any = draft
-        if type(fields.valid_from) is Period:
-            draft.spelt, draft.valid_from = (fields.valid_from,), fields.valid_from.start
+        if type(moment := fields.valid_from) is Period:
+            draft.spelt, draft.valid_from = (moment,), moment.start
+            if moment.is_vague:
+                draft.details = (draft.details or {}) | {"grain": moment.grain}
+        if draft.step is not None and moment is None:
+            self.refuse(draft.number, "step", "it orders facts within a time; give valid_from too")
+        elif draft.step is not None:
+            self.settle_step(draft, self.axis.period(moment), draft.step)
         if type(fields.valid_to) is Period:
             draft.spelt, draft.valid_to = (*draft.spelt, fields.valid_to), fields.valid_to.start
         chapter = fields.told_at if type(fields.told_at) is Label else self.chapter
         if chapter:
             draft.told_at = chapter.place
             draft.spelt += (chapter,) if chapter.text else ()
+
+    def settle_step(self, draft: Draft, moment: Period, step: Time) -> None:
+        draft.valid_from = position = self.axis.position(moment, step)
+        draft.details = (draft.details or {}) | {"step": step}
+        if position != moment.start:
+            draft.details["moment"] = moment.start
+            draft.spelt += (Run(position, position, moment.start),)
 
     def respell(self, draft: Draft) -> None:
         written = draft.attribute

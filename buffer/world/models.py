@@ -124,9 +124,15 @@ class Fact(Result):
     def timeless(self) -> bool:
         return self.valid_from is None
 
+    @property
+    def moment(self) -> str:
+        """Its start as it was written, such as "March 1887". It is empty if the fact has none."""
+        grain = show(self.details.get("grain"))
+        return "" if self.valid_from is None else self.chronology.show(self.valid_from, grain)
+
     def __str__(self) -> str:
         axis = self.chronology
-        notes = [] if self.valid_from is None else [f"from {axis.show(self.valid_from)}"]
+        notes = [] if self.valid_from is None else [f"from {self.moment}"]
         notes += [] if self.valid_to is None else [f"until {axis.show(self.valid_to)}"]
         ranges = {"from_latest": "surely from", "until_earliest": "surely until"}
         notes += [

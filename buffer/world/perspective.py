@@ -69,7 +69,7 @@ def _contexts(given: Any, _: Chronology) -> Value:
 
 READERS: dict[str, Callable[[Any, Chronology], Value]] = {
     "frame": lambda given, _: frame_name(given),
-    "as_of": lambda given, axis: axis.read(given),
+    "as_of": lambda given, axis: axis.read_through(given),
     "asserted_as_of": _seq,
     "told_as_of": lambda given, axis: axis.chapters.limit(given),
     "correlated": _flag,

@@ -19,6 +19,7 @@ from ..common.chronology.axis import (
 )
 from ..common.chronology.calendars import GREGORIAN, Calendar
 from ..common.chronology.chapters import Label
+from ..common.chronology.steps import Run, Steps
 from ..common.times import ALWAYS, LIMIT, Time, is_real, read_number
 from ..errors import BadArgument
 from ..log.searches import furthest_start, starts_among
@@ -107,6 +108,8 @@ class Timekeeper:
             self.count_in(kind)
         if periods:
             self._keep_grains(axis, [each for _, each in periods])
+        if not self.tracking and (runs := [each for _, each in spelt if isinstance(each, Run)]):
+            self._set(steps=json.dumps(axis.steps.joined(runs, axis.tick(kind))))
         labels = {each.place: each.text for _, each in reversed(spelt) if isinstance(each, Label)}
         self.keep_labels(
             {at: text for at, text in labels.items() if at not in axis.chapters.labels}
@@ -128,7 +131,12 @@ class Timekeeper:
         """Forget how all other chapters and times were written, so that they are learnt again."""
         axis, self._starts = chronology_of(self.log.settings()), starts
         labels = {at: text for at, text in axis.chapters.labels.items() if at in places}
-        grains = {t: grain for t, grain in axis.grains.items() if t in starts}
+        moments = {start: axis.steps.moment_at(start) for start in starts}
+        kept = starts | set(moments.values())
+        grains = {t: grain for t, grain in axis.grains.items() if t in kept}
+        if axis.steps.runs:
+            runs = (Run(start, start, at) for start, at in moments.items() if start != at)
+            self._set(steps=json.dumps(Steps().joined(runs, axis.tick())))
         if labels != axis.chapters.labels:
             self._set(chapters=_table(labels))
         if grains != axis.grains:
@@ -148,7 +156,7 @@ class Timekeeper:
         finest: dict[Time, Period] = {}
         for each in sorted(periods, key=lambda each: each.start - each.end):
             finest[each.start] = each
-        vague = {t: each.grain for t, each in finest.items() if each.grain not in ("", "day")}
+        vague = {t: each.grain for t, each in finest.items() if each.is_vague}
         new = vague.keys() - axis.grains.keys()
         taken = self._starts
         if taken is None:
@@ -206,7 +214,10 @@ def _not_seconds(found: Sequence[tuple[int, Time]], axis: Chronology) -> tuple[i
 
 def _is_spelt(time: Time, draft: Draft) -> bool:
     """Whether the time was written as a date or a day, and not as a bare number."""
-    return any(isinstance(e, Period) and e.kind != NUMBERS and e.start == time for e in draft.spelt)
+    start = next((e.moment for e in draft.spelt if isinstance(e, Run) and e.first == time), time)
+    return any(
+        isinstance(e, Period) and e.kind != NUMBERS and e.start == start for e in draft.spelt
+    )
 
 
 def _mixed(time: Time, kind: str) -> str:

@@ -20,6 +20,7 @@ from ..values import exact
 from .calendars import GREGORIAN, Calendar, Date, read_calendar
 from .chapters import Chapters
 from .spellings import PARTS_OF_DAY, Written, taken_apart
+from .steps import Run, Steps, just_before
 
 # What a world's times count. It is undecided until one is written.
 UNDECIDED, NUMBERS, DAYS, TELLING, DATES, MIXED = "", "numbers", "days", "telling", "dates", "mixed"
@@ -29,8 +30,7 @@ SURELY_SECONDS = 10**8  # stories count in smaller numbers than this
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ISO = re.compile(r"\d{4}-(\d\d-\d\d|W\d\d)|\d{8}T")
 _CYCLE = 146_097 * DAY  # 400 years, after which the Gregorian calendar repeats
-
-SAME_DAY = "same day"  # a grain: the seconds only put a day's scenes in order
+_NO_CLOCK = ("year", "month", "day", "same day")  # grains; the last is only in older worlds
 
 
 class Period(NamedTuple):
@@ -45,6 +45,11 @@ class Period(NamedTuple):
     grain: str = ""
     weekday: str | None = None
 
+    @property
+    def is_vague(self) -> bool:
+        """Whether its start alone does not tell how long it lasts."""
+        return self.grain not in ("", "day")
+
 
 @dataclass(frozen=True, eq=False)
 class Chronology:
@@ -55,11 +60,30 @@ class Chronology:
     calendar: Calendar = GREGORIAN
     grains: Mapping[Time, str] = field(default_factory=dict)
     chapters: Chapters = field(default_factory=lambda: Chapters({}))
+    steps: Steps = field(default_factory=Steps)
 
     def read(self, given: object) -> Time:
         if type(given) is int and -LIMIT <= given <= LIMIT:
             return given
         return self.period(given).start
+
+    def read_through(self, given: object) -> Time:
+        """Return the time at which a read stands. A moment in words includes all its steps."""
+        time = self.read(given)
+        return self.steps.last_of(time) if isinstance(given, str | date) else time
+
+    def tick(self, kind: str = NUMBERS) -> float:
+        """Return the distance between two steps of a moment that is written in this kind."""
+        kind = self.kind if kind == NUMBERS else kind
+        return 1 if kind == DATES else 1 / DAY if kind == DAYS else 0.001
+
+    def position(self, moment: Period, step: Time) -> Time:
+        """Return the number by which the log sorts a step of a moment. Step 1 is at its start."""
+        return read_number(round(moment.start + (step - 1) * self.tick(moment.kind), 12))
+
+    def step_at(self, moment: Period, position: Time) -> Time:
+        """Return the whole step of a moment that is nearest to a position."""
+        return 1 + round((position - moment.start) / self.tick(moment.kind))
 
     def period(self, given: object) -> Period:
         """A number is itself. Typed by a person in a world of dates, it is a year."""
@@ -168,16 +192,22 @@ class Chronology:
     def is_date(self, time: Time) -> bool:
         return is_real(time) and (self.kind == DATES or abs(time) >= SURELY_SECONDS)
 
-    def around(self, time: Time) -> Period:
-        """The stretch that a stored time may stand for: a date with no clock is a whole day."""
+    def around(self, time: Time, grain: str = "") -> Period:
+        """Return the moment that a stored time stands for: a date with no clock is a whole day."""
         if is_real(time) and (self.is_date(time) or self.kind == DAYS):
             with contextlib.suppress(BadArgument):
-                return self.period(self.show(time))
-        return Period(time, time, NUMBERS)
+                return self.period(self.show(time, grain))
+        moment = self.steps.moment_at(time)
+        return Period(moment, moment, TELLING if self.kind == TELLING else NUMBERS)
 
-    def show(self, time: Time) -> str:
-        """A time as it was meant, in a spelling that reads back as the same time."""
-        grain = self.grains.get(time, "")
+    def show(self, time: Time, grain: str = "") -> str:
+        """Spell the moment of a time as it was written. `grain` is its row's own, if it has one."""
+        if type(time) is float and is_real(time):
+            edge = read_number(round(time, 0 if self.is_date(time) else 7))
+            if time == just_before(edge) != edge:
+                return f"just before {self.show(edge)}"
+        time = self._moment_shown(time)
+        grain = grain or self.grains.get(time, "")
         if self.kind == DAYS and abs(time) < SURELY_SECONDS:
             day, seconds = divmod(round(time * DAY), DAY)
             return f"Day {day}{_time_of_day(Decimal(seconds), grain)}"
@@ -192,6 +222,13 @@ class Chronology:
                 f"{'' if clock else ' 00:00'}{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}"
             )
         return text
+
+    def _moment_shown(self, time: Time) -> Time:
+        """Older worlds kept no steps, and put a text a fraction of a second after its scene."""
+        if self.kind == DATES and type(time) is float and time % 1 < 0.1 and not self.steps.runs:
+            whole = int(time // 1)
+            return whole if whole % 60 == 0 or whole in self.grains else time
+        return self.steps.moment_at(time)
 
     def show_date(self, on: Date, grain: str = "") -> str:
         is_ours, year = self.calendar == GREGORIAN, str(on.year)
@@ -208,7 +245,7 @@ class Chronology:
 def _time_of_day(seconds: Decimal, grain: str) -> str:
     if grain in PARTS_OF_DAY:
         return f" {grain}"
-    if grain in (SAME_DAY, "month", "year"):
+    if grain in _NO_CLOCK:
         return ""
     minutes, second = divmod(seconds, 60)
     clock = f" {int(minutes) // 60:02}:{int(minutes) % 60:02}"
@@ -217,7 +254,7 @@ def _time_of_day(seconds: Decimal, grain: str) -> str:
 
 
 PLAIN = Chronology()
-SETTINGS = ("times", "zone", "calendar", "grains", "chapters")
+SETTINGS = ("times", "zone", "calendar", "grains", "chapters", "steps")
 
 
 def chronology_of(settings: Mapping[str, Any]) -> Chronology:
@@ -226,15 +263,20 @@ def chronology_of(settings: Mapping[str, Any]) -> Chronology:
 
 
 @lru_cache(maxsize=32)
-def _of_settings(kind: str, zone: str, calendar: str, grains: str, chapters: str) -> Chronology:
+def _of_settings(
+    kind: str, zone: str, calendar: str, grains: str, chapters: str, steps: str
+) -> Chronology:
     try:
         tables = [
             {read_number(time): str(text) for time, text in json.loads(table or "[]")}
             for table in (grains, chapters)
         ]
+        runs = Steps(Run(*map(read_number, run)) for run in json.loads(steps or "[]"))
         invented = read_calendar(json.loads(calendar)) if calendar else GREGORIAN
     except TypeError:
         raise BadArgument("a calendar or a table of times is of the wrong type") from None
     if kind not in (UNDECIDED, *COUNTING, DATES, MIXED):
         raise BadArgument(f"{brief(kind)} is no kind of time")
-    return Chronology(kind, read_zone(zone or "UTC"), invented, tables[0], Chapters(tables[1]))
+    return Chronology(
+        kind, read_zone(zone or "UTC"), invented, tables[0], Chapters(tables[1]), runs
+    )

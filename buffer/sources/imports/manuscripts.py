@@ -12,7 +12,7 @@ from ...world.reasoner import View
 from ..books.documents import text_of
 from ..books.reader.parsing import Parse, parse
 from ..books.reader.story import Story, known_to
-from ..books.reader.timing import details_of, timed
+from ..books.reader.timing import anchored, details_of, timed
 from ..files import Entry, FactsFile
 from .updating import Edition
 
@@ -41,9 +41,12 @@ def edition_of(manuscript: Manuscript, view: View, origin: str, own_rules: str) 
     # It follows on from what was read before it, such as the book's earlier chapters.
     others = [] if earlier else [time for time in view.call("moment") if time > 0]
     start = earlier[0][0] - 1 if earlier else max(others, default=0)
-    items = timed(readings, Path(origin).stem, start, earlier, view.call("other_moment", origin))
+    if anchors := list(view.call("other_moment", origin)):
+        items = anchored(readings, Path(origin).stem, earlier, anchors, view.chronology)
+    else:
+        items = timed(readings, Path(origin).stem, start, earlier)
     for item in items:
-        if is_dated and "valid_from" in item:
+        if is_dated and "valid_from" in item and not anchors:
             item["valid_from"] = Period(item["valid_from"], item["valid_from"], DATES)
     entries = [Entry(f"{file.name}:{r.line}", i) for r, i in zip(readings, items, strict=True)]
     details = list(map(details_of, readings))

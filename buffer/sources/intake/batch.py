@@ -163,7 +163,7 @@ class Batch:
         if type(item) is not dict:
             return item
         if self.given_at is not None and getattr(item.get("valid_from"), "kind", "") == TELLING:
-            item = item | {"valid_from": None}
+            item = item | {"valid_from": None, "step": None}
         if item.get("frame") is None and "frame" in self.defaults:
             item = item | {"frame": self.defaults["frame"]}
         if item.get("source") is item.get("source_doc") is None and "source" in self.defaults:

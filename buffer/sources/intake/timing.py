@@ -12,10 +12,8 @@ from ...common.chronology import Chronology, Period
 from ...common.chronology.axis import (
     COUNTING,
     DATES,
-    DAY,
     DAYS,
     NUMBERS,
-    SAME_DAY,
     SURELY_SECONDS,
     TELLING,
     UNDECIDED,
@@ -69,7 +67,7 @@ class Timing:
         cells = {cell for item in items for field in TIMES if _is_cell(cell := item.get(field))}
         cells = cells if at is None else {at, *(c for c in cells if type(c) is not Chapter)}
         self._decide({cell for cell in cells if type(cell) is not Chapter}, cells)
-        self._turns: dict[str, Period] = {}
+        self._steps: dict[str, Time | None] = {}  # of each scene
         self._latest: dict[Time, Time] = {}  # the last scene so far in a stretch, by its start
         self._known: dict[tuple[type, Any], Period] = {}
         self._years = [
@@ -124,22 +122,20 @@ class Timing:
         if SCENE in item and not reasons:
             scene, item = item[SCENE], {name: part for name, part in item.items() if name != SCENE}
             if isinstance(item.get("valid_from"), Period):
-                item["valid_from"] = self._in_turn(scene, item["valid_from"])
+                item["step"] = self._step(scene, item["valid_from"])
         return BadCell(reasons) if reasons else item
 
-    def _in_turn(self, scene: str, period: Period) -> Period:
+    def _step(self, scene: str, period: Period) -> Time | None:
         """Scenes that are given only the same day happen one after another, as they are listed."""
-        if scene not in self._turns:
-            step = 1 if period.kind == DATES else 1 / DAY if period.kind == DAYS else 0.001
+        if scene not in self._steps:
             has_clock = period.kind in (DATES, DAYS) and not period.grain
-            written, last = period.start, self._latest.get(period.start)
-            if last is not None and not has_clock:
-                grain = SAME_DAY if period.grain == "day" else period.grain
-                period = period._replace(start=read_number(round(last + step, 9)), grain=grain)
-            self._turns[scene] = period
-            for start in (written, self._day_of(period)):
-                self._latest[start] = max(period.start, self._latest.get(start, period.start))
-        return self._turns[scene]
+            last = self._latest.get(period.start)
+            step = 1 if last is None or has_clock else self.axis.step_at(period, last) + 1
+            self._steps[scene] = None if has_clock else step
+            position = self.axis.position(period, step)
+            for start in (period.start, self._day_of(period)):
+                self._latest[start] = max(position, self._latest.get(start, position))
+        return self._steps[scene]
 
     def _day_of(self, period: Period) -> Time:
         if period.kind == DATES:

@@ -34,7 +34,7 @@ class Citer:
         )
         is_timed = fact.valid_from is not None and not fact.details.get("undated")
         notes = [f"takes {fact.details['takes']}"] if "takes" in fact.details else []
-        notes += [f"at {fact.chronology.show(fact.valid_from or 0)}"] if is_timed else []
+        notes += [f"at {fact.moment}"] if is_timed else []
         notes += [f"says {self.wording.name(fact.source)}"] if fact.source else []
         if passage := self.wording.passage(fact):
             chapter = "" if fact.told_at is None else f" (chapter {show(fact.told_at)})"

@@ -8,6 +8,7 @@ import json
 import math
 from pathlib import Path
 
+from ....common.chronology.steps import SUBSTEP
 from ....common.ids import CANON, row_seq
 from ....common.times import is_real
 from ....world.access import Writable, item_reader, reading, reasoner_of, writing
@@ -18,8 +19,6 @@ from ..results import Ingested, Progress
 from .parsing import parse
 from .story import Story, known_to
 from .timing import details_of, timed
-
-_INSTANT = 1e-3  # seconds between moments in a world that runs on the clock
 
 
 def _write(world: Writable, text: str, options: Options, key: str) -> dict[str, object]:
@@ -38,13 +37,14 @@ def _write(world: Writable, text: str, options: Options, key: str) -> dict[str, 
         told = math.floor(view.one("latest_telling") or 0)
         items = timed(readings, Path(options.title).stem or key[-6:], start)
         last = max((item.get("valid_from", start) for item in items), default=start)
+        spacing = min(SUBSTEP, 1 / (last - start + 1))
         reader, drafts = item_reader(world, frame=given.get("frame")), []
         for number, (item, read) in enumerate(zip(items, readings, strict=True)):
             item["told_at"] = given.get("told_at", told + read.chapter)
             if "valid_from" in item and (options.at is not None or reasoner.tracking):
                 # The text's present is its end, so that a read at that time sees all of it.
-                present = write.now if options.at is None else options.at
-                item["valid_from"] = round(present - (last - item["valid_from"]) * _INSTANT, 6)
+                item["step"] = round(1 - (last - item["valid_from"]) * spacing, 9)
+                item["valid_from"] = write.now if options.at is None else options.at
             if draft := reader.read(number, item):
                 draft.source = draft.source or given.get("source", "")
                 draft.details = (draft.details or {}) | details_of(read)

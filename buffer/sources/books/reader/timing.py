@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any
 
+from ....common.chronology import Chronology, Period
+from ....common.chronology.steps import SUBSTEP
 from ....common.ids import slug
-from ....common.times import Time
+from ....common.times import Time, is_real
 from .story import EVENT, Reading
 
-_ANCHORED_STEP = 1e-4
 _PLACES = 6  # of decimals, for a moment that comes between two others
 Earlier = Sequence[tuple[Time, str]]  # each moment's time and quotation, in order
 
 
-def _times(quotes: list[str], earlier: Earlier, start: Time, step: float) -> list[Time]:
+def _times(quotes: list[str], earlier: Earlier, start: Time) -> list[Time]:
     """Time counts the moments. After an edit, the untouched ones stay where they were."""
     times: list[Time | None] = [None] * len(quotes)
     matcher = SequenceMatcher(None, [quote for _, quote in earlier], quotes, autojunk=False)
@@ -29,48 +30,74 @@ def _times(quotes: list[str], earlier: Earlier, start: Time, step: float) -> lis
             found += [time for time in group if time is not None]
             continue
         low = found[-1] if found else start
-        high = next(iter(times[len(found) + len(group) :]), None) or low + step * (len(group) + 1)
+        high = next(iter(times[len(found) + len(group) :]), None) or low + len(group) + 1
         between = (low + (high - low) * (n + 1) / (len(group) + 1) for n in range(len(group)))
         found += [int(time) if time % 1 == 0 else round(time, _PLACES) for time in between]
     return found
 
 
+def _counts(readings: Sequence[Reading], earlier: Earlier, start: Time) -> dict[int, Time]:
+    """Return the number of each moment that the readings have."""
+    quotes: dict[int, str] = {}
+    for reading in readings:
+        if reading.moment is not None:
+            quotes.setdefault(reading.moment, reading.quote)
+    return dict(zip(quotes, _times(list(quotes.values()), earlier, start), strict=True))
+
+
+def _item(reading: Reading, title: str, label: object, **when: object) -> dict[str, Any]:
+    """A speech's id comes from the number of its moment, and so lasts as long as that does."""
+    item = reading.item | {"status": "inferred", "told_at": reading.chapter}
+    if reading.moment is not None and item["entity"] == EVENT:
+        item["entity"] = EVENT + slug(f"{title[:60]} speech {label}")
+    return item if reading.moment is None else item | when
+
+
 def timed(
+    readings: Sequence[Reading], title: str, start: Time, earlier: Earlier = ()
+) -> list[dict[str, Any]]:
+    """Return each reading as an item, in a world whose time counts the text's moments."""
+    counts = _counts(readings, earlier, start)
+    times = [None if each.moment is None else counts[each.moment] for each in readings]
+    return [_item(r, title, t, valid_from=t) for r, t in zip(readings, times, strict=True)]
+
+
+def anchored(
     readings: Sequence[Reading],
     title: str,
-    start: Time,
-    earlier: Earlier = (),
-    anchors: Iterable[tuple[Time, Time]] = (),
+    earlier: Earlier,
+    anchors: Sequence[tuple[Time, Time]],
+    axis: Chronology,
 ) -> list[dict[str, Any]]:
-    """Each reading as an item. A speech's id comes from its time, and so lasts as well.
+    """Return each reading as an item, at a step that follows the first scene of its chapter.
 
-    `anchors` are times that the world has already, with their chapters. If there are any, a
-    chapter's moments come just after its first.
+    `anchors` are the times that the world has already, with their places in the telling.
     """
-    firsts = {told: time for time, told in sorted(anchors, reverse=True)}
-
-    def anchor(chapter: int) -> Time:
-        return firsts[max((told for told in firsts if told <= chapter), default=min(firsts))]
-
-    by_start: dict[Time, dict[int, str]] = {}
-    for reading in readings:
-        if reading.moment is not None:
-            base = anchor(reading.chapter) if firsts else start
-            by_start.setdefault(base, {}).setdefault(reading.moment, reading.quote)
-    times: dict[int, Time] = {}
-    for base, quotes in by_start.items():
-        own = [each for each in earlier if not firsts or base <= each[0] < base + 1]
-        found = _times(list(quotes.values()), own, base, _ANCHORED_STEP if firsts else 1)
-        times |= zip(quotes, found, strict=True)
+    scenes = {chapter: _anchor(chapter, anchors) for chapter in {r.chapter for r in readings}}
+    places: dict[int, tuple[Time, Period, Time]] = {}
+    unit = SUBSTEP * axis.tick()
+    for scene in set(scenes.values()):
+        moment = axis.around(scene)
+        moment = moment if moment.grain else moment._replace(start=axis.steps.moment_at(scene))
+        own = [(round((time - scene) / unit, 2), quote) for time, quote in earlier]
+        own = [(count, quote) for count, quote in own if 0 < count < 1 / SUBSTEP]
+        together = [each for each in readings if scenes[each.chapter] == scene]
+        for number, count in _counts(together, own, 0).items():
+            step = round(axis.step_at(moment, scene) + round(count, 2) * SUBSTEP, 6)
+            places[number] = count, moment, step
     items = []
-    for reading in readings:
-        item = reading.item | {"status": "inferred", "told_at": reading.chapter}
-        if reading.moment is not None:
-            item["valid_from"] = time = times[reading.moment]
-            if item["entity"] == EVENT:
-                item["entity"] = EVENT + slug(f"{title[:60]} speech {time}")
-        items.append(item)
+    for each in readings:
+        count, at, at_step = (0, None, None) if each.moment is None else places[each.moment]
+        label = f"{each.chapter} {round(count, 2):g}"
+        items.append(_item(each, title, label, valid_from=at, step=at_step))
     return items
+
+
+def _anchor(chapter: int, anchors: Sequence[tuple[Time, Time]]) -> Time:
+    """A chapter with no scenes of its own follows the last scene that is told before it."""
+    own = [time for time, told in anchors if told // 1 == chapter]
+    before = [(told, time) for time, told in anchors if is_real(told) and told < chapter]
+    return min(own) if own else max(before)[1] if before else min(anchors)[0]
 
 
 def details_of(reading: Reading) -> dict[str, Any]:
