@@ -343,7 +343,6 @@ class ItemReader:
         draft.valid_from = position = self.axis.position(moment, step)
         draft.details = (draft.details or {}) | {"step": step}
         if position != moment.start:
-            draft.details["moment"] = moment.start
             draft.spelt += (Run(position, position, moment.start),)
 
     def respell(self, draft: Draft) -> None:

@@ -214,9 +214,9 @@ def _not_seconds(found: Sequence[tuple[int, Time]], axis: Chronology) -> tuple[i
 
 def _is_spelt(time: Time, draft: Draft) -> bool:
     """Whether the time was written as a date or a day, and not as a bare number."""
-    start = next((e.moment for e in draft.spelt if isinstance(e, Run) and e.first == time), time)
+    time = next((e.moment for e in draft.spelt if isinstance(e, Run) and e.first == time), time)
     return any(
-        isinstance(e, Period) and e.kind != NUMBERS and e.start == start for e in draft.spelt
+        isinstance(e, Period) and e.kind != NUMBERS and e.start == time for e in draft.spelt
     )
 
 

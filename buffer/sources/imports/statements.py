@@ -19,7 +19,7 @@ def _given_details(details: dict[str, Any]) -> tuple[Any, ...]:
     """Return the details that are part of what a row says."""
     if "line" in details:  # read from a manuscript, whose wording may change round the same fact
         return (None if details.get("mode") in ("narrated", "said") else details.get("mode"),)
-    return tuple(map(details.get, DETAIL_FIELDS))
+    return tuple(map(details.get, (*DETAIL_FIELDS, "grain")))
 
 
 @dataclass(slots=True, eq=False)

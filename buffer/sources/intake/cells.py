@@ -34,7 +34,7 @@ _COUNTED = re.compile(r"(?:(?:chapter|ch|scene|page|line)\.? ?)?\+?0*(?=\d)", re
 _CLOCK = re.compile(r"\d+(:\d\d)+")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 TIMES = ("valid_from", "valid_to")
-_NUMERIC = (*TIMES, "told_at", "takes", "confidence", "value")
+_NUMERIC = (*TIMES, "told_at", "takes", "step", "confidence", "value")
 
 
 class Text(str):
@@ -110,6 +110,7 @@ class _Cells:
             "told_at": self.chapter,
             "confidence": self.share,
             "takes": self.taken,
+            "step": self.count,
             "aliases": self.names,
         }
         self.respelt: list[str] = []

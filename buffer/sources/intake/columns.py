@@ -20,6 +20,7 @@ _SYNONYMS = {
     "valid_from": "from, start, starts, since, begin, time, story time, when, date, day, at, "
     "start date, start time",
     "valid_to": "to, until, till, end, ends, valid until, end date, end time",
+    "step": "",
     "timeless": "",
     "told_at": "told, told in, chapter, scene, revealed, revealed at, revealed in",
     "frame": "",
