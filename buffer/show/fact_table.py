@@ -90,7 +90,9 @@ def _given(fact: Fact) -> dict[str, Any]:
 
 def facts_csv(world: Writable) -> str:
     facts = sorted(_standing_facts(world), key=lambda fact: fact.seq)
-    more = [name for name in (*DETAIL_FIELDS, "step") if any(name in _given(fact) for fact in facts)]
+    more = [
+        name for name in (*DETAIL_FIELDS, "step") if any(name in _given(fact) for fact in facts)
+    ]
     axis = reasoner_of(world).chronology
     rows = ([*_cells(fact, axis), *map(_given(fact).get, more)] for fact in facts)
     return csv_text([*COLUMNS, *more], rows)

@@ -215,9 +215,7 @@ def _not_seconds(found: Sequence[tuple[int, Time]], axis: Chronology) -> tuple[i
 def _is_spelt(time: Time, draft: Draft) -> bool:
     """Whether the time was written as a date or a day, and not as a bare number."""
     time = next((e.moment for e in draft.spelt if isinstance(e, Run) and e.first == time), time)
-    return any(
-        isinstance(e, Period) and e.kind != NUMBERS and e.start == time for e in draft.spelt
-    )
+    return any(isinstance(e, Period) and e.kind != NUMBERS and e.start == time for e in draft.spelt)
 
 
 def _mixed(time: Time, kind: str) -> str:
