@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 # Control characters and direction overrides could repaint a terminal or reorder what it shows.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _EXCERPT_WIDTH = 100
 
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han put no spaces between words.
@@ -21,6 +22,11 @@ UNSPACED = (
 def printable(text: str) -> str:
     """The text with every terminal control character spelt out as an escape."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def escaped(json_text: str) -> str:
+    """Return the same JSON, with escapes for characters that would break or reorder a line."""
+    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)
 
 
 def count_parts(value: object, depth: int = 40, known: dict[int, int] | None = None) -> int:

@@ -11,27 +11,27 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import NoReturn
 
-# A command's name, and the module here whose `command` function runs it.
+# Each command's help. The `command` function in the module of that name runs it.
 COMMANDS = {
-    "demo": "demo",
-    "import": "import_",
-    "read": "read",
-    "refusals": "refusals",
-    "export": "export",
-    "erase": "erase",
-    "verify": "verify",
-    "ask": "ask",
-    "report": "report",
-    "repl": "repl",
-    "run": "run",
-    "check": "check",
-    "corpus": "corpus",
-    "irony": "irony",
-    "instruments": "instruments",
-    "reputation": "reputation",
-    "due": "due",
-    "test": "test",
-    "mcp": "mcp",
+    "demo": "Question a Sherlock Holmes mystery, live.",
+    "import": "Add files of facts to a world, all or nothing.",
+    "read": "Read prose into a world, by rules or with a language model.",
+    "refusals": "List what a model proposed and `read` refused, with the reasons.",
+    "export": "Write a world as an exact dump, as a CSV of facts, or as a graph.",
+    "erase": "Remove rows, and the copies of their words, from a world for good.",
+    "verify": "Check a world file for changed rows, missing rows and bad indexes.",
+    "ask": "Ask a world a question, or a `?-` goal. With a model, any wording will do.",
+    "report": "Draw a world as one self-contained HTML page.",
+    "repl": "Type questions, goals and rules at one prompt.",
+    "run": "Run a Datalog program, on its own or against a world.",
+    "check": "Look for plot holes over the whole timeline. Exits with 1 if it finds any.",
+    "corpus": "Ask one question of many works, each a world of its own. Exits with 1 if any fails.",
+    "irony": "Show what the reader knows that a character lacks or has wrong, as it is told.",
+    "instruments": "Show what a world rests on: its supply, diversity and grounding.",
+    "reputation": "Score those who have made claims, by how the claims turned out.",
+    "due": "List the reviews that have fallen due, for claims that have no outcome yet.",
+    "test": "Check rules against the answers expected in NAME.test.dl.",
+    "mcp": "Serve a world to an agent, by the Model Context Protocol over stdin and stdout.",
 }
 
 
@@ -48,10 +48,9 @@ def _run(arguments: Sequence[str] | None) -> NoReturn:
     from .terminal import guarded, prepare_streams
 
     given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    # Only the command in hand is imported, so that no command slows another's start.
-    needed = {given[0]: COMMANDS[given[0]]} if given[0] in COMMANDS else COMMANDS
+    chosen = [word for word in given if not word.startswith("-")][:1]
     prepare_streams()
     atexit.register(gc.freeze)  # spares Python a last search of every object for garbage
     with guarded():
-        build(needed)(given, prog_name="fabulog")
+        build(COMMANDS, chosen)(given, prog_name="fabulog")
     sys.exit(0)

@@ -3,7 +3,8 @@
 import dataclasses
 import importlib
 import inspect
-from collections.abc import Callable, Mapping
+import keyword
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any
 
 import typer
@@ -50,11 +51,16 @@ def _adapted(command: Callable[..., None]) -> Callable[..., None]:
     signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
     vars(adapted)["__signature__"] = signature
     adapted.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    adapted.__doc__ = command.__doc__
     return adapted
 
 
-def build(commands: Mapping[str, str]) -> typer.Typer:
+def _imported(name: str) -> Callable[..., None]:
+    module = f".{name}_" if keyword.iskeyword(name) else f".{name}"
+    return _adapted(importlib.import_module(module, __package__).command)
+
+
+def build(commands: Mapping[str, str], runnable: Collection[str]) -> typer.Typer:
+    """Only the `runnable` commands are imported. The rest are just listed, so start-up is quick."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -62,6 +68,6 @@ def build(commands: Mapping[str, str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_top)
-    for name, module in commands.items():
-        app.command(name)(_adapted(importlib.import_module(f".{module}", __package__).command))
+    for name, summary in commands.items():
+        app.command(name, help=summary)(_imported(name) if name in runnable else lambda: None)
     return app

@@ -19,7 +19,6 @@ def command(
     goal: Annotated[bool, Option("--goal", help="Show it in the rule language too.")] = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """Ask a world a question, or a `?-` goal. With a model, any wording will do."""
     model = models.build()
     paths, question = paths_and_rest([world, *question], at_least=1)
     with reading.open(paths) as opened:

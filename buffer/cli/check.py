@@ -19,7 +19,6 @@ def command(
     reading: ReadOptions,
     watch: Annotated[bool, Option("--watch", help="Check again whenever a file is saved.")] = False,
 ) -> None:
-    """Look for plot holes over the whole timeline. Exits with 1 if it finds any."""
     if watch:
         _watch(world, reading)
     elif _found_any(world, reading):

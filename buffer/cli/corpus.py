@@ -45,7 +45,6 @@ def command(
     as_csv: AsCsv = False,
     force: Force = False,
 ) -> None:
-    """Ask one question of many works, each a world of its own. Exits with 1 if any fails."""
     if [query is not None, check, measure is not None, call is not None].count(True) != 1:
         raise BadArgument("Give one of --query GOAL, --check, --measure NAME and --call NAME.")
     if then_rules and then is None:

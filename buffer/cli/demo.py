@@ -18,7 +18,6 @@ _MOST_ROWS = 5
 
 
 def command(as_json: AsJson = False) -> None:
-    """Question a Sherlock Holmes mystery, live."""
     with resources.as_file(resources.files("fabulog.examples") / "blue_carbuncle") as folder:
         facts, rules = folder / "facts.jsonl", folder / "rules.dl"
         lines = (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()

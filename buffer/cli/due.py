@@ -4,8 +4,8 @@ from ..agents.council.grading import DAYS
 from ..common.ids import CANON
 from ..common.results import text_table
 from ..world.access import reasoner_of
+from .judging import Judge, span, warn_if_silent
 from .options import AsCsv, ReadOptions, WorldPaths, number_or_text, text_option
-from .reputation import Judge, span, warn_if_silent
 from .terminal import say, show_result
 
 _COLUMNS = ("due", "days", "claim", "actor", "entity", "attribute", "value", "stance", "about")
@@ -23,7 +23,6 @@ def command(
     judge: Judge = CANON,
     as_csv: AsCsv = False,
 ) -> None:
-    """List the reviews that have fallen due, for claims that have no outcome yet."""
     after = DAYS if days is None else [number_or_text(each) for each in days.split(",")]
     with reading.open(world) as opened:
         reviews = opened.due(days=after, day=span(day), judge=judge, **reading.perspective)

@@ -18,7 +18,6 @@ def command(
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be erased.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Remove rows, and the copies of their words, from a world for good."""
     if not is_world(world):
         raise BadArgument(
             f"{world} is not a world file. To take words out of a source file, edit that file."

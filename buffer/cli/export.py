@@ -31,7 +31,6 @@ def command(
     told_as_of: Annotated[str | None, text_option("N", "For gexf: only what is told.")] = None,
     force: Force = False,
 ) -> None:
-    """Write a world as an exact dump, as a CSV of facts, or as a graph."""
     ending = ending_of(output).lstrip(".")
     form = choose("--format", form or (ending if ending in FORMATS else "jsonl"), FORMATS)
     reading = ReadOptions(frame=frame, as_of=as_of, told_as_of=told_as_of)

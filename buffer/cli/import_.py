@@ -12,7 +12,6 @@ from ..sources.books.documents import SUFFIXES
 from ..sources.progress import shown_progress
 from ..sources.readers import READERS
 from ..sources.supported import FOREIGN
-from .instruments import show_readings
 from .options import (
     AsJson,
     CalendarFile,
@@ -26,6 +25,7 @@ from .options import (
     rules_from,
     text_option,
 )
+from .readings import show_readings
 from .terminal import complain, say, show_result, warn_all
 
 _NOT_WORLDS = {*READERS, *SUFFIXES, *FOREIGN, ".html", ".htm", ".gexf", ".parquet"}
@@ -64,7 +64,6 @@ def command(
     reader_rules: ReaderRules = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add files of facts to a world, all or nothing."""
     if world.suffix.lower() in _NOT_WORLDS and not world.exists():
         raise BadArgument(
             f"{world} is named like a file of facts or a document. The world comes first, as in "

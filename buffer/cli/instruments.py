@@ -4,13 +4,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ..agents.instruments.models import Readings
 from ..agents.instruments.verbs import CLUSTER_THRESHOLD, MAX_STEPS, THRESHOLD
-from ..agents.instruments.wording import describe
 from ..authoring.functions import load_functions
 from ..errors import BadFile
 from .options import ReadOptions, WorldPaths, text_option
-from .terminal import say, show_result, warn_all
+from .readings import show_readings
+from .terminal import show_result
 
 
 def command(
@@ -34,7 +33,6 @@ def command(
     since: Annotated[int | None, text_option("SEQ", "Read only what was added after it.")] = None,
     max_steps: Annotated[int, Option(metavar="N", help="Of proofs, for each view.")] = MAX_STEPS,
 ) -> None:
-    """Show what a world rests on: its supply, diversity and grounding."""
     with reading.open(world) as opened:
         readings = opened.instruments(
             seeds=seed,
@@ -50,11 +48,6 @@ def command(
         show_result(readings, as_json=True)
     else:
         show_readings(readings)
-
-
-def show_readings(readings: Readings) -> None:
-    say(describe(readings, warnings=False))
-    warn_all(readings.warnings)
 
 
 def _embedding(file: Path) -> Callable[[str], Any]:

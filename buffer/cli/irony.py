@@ -32,7 +32,6 @@ def command(
     ] = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """Show what the reader knows that a character lacks or has wrong, through the telling."""
     paths, named = paths_and_rest(world, at_least=1)
     with reading.open(paths) as opened:
         wording = Wording(view_of(limited(opened, reading.perspective), reading.perspective))

@@ -56,7 +56,6 @@ def command(
         int, Option(metavar="N", min=LEAST_CHARS, help="Cut each result to about this length.")
     ] = MAX_CHARS,
 ) -> None:
-    """Serve a world to an agent, by the Model Context Protocol over standard input and output."""
     optional("mcp.server.lowlevel", "mcp")
     from ..mcp.server import serve
 

@@ -14,9 +14,9 @@ from ..sources.books.results import Ingested, Progress
 from ..sources.files import FactsFile
 from ..sources.readers import READERS
 from . import import_
-from .instruments import show_readings
 from .model_options import ModelOptions
 from .options import AsJson, Pipeline, ReaderRules, rules_from, text_option
+from .readings import show_readings
 from .terminal import complain, show_result
 
 
@@ -50,7 +50,6 @@ def command(
     reader_rules: ReaderRules = None,
     as_json: AsJson = False,
 ) -> None:
-    """Read prose into a world, by rules or with a language model."""
     if world.suffix.lower() in (*READERS, *SUFFIXES):
         raise BadArgument(
             f"{world} is not named like a world. The world comes first, as in "

@@ -24,7 +24,6 @@ def command(
     ] = False,
     force: Force = False,
 ) -> None:
-    """Draw a world as one self-contained HTML page."""
     name = (
         "report"
         if world[0] == "-"

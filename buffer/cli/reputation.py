@@ -1,32 +1,14 @@
-import re
-from datetime import timedelta
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ..api import World
-from ..common.ids import CANON, frame_name
+from ..common.ids import CANON
 from ..common.results import Listing, text_table
 from ..errors import BadArgument, did_you_mean
-from .options import AsCsv, ReadOptions, number_or_text, paths_and_rest, text_option
+from .judging import Judge, span, warn_if_silent
+from .options import AsCsv, ReadOptions, paths_and_rest, text_option
 from .terminal import say, show_result, warn
-
-Judge = Annotated[
-    str, Option(metavar="FRAME", help="Whose facts grade the claims, such as knows:person:ada.")
-]
-_DAYS = re.compile(r"(\d{1,8}(?:\.\d+)?)d")
-
-
-def span(given: str | None) -> Any:
-    days = _DAYS.fullmatch(given or "")
-    return timedelta(days=float(days[1])) if days else number_or_text(given)
-
-
-def warn_if_silent(world: World, judge: str) -> None:
-    """A judge with no facts leaves every claim pending, and may be a misspelling."""
-    frames = [name for (name,) in world.query("frame(F)")]
-    if (frame := frame_name(judge)) not in frames:
-        warn(f"The judge {frame} holds no facts. {did_you_mean(frame, frames)}".strip())
 
 
 def _warn_if_stranger(world: World, actor: str, asked: dict[str, Any]) -> None:
@@ -49,7 +31,6 @@ def command(
     why: Annotated[bool, Option("--why", help="Prove the ACTOR's score.")] = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """Score those who have made claims, by how the claims turned out."""
     paths, named = paths_and_rest(world)
     if named[1:]:
         raise BadArgument(f"There is no file {named[0]}. Name the files, and then one ACTOR.")

@@ -37,7 +37,6 @@ def command(
     limit: Limit = None,
     as_csv: AsCsv = False,
 ) -> None:
-    """Run a Datalog program, on its own or against a world."""
     outline = Outline([file], syntax)
     if query is None and (order_by or limit is not None):
         raise BadArgument("--order-by and --limit are for one table. Choose it with --query.")

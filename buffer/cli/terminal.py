@@ -13,10 +13,8 @@ from typing import Any
 
 import typer
 
-from ..common.results import jsonable
 from ..errors import BadArgument, Diagnostic, FabulogError
-from ..sources.dumps.dump import escaped
-from ..text import printable
+from ..text import escaped, printable
 
 FOUND_SOMETHING, BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED = 1, 2, 70, 130, 141
 _MOST_WARNINGS = 20
@@ -61,6 +59,8 @@ def warn_all(warnings: Sequence[object]) -> None:
 
 
 def show_result(result: Any, *, as_json: bool, as_csv: bool = False) -> None:
+    from ..common.results import jsonable  # imports pydantic, which `--help` does not need
+
     if as_csv:
         if as_json:
             raise BadArgument("Give --csv or --json, not both.")

@@ -19,7 +19,6 @@ def command(
     max_seconds: MaxSeconds = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check rules against the answers expected in NAME.test.dl."""
     options = {"max_rows": max_rows, "max_seconds": max_seconds}
     given = load_functions(functions or ())
     outcomes: list[Outcome] = []

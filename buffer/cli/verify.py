@@ -11,7 +11,6 @@ def command(
     world: Annotated[str, Argument(metavar="WORLD", help="A world file.")],
     as_json: AsJson = False,
 ) -> None:
-    """Check a world file for changed rows, missing rows and bad indexes."""
     result = verify_file(world)
     show_result(result, as_json=as_json)
     if not result:

@@ -39,7 +39,7 @@ def fabulog(tmp_path, monkeypatch, capfd):
 
 def test_every_command_and_option_is_documented():
     page = (ROOT / "docs/reference/cli.md").read_text(encoding="utf-8")
-    for name, command in typer.main.get_command(build(COMMANDS)).commands.items():
+    for name, command in typer.main.get_command(build(COMMANDS, COMMANDS)).commands.items():
         assert command.help, name
         assert f"\n## {name}\n" in page
         for option in (opt for param in command.params for opt in param.opts if opt[0] == "-"):

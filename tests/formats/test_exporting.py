@@ -160,7 +160,7 @@ def test_rows_as_a_graph():
 
 def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(MissingExtra, match=r"fabulog\[pandas\]"):
+    with pytest.raises(MissingExtra, match=r' install .*"pandas>=2"$'):
         column(1).to_pandas()
 
 

@@ -181,4 +181,4 @@ def test_a_misspelt_frame_is_warned_of(inn, monkeypatch):
 def test_a_missing_sdk_is_named_with_its_extra(inn, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp.server.lowlevel", None)
     done = fabulog("mcp", inn)
-    assert done.status == 2 and "pip install 'fabulog[mcp]'" in done.err
+    assert done.status == 2 and f'{sys.executable} -m pip install "mcp>=' in done.err

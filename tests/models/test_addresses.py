@@ -124,7 +124,7 @@ def test_the_clients_are_imported_on_first_use(serving, adapter, monkeypatch):
     subprocess.run([sys.executable, "-c", code], check=True)
     model, _ = serving(adapter, GOOD)
     monkeypatch.setitem(sys.modules, adapter.LIBRARY, None)
-    with pytest.raises(MissingExtra, match=r"fabulog\[models\]"):
+    with pytest.raises(MissingExtra, match=r'pip install "anthropic>=.* "openai>='):
         model("?", SCHEMA)
 
 

@@ -124,7 +124,7 @@ def test_what_cannot_be_read_is_said(tmp_path):
     french = "Marie est allée dans la cuisine, puis elle a pris la clé qui était sur la table."
     with pytest.raises(BadArgument, match="does not seem to be English"):
         World().ingest(french)
-    with pytest.raises(ModelError, match="python -m spacy download en_core_web_xl"):
+    with pytest.raises(ModelError, match=r"python\S* -m spacy download en_core_web_xl"):
         World().ingest(TEXT, pipeline="en_core_web_xl")
     for name in ("broken.docx", "broken.epub"):
         (tmp_path / name).write_bytes(b"PK nothing")

@@ -28,7 +28,6 @@ def command(
         bool, Option("--write", help="Keep added, ended and retracted facts in the world file.")
     ] = False,
 ) -> None:
-    """Type questions, goals and rules at one prompt."""
     world = world or None
     if world and "-" in world:
         raise BadArgument("The REPL reads what you type from standard input. Name a file.")

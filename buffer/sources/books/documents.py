@@ -23,7 +23,9 @@ _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
 
 def _of_word(stream: io.BytesIO) -> Iterator[str]:
     """A paragraph a line, with tracked changes accepted."""
-    for paragraph in optional("docx", "prose").Document(stream).paragraphs:
+    import docx
+
+    for paragraph in docx.Document(stream).paragraphs:
         level = re.fullmatch(r"Heading ([1-6])", paragraph.style.name or "")
         runs = paragraph._p.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]")
         text = " ".join("".join(run.text for run in runs).split())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-import re
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
@@ -14,6 +13,7 @@ from ...common.values import from_json, to_json
 from ...errors import BadArgument, StorageError
 from ...log.erasing import last_erasure
 from ...log.verification import check_end
+from ...text import escaped
 from ...world.access import Writable, locked, reasoner_of, writing
 from ...world.gate import Write
 from ...world.models import Receipt
@@ -22,11 +22,6 @@ from .restore import DUMP_VERSION, MARK, PAGE, Restoration
 from .rows import fields_of
 
 # JSON allows these raw, but other tools take them for line ends and terminals obey them.
-_AWKWARD = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def escaped(json_text: str) -> str:
-    return _AWKWARD.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)
 
 
 def receipt_for(seqs: Iterable[int], head: int, **fields: Any) -> Receipt:

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from ...common.extras import optional
 from ...errors import BadFile
 from ...text import clipped
 from ..files import Entry, FactsFile
@@ -49,7 +48,9 @@ def _cells(sheet: Any, file: FactsFile) -> Iterator[Any]:
 
 def _sheets(data: bytes, file: FactsFile) -> Iterator[Sheet]:
     """Streamed, since openpyxl's whole model has a cell for every place in a merged range."""
-    openpyxl, archive = optional("openpyxl", "xlsx"), zipfile.ZipFile(io.BytesIO(data))
+    import openpyxl
+
+    archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED:
         raise BadFile(f"it unpacks to over {MOST_UNPACKED >> 20} MB")
     unsaved = (None, 0) if _was_never_computed(archive) else (None,)
@@ -77,7 +78,6 @@ def _sheets(data: bytes, file: FactsFile) -> Iterator[Sheet]:
 
 
 def _load(file: FactsFile) -> list[Sheet]:
-    optional("openpyxl", "xlsx")
     with file.binary() as stream:
         data = file.contents(stream)
     try:

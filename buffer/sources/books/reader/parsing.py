@@ -6,6 +6,7 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
+from ....common.extras import this_python
 from ....errors import BadArgument, ModelError
 from ...files import Progress, no_progress
 from .layout import Paragraph, paragraphs
@@ -45,19 +46,15 @@ class Parse(NamedTuple):
 
 @cache
 def load(pipeline: str) -> Any:
-    try:
-        import spacy
-    except ImportError:
-        raise ModelError(
-            "Reading prose needs a model, or spaCy. To get spaCy, run: "
-            f"pip install 'fabulog[prose]' && python -m spacy download {PIPELINE}"
-        ) from None
+    import spacy
+
     try:
         loaded = spacy.load(pipeline)
     except OSError:
         name = pipeline if re.fullmatch(r"[a-z]{2,3}_\w+", pipeline) else PIPELINE
         raise ModelError(
-            f"spaCy has no pipeline {pipeline}. To get one, run: python -m spacy download {name}"
+            f"Reading prose needs a spaCy pipeline, and {pipeline} is not installed. "
+            f"To download one, run: {this_python()} -m spacy download {name}"
         ) from None
     if loaded.lang != "en" or "parser" not in loaded.pipe_names:
         raise ModelError(f"{pipeline} is not an English pipeline with a parser. Use {PIPELINE}.")
