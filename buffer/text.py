@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 # Control characters and direction overrides could repaint a terminal or reorder what it shows.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# JSON allows these raw, but other tools take them for line ends and terminals obey them.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _EXCERPT_WIDTH = 100
 

@@ -21,8 +21,6 @@ from ..files import Entry
 from .restore import DUMP_VERSION, MARK, PAGE, Restoration
 from .rows import fields_of
 
-# JSON allows these raw, but other tools take them for line ends and terminals obey them.
-
 
 def receipt_for(seqs: Iterable[int], head: int, **fields: Any) -> Receipt:
     blank = {"rejected": [], "canonicalized": [], "warnings": [], "replayed": False}
