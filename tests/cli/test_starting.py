@@ -30,11 +30,12 @@ def commands_among(modules):
 def test_the_top_level_imports_no_command_and_no_large_library(arguments):
     _, modules = run(*arguments)
     assert "fabulog.cli.app" in modules and not commands_among(modules)
-    assert not modules & {"numpy", "pydantic", "lark", "rich", "sqlite3", "fabulog.api"}
+    assert not modules & {"numpy", "lark", "rich", "sqlite3", "fabulog.api"}
 
 
 def test_the_help_lists_every_command():
-    printed, _ = run("--help")
+    printed, modules = run("--help")
+    assert "pydantic" not in modules  # typer itself imports it once it reads an option's value
     for name, summary in COMMANDS.items():
         assert f" {name} {summary[:30]}" in " ".join(printed.split())
 

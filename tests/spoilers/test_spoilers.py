@@ -3,14 +3,13 @@
 Set SPOILER_SEEDS to try more than one world of each kind.
 """
 
-import functools
 import os
 import random
 from pathlib import Path
 
 import pytest
 
-from fabulog import Reader, World, ask
+from fabulog import Reader, World
 from fabulog.formats import open_world
 from fabulog.mcp import Service
 from support import every_output, twin_worlds
@@ -31,13 +30,6 @@ NOT_LIMITED = {
     "it passes on what another verb says": "frame reader to_gexf watch",
     "it needs a model, and tests/prose gives it one": "audit",
 }
-
-
-@pytest.fixture(scope="module", autouse=True)
-def each_question_parsed_once():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ask, "readings", functools.cache(ask.readings))
-        yield
 
 
 def assert_alike(twins, seed, outputs):
