@@ -131,9 +131,10 @@ def read_findings(view: View, timeline: View) -> Findings:
             (findings.deliberate if is_excused else findings).append(found)
             for each_row in shared:
                 first.setdefault(each_row, found)
+    hints = [*timeline.call("likely_duplicate"), *timeline.call("date_hint")]
     findings.hints = [
         Hint.of_fields({"check": kind, "subjects": subjects, "message": message})
-        for kind, *subjects, message in sorted(timeline.call("likely_duplicate"))
+        for kind, *subjects, message in sorted(hints)
     ]
     return findings
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..common.chronology import Chronology, arithmetic
 from ..common.chronology.axis import DATES, DAY, DAYS, TELLING
 from ..common.chronology.durations import seconds_in
+from ..common.chronology.phrases import read_phrase
 from ..common.times import is_real
 from ..common.values import NUMBER_TYPES, Value, plain_float
 from ..errors import BadArgument
@@ -59,25 +60,45 @@ class CalendarLookups:
         return ((found.start, found.end),) if found and found.kind == DAYS else ()
 
     def years_apart(self, first: Value, second: Value) -> Collection[int]:
-        axis = self.chronology
-        dates = (axis.calendar.date_of(axis.wall_clock(time)[0]) for time in (first, second))
+        dates = map(self.chronology.calendar.date_of, (first, second))
         return (arithmetic.whole_years(*dates),)
 
-    def weekday_at(self, time: Value) -> Collection[str]:
-        axis = self.chronology
-        found = (
-            None
-            if axis.around(time).grain in ("year", "month")
-            else axis.calendar.weekday_of(axis.wall_clock(time)[0])
-        )
-        return (found,) if found else ()
+    def phrase_part(self, given: Value) -> Collection[tuple[str, Value]]:
+        phrase = read_phrase(given, self.chronology.calendar) if type(given) is str else None
+        parts = phrase._asdict() | {"read": "whole"} if phrase else {}
+        return [(name, part) for name, part in parts.items() if part is not None]
 
-    def weekday_named(self, given: Value) -> Collection[str]:
-        word = given.strip(" .").casefold() if type(given) is str else ""
-        names = [
-            name for name in self.chronology.calendar.weekdays if name.casefold().startswith(word)
+    def calendar_weekday(self) -> Collection[tuple[int, str]]:
+        return list(enumerate(self.chronology.calendar.weekdays))
+
+    def calendar_month(self) -> Collection[tuple[int, str, int, int]]:
+        calendar = self.chronology.calendar
+        return [
+            (number, name, days, int(name == calendar.leap.month))
+            for number, (name, days) in enumerate(calendar.months, 1)
         ]
-        return names if len(names) == 1 and len(word) >= 3 else ()
+
+    def day_number(self, year: Value, month: Value, day: Value) -> Collection[int]:
+        if not type(year) is type(month) is type(day) is int:
+            return ()
+        try:
+            return (self.chronology.calendar.day_of(year, month, day),)
+        except BadArgument:
+            return ()
+
+    def day_parts(self, day: Value) -> Collection[tuple[int, int, int, str]]:
+        calendar = self.chronology.calendar
+        return ((*calendar.date_of(day), calendar.weekday_of(day) or ""),)
+
+    def date_day(self, time: Value) -> Collection[int]:
+        return (self.chronology.wall_clock(time)[0],)
+
+    def day_at(self, time: Value) -> Collection[tuple[int, int]]:
+        axis = self.chronology
+        if axis.kind == DAYS:
+            return (divmod(round(time * DAY) // 3600, 24),)
+        day, seconds = axis.wall_clock(time)
+        return ((day, int(seconds) // 3600),)
 
     def time_taken(self, given: Value) -> Collection[Value]:
         if type(given) in NUMBER_TYPES:

@@ -54,8 +54,8 @@ class _Grammar:
         self.eras = {name.lower().replace(".", ""): first for name, first in calendar.eras}
         if self.is_gregorian:
             self.eras = dict.fromkeys(("ad", "ce", *_BEFORE_YEAR_ONE), 1)
-        era = _any_of([r"\.?".join(map(re.escape, name)) + r"\.?" for name in self.eras])
-        month = rf"(?P<month>{_any_of(list(map(re.escape, self.months)))})\.?"
+        era = any_of([r"\.?".join(map(re.escape, name)) + r"\.?" for name in self.eras])
+        month = rf"(?P<month>{any_of(list(map(re.escape, self.months)))})\.?"
         year = (
             rf"(?:(?P<before>{era}) ?|(?P<word>(?:the )?year ))?"
             rf"(?P<year>[-+]?(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,11}}))"
@@ -71,7 +71,7 @@ class _Grammar:
             year,
         )
         self.forms = [re.compile(form) for form in forms]
-        names = _any_of(list(map(re.escape, self.weekdays)))
+        names = any_of(list(map(re.escape, self.weekdays)))
         self.weekday = re.compile(rf"({names})\.?,? (.+)")
 
     def _spellings(self, names: list[str]) -> dict[str, int]:
@@ -104,11 +104,11 @@ class _Grammar:
         return Written(year, None if month is None else int(month), day)
 
 
-def _any_of(patterns: list[str]) -> str:
+def any_of(patterns: list[str]) -> str:
     return "|".join(sorted(patterns, key=len, reverse=True)) or "(?!)"
 
 
-_grammar = lru_cache(maxsize=16)(_Grammar)
+grammar_of = lru_cache(maxsize=16)(_Grammar)
 
 
 def _clock(found: re.Match[str]) -> tuple[Decimal, int | None]:
@@ -126,7 +126,7 @@ def _clock(found: re.Match[str]) -> tuple[Decimal, int | None]:
 
 
 def _day(text: str, calendar: Calendar) -> Written | None:
-    grammar = _grammar(calendar)
+    grammar = grammar_of(calendar)
     if counted := _COUNTED_DAY.fullmatch(text):
         return Written(day=int(counted[1]))
     if (named := grammar.weekday.fullmatch(text)) and (date := _day(named[2], calendar)):
