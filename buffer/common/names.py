@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 import string
 import unicodedata
+from collections.abc import Container
 from functools import lru_cache
+from itertools import takewhile
 
 from .ids import is_id
 
@@ -30,13 +32,6 @@ _MINUS = re.compile(r"(?<![^\s(])[-−](?=\d)")
 _NOT_A_LETTER = re.compile(r"[\W_]")
 _STROKED = str.maketrans("øłđħı", "oldhi")
 _LONGEST = 5000  # no name is so long, and normalising can be quadratic
-_TITLES = """
-mr mrs ms miss mx master madam madame mme mlle monsieur m herr frau signor signora senor dr doctor
-prof professor sir lady lord dame captain capt colonel col major general admiral lieutenant sergeant
-inspector constable king queen prince princess duke duchess count countess baron baroness father
-mother brother sister aunt uncle rev reverend st saint old young little
-"""
-TITLES = frozenset(_TITLES.split())
 _SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "esq"})
 
 
@@ -49,7 +44,7 @@ def spelling_key(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same, without a leading "the"."""
+    """A name's `spelling_key`, without a leading "the"."""
     return spelling_key(name).removeprefix("the ")
 
 
@@ -75,11 +70,11 @@ def likeness(given: str, name: str) -> int:
     return (name_key(given) == name_key(name)) + (spelling_key(given) == spelling_key(name))
 
 
-def short_forms(name: str) -> set[str]:
-    """What someone with this full name is also called: Ada, Lovel, Ada Lovel and Dr Lovel."""
+def short_forms(name: str, known_titles: Container[str]) -> set[str]:
+    """Return what Dr Ada Lovel may also be called: Ada, Lovel, Ada Lovel and Dr Lovel."""
     words = [word for word in name.split() if name_key(word) not in _SUFFIXES]
-    count = next((n for n, word in enumerate(words) if name_key(word) not in TITLES), len(words))
-    titles, own = words[:count], [word.rstrip(",") for word in words[count:]]
+    titles = list(takewhile(lambda word: name_key(word) in known_titles, words))
+    own = [word.rstrip(",") for word in words[len(titles) :]]
     if not own or len(own) > 4 or not all(word[:1].isupper() for word in (own[0], own[-1])):
         return set()
     if name_key(own[0]) in _IGNORED or any(map(_POSSESSIVE.search, own)):
@@ -90,7 +85,7 @@ def short_forms(name: str) -> set[str]:
 
 
 def sound_of(word: str) -> str:
-    """The same for words that an English speaker would say alike."""
+    """Return a code that is equal for words which sound alike in English."""
     from jellyfish import metaphone
 
     return metaphone(word[:_LONGEST])

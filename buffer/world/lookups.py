@@ -167,6 +167,9 @@ class Lookups(CalendarLookups):
     def id_in_words(self, value: Value) -> Collection[Value]:
         return (id_in_words(value) if type(value) is str else value,)
 
+    def plain_words(self, text: Value) -> Collection[str]:
+        return (plain_words(text),) if type(text) is str else ()
+
     def counted_words(self, text: Value) -> Collection[int]:
         return (word_count(text),) if type(text) is str else ()
 

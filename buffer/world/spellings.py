@@ -10,6 +10,7 @@ from ..common.names import plain_words, short_forms
 from ..common.values import Value
 from ..log.index import Index
 from ..log.searches import ids_written, values_written
+from . import standard
 
 _LONG_WORD = re.compile(r"[^\W\d]{5,}")
 _IDS = ""
@@ -49,7 +50,7 @@ class Spellings:
         if self._short[0] != self._heads.get("name"):
             short: dict[str, list[str]] = {}
             for name in itertools.chain(*names.values()):
-                for form in set(map(plain_words, short_forms(name))):
+                for form in set(map(plain_words, short_forms(name, standard.titles()))):
                     short.setdefault(form, []).append(name)
             self._short = self._heads.get("name"), short
         return self._short[1].get(words, ())

@@ -47,7 +47,8 @@ _FILES = [
     "reads/truth",
     "reads/numbers",
     "reads/naming",
-    "reads/people",
+    "story/titles",
+    "story/people",
     "reads/reference",
     "reads/bundles",
     "reads/hooks",
@@ -67,6 +68,7 @@ _FILES = [
     "checks/gate",
     "checks/judging",
     "checks/duplicates",
+    "checks/namesakes",
     "checks/continuity",
     "checks/lives",
     "checks/sequence",
@@ -160,6 +162,12 @@ def table(name: str) -> Collection[tuple[Any, ...]]:
     external = rulebook().predicates[LIBRARY + name].external
     assert isinstance(external, core.Stored) and external.table is not None
     return external.table.rows
+
+
+@cache
+def titles() -> frozenset[str]:
+    """Return the words, such as "dr", that are never part of the name that follows them."""
+    return frozenset(word for word, _ in table("title")) - {w for (w,) in table("title_or_name")}
 
 
 class Spelling(NamedTuple):

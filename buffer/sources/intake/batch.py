@@ -246,7 +246,7 @@ class Batch:
         self.minted = {id: names.spelling(id) for id in sorted(new)}
         self.matched = {
             name: id for name, id in sorted(names.linked.items())
-            if id in first and id not in new
+            if id in first and (id not in new or names.key(name) in names.shortened)
         }  # fmt: skip
         drafts = [
             minted_name(number, id, name, first[id])

@@ -16,6 +16,7 @@ from ...errors import BadArgument
 from ...text import brief
 from ...world import standard
 from ...world.directory import LONGEST_NAME, Directory, id_key
+from .appearances import Appearances
 from .cells import BadCell
 from .telling import Named, PointOfView
 
@@ -90,6 +91,8 @@ class Names:
         self.found: dict[str, set[str]] = {}
         self.new: dict[str, str] = {}  # id -> key
         self.linked: dict[str, str] = {}  # a name as written -> its id
+        self.about: dict[str, list[Mapping[str, Any]]] = defaultdict(list)  # the items of a key
+        self.shortened: set[str] = set()  # the keys of names that are taken for a fuller name
         self.loose_frames: set[str] = set()
         self.apart: set[str] = set()  # the keys of names that are another thing after a "the"
         self.warnings: list[str] = []
@@ -160,8 +163,9 @@ class Names:
             for text, hints in self._mentions(item):
                 if isinstance(text, str):
                     texts[text] += 1
-                    if hints and is_name(text):
-                        self.hints[self.key(text)].update(hints)
+                    if is_name(text):
+                        self.hints[key := self.key(text)].update(hints)
+                        self.about[key].append(item)
             entity, value, attribute = item.get("entity"), item.get("value"), attribute_of(item)[0]
             if not isinstance(entity, str):
                 continue
@@ -180,7 +184,7 @@ class Names:
             self._candidates(key)
 
     def _labelled(self, key: str) -> tuple[set[str], set[str]]:
-        """Follows "X is called Y" back: the ids reached, and the names that lead to none."""
+        """Follow "X is called Y" backwards. Return the ids reached, and the names with no id."""
         ids, ends, seen, queue = set[str](), set[str](), {key}, [key]
         for current in queue:
             known = set(self.directory.labels.get(current, ()))
@@ -213,7 +217,7 @@ class Names:
         names = [text for texts in self.directory.texts.values() for text in texts]
         longer = defaultdict(set)
         for name in [*names, *(text for texts in self.spellings.values() for text in texts)]:
-            for form in short_forms(name):
+            for form in short_forms(name, standard.titles()):
                 longer[self.key(form)].add(self.key(name))
         return longer
 
@@ -231,12 +235,37 @@ class Names:
             return set()
         if own != "person" and not any(id.startswith("person:") for id in ids):
             return set()
+        short = brief(min(self.spellings[key]))
         if len(ids) > 1:
             self.warnings.append(
-                f"{brief(min(self.spellings[key]))} could be {self.listed(ids)}, so it is taken "
-                "for someone else; write the name in full"
+                f"{short} could be {self.listed(ids)}, so it is taken for someone else; write the "
+                "name in full"
             )
-        return ids if len(ids) == 1 else set()
+        elif ids and self._dies_before(key, fuller, ids):
+            self.warnings.append(
+                f"{short} dies before {self.listed(ids)} appears, so they are taken for two "
+                "people; if they are one, write the name in full"
+            )
+        else:
+            self.shortened.add(key)
+            return ids
+        return set()
+
+    def _dies_before(self, key: str, fuller: Collection[str], ids: set[str]) -> bool:
+        """Whether the bearer of a short name dies before any dated fact uses the full name."""
+        times = Appearances(self.directory)
+        deaths = [
+            moment
+            for item in self.about[key]
+            if is_name(item.get("entity")) and self.key(item["entity"]) == key
+            if not minds(item.get("frame"))
+            for moment in times.death_in(item, attribute_of(item)[0])
+        ]
+        if not deaths:
+            return False
+        seen = [at for full in fuller for item in self.about[full] for at in times.in_item(item)]
+        seen += times.in_world(ids)
+        return bool(seen) and min(deaths) < min(seen)
 
     def listed(self, ids: Iterable[str]) -> str:
         return " or ".join(f"{self.called(id)} ({id})" if self.called(id) != id else id
@@ -294,7 +323,7 @@ class Names:
         return self.linked[name]
 
     def _value(self, given: Mapping[str, Any], entity: Any) -> Any:
-        """Any other value is text, unless it is written as something's name."""
+        """An id if the attribute takes things or the text is a known name; else the text."""
         value = given["value"]
         if self._holds_thing(given):
             return self._id(_thing_named(given))

@@ -8,12 +8,14 @@ from functools import partial
 from typing import Any
 
 from ...common.ids import is_id
-from ...common.names import TITLES, name_key
+from ...common.names import name_key
+from ...world.standard import titles
 from .identifying import Names, attribute_of, is_name
 
 _SURE_MARKS = re.compile(r"[;|\n]")
 _MARKS = re.compile(r",(?! ?(?:jr|sr|esq|ii|iii|iv)\b)\s*(?:and |& )?|\s(?:and|&|\+|/)\s", re.I)
 _MOST_PARTS = 200
+_SHARING = ("mr", "mrs", "dr", "lord")  # unlike Mother or Nurse, never a name alone
 _LABELS = ("name", "alias")
 
 
@@ -43,7 +45,7 @@ def _with_surnames(parts: list[str]) -> list[str]:
     """Mr and Mrs Bennet share theirs."""
     for n, part in enumerate(parts[:-1]):
         title, _, surname = parts[n + 1].partition(" ")
-        if surname and name_key(part) in ("mr", "mrs", "dr", "lord") and name_key(title) in TITLES:
+        if surname and name_key(part) in _SHARING and name_key(title) in titles():
             parts[n] = f"{part} {surname}"
     return parts
 

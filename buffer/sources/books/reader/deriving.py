@@ -41,7 +41,8 @@ def _compiled(text: str) -> Program:
 @cache
 def _program(own_rules: str) -> tuple[Program, Lexicon]:
     """A user's rules come first, so that their errors have their own line numbers."""
-    text = "\n".join([own_rules, *(bundled("rules", f"prose/reader/{name}.dl") for name in FILES)])
+    files = ["story/titles", *(f"prose/reader/{name}" for name in FILES)]
+    text = "\n".join([own_rules, *(bundled("rules", f"{name}.dl") for name in files)])
     empty, declared = _compiled(text).solve(), set(re.findall(r"\.decl +(\w+)", text))
     # Nearly every row of every predicate is wanted, so each is derived whole, and only once.
     for name in sorted(set(empty) - declared):
