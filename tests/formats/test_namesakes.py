@@ -53,7 +53,7 @@ def test_a_full_name_that_comes_first_is_the_same_man(world):
     imported = load(world, FACTS, "Brawl,agent,Tom Reed,1", "Tom,alive,false,2", LATER)
     assert toms(world) == ["person:tom_reed"]
     assert imported.matched == {"Tom": "person:tom_reed"}
-    assert [finding.kind for finding in world.check()] == ["acts_after_death"]
+    assert [finding.check for finding in world.check()] == ["acts_after_death"]
 
 
 def test_a_full_name_with_no_date_is_the_same_man(world):

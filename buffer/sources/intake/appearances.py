@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from ...common.chronology import Period
-from ...common.times import Time, is_real
+from ...common.times import Time, is_real, typed
+from ...common.values import to_engine
 from ...errors import BadArgument
 from ...log import record
 from ...log.searches import rows_of, rows_pointing_at
@@ -33,11 +34,12 @@ class Appearances:
             yield from self._moments(item["valid_from"], item.get("step"))
 
     def death_in(self, item: Mapping[str, Any], attribute: str) -> Iterator[Moment]:
-        value, call = item.get("value"), self.write.view().call
-        if not isinstance(value, str | int | float):
+        try:
+            value, call = to_engine(item.get("value")), self.write.view().call
+        except BadArgument:
             return
         if call("is_death_date", attribute, value):
-            yield from self._moments(value)
+            yield from self._moments(typed(value))
         elif call("marks_death", attribute, value):
             yield from self.in_item(item)
 
