@@ -77,6 +77,7 @@ _FILES = [
     "checks/measures",
     "reads/story",
     "story/meetings",
+    "sources/stage",
     "story/looks",
     "reads/shown",
     "prose/prose",

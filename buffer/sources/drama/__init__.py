@@ -1,1 +1,1 @@
-"""Plays in TEI."""
+"""Readers for plays in TEI and screenplays in Fountain."""

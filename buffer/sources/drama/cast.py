@@ -61,14 +61,14 @@ class Cast:
                 self.speakers(speech)
 
     def _learn_labels(self, root: Element) -> None:
-        """A direction may call someone what their speeches are headed."""
+        """Learn the labels above speeches as names, since directions use them too."""
         for speech in root.iter("sp"):
             keys, label = _keys(speech, "who"), words(speech.find("speaker")).partition(",")[0]
             if len(keys) == 1 and label.strip(" .").title() not in _NO_NAMES:
                 self._names.add_label(label, keys[0])
 
     def _learn_printed(self, item: Element, key: str, name: str) -> None:
-        """As in "Conti, Maler", a line of the cast list may give a name and a calling."""
+        """Learn the names in a line of the cast list. "Conti, Maler" gives two for one man."""
         parts = [name, *words(item).split(",")]
         known = (
             [key]
@@ -83,7 +83,7 @@ class Cast:
                 self._names.add(part, known[0])
 
     def _billed(self, root: Element) -> dict[str, str]:
-        """A member of a group is called by the name above their speeches, numbered if shared."""
+        """Return a name for each member of a group: their speeches' label, numbered if shared."""
         labels: dict[str, Counter[str]] = defaultdict(Counter)
         for speech in root.iter("sp"):
             key = speech.get("who", "").strip().removeprefix("#")
@@ -127,7 +127,7 @@ class Cast:
         return list(dict.fromkeys(self._add(key, element, []).id for key in keys))
 
     def related(self, relation: Element, side: str) -> list[str]:
-        """A relation may also point at the web, or at the play itself."""
+        """Return the characters on one side of a relation, leaving out links to other things."""
         pointers = relation.get(side, "").split()
         keys = (p.removeprefix("#") for p in pointers if p.startswith("#") or p in self.roles)
         return [self._add(key, relation, []).id for key in keys if key]
@@ -138,7 +138,7 @@ class Cast:
         return [role.id for key, role in self.roles.items() if key.startswith(groups)]
 
     def speakers(self, speech: Element) -> list[str]:
-        """By `who`, or else by the name above the speech."""
+        """Return a speech's speakers, from its `who` or else from the name above it."""
         if pointed := self.pointed_at(speech):
             return pointed
         label = words(speech.find("speaker")).strip(" .:,")
@@ -163,7 +163,7 @@ class Cast:
 
 
 class _People(Sequence[str]):
-    """Someone who never speaks joins the cast only when a direction is about them."""
+    """The ids of those whom a direction names. A silent role joins the cast when looked up."""
 
     def __init__(self, cast: Cast, keys: list[str]) -> None:
         self._cast, self._keys = cast, keys

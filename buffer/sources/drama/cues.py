@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
+from ..intake.remarks import remark_means
 from . import directions
 from .cast import Cast
 from .directions import Delivery, Move
@@ -17,14 +18,16 @@ _OPENLY = Delivery(False)
 _TURNING = re.compile("(?<=[.?!])—")  # in the Folger plays, the speaker turns to someone else
 
 
-class Prompter:
+class CueReader:
+    """Reads a play's markup in order, remembering who spoke last for a bare "Exit"."""
+
     def __init__(self, cast: Cast) -> None:
         self.cast = cast
         self.speakers: list[Sequence[str]] = [(), ()]  # of the last two turns, the latest first
         self.speeches = 0
 
     def opening(self, scene: Scene) -> Opening:
-        """Who the heading, or a bare list of names under it, says is there."""
+        """Return who is on stage by the heading, or by a bare list of names under it."""
         lists = list(scene.heading)
         for part in scene.parts:
             if part.tag == "sp":
@@ -53,15 +56,17 @@ class Prompter:
                 yield from (c for c in cues if not marked or c.kind not in ("entrance", "exit"))
 
     def _speech(self, speech: Element) -> Iterator[Cue]:
-        """A cue for each passage: a new one starts where the audience may have changed."""
+        """Yield a cue for each passage. A new one starts where the audience may have changed."""
         who = self.cast.speakers(speech)
         if who != self.speakers[0]:
             self.speakers = [who, self.speakers[0]]
         self.speeches += 1
         blank = Cue("speech", who, speech.attrib["@line"], speech=self.speeches)
-        label = self.cast.plain(words(speech.find("speaker")))
-        manner = directions.delivery(label) or _OPENLY
-        is_off = directions.is_offstage(label)
+        label = words(speech.find("speaker"))
+        manner = directions.delivery(self.cast.plain(label)) or _OPENLY
+        # A label may be a direction too, as "Voice of Hamlet" and "Hamlet within" are.
+        readings = label, label.rpartition(" ")[2]
+        written = [each for each in readings if remark_means(each) == "off_stage"][:1]
         cues: list[Cue] = []
         leaving: list[Cue] = []  # a speaker is heard to their last word
 
@@ -73,7 +78,8 @@ class Prompter:
             ):
                 cues[-1] = cues[-1]._replace(text=cues[-1].text + text)
             elif text.strip():
-                cues.append(blank._replace(text=text, manner=manner, is_offstage=is_off))
+                remark = "; ".join(filter(None, (each.strip(" ,") for each in written)))
+                cues.append(blank._replace(text=text, manner=manner, remark=remark))
 
         for part in pieces(speech, UNSPOKEN):
             if isinstance(part, str):
@@ -87,10 +93,11 @@ class Prompter:
                 plain = self.cast.plain(words(part))
                 is_marked = {"aside", "aparte"} & set(part.get("type", "").lower().split())
                 manner = directions.delivery(plain) or (Delivery(True) if is_marked else manner)
-                is_off |= directions.is_offstage(plain) and not any(
-                    c.kind == "speech" for c in cues
-                )
+                if not any(cue.kind == "speech" for cue in cues):
+                    written.append(words(part))
             for cue in self.cues(part):
+                if cue.kind in ("entrance", "showing") and set(cue.who) & set(who):
+                    written.clear()  # the rest is said in view
                 own = [each for each in cue.who if each in who and cue.kind == "exit"]
                 if own and not cue.is_everyone:
                     leaving.append(cue._replace(who=own, members=()))
@@ -114,14 +121,16 @@ class Prompter:
         types, line = set(stage.get("type", "").lower().split()), stage.attrib["@line"]
         if types & {"dumbshow", "sound", "music"}:  # what is mimed has not happened
             return
-        plain, pointed = self.cast.plain(words(stage)), self.cast.pointed_at(stage)
+        text = directions.without_possessives(words(stage))
+        plain, pointed = self.cast.plain(text), self.cast.pointed_at(stage)
         found = list(directions.moves(plain))
         if "action" in types:  # whoever does anything in a screenplay's scene is there
             found.insert(0, Move("entrance", "named", directions.subjects(plain)))
-        if not found and len(typed := types & {"entrance", "exit"}) == 1:
+        is_unread = all(move.kind == "body" for move in found)
+        if is_unread and len(typed := types & {"entrance", "exit"}) == 1:
             listed = directions.company(plain)[0]
             kind: directions.Kind = "exit" if "exit" in typed else "entrance"
-            found = [Move(kind, "named", listed)] if listed else []
+            found[:0] = [Move(kind, "named", listed)] if listed else []
         if pointed and not found:  # the markup says who, so a verb is enough
             kinds: tuple[directions.Kind, ...] = ("death", "sleep", "hiding", "showing")
             found = [Move(kind, "speaker") for kind in kinds if directions.has_verb(plain, kind)]

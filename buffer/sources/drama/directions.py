@@ -1,6 +1,6 @@
 """Reads what a stage direction says in words: English, German, French, Russian, Spanish, Italian.
 
-A direction is first made plain. It is lower-cased, and each name in it becomes `@` and a number:
+A direction is first normalised. It is lower-cased, and each name in it becomes `@` and a number:
 "Exit Tobin, looking at Ben." is "exit @0 , looking at @1 .". A name in another case than a
 subject's, such as "Добчинскому", becomes `%` and a number. Whatever is not understood moves nobody.
 """
@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-Kind = Literal["entrance", "exit", "death", "sleep", "waking", "hiding", "showing"]
+Kind = Literal["entrance", "exit", "death", "body", "sleep", "waking", "hiding", "showing"]
 
 _AND = "and|&|und|et|y|e|и|а"
 _WITH = (
@@ -56,7 +56,8 @@ _VERB_FORMS: dict[Kind, str] = {
     "waking": r"wakes|awakes|revives|erwacht|s éveille|se réveille|просыпается",
     "hiding": r"hides?(?= [,.;]| (?:behind|in|under|himself|herself|themselves)\b|$)|withdraws?|"
     r"(?:versteckt|verbirgt) sich|se cache(?:nt)?|пряч[еу]тся",
-    "showing": r"advanc(?:es?|ing)|(?:com(?:es?|ing)|steps?) forward|tritt hervor|se montre",
+    "showing": r"advanc(?:es?|ing)|(?:com(?:es?|ing)|steps?) forward|from behind the|"
+    r"tritt hervor|se montre",
 }
 _VERBS = {
     kind: re.compile(rf"(?<![\w-])(?:{forms})(?![\w-])") for kind, forms in _VERB_FORMS.items()
@@ -65,9 +66,17 @@ _PLURAL = re.compile(r"exeunt|vanse|escono|sortent|s en vont|gehen|eilen|abgehen
 _IN_VAIN = re.compile(
     r"\b(to|as if|not|als ob|will|nicht ab|veut|feint|хочет|возвращается|returns)\b"
 )
-_VICTIM = re.compile(
-    r"\b(?:kills|slays|tötet|ersticht|tue|убивает|(?:corpse|body|coffin|hearse) of) "
-    rf"(?:(?:{_FILLER}) )*[@%](\d+)"
+_OBJECT = rf"(?:(?:{_FILLER}|des) )*[@%](\d+)"
+_VICTIM = re.compile(rf"\b(?:kills|slays|tötet|ersticht|tue|убивает) {_OBJECT}")
+_BODY = re.compile(
+    rf"\b(?:corpses|bodies|coffins) of {_NAMES}|"
+    r"\b(?:(?:corpse|corse|body|coffin|hearse) of|leiche|leichnam|(?:corps|cadavre|cadáver) de?|"
+    rf"cadavere di|труп|гроб) {_OBJECT}|"
+    r"@\d+ (?:, )?(?:lies )?dead(?= [,.;]| in | on |$)"
+)
+_OWN_BODY = re.compile(
+    r"(\w+)['’]s? (?:dead body|corpse|corse|coffin|hearse|body(?= (?:is )?(?:borne|carried)))\b|"
+    r"(?:(?<=with )|(?<=bearing )|(?<=carrying ))(\w+)['’]s? body\b"
 )
 _ASIDE = re.compile(
     r"(?:^|[,.;] |(?:говорит|and|und|et|и) )"
@@ -80,12 +89,11 @@ _ALOUD = re.compile(
     r"(?:^|[,.;] )(?:(?:aloud|laut|(?:tout )?haut|alto|вслух|громко)\b|"
     r"(?:to|zu[mr]?|gegen|à|к|обращаясь) |%)"
 )
-_OFF = re.compile(
-    r"\b(within|beneath|offstage|innerhalb|hinter der szene|dentro|голоса?|за сценою?й?)\b"
-)
 
 
 class Plain(NamedTuple):
+    """A normalised direction, and the people whom it names."""
+
     text: str
     people: Sequence[str]  # by their numbers in the text; "" if a name could be several people's
 
@@ -95,7 +103,10 @@ class Plain(NamedTuple):
 
 
 class Move(NamedTuple):
-    """`whom` is `named`, `speaker`, `both` for the last two speakers, or `all` but the named."""
+    """Something that a direction makes people do, such as enter or die.
+
+    `whom` is `named`, `speaker`, `both` for the last two speakers, or `all` but the named.
+    """
 
     kind: Kind
     whom: Literal["named", "speaker", "both", "all"]
@@ -121,6 +132,13 @@ def moves(plain: Plain) -> Iterator[Move]:
             done.add(kind)
         if victim := _VICTIM.search(sentence):
             yield Move("death", "named", plain.named(f"@{victim[1]}"))
+        for body in _BODY.finditer(sentence):
+            yield Move("body", "named", plain.named(body[0], "@%"))
+
+
+def without_possessives(text: str) -> str:
+    """Respell "Ada's corpse" as "corpse of Ada", since a possessive is not read as a name."""
+    return _OWN_BODY.sub(lambda found: f"corpse of {found[1] or found[2]}", text)
 
 
 def _move(
@@ -171,7 +189,7 @@ def _move(
 
 
 def _listed(plain: Plain, text: str, kind: Kind) -> list[str]:
-    """The names that follow a verb. Past the first, one with a deed of its own does not leave."""
+    """Return the names that follow a verb. In "Exit Bo, Cy watching him" that is only Bo."""
     items = re.split(rf"(?:^| )(?:,|:|{_AND})(?= |$)", text)
     found = []
     for place, item in enumerate(map(str.strip, items)):
@@ -193,7 +211,7 @@ def _is_onward(rest: str) -> bool:
 
 
 def company(plain: Plain) -> tuple[list[str], bool, list[str]]:
-    """Of a heading: who is there, whether the last scene's people stay, and who does not."""
+    """Return whom a heading lists, whether the last scene's people stay, and whom it excepts."""
     text, _, *but = re.split(rf"\b({_BUT})\b|$", plain.text, maxsplit=1)
     at_first = _LATER.split(text)[0]
     items = re.split(rf"(?:^| )(?:[,.;:]|{_AND})(?= |$)", at_first)
@@ -209,12 +227,12 @@ def subjects(plain: Plain) -> list[str]:
 
 
 def is_roll_call(plain: Plain) -> bool:
-    """Whether it opens as a list of everyone there, and not as a description."""
+    """Return whether a direction is a list of everyone on stage, and not a description."""
     return bool(re.match(_NAME, plain.text) or _AS_BEFORE.match(plain.text))
 
 
 class Delivery(NamedTuple):
-    """`is_addressed` if it is meant for someone, whether or not `to` can say who."""
+    """Whether words are an aside, and to whom. "To her" is addressed, with nobody in `to`."""
 
     is_aside: bool
     to: Sequence[str] = ()
@@ -222,14 +240,10 @@ class Delivery(NamedTuple):
 
 
 def delivery(plain: Plain) -> Delivery | None:
-    """How the words that follow are said, if the direction changes that."""
+    """Return how the words that follow are said, if the direction changes that."""
     if aside := _ASIDE.search(plain.text):
         rest = re.split(r" [,.;]", plain.text[aside.end() :])[0]
         is_addressed = bool(aside[2]) or rest.startswith("%")
         if aside[1] or is_addressed:  # a low voice alone may be meant for anyone
             return Delivery(True, plain.named(rest, "@%") if is_addressed else (), is_addressed)
     return Delivery(False) if _ALOUD.search(plain.text) else None
-
-
-def is_offstage(plain: Plain) -> bool:
-    return bool(_OFF.search(plain.text))

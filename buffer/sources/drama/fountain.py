@@ -1,4 +1,4 @@
-"""Reads a screenplay in Fountain, by spelling it as the TEI that a play would have."""
+"""Reads a screenplay in Fountain, by turning it into the tree of a play in TEI."""
 
 from __future__ import annotations
 
@@ -20,13 +20,11 @@ _HEADING = re.compile(
 )
 _EXTENSION = re.compile(r"\(([^()]*)\)")
 _EMPHASIS = re.compile(r"(?<!\\)(\*{1,3}|_)(?=\S)(.+?)(?<=[^\s\\])\1")
-_CARRIED = re.compile(r"phone|filter|radio|speaker|intercom|screen|o\.?[sc]\b", re.I)
-_VOICE_OVER = re.compile(r"\bv\.?o\b", re.I)
 Block = list[tuple[int, str]]
 
 
 def _blocks(text: str) -> Iterator[Block]:
-    """Paragraphs. A line of two spaces keeps one going."""
+    """Yield each paragraph's numbered lines. A line of two spaces does not end a paragraph."""
     kept = _UNREAD.sub(lambda found: "\0\n" * found[0].count("\n") + "\0", text)
     block: Block = []
     for number, line in enumerate(kept.split("\n"), 1):
@@ -63,10 +61,8 @@ def _add_speech(scene: Element, block: Block) -> None:
     (line, cue), *rest = block
     speech = _add(scene, "sp", line)
     _add(speech, "speaker", line, _EXTENSION.sub("", cue).strip(" ^@"))
-    manner = " ".join([*_EXTENSION.findall(cue), *(t for _, t in rest[:1] if t.startswith("("))])
-    if _CARRIED.search(manner) or _VOICE_OVER.search(manner):
-        # A voice-over is for the audience, unless it comes by a telephone or the like.
-        _add(speech, "stage", line, "within" if _CARRIED.search(manner) else "within, aside")
+    for extension in _EXTENSION.findall(cue):
+        _add(speech, "stage", line, extension)
     for number, text in rest:
         is_direction = text.startswith("(") and text.endswith(")")
         _add(speech, "stage" if is_direction else "l", number, text.removeprefix("~"))

@@ -30,7 +30,10 @@ def _is_case_of(word: str, name: str) -> bool:
 
 
 class Names:
-    """A whole name comes before a speech's heading, and that before one word of a name."""
+    """An index from names to cast members.
+
+    A full name is tried first, then the label above a speech, then a single word of a name.
+    """
 
     def __init__(self) -> None:
         self._ranks: tuple[dict[Words, set[str]], ...] = {}, {}, {}
@@ -72,7 +75,10 @@ class Names:
         return sorted({keys[int(number)] for number in numbers} - {""})
 
     def marked(self, text: str) -> tuple[str, list[str]]:
-        """As directions.py reads it. The longest name wins: Lady Macbeth, not Macbeth."""
+        """Return the text with `@0`, `@1`… for its names, and the key of each.
+
+        The longest name wins: Lady Macbeth, not Macbeth. An inflected name is marked with `%`.
+        """
         tokens = _TOKEN.findall(text)
         plain = [_key(token) for token in tokens]
         out: list[str] = []

@@ -45,7 +45,7 @@ def _holds_scene(division: Element) -> bool:
 
 
 def _parts(division: Element, *, in_scene: bool) -> Iterator[Element]:
-    """A song, and any division of a scene that is not itself one, is played straight on."""
+    """Yield a division's children. A song, or a mere section of a scene, is opened up in place."""
     for part in pieces(division, {*DIVISIONS, *UNSPOKEN, "front", "back"}):
         if isinstance(part, str):
             continue
@@ -63,7 +63,7 @@ def _parts(division: Element, *, in_scene: bool) -> Iterator[Element]:
 
 
 def scenes(division: Element, path: Path = ()) -> Iterator[Scene]:
-    """The innermost divisions with speeches, and any run of speeches between divisions."""
+    """Yield the innermost divisions with speeches, and any run of speeches between divisions."""
     counts: dict[str, int] = {}
     loose: list[Element] = []
     heading: list[Element] = []

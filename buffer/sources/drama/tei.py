@@ -13,14 +13,17 @@ from ...errors import BadFile
 from ...world import standard
 from ..files import Entry, FactsFile
 from .cast import Cast
-from .cues import Prompter
+from .cues import CueReader
 from .scenes import Scene, scenes
-from .stage import Cue, Opening, Stay, greek_stays, spells, stays
+from .stage import Cue, GreekPart, Opening, Stint, greek_stays, spells, stays
 from .xml_tree import keep_one_reading, parse, words
 
 _SIDES = ("active", "passive", "mutual")
-_SPELLS = {"death": ("alive", False), "sleep": ("conscious", False), "hiding": ("hidden", True)}
-_OURS = ("text", "sex", "number", "private", "alive", "conscious", "hidden")
+_SPELLS = {
+    "death": ("alive", False), "body": ("alive", False),
+    "sleep": ("conscious", False), "hiding": ("hidden", True),
+}  # fmt: skip
+_OURS = ("text", "presence", "sex", "number", "private", "alive", "conscious", "hidden")
 Item = tuple[str, dict[str, Any]]  # with its line
 
 
@@ -48,7 +51,7 @@ def staged(root: Element, title: str, file: FactsFile) -> Iterator[Entry]:
 
 
 def _ties(root: Element, cast: Cast) -> Iterator[Item]:
-    """Relations between characters. Each is a set, since one may have two children."""
+    """Yield the relations between characters. Each is a set, since one may have two children."""
     taken = {*_OURS, *standard.other_spellings(), *(row[0] for row in standard.table("built_in"))}
     declared = set()
     for relation in root.iter("relation"):
@@ -63,24 +66,32 @@ def _ties(root: Element, cast: Cast) -> Iterator[Item]:
 
 
 class _Play:
+    """Turns a play's scenes into items, in the order in which they are played."""
+
     def __init__(self, name: str, cast: Cast) -> None:
         self.name, self.cast = name, cast
         self.counts: Counter[str] = Counter()
         self.places: set[str] = set()
         self.left_on: list[str] = []  # at the end of the last scene
         self.chorus: list[str] = []
+        self.greek: dict[int, GreekPart] = {}  # by the scene's number
         self.dead: dict[str, dict[str, Any]] = {}  # and the item that says so
 
     def items(self, played: list[Scene]) -> list[Item]:
-        prompter, opening, staged = Prompter(self.cast), 0, []
+        reader, opening, read, staged = CueReader(self.cast), 0, [], []
         for number, scene in enumerate(played, 1):
-            start = prompter.opening(scene)
-            cues = [cue for part in scene.parts for cue in prompter.cues(part)]
+            start = reader.opening(scene)
+            cues = [cue for part in scene.parts for cue in reader.cues(part)]
+            if scene.is_greek and all(cue.kind == "speech" for cue in cues) and not start.named:
+                is_song = scene.path[-1][0] == "choral"
+                self.greek[number] = GreekPart(cues, opening, is_song, scene.line)
+            read.append((scene, number, start, cues, opening))
+            opening += len(cues) + 1
+        for scene, number, start, cues, opening in read:
             for line, item in self._scene(scene, number, start, cues, opening):
                 if not item.get("timeless"):  # the playbill lists the scenes, as it does the cast
                     item["told_at"] = number
                 staged.append((line, item))
-            opening += len(cues) + 1
         return [*self._roles(), *staged]
 
     def _roles(self) -> Iterator[Item]:
@@ -99,11 +110,14 @@ class _Play:
         self.places.add(place)
         return place
 
-    def _stays(self, scene: Scene, start: Opening, cues: list[Cue], opening: int) -> list[Stay]:
-        if scene.is_greek and all(cue.kind == "speech" for cue in cues) and not start.named:
-            if scene.path[-1][0] == "choral" and not self.chorus:
+    def _stays(
+        self, scene: Scene, number: int, start: Opening, cues: list[Cue], opening: int
+    ) -> list[Stint]:
+        if part := self.greek.get(number):
+            if part.is_song and not self.chorus:
                 self.chorus = [who for cue in cues[:1] for who in cue.who]
-            return list(greek_stays(cues, opening, self.chorus, scene.line))
+            before, after = self.greek.get(number - 1), self.greek.get(number + 1)
+            return list(greek_stays(part, before, after, self.chorus))
         kept = [who for who in self.left_on if start.as_before and who not in start.gone]
         start = start._replace(named=list(dict.fromkeys([*kept, *start.named])))
         return list(stays(cues, opening, start, scene.line))
@@ -116,7 +130,7 @@ class _Play:
         name = scene.name or name
         for attribute, value in (("kind", "scene"), ("name", name), ("number", number)):
             yield scene.line, _literal(place, attribute, value, timeless=True)
-        staying = self._stays(scene, start, cues, opening)
+        staying = self._stays(scene, number, start, cues, opening)
         self.left_on = [stay.who for stay in staying if stay.end > opening + len(cues)]
         for stay in staying:
             item = _link(stay.who, "in", place, valid_from=stay.start, valid_to=stay.end)
@@ -136,13 +150,16 @@ class _Play:
             death["valid_to"] = max(opening, death["valid_from"] + 0.5)
         for kind, spell in spells(cues, opening):
             item = _literal(spell.who, *_SPELLS[kind], valid_from=spell.start, status="inferred")
-            if kind != "death":
+            is_final = kind in ("death", "body")
+            if kind == "body":
+                item["remark"] = "body"
+            if not is_final:
                 item["valid_to"] = spell.end
-            if kind != "death" or self.dead.setdefault(spell.who, item) is item:
+            if not is_final or self.dead.setdefault(spell.who, item) is item:
                 yield spell.line, item
 
     def _speech(
-        self, passages: list[tuple[int, Cue]], place: str, staying: Sequence[Stay]
+        self, passages: list[tuple[int, Cue]], place: str, staying: Sequence[Stint]
     ) -> Iterator[Item]:
         t, first = passages[0]
         kind = "speech" if first.who else "voice"  # such as a cry from within
@@ -152,6 +169,7 @@ class _Play:
             yield from _event(event, kind, first, t, place, staying)
             return
         whole = Cue("speech", first.who, first.line, text=" ".join(cue.text for _, cue in passages))
+        whole = whole._replace(remark=first.remark)
         yield from _event(event, kind, whole, t, place, staying)
         for number, (t, cue) in enumerate(passages, 1):
             yield from _event(f"{event}_{number}", "passage", cue, t, place, staying)
@@ -159,12 +177,13 @@ class _Play:
 
 
 def _event(
-    event: str, kind: str, cue: Cue, t: int, place: str, staying: Sequence[Stay]
+    event: str, kind: str, cue: Cue, t: int, place: str, staying: Sequence[Stint]
 ) -> Iterator[Item]:
     yield cue.line, _literal(event, "kind", kind, valid_from=t)
     yield cue.line, _link(event, "in", place, valid_from=t)
+    remark = {"remark": cue.remark} if cue.remark else {}
     for who in cue.who:
-        yield cue.line, _link(event, "agent", who, valid_from=t)
+        yield cue.line, _link(event, "agent", who, valid_from=t, **remark)
     if cue.text:
         yield cue.line, _literal(event, "text", cue.text, valid_from=t)
     if cue.manner.is_aside:
