@@ -33,7 +33,7 @@ def time_of(c: Context, fact: Fact) -> tuple[Any, str] | None:
     """A death's time is its row's start, unless its value is a date."""
     if c.view.call("dates_death", fact.seq):
         return fact.value, c.say(fact.value)
-    time = c.view.one("timed", fact.seq)
+    time = c.view.one("died_at", fact.seq)
     return None if time is None else (time, c.when(time))
 
 

@@ -135,6 +135,8 @@ def count_scenes(c: Context, name: Words) -> Answer:
 
 def the_dead(c: Context) -> Answer:
     facts = [(who, c.view.fact(seq)) for who, seq in sorted(c.view.call("death"))]
+    if c.is_timed and c.window:  # a body in a scene did not die in it
+        facts = [(who, fact) for who, fact in facts if not c.view.call("found_dead", fact.seq)]
     found = {
         who: fact for who, fact in facts if fact.valid_from is None or c.covers(fact.valid_from)
     }

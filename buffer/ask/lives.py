@@ -207,6 +207,11 @@ def when_died(c: Context, name: Words) -> Answer:
     who = c.thing(name)
     death = death_of(c, who)
     when = time_of(c, death) if death else None
+    if death and not when and c.view.call("found_dead", death.seq):
+        found = c.when(c.view.start_of(death.seq))
+        text = f"{c.say(who)} is dead by {found}{c.told(death)}, but nothing says since when."
+        c.goal = key_goal(death)
+        return Answer.of("unknown", text, (), [death])
     if not (death and when):
         return Answer.of(
             "unknown",

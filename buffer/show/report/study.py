@@ -177,7 +177,7 @@ class Study:
     def deaths(self) -> dict[str, Time]:
         """Those that have a time."""
         deaths = sorted(self.rule("death"))
-        return {who: time for who, seq in deaths for time in self.rule("timed", seq)}
+        return {who: time for who, seq in deaths for time in self.rule("died_at", seq)}
 
     @cached_property
     def characters(self) -> set[str]:

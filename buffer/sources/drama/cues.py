@@ -15,6 +15,7 @@ from .stage import Cue, Opening
 from .xml_tree import pieces, words
 
 _OPENLY = Delivery(False)
+_LONGEST_INITIALS = 4  # the label "Os." is Osric, and not "off screen"
 _TURNING = re.compile("(?<=[.?!])—")  # in the Folger plays, the speaker turns to someone else
 
 
@@ -66,7 +67,8 @@ class CueReader:
         manner = directions.delivery(self.cast.plain(label)) or _OPENLY
         # A label may be a direction too, as "Voice of Hamlet" and "Hamlet within" are.
         readings = label, label.rpartition(" ")[2]
-        written = [each for each in readings if remark_means(each) == "off_stage"][:1]
+        written = [each for each in readings if len(each) > _LONGEST_INITIALS]
+        written = [each for each in written if remark_means(each) == "off_stage"][:1]
         cues: list[Cue] = []
         leaving: list[Cue] = []  # a speaker is heard to their last word
 

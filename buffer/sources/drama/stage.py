@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ..intake.remarks import remark_means
+from ..intake.remarks import remark_means, speaks_from_outside
 from .directions import Delivery, Kind
 
 
@@ -96,6 +96,9 @@ def _stays_of(
             stay, entered = Stint(who, t, closing, cue.stated, cue.line), True
         elif cue.kind == "speech" and remark_means(cue.remark) not in ("on_stage", "hidden"):
             opening = None  # a voice from elsewhere brings nobody on
+            if stay and speaks_from_outside(cue.remark):  # though no direction took them off
+                yield stay._replace(end=min(stay.end, t))
+                stay, entered = None, False
         elif cue.kind == "speech" and not entered:
             start = t if has_left or opening is None else opening
             stay = stay or Stint(who, start, closing, False, cue.line)
