@@ -1,8 +1,9 @@
-"""Asks rules/sources/remarks.dl what a remark beside a name means."""
+"""Asks the rules in rules/sources/ what a remark beside a name means."""
 
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import Any
 
 from ...engine.rulebook import LIBRARY
 from ...engine.session import Session
@@ -12,6 +13,14 @@ from ...world import standard
 @lru_cache(maxsize=1024)
 def remark_means(remark: str) -> str:
     """Return `on_stage`, `hidden`, `off_stage`, `telephone`, `mentioned` or `body`."""
-    rule = standard.compiler().function((LIBRARY + "remark_means", (0,)))
-    (how,) = rule(Session(), remark)
+    (how,) = _call("remark_means", remark)
     return str(how)
+
+
+def speaks_from_outside(remark: str) -> bool:
+    """Return whether the remark says that the speaker has left the room, as "within" does."""
+    return bool(_call("speaks_from_outside", remark))
+
+
+def _call(predicate: str, remark: str) -> Any:
+    return standard.compiler().function((LIBRARY + predicate, (0,)))(Session(), remark)
