@@ -178,6 +178,7 @@ DETAIL_FIELDS: dict[str, Callable[[Any], Any]] = {
     "mode": _one_of(*MODES),
     "quote": checked_text,
     "heard_from": entity_id,
+    "remark": checked_text,
 }
 
 
