@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from ..common.stays import Stay
 from ..verbs.reads.space import read_location, read_path, read_route
 from ..verbs.reads.state import read_state
 from . import places
 from .answer import Answer
 from .context import Context, Unfit, literal
 from .parsing import Words
-from .stays import Stay, stays, stays_said
+from .stays import span, stays, stays_said
 
 
 def where_been(c: Context, name: Words) -> Answer:
@@ -30,7 +31,8 @@ def _holdings(c: Context, thing: str) -> list[Stay]:
 def _held(c: Context, thing: str, found: Sequence[Stay]) -> Answer:
     verb = "had" if c.window else "has"
     lines = [
-        f"{c.say(s.container)} {verb} {c.say(thing)}{s.when(c) if c.window else ''}." for s in found
+        f"{c.say(s.container)} {verb} {c.say(thing)}{span(c, s) if c.window else ''}."
+        for s in found
     ]
     return stays_said(c, lines, dict.fromkeys(stay.container for stay in found), found)
 
@@ -124,7 +126,7 @@ def companions(c: Context, name: Words) -> Answer:
         return Answer.of("unknown", f"Nobody is known to be with {c.say(who)}.")
     others = list(dict.fromkeys(stay.thing for stay in found))
     now = [f"{c.say(who)} is with {c.listed(others)}, in {c.say(found[0].container)}."]
-    then = (f"{c.say(s.thing)}, in {c.say(s.container)}{s.when(c)}." for s in found)
+    then = (f"{c.say(s.thing)}, in {c.say(s.container)}{span(c, s)}." for s in found)
     return stays_said(c, list(then) if c.window else now, others, found)
 
 
@@ -133,7 +135,9 @@ def is_with(c: Context, name: Words, other: Words) -> Answer:
     if not c.is_someone(one):
         return places.is_in(c, name, other)
     if found := [stay for stay in _together(c.ever_if_past(), one) if stay.thing == two]:
-        lines = [f"Yes, in {c.say(s.container)}{s.when(c) if c.window else ''}." for s in found[:1]]
+        lines = [
+            f"Yes, in {c.say(s.container)}{span(c, s) if c.window else ''}." for s in found[:1]
+        ]
         return stays_said(c, lines, [True], found)
     here, there = read_location(c.view, one), read_location(c.view, two)
     if here and there and not c.window and c.view.call("surely_apart", one, two):

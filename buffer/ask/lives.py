@@ -13,7 +13,7 @@ from .answer import Answer
 from .context import Context, Unfit, literal
 from .family import death_of, key_goal, time_of
 from .parsing import Key, Words
-from .stays import stays, stays_said
+from .stays import span, stays, stays_said
 from .word_forms import MEASURES, content_words, lemmas, says
 
 _DEAD = {"dead": True, "deceased": True, "alive": False, "living": False}
@@ -327,7 +327,7 @@ def _when_staying(c: Context, thing: str, container: str, edge: str) -> Answer:
     if not found:
         verb = f"be {word}" if edge == "start" else "leave"
         return Answer.of("unknown", f"{c.say(thing)} is never known to {verb} {c.say(container)}.")
-    lines = (f"{c.say(thing)} is {word} {c.say(container)}{stay.when(c)}." for stay in found)
+    lines = (f"{c.say(thing)} is {word} {c.say(container)}{span(c, stay)}." for stay in found)
     return stays_said(c, lines, [t for stay in found if is_real(t := getattr(stay, edge))], found)
 
 

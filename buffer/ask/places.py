@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import pairwise
 
+from ..common.stays import Stay
 from ..common.values import FALSE, TRUE, Value
 from ..verbs.reads.space import read_contents, read_location, read_path, read_route
 from ..verbs.reads.state import read_state
@@ -12,7 +13,7 @@ from ..world.models import Fact
 from .answer import Answer, nothing_held
 from .context import Context, Unfit, literal
 from .parsing import Words
-from .stays import Stay, stays, stays_said
+from .stays import span, stays, stays_said
 
 
 def _step(c: Context, container: str, fact: Fact) -> str:
@@ -21,7 +22,9 @@ def _step(c: Context, container: str, fact: Fact) -> str:
 
 def journey(c: Context, thing: str, visits: list[Stay]) -> Answer:
     word = {True: "with", False: "in"}
-    lines = [f"  {word[c.is_someone(s.container)]} {c.say(s.container)}{s.when(c)}" for s in visits]
+    lines = [
+        f"  {word[c.is_someone(s.container)]} {c.say(s.container)}{span(c, s)}" for s in visits
+    ]
     found = stays_said(c, [f"{c.say(thing)} was", *lines], [s.container for s in visits], visits)
     return Answer.of(found.status, found.text, found.values, found.facts)
 
@@ -86,7 +89,7 @@ def who_is_in(c: Context, name: Words) -> Answer:
             "unknown", f"Nobody is known to {'have been' if c.window else 'be'} in {c.say(place)}."
         )
     now = [f"{c.listed(people)} {'is' if len(people) == 1 else 'are'} in {c.say(place)}."]
-    then = [f"In {c.say(place)}:", *(f"  {c.say(stay.thing)}{stay.when(c)}" for stay in found)]
+    then = [f"In {c.say(place)}:", *(f"  {c.say(stay.thing)}{span(c, stay)}" for stay in found)]
     return stays_said(c, then if c.window else now, people, found)
 
 
@@ -111,7 +114,7 @@ def holds_anything(c: Context, container: str) -> bool:
 def contents_of(c: Context, container: str, verb: str = "holds") -> Answer:
     if c.ever_if_past().window and (visits := stays(c, None, container, directly=True)):
         had = f"{c.say(container)} {'held' if verb == 'holds' else 'had'}"
-        lines = [f"{had} {c.say(stay.thing)}{stay.when(c)}." for stay in visits]
+        lines = [f"{had} {c.say(stay.thing)}{span(c, stay)}." for stay in visits]
         return stays_said(c, lines, sorted({stay.thing for stay in visits}), visits)
     c.goal = f"state(Thing, in, {literal(container)})"
     found = read_contents(c.view, container, recursive=False)
@@ -156,7 +159,7 @@ def is_in(c: Context, name: Words, around: Words) -> Answer:
         )
     if c.ever_if_past().window and (visits := stays(c, thing, container)):
         word = "with" if c.is_someone(container) else "in"
-        when = ", and".join(stay.when(c) for stay in visits[:8])
+        when = ", and".join(span(c, stay) for stay in visits[:8])
         text = f"Yes. {c.say(thing)} was {word} {c.say(container)}{when}."
         return stays_said(c, [text], [True], visits)
     presence = c.view.one("is_within", c.view.one("rep", thing), c.view.one("rep", container))

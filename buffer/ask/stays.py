@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..common.times import Time, is_real
+from ..common.stays import Stay
+from ..common.times import is_real
 from ..verbs.reads.state import read_state
 from .answer import Answer
 from .context import Context, literal
@@ -13,23 +14,18 @@ from .context import Context, literal
 _MOST_CITED = 40
 
 
-class Stay(NamedTuple):
-    thing: str
-    container: str
-    start: Time
-    end: Time
-
-    def when(self, c: Context) -> str:
-        if c.clock.counted and c.say(self.container) == c.when(self.start):
-            return ""  # a scene is its own time
-        start = f" from {c.when(self.start)}" if is_real(self.start) else ""
-        return start + (f" until {c.when(self.end)}" if is_real(self.end) else "")
+def span(c: Context, stay: Stay) -> str:
+    """Return " from … until …", without an end that is unknown."""
+    if c.clock.counted and c.say(stay.container) == c.when(stay.start):
+        return ""  # a scene is its own time
+    start = f" from {c.when(stay.start)}" if is_real(stay.start) else ""
+    return start + (f" until {c.when(stay.end)}" if is_real(stay.end) else "")
 
 
 def stays(
     c: Context, thing: str | None = None, container: str | None = None, *, directly: bool = False
 ) -> list[Stay]:
-    """Those that touch the question's window, or else hold at its time, in story order."""
+    """Return the stays that touch the question's window, or hold at its time, in story order."""
     ends = literal(thing) if thing else "Thing", literal(container) if container else "Container"
     goal = ("during({}, in, {}, From, To)" if directly else "stayed({}, {}, From, To)").format(
         *ends

@@ -6,10 +6,11 @@ import string
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from ...common.ids import CANON, entity_id, frame_name
 from ...common.results import show
+from ...common.stays import Stay
 from ...common.times import ALWAYS, NEVER, Time, is_real
 from ...errors import BadArgument
 from ...text import clipped, printable
@@ -25,15 +26,6 @@ from ...world.reasoner import View
 T = TypeVar("T")
 HUES = 10  # as many as page.css defines
 _LONGEST_TEXT = 200
-
-
-class Stay(NamedTuple):
-    """An interval of a thing's `history`. With no container, its whereabouts are left open."""
-
-    start: Time
-    end: Time
-    container: str | None
-    rivals: tuple[str, ...]
 
 
 def _is_id(value: object) -> bool:
@@ -205,18 +197,19 @@ class Study:
         if (thing, frame) not in self._stays:  # all that moves is read at once
             things = [e for e in {thing, *self.movers(frame)} if (e, frame) not in self._stays]
             for mover, history in read_histories(self.view(frame=frame), things, "in").items():
-                self._stays[mover, frame] = [self._stay(interval, frame) for interval in history]
+                self._stays[mover, frame] = [self._stay(mover, each, frame) for each in history]
         return self._stays[thing, frame]
 
-    def _stay(self, interval: Any, frame: str) -> Stay:
+    def _stay(self, thing: str, interval: Any, frame: str) -> Stay:
         container = interval.value and self.representative(interval.value, frame=frame)
         claims = interval.facts if interval.status == "conflicted" else ()
         rivals = {
             self.representative(f.value, frame=frame) for f in claims if f.value_type == "entity"
         }
         return Stay(
+            thing,
+            container or "",
             ALWAYS if interval.valid_from is None else interval.valid_from,
             NEVER if interval.valid_to is None else interval.valid_to,
-            container,
             tuple(sorted(rivals - {container})),
         )

@@ -80,7 +80,9 @@ def stays(cues: Sequence[Cue], opening: int, start: Opening, line: str) -> Itera
     for who, part in _parts(cues, opening, present).items():
         part = [(t, cue) for t, cue in part if cue.kind in ("entrance", "exit", "speech")]
         is_late = bool(part) and part[0][1].kind == "entrance"
-        first = Stint(who, opening, closing, False, line) if who in present and not is_late else None
+        first = (
+            Stint(who, opening, closing, False, line) if who in present and not is_late else None
+        )
         yield from _stays_of(who, part, first, None if is_told else opening, closing)
 
 

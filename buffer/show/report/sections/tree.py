@@ -9,9 +9,10 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from ....common.ids import CANON
+from ....common.stays import Stay
 from ....common.times import LIMIT, NEVER, Time, is_real
 from ....verbs.reads.knowledge import frame_diff
-from ..study import Stay, Study
+from ..study import Study
 
 TITLE = "What is where"
 NEEDS = "Put things in places or in each other, with `in`, `held_by`, `carried_by` or `worn_by`."
@@ -84,7 +85,7 @@ def build(study: Study) -> dict[str, Any] | None:
                 number(thing),
                 moment[stay.start],
                 moment[stay.end],
-                number(stay.container),
+                number(stay.container or None),
                 [number(rival) for rival in stay.rivals],
                 number(truth),
                 int(stay.start in arrivals(thing, frame)),
