@@ -89,8 +89,20 @@ def who_is_in(c: Context, name: Words) -> Answer:
             "unknown", f"Nobody is known to {'have been' if c.window else 'be'} in {c.say(place)}."
         )
     now = [f"{c.listed(people)} {'is' if len(people) == 1 else 'are'} in {c.say(place)}."]
-    then = [f"In {c.say(place)}:", *(f"  {c.say(stay.thing)}{span(c, stay)}" for stay in found)]
-    return stays_said(c, then if c.window else now, people, found)
+    lines = (f"  {c.say(stay.thing)}{_manner(c, stay)}{span(c, stay)}" for stay in found)
+    return stays_said(c, [f"In {c.say(place)}:", *lines] if c.window else now, people, found)
+
+
+def _manner(c: Context, stay: Stay) -> str:
+    """Return a note on someone who is hidden or dead for some of their stay in a scene."""
+    goal = f"presence({literal(stay.thing)}, {literal(stay.container)}, How, From, _To)"
+    shown = c.goal
+    hows = [how for how, *_ in sorted(c.solve(goal), key=lambda row: row[1])]
+    c.goal = shown
+    if set(hows) <= {"on_stage"}:
+        return ""
+    words = {"on_stage": "in view", "body": "dead", "telephone": "by telephone"}
+    return f" ({', then '.join(words.get(how, how.replace('_', ' ')) for how in hows)})"
 
 
 def _who_was_at(c: Context, event: str) -> Answer:

@@ -2,36 +2,7 @@ import pytest
 
 from fabulog import BadFile, World
 from fabulog.formats import import_files
-
-CAST = """<listPerson>
-<person xml:id="ada" sex="FEMALE"><persName>Ada</persName><persName>The Countess</persName></person>
-<person xml:id="bo"><persName>Bo</persName></person>
-<person xml:id="cy"><persName>Cy</persName></person>
-<personGrp xml:id="guards"><name>Guards</name></personGrp></listPerson>"""
-
-
-def tei(body, cast=CAST):
-    return f"""<?xml version="1.0" encoding="utf-8"?>
-<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader>
-<fileDesc><titleStmt><title>Tea</title></titleStmt></fileDesc>
-<profileDesc><particDesc>{cast}</particDesc></profileDesc></teiHeader>
-<text><body>{body}</body></text></TEI>"""
-
-
-def pointers(who):
-    return " ".join(f"#{name}" for name in who.split())
-
-
-def sp(who, text="Well."):
-    return f'<sp who="{pointers(who)}"><speaker>X</speaker><p>{text}</p></sp>'
-
-
-def move(kind, who):
-    return f'<stage type="{kind}" who="{pointers(who)}">So.</stage>'
-
-
-def scene(*parts):
-    return f'<div type="scene">{"".join(parts)}</div>'
+from support.plays import CAST, move, scene, sp, stage_words, tei
 
 
 @pytest.fixture
@@ -51,10 +22,6 @@ def staging(world):
         " ".join(who.removeprefix("person:") for (who,) in world.query(f"on_stage({e.id}, W)"))
         for e in world.events(kind="speech")
     ]
-
-
-def stage_words(text):
-    return f"<stage>{text}</stage>"
 
 
 STAGINGS = {
@@ -113,7 +80,7 @@ STAGINGS = {
     "a place in a heading": (["<head>In Cy's garden</head>", sp("bo")], ["bo"]),
     "a voice from within": (
         [sp("ada"), sp("bo", "<stage>within</stage>Ho!"), sp("ada")],
-        ["ada", "ada bo", "ada"],
+        ["ada", "ada", "ada"],
     ),
     "words that move nobody": (
         [sp("ada"), stage_words("Exeunt all but Ada."), stage_words("Enter Cy's maid."), sp("ada")],
@@ -347,7 +314,13 @@ def test_hamlet(shared):
     assert world.query(overhearing).rows == [
         (f"person:{who}",) for who in ("claudius", "ophelia", "polonius")
     ]
-    assert not world.query("speaker(S, W), not on_stage(S, W)")
+    unseen = world.query("speaker(_S, W), staged_as(_S, W, How), How != on_stage").rows
+    assert {("person:hamlet", "off_stage"), ("person:polonius", "hidden")} <= set(unseen)
+    assert not world.query("speaker(S, W), not staged_as(S, W, _)")
+    closet = "presence(person:polonius, place:hamlet_3_4, How, From, _) order by From"
+    assert [how for how, _ in world.query(closet)] == ["on_stage", "hidden", "body"]
+    assert world.ask("when did ophelia die").status == "unknown"
+    assert world.query("presence(person:ophelia, place:hamlet_5_1, How, _, _)").rows == [("body",)]
     assert list(world.check()) == []
     alone = [
         text[:16] for (text,) in world.query("soliloquy(_S, person:hamlet), state(_S, text, T)")

@@ -66,7 +66,7 @@ class CueReader:
         label = words(speech.find("speaker"))
         manner = directions.delivery(self.cast.plain(label)) or _OPENLY
         # A label may be a direction too, as "Voice of Hamlet" and "Hamlet within" are.
-        readings = label, label.rpartition(" ")[2]
+        readings = label, label.partition(" ")[0], label.rpartition(" ")[2]
         written = [each for each in readings if len(each) > _LONGEST_INITIALS]
         written = [each for each in written if remark_means(each) == "off_stage"][:1]
         cues: list[Cue] = []

@@ -136,7 +136,7 @@ def greek_stays(
     """Yield everyone's times on stage in one part of a Greek play.
 
     The chorus stays. An actor is there from their first speech until the answer to their last.
-    In a song they also hear what they answer, and they stay if the exchange runs into the next part.
+    In a song they also hear what they answer, and stay if the exchange runs into the next part.
     """
     closing = part.opening + len(part.cues) + 1
     stayed, staying = _carried_over(before, part, chorus), _carried_over(part, after, chorus)

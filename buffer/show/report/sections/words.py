@@ -12,6 +12,13 @@ from ..study import Study
 TITLE = "The story"
 NEEDS = "Record events, such as speeches and scenes, with their `text` or `summary`."
 MOST_EVENTS, LONGEST_TEXT, MOST_NAMED = 6_000, 8_000, 40
+LEADS = {
+    "on_stage": "There",
+    "hidden": "Hidden",
+    "body": "Dead",
+    "off_stage": "Off stage",
+    "telephone": "By telephone",
+}
 
 
 def _by_event(pairs: Iterable[tuple[str, Any]]) -> dict[str, set[Any]]:
@@ -25,7 +32,8 @@ def build(study: Study) -> dict[str, Any] | None:
     accounts = sorted(study.rule("account"), key=lambda row: (row[2], row[0]))
     if not accounts:
         return None
-    there, caught = _by_event(study.rule("there_for")), _by_event(study.rule("caught"))
+    ways = _by_event((event, (who, how)) for event, who, how in study.rule("there_for"))
+    caught = _by_event(study.rule("caught"))
     agents = _by_event((event, who) for event, *_, who in study.deeds)
     places = dict(study.rows("event(Ev, _, _), state(Ev, in, Place)"))
     followed, minds = set(study.rule("kept_in_minds")), {who for who, _ in study.observers}
@@ -37,18 +45,20 @@ def build(study: Study) -> dict[str, Any] | None:
         names = ", ".join(map(study.name, ranked[:MOST_NAMED]))
         return [f"{lead}: {names}{more}."] if people else []
 
+    def there(event: str, *hows: str) -> set[str]:
+        return {who for who, how in ways[event] if how in hows}
+
     def audience(event: str) -> tuple[str, ...]:
-        present = listed("There", there[event])
+        named = [line for how, lead in LEADS.items() for line in listed(lead, there(event, how))]
+        accounted = there(event, *LEADS) | caught[event]
         if event not in followed:
-            absent = study.characters - there[event] - caught[event]
-            return (
-                *present,
-                *listed("Not known to be there", absent if event in places else set()),
-            )
+            absent = study.characters - accounted if event in places else set()
+            return (*named, *listed("Not known to be there", absent))
+        inattentive = there(event, "on_stage", "hidden") & minds - caught[event]
         return (
-            *present,
-            *listed("There, but missed some or all of it", there[event] & minds - caught[event]),
-            *listed("Missed it", minds - there[event] - caught[event]),
+            *named,
+            *listed("There, but missed some or all of it", inattentive),
+            *listed("Missed it", minds - accounted),
         )
 
     audiences: dict[tuple[str, ...], int] = {}
@@ -64,7 +74,7 @@ def build(study: Study) -> dict[str, Any] | None:
                 "event": event,
                 "when": study.time(time),
                 "where": "" if where == study.time(time) else where,
-                "who": "\t".join(who if is_speech else sorted({*who, *there[event]})),
+                "who": "\t".join(who if is_speech else sorted({*who, *there(event, *LEADS)})),
                 "label": (people or "A voice") if is_speech else study.name(event),
                 "text": clipped(text, LONGEST_TEXT),
                 "audience": audiences.setdefault(audience(event), len(audiences)),
