@@ -39,6 +39,8 @@ lint: $(VENV)/has-lint-tools
 docs: $(VENV)/has-fabulog
 	$(BIN)/python -m fabulog.authoring.reference > docs/reference/predicates.md.part
 	mv docs/reference/predicates.md.part docs/reference/predicates.md
+	$(BIN)/python docs/reference/make_api.py > docs/reference/api.md.part
+	mv docs/reference/api.md.part docs/reference/api.md
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info .*_cache .hypothesis

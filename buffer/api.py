@@ -64,7 +64,39 @@ from .world.watching import Watchers
 Rules: TypeAlias = str | os.PathLike[str]
 
 
-class World:
+class _Reads:
+    """The verbs that a World and a Reader share."""
+
+    state = state
+    identity = identity
+    entities = entities
+    facts = facts
+    locate = locate
+    contents = contents
+    path = path
+    route = route
+    history = history
+    events = events
+    causes = causes
+    frame_diff = frame_diff
+    holds = holds
+    who_knows = who_knows
+    refer = refer
+    where = where
+    aggregate = aggregate
+    confidence = confidence
+    salience = salience
+    snapshot = snapshot
+    materialize = snapshot
+    neighborhood = neighborhood
+    query = query
+    why = why
+    why_not = why_not
+    ask = ask
+    to_pydatalog = to_pydatalog
+
+
+class World(_Reads):
     """An append-only log of facts, and all that rules derive from it.
 
     Every read takes `frame`, `as_of`, `asserted_as_of` and `told_as_of`. One object may be shared
@@ -117,35 +149,6 @@ class World:
         except BaseException:
             self._reasoner.log.close()
             raise
-
-    # Reading
-    state = state
-    identity = identity
-    entities = entities
-    facts = facts
-    locate = locate
-    contents = contents
-    path = path
-    route = route
-    history = history
-    events = events
-    causes = causes
-    frame_diff = frame_diff
-    holds = holds
-    who_knows = who_knows
-    refer = refer
-    where = where
-    aggregate = aggregate
-    confidence = confidence
-    salience = salience
-    snapshot = snapshot
-    materialize = snapshot
-    neighborhood = neighborhood
-    query = query
-    why = why
-    why_not = why_not
-    ask = ask
-    to_pydatalog = to_pydatalog
 
     # Writing
     ingest_structured = ingest_structured
@@ -213,11 +216,11 @@ class World:
     def reader(
         self, frame: str | None = None, as_of: When | None = None, **limits: Unpack[Limits]
     ) -> Reader:
-        """For a narrator or a player: reads only, never another frame, never a later time."""
+        """Return a read-only view that cannot see other frames or later times."""
         return Reader(self, one_name_each({"frame": frame, "as_of": as_of, **limits}))
 
     def audit(self, prose: str, reader: Reader) -> Audit:
-        """The facts in a narrator's prose that the reader's frame does not license."""
+        """List the facts in a narrator's prose that the reader's frame does not hold."""
         if not isinstance(reader, Reader):
             raise BadArgument(f"An audit needs a world.reader(frame=…); got {brief(reader)}.")
         return reader.audit(prose)
@@ -235,14 +238,17 @@ class World:
 
     @property
     def mode(self) -> str:
+        """Either "fiction" or "tracking"."""
         return str(self._setting("mode"))
 
     @property
     def world_id(self) -> str:
+        """The id that the world was given when it was created."""
         return str(self._setting("world_id"))
 
     @property
     def timezone(self) -> str:
+        """The zone in which dates without one are read and shown."""
         return str(self._setting("zone"))
 
     @property
@@ -262,6 +268,7 @@ class World:
             return self._reasoner.log.settings()[name]
 
     def close(self) -> None:
+        """Close the file and stop all watches. A `with` block does this at its end."""
         with self._reasoner.lock:
             self._watchers.active.clear()
             self._reasoner.log.close()
@@ -306,9 +313,12 @@ class World:
         return watchers
 
 
-class Reader:
-    """The reads of one frame. Each may look earlier than the reader stands, but never later or in
-    another frame: that raises QueryError. It sees new writes that fall within its limits."""
+class Reader(_Reads):
+    """A read-only view of one frame, for a narrator or a player. `World.reader` makes one.
+
+    A read may look at an earlier time. One that looks later, or in another frame, raises
+    QueryError. It sees new writes that fall within its limits.
+    """
 
     def __init__(self, world: World, perspective: Mapping[str, Any]) -> None:
         self._world = world
@@ -316,37 +326,11 @@ class Reader:
         self._home = with_keywords(reasoner.default_axes(), perspective, reasoner.chronology)
         self._follows_clock = reasoner.tracking and perspective.get("as_of") is None
 
-    state = state
-    identity = identity
-    entities = entities
-    facts = facts
-    locate = locate
-    contents = contents
-    path = path
-    route = route
-    history = history
-    events = events
-    causes = causes
-    frame_diff = frame_diff
-    holds = holds
-    who_knows = who_knows
-    refer = refer
-    where = where
-    aggregate = aggregate
-    confidence = confidence
-    salience = salience
-    snapshot = snapshot
-    materialize = snapshot
-    neighborhood = neighborhood
-    query = query
-    why = why
-    why_not = why_not
-    ask = ask
-    to_pydatalog = to_pydatalog
     audit = audit
 
     @property
     def frame(self) -> str:
+        """The only frame that it can read."""
         return self._home.frame
 
     def __repr__(self) -> str:

@@ -17,12 +17,13 @@ FACTS_SHOWN = 12
 
 
 class Answer(Result):
-    """`text` says it in words, and `facts` are the rows behind it.
+    """The answer to a question.
 
-    If a name fits several things, they are the `candidates`; if none, `suggestions` are spelt like
-    it. `columns` name the parts of each row of a `?-` goal. `translation` is the question as a
-    model rewrote it, if one had to. `goal` asks much the same in the rule language, and `sources`
-    put the first of the `facts` in words. `warnings` say what a `?-` goal may have missed.
+    `text` says it in words, and `facts` are the rows behind it. If a name fits several things, they
+    are the `candidates`; if none, `suggestions` are spelt like it. `columns` name the parts of each
+    row of a `?-` goal. `translation` is the question as a model rewrote it, if one had to. `goal`
+    asks much the same in the rule language, and `sources` put the first of the `facts` in words.
+    `warnings` say what a `?-` goal may have missed.
     """
 
     status: Literal[

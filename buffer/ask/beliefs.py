@@ -18,7 +18,7 @@ from .word_forms import content_words, is_verb, says
 
 
 class Point(NamedTuple):
-    """One way for a mind to hold a matter. With no `value`, it is whatever is so."""
+    """A fact that someone may know. With no `value`, it stands for the true value."""
 
     entity: str
     key: str

@@ -48,7 +48,7 @@ def scratch_beside(target: Path) -> Iterator[Path]:
 
 
 def _take(lock: BinaryIO) -> bool:
-    """It is held until it is closed, or its process dies. Windows cannot delete an open file."""
+    """Try to lock a file until it is closed. Windows needs none: it cannot delete open files."""
     if sys.platform != "win32":
         import fcntl
 
@@ -183,7 +183,7 @@ def _is_part_of_world(path: Path) -> bool:
 
 
 def _may_be_world(path: Path) -> bool:
-    """One that is in use is not opened: closing it would drop this process's locks on it."""
+    """Whether a file is a world. One in use is not opened: closing it would drop our locks."""
     if not path.is_file():
         return False
     if os.path.exists(f"{path}-wal"):
@@ -206,7 +206,7 @@ def _is_stream(target: Path) -> bool:
 
 
 def _record_of(content: Path, place: Path | None = None) -> Path:
-    """A folder for each content, with an empty file for each place where it was written."""
+    """Return the marker file which records that this content was written at this place."""
     with content.open("rb") as stream:
         digest = hashlib.file_digest(stream, "sha256").hexdigest()
     where = hashlib.sha256(os.fsencode(place or content)).hexdigest()

@@ -53,7 +53,7 @@ def _leave(ref: Callable[[], Any], _: object, error: BaseException | None, __: o
 
 
 def uninterrupted(function: Callable[P, Generator[T, None, None]]) -> Callable[P, Block[T]]:
-    """Use it as `contextmanager`, on a generator that lets every exception through."""
+    """Like `contextmanager`, for a generator that catches no exception."""
 
     @functools.wraps(function)
     def block(*args: P.args, **kwargs: P.kwargs) -> Block[T]:

@@ -14,14 +14,14 @@ _ROWS_IN_A_GROUP = 20_000
 
 
 def cell_kind(cell: Any) -> str:
-    """An integer that a float would round is of a kind of its own."""
+    """Return the name of a cell's type. An integer too large for a float is "long" or "other"."""
     if type(cell) is int and abs(cell) > 2**53:
         return "long" if abs(cell) < 2**63 else "other"
     return type(cell).__name__
 
 
 def parquet_bytes(types: Mapping[str, set[str]], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
-    """`types` has the `cell_kind`s of each column."""
+    """Yield a Parquet file in pieces. `types` has the `cell_kind`s of each column."""
     arrow, parquet = optional("pyarrow", "corpus"), optional("pyarrow.parquet", "corpus")
     kinds = [_kind(found - {"NoneType"}) for found in types.values()]
     schema = arrow.schema(zip(types, map(arrow.type_for_alias, kinds), strict=True))

@@ -28,7 +28,7 @@ _SORTS |= {"last_observed_at": TIME, "told_at": PLACE, "learned_at": PLACE}
 
 
 def show(value: Any) -> str:
-    """A value as it should read in a sentence or a table."""
+    """Return a value as it should read in a sentence or a table."""
     if isinstance(value, str | Decimal):
         return str(value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
@@ -168,6 +168,8 @@ _NONE_GIVEN: set[str] = set()
 
 
 class Result(Shown, BaseModel):
+    """The base of the API's results: a frozen record that prints and exports itself."""
+
     __slots__ = ("_chronology",)  # no field, since it is no part of the data
 
     # Schemas are built on first use, so that importing fabulog stays quick.

@@ -21,9 +21,10 @@ def _node(value: Any) -> Any:
 
 
 class Rows(Result):
-    """`rows` are sorted tuples with a value for each of `columns`.
+    """The answers to a query.
 
-    Goals without variables give one empty row if they hold, and none if they do not.
+    `rows` are sorted tuples with a value for each of `columns`. Goals without variables give one
+    empty row if they hold, and none if they do not.
     """
 
     __slots__ = ("_column_sorts", "_find_warnings")
@@ -62,13 +63,13 @@ class Rows(Result):
         return getattr(self, "_column_sorts", None) or {}
 
     def like(self, rows: Iterable[tuple[Any, ...]], columns: Sequence[str] = ()) -> Rows:
-        """Other rows, or the same under other names, that print as these do."""
+        """Return other rows, or renamed columns, that print their times as these do."""
         names = dict(zip(self.columns, columns or self.columns, strict=True))
         sorts = {names[name]: sort for name, sort in self._sorts().items() if name in names}
         return Rows.of(list(names.values()), rows, self.chronology, sorts)
 
     def meant(self, row: Sequence[Any]) -> tuple[Any, ...]:
-        """A row as it was typed, with the dates and chapters of these columns as numbers."""
+        """Return a typed row with its dates and chapters turned into numbers."""
         axis, sorts, cells = self.chronology, self._sorts(), list(row)
         for at, (name, cell) in enumerate(zip(self.columns, row, strict=False)):
             if name in sorts and isinstance(cell, str):
@@ -88,6 +89,7 @@ class Rows(Result):
         return self.rows[position]
 
     def dicts(self) -> list[dict[str, Any]]:
+        """Return each row as a dict, by column name."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
     def to_networkx(self, *, directed: bool = True) -> Any:

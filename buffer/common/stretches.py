@@ -48,5 +48,5 @@ class Lazy(UserList[T]):
 
 
 def gathered(items: Callable[[], Iterable[T]], size: int) -> list[T] | Lazy[T]:
-    """One of many lists that overlap, and together have up to `size` items."""
+    """Return the items as a list, which is lazy if all such lists together (`size`) are large."""
     return list(items()) if size <= MOST_LISTED_AT_ONCE else Lazy(items)

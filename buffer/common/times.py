@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})([eE][-+]?\d{1,2})?"
 
 
 class Typed(str):
-    """A time or a chapter as a person typed it, where there are no quotes to tell 1885 by."""
+    """A time or a chapter typed without quotes, so that 1885 may be a number or a year."""
 
     __slots__ = ()
 

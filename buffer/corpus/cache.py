@@ -36,7 +36,7 @@ class Opened(NamedTuple):
 def open_work(
     path: Path, folder: Path | None, reading: Mapping[str, Any], *, anew: bool, **options: Any
 ) -> Opened:
-    """`reading` is for `import_files`, and `options` for `World`. With no folder, the usual one."""
+    """Open a work, importing it unless it is cached. `reading` is for `import_files`."""
     if is_world(path):
         return Opened(World(path, read_only=True, **options), [], was_read=False)
     key = _key(path, reading)

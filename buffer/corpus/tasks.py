@@ -22,7 +22,7 @@ from .works import Work
 
 
 class Job(NamedTuple):
-    """The same for every work. `ask` is given a world, and may write to it if `writes`."""
+    """What to do with each work. `ask` is given a world, and may write to it if `writes`."""
 
     ask: Callable[[World], Any]
     writes: bool

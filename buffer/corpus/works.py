@@ -29,7 +29,7 @@ class Work(NamedTuple):
 
 
 def find_works(source: Paths) -> list[Work]:
-    """In the order of their names."""
+    """Return the works of a corpus, in the order of their names."""
     given = [source] if isinstance(source, str | os.PathLike) else source
     if not isinstance(given, Iterable):
         raise BadArgument(f"A corpus is a folder, a glob or a list of files; got {brief(source)}.")

@@ -267,12 +267,15 @@ class Relation(Set[tuple[Any, ...]]):
         return _rows(columns, in_order(self._whole(), arity))
 
     def to_pandas(self) -> Any:
+        """Return the rows as a DataFrame."""
         return self.to_rows().to_pandas()
 
     def to_csv(self, path: str | os.PathLike[str] | None = None, *, force: bool = False) -> str:
+        """Return the rows as CSV, which is also written to `path` if one is given."""
         return self.to_rows().to_csv(path, force=force)
 
     def to_networkx(self, *, directed: bool = True) -> Any:
+        """Return the rows as a graph: see `Rows.to_networkx`."""
         return self.to_rows().to_networkx(directed=directed)
 
     def _repr_html_(self) -> str:

@@ -43,7 +43,7 @@ def origin_of(row: Record) -> dict[str, str]:
 
 
 def files_below(folder: Path) -> list[Path]:
-    """Without hidden files and folders, or the lock files of an open spreadsheet."""
+    """List the files under a folder, except hidden ones and spreadsheets' lock files."""
     found = []
     for root, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
@@ -52,7 +52,7 @@ def files_below(folder: Path) -> list[Path]:
 
 
 class FactsFile(NamedTuple):
-    """`path` may be `-`, for standard input. The options are those of `import_files`."""
+    """A file to import, with the options of `import_files`. `-` is standard input."""
 
     path: str
     encoding: str | None = None
@@ -103,7 +103,7 @@ class FactsFile(NamedTuple):
         return (line.removeprefix("\ufeff") for line in io.StringIO(text, newline=None))
 
     def contents(self, stream: BinaryIO, *, is_text: bool = False) -> bytes:
-        """It stops at the first sign that the file is not worth reading to its end."""
+        """Read all the bytes, but stop early if the file is too large or plainly not text."""
         blocks: list[bytes] = []
         while block := stream.read(_BLOCK):
             if is_text and _BLANK_DISK in block:

@@ -39,7 +39,7 @@ _OTHERWISE = "items.json_items"
 
 
 def has_plain_names(file: FactsFile, entries: Sequence[Entry]) -> bool:
-    """JSON mostly comes from programs, where a malformed id is a fault rather than a name."""
+    """Whether a file uses names for ids. In JSON, a malformed id is more often a fault."""
     reader = READERS.get(file.suffix, _OTHERWISE)
     if reader != "items.json_items":
         return reader in _WRITTEN_BY_PEOPLE
@@ -59,7 +59,7 @@ def _may_be_json(file: FactsFile) -> bool:
 
 
 def in_folder(path: str, warn: Callable[[str], object]) -> list[str]:
-    """What a path stands for. A folder's notes are read together, under its own name."""
+    """List the files to import for a path. A folder's notes are one entry, under its name."""
     folder = Path(path).expanduser()
     if not folder.is_dir() or folder.suffix.lower() in FOREIGN:
         return [path]

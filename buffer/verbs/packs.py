@@ -67,7 +67,7 @@ class Pack:
 
 
 class Grounds:
-    """A proof that has not been worked out yet. It is no part of its result's value."""
+    """What is needed to build a result's proof later. It is not copied or pickled with it."""
 
     __slots__ = ("_asked",)
 

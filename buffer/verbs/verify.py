@@ -12,7 +12,10 @@ from ..world.access import Writable, locked, reasoner_of
 
 
 class Verification(Result):
-    """True if no damage was found. `rows` and `format` are None if the file cannot be opened."""
+    """The result of checking a world file for damage.
+
+    True if no damage was found. `rows` and `format` are None if the file cannot be opened.
+    """
 
     problems: list[str]
     rows: int | None = None

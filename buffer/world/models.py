@@ -161,7 +161,10 @@ _SEQ = vars(Fact)["_seq"]
 
 
 class Receipt(Result):
-    """`ids` has a row's id for each accepted item, in order; `head` is the last seq written."""
+    """The result of a write.
+
+    `ids` has a row's id for each accepted item, in order; `head` is the last seq written.
+    """
 
     ids: list[str]
     head: int

@@ -87,9 +87,11 @@ class Watch:
 
     @property
     def active(self) -> bool:
+        """False once it has been cancelled, or its world closed."""
         return self in self._watchers.active
 
     def cancel(self) -> None:
+        """Stop calling the callback."""
         with self._watchers.reasoner.lock:
             self._watchers.active.pop(self, None)
 

@@ -1,4 +1,4 @@
-"""Programs and files made with an earlier release keep working. Each has a folder here."""
+"""World files and dumps made with an earlier release still open. Each has a folder here."""
 
 import json
 import shutil

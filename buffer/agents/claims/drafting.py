@@ -77,7 +77,7 @@ def _row(given: Any) -> str:
 
 
 class Drafter:
-    """Faults are collected in the item reader's `problems`."""
+    """Turns assertions into drafts of rows. Faults go in the item reader's `problems`."""
 
     def __init__(self, reader: ItemReader) -> None:
         self.reader = reader

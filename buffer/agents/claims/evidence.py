@@ -22,8 +22,11 @@ MAX_PAYLOAD = 32_000_000  # bytes
 
 
 class Evidence(Result):
-    """Three separate things: it is `recorded` in the log; `processed`, in that a standing claim
-    interprets it; and `available` to `search`, as text is and other bytes are not."""
+    """A stored piece of evidence.
+
+    Three separate things: it is `recorded` in the log; `processed`, in that a standing claim
+    interprets it; and `available` to `search`, as text is and other bytes are not.
+    """
 
     id: str
     digest: str
@@ -47,7 +50,7 @@ class EvidenceId(str):
 
 
 class Hit(Result):
-    """`uninterpreted` evidence has been recorded, but no claim says what it means."""
+    """Evidence that a search found. It is `uninterpreted` if no claim cites it yet."""
 
     id: str
     snippet: str
@@ -55,10 +58,6 @@ class Hit(Result):
     sources: list[str]
     uninterpreted: bool
     claims: list[str]
-
-    @property
-    def interpreted(self) -> bool:
-        return not self.uninterpreted
 
     def __str__(self) -> str:
         note = "uninterpreted" if self.uninterpreted else f"cited by {', '.join(self.claims)}"
@@ -155,7 +154,7 @@ def add_evidence(world: Writable, payload: Any, source: str | None = None) -> Ev
 
 
 def evidence(world: Writable, id: str) -> Evidence | None:
-    """How a piece of evidence stands now, or None if there is no such evidence."""
+    """Return the status of a piece of evidence, or None if there is none with this id."""
     with reading(world) as view:
         return read_evidence(view, entity_argument(id))
 

@@ -24,7 +24,10 @@ _AS_WRITTEN = {"valid_from": "valid.from", "valid_to": "valid.until"}
 
 
 class ClaimReceipt(Receipt):
-    """`ids` has one for each assertion. `handles` gives them by name, without the `?`."""
+    """The result of recording claims.
+
+    `ids` has one for each assertion. `handles` gives them by name, without the `?`.
+    """
 
     handles: dict[str, str]
 
@@ -43,7 +46,7 @@ def record_claims(
 
 
 def earlier_outcome(log: Log, key: str) -> Receipt | None:
-    """Of a request key or a client key. That of a claim has its handles."""
+    """Return the receipt of the write that had this request key or client key, if any."""
     batch = log.batch(key) or log.batch(CLIENT_KEY + key)
     if batch is None:
         return None
@@ -57,7 +60,7 @@ def _with_handles(receipt: Receipt, assertions: Sequence[Assertion]) -> ClaimRec
 
 
 def _content(claim: Claim) -> str:
-    """The same wherever in a request the claim stands."""
+    """Return what a claim says, in a form that does not depend on its place in the request."""
     number, claim.draft.number = claim.draft.number, 0
     content = digest([claim.draft])
     claim.draft.number = number

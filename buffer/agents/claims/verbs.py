@@ -17,7 +17,7 @@ from .recording import ClaimReceipt, earlier_outcome, record_claims
 
 
 class Primer(Result):
-    """What exists, for someone about to make a claim."""
+    """The actors, attributes and frames that exist, for an agent about to make a claim."""
 
     actors: list[str]
     attributes: list[str]

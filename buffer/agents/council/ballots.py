@@ -46,7 +46,7 @@ class Vote(Result):
 
 
 class Briefing(str):
-    """A prompt, which also has its parts as fields.
+    """The prompt that a council's member is given. Its parts are also its fields.
 
     `ballots` are those of the round before, and `feedback` says why that round gave no verdict.
     """
@@ -77,7 +77,7 @@ class Briefing(str):
 
 
 def read_ballot(given: Any) -> Ballot:
-    """From a Ballot, a tuple in its order, a mapping, an object with its fields, or a value."""
+    """Make a Ballot from a Ballot, a tuple, a mapping, an object with its fields or a value."""
     if isinstance(given, Mapping) and "value" in given:
         given = Ballot._make(map(given.get, Ballot._fields))
     elif isinstance(given, Mapping) and not (given and given.keys() <= _BOUND):

@@ -49,7 +49,7 @@ class RepeatedError(Derived):
 
 
 class BlindSpot(Derived):
-    """A matter on which the record is no guide."""
+    """A subject on which past claims give no guidance."""
 
     entity: str
     attribute: str
@@ -58,7 +58,7 @@ class BlindSpot(Derived):
 
 
 class StandingVerdict(Derived):
-    """A council's latest word on a matter, and what has come of it."""
+    """A council's latest verdict on a question, and how it has turned out."""
 
     question: str
     validity: Validity
@@ -68,7 +68,7 @@ class StandingVerdict(Derived):
 
 
 class Brief(Result):
-    """What the record says to someone about to answer a question. `text` is it as a prompt."""
+    """Past verdicts, lessons and reputations that bear on a question. `text` is the prompt."""
 
     question: str
     verdicts: list[StandingVerdict]
@@ -101,7 +101,7 @@ def _prompt(path: object) -> str:
 
 
 class _Writer:
-    """What others wrote is quoted and kept to one line, so it cannot pass for the brief's own."""
+    """Writes a brief. Others' text is quoted on one line, so it cannot pass for the brief's."""
 
     def __init__(self, about: Brief, *, compact: bool) -> None:
         self.about = about

@@ -51,7 +51,7 @@ class Testimony(Derived):
 
 
 class Outcome(Testimony):
-    """A claim and its grade. The judge holds `found`, by the row `settled_by`."""
+    """A claim and its grade. `found` is the judge's value, from the row `settled_by`."""
 
     confidence: float | None
     grade: Grade
@@ -69,7 +69,7 @@ class Review(Testimony):
 
 
 class Reputation(Derived):
-    """An actor's standing with a judge, and how many claims of each kind it rests on."""
+    """How well an actor's claims have held up, with counts of each kind of outcome."""
 
     actor: str
     judge: str
@@ -100,7 +100,7 @@ def half_life_argument(given: object) -> Value:
 
 
 def judge_argument(view: View, given: object) -> str:
-    """A frame that nothing was written in is a judge with nothing to say, unless it is a slip."""
+    """Check a judge's frame. An empty one is allowed, unless it looks like a misspelling."""
     try:
         judge = frame_name(given)
     except BadArgument as error:
@@ -122,7 +122,7 @@ def actor_argument(view: View, given: object) -> str:
 
 
 def claimant_argument(pack: Pack, given: object) -> str:
-    """Someone who has claimed nothing is a stranger, unless it is a claimant's bare name."""
+    """Check an actor's id. An unknown one is allowed, unless it is a claimant's bare name."""
     actor = actor_argument(pack.view, given)
     if not is_id(actor) and not pack.call("claimant", actor):
         meant = [who for who in pack.call("claimant") if who.partition(":")[2] == slug(actor)]

@@ -20,7 +20,7 @@ Members: TypeAlias = Mapping[str, Member] | Iterable[Member | tuple[str, Member]
 
 
 def named(members: object) -> list[tuple[Any, Member]]:
-    """A function in a list is `agent:` and its name, or its place if it has none of its own."""
+    """Name each member. A function in a list is `agent:` and its name, or else its position."""
     if isinstance(members, str | bytes) or not isinstance(members, Iterable):
         raise BadArgument(
             f'members is a mapping, such as {{"agent:ada": function}}, or a list of functions; '
@@ -51,7 +51,7 @@ def _own_name(member: object) -> str:
 
 
 def poll(asked: Mapping[str, tuple[Member, Briefing]], timeout: float) -> dict[str, Ballot]:
-    """One that fails or is late gives a ballot with no value, and the cause as its reason.
+    """Ask all members at once. One that fails or is late gives an empty ballot, with the cause.
 
     The threads are daemons and not a pool's, which Python would wait for at exit.
     """

@@ -24,7 +24,7 @@ from .verdicts import Round, Support, Verdict
 
 @dataclass
 class Sitting:
-    """`terms` are kept in each ballot, so that its weight can always be derived again."""
+    """Runs the rounds of one vote. Each ballot keeps the `terms`, to derive its weight again."""
 
     world: Writable
     question: Question
@@ -185,7 +185,7 @@ class Sitting:
 
 
 def _tally(pack: Pack, ids: Compound, votes: list[Vote]) -> list[Support]:
-    """Heaviest first. A value is shown as its first voter wrote it."""
+    """Return the support for each value, heaviest first, spelt as its first voter wrote it."""
     behind: dict[Value, list[Vote]] = {}
     for vote in votes:
         behind.setdefault(pack.one("ballot", vote.claim)[1], []).append(vote)

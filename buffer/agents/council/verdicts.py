@@ -13,7 +13,7 @@ from .ballots import Vote
 
 
 class Support(Result):
-    """The counted weight behind one value."""
+    """The total weight of the ballots for one value."""
 
     value: Any
     weight: float
@@ -35,9 +35,10 @@ class Round(Derived):
 
 
 class Verdict(Derived):
-    """True only if it `converged`: then `claim` is its prediction, and `confidence` its share.
+    """What a council decided.
 
-    From `ballots` to `decision` the fields are those of the last round. `history` has every round.
+    True only if it `converged`: then `claim` is its prediction, and `confidence` its share. From
+    `ballots` to `decision` the fields are those of the last round. `history` has every round.
     """
 
     status: Literal["converged", "contested"]
@@ -92,4 +93,5 @@ class Dissent(Derived):
 
     @property
     def vindicated(self) -> bool:
+        """Whether the dissenter has proved right."""
         return self.status == "vindicated"

@@ -56,7 +56,7 @@ class Supply(Result):
 
 
 class Spread(Result):
-    """Of the cosines of all pairs."""
+    """Summary statistics of the cosines between all pairs of facts."""
 
     mean: float | None
     p50: float | None
@@ -124,7 +124,10 @@ class Grounding(Result):
 
 
 class Readings(Result):
-    """`facts` counts what was read; with `since`, `duplicates` counts what was left out."""
+    """What the instruments measured: supply, diversity and grounding.
+
+    `facts` counts what was read; with `since`, `duplicates` counts what was left out.
+    """
 
     facts: int
     duplicates: int

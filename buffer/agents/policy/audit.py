@@ -21,10 +21,11 @@ _LONGEST_REASON = 2000
 
 
 class Decision(Result):
-    """True only if it may go ahead. `policy` and `reason` are those of the deciding ruling.
+    """What the policies decided about an action, an output or a write.
 
-    `seq` is the world's head once it was made, and `digest` the SHA-256 of the rules then in force.
-    `id` is its row in the audit.
+    True only if it may go ahead. `policy` and `reason` are those of the deciding ruling. `seq` is
+    the world's head once it was made, and `digest` the SHA-256 of the rules then in force. `id` is
+    its row in the audit.
     """
 
     id: str | None
@@ -96,7 +97,7 @@ def decision_of(
 
 
 def keep(write: Write, decision: Decision) -> Decision:
-    """Append it to the audit. It comes back with its id."""
+    """Append a decision to the audit, and return it with its id."""
     rulings = [
         r._replace(reason=clipped(r.reason, _LONGEST_REASON)) if isinstance(r.reason, str) else r
         for r in decision.rulings[:MOST_RULINGS]

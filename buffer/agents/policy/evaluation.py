@@ -29,6 +29,8 @@ _askers: WeakKeyDictionary[Queries, dict[str, Compiler]] = WeakKeyDictionary()
 
 
 class Ruling(NamedTuple):
+    """One policy's ruling on a subject, with its level and its reason."""
+
     subject: Any
     policy: Any
     level: str
@@ -39,7 +41,7 @@ class Ruling(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """`rulings` come most restrictive first. `proofs` are of those that decided, if asked for."""
+    """The rulings on a subject, most restrictive first, with proofs of the deciding ones."""
 
     level: str
     allowed: bool

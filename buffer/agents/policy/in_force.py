@@ -68,7 +68,7 @@ def guards(texts_in_force: Sequence[TextInForce], hook: str) -> bool:
 
 
 def digest(texts_in_force: Sequence[TextInForce]) -> str:
-    """Of every rule text, packs included, whatever its name and whether or not it is saved."""
+    """Hash every rule text in force, packs included, ignoring names and whether it is saved."""
     texts = sorted(
         {text for text_in_force in texts_in_force for text in _read(text_in_force.text)[1]}
     )
@@ -96,7 +96,7 @@ def _saved(row: Record) -> RuleText:
 
 @lru_cache(maxsize=256)
 def _mentions_ruling(text: RuleText) -> bool:
-    """Itself, or in a pack that it may use. Other rules need not even be parsed for a write."""
+    """Whether a text, or a pack that it uses, may hold a policy. Others need no parsing."""
     texts, unseen = [source.text for source in text.sources], set(packs())
     for one in texts:
         named = {name for name in unseen if ".use" in one and name in one}

@@ -68,7 +68,7 @@ and the names and kinds in the list.
 
 
 def limited(schema: dict[str, Any], most: int | None) -> dict[str, Any]:
-    """With a limit on every list, since a small model may repeat itself until it is cut off."""
+    """Return a schema with a limit on every list, since a small model may repeat itself."""
     if most is None:
         return schema
     if "items" in schema:

@@ -28,7 +28,7 @@ _LONGEST_ITEM = 20_000
 
 
 class _Tried(Exception):
-    """Takes a trial back."""
+    """Raised to roll a trial write back."""
 
 
 def recall(log: Log, key: str) -> dict[str, Any] | None:

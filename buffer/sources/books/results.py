@@ -15,7 +15,7 @@ def _one_line(text: object, width: int = 200) -> str:
 
 
 class Progress(NamedTuple):
-    """`done` of the `total` chunks, or in parsing passages, have passed this stage."""
+    """How far a reading has got: `done` of `total` chunks or passages are past this stage."""
 
     stage: Literal["parsing", "registry", "facts"]
     done: int
@@ -52,9 +52,10 @@ class Refusals(Listing[Refusal]):
 
 
 class Ingested(Receipt):
-    """A receipt for a text. `resumed` of its `chunks` had been read before, and count too.
+    """The result of reading a text.
 
-    `repeated` items were left out because they add nothing.
+    A receipt for a text. `resumed` of its `chunks` had been read before, and count too. `repeated`
+    items were left out because they add nothing.
     """
 
     facts: list[Fact]
@@ -96,7 +97,7 @@ class Ingested(Receipt):
 
 
 class Unlicensed(Result):
-    """A fact in some prose that a frame lacks, or contradicts with `held`, by the row `fact`."""
+    """A fact in some prose that the frame lacks, or contradicts with the value `held`."""
 
     entity: str
     attribute: str
@@ -113,7 +114,10 @@ class Unlicensed(Result):
 
 
 class Audit(Listing[Unlicensed]):
-    """`checked` counts the facts found in the prose; `unchecked` were proposed but unsound."""
+    """The facts in a narrator's prose that a frame does not hold.
+
+    `checked` counts the facts found in the prose; `unchecked` were proposed but unsound.
+    """
 
     def __init__(
         self, found: Iterable[Unlicensed] = (), checked: int = 0, unchecked: Iterable[Refusal] = ()

@@ -23,11 +23,11 @@ _NOT_THE_MODELS = ("status", "told_at", "confidence", "correction", "world_id")
 
 
 class Unfit(Exception):
-    """Its arguments are the field at fault, and the reason."""
+    """A proposed item is refused. The arguments are the field at fault and the reason."""
 
 
 def given(value: Any) -> Any:
-    """None for each of the ways in which a model says nothing."""
+    """Return a model's value, or None if it is one of the ways of saying nothing."""
     return None if isinstance(value, str) and value.strip().lower() in _NOTHING else value
 
 

@@ -63,7 +63,7 @@ def _register(screen: Screen, thing: dict[str, Any], cast: list[str]) -> str | N
 
 
 def _id_of(screen: Screen, thing: dict[str, Any], names: list[str], cast: list[str]) -> str:
-    """A second id for a known proper name is the first. Two doors are still two things."""
+    """Return a thing's id. A known proper name keeps its id; two doors stay two things."""
     registry = screen.registry
     written = next(iter(texts(thing.get("id") or thing.get("entity")) or names), "")
     entity = registry.id_for(written)

@@ -242,7 +242,7 @@ class PbufferImport:
                 self.rows[seq] = with_details(row, **{chain: values}) if values[1:] else row
 
     def _excused(self, problem: Problem, withdrawn: set[int]) -> bool:
-        """A faulty fact that the dump itself retracts does no harm."""
+        """Whether the dump itself retracts a faulty fact, which then does no harm."""
         seq = self.start + 1 + problem.item - self.numbers[self.start + 1]
         return seq in withdrawn and problem.field in _ITEM_FIELDS
 

@@ -237,7 +237,7 @@ class Update:
         return shared
 
     def _related(self, origin: str, wanted: list[Statement]) -> list[str]:
-        """The other files that speak of the same entities."""
+        """Return the other files that mention the same entities."""
         others = (self.origins.held.keys() | self.current.keys()) - {origin}
         if not (others and wanted):
             return []

@@ -17,7 +17,7 @@ _EARLY = re.compile(rf"(?:(?:BCE?|AD|CE) \d+|\d{{3}}|0\d{{3}})-\d\d-\d\d{_REST}"
 
 
 def iso(moment: date | time) -> str:
-    """A spreadsheet keeps a date as its midnight."""
+    """Return a date or a time in ISO 8601. A spreadsheet's midnight is taken for a plain date."""
     if isinstance(moment, datetime) and not moment.tzinfo and moment.time() == time():
         return moment.date().isoformat()
     if isinstance(moment, time) and not (moment.second or moment.microsecond):

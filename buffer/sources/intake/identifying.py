@@ -79,7 +79,7 @@ def _hints(name: object, usual: Iterable[str]) -> Iterable[str]:
 
 
 class Names:
-    """All items are surveyed before any is resolved, so that their order cannot matter."""
+    """Gives ids to a batch's names. It surveys every item first, so order cannot matter."""
 
     def __init__(self, directory: Directory, usages: Mapping[str, Usage], usual_frame: Any) -> None:
         self.directory, self.usages, self.usual_frame = directory, usages, usual_frame

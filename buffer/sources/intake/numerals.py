@@ -26,7 +26,7 @@ _PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
 
 
 def readings(text: str) -> dict[str, Number]:
-    """What text spells under each decimal mark. `007` and +4412345678 spell none."""
+    """Return the number that text spells under each decimal mark. `007` spells none."""
     found = {}
     for mark, pattern in _PATTERNS.items():
         if parts := pattern.fullmatch(text.translate(FULL_WIDTH)):

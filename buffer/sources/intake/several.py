@@ -20,7 +20,7 @@ _LABELS = ("name", "alias")
 
 
 def parts_of(text: str, is_known: Callable[[str], bool], *, people: bool) -> list[str]:
-    """Unless it lists `people`, a comma divides only names that are known: Paris, Texas is one."""
+    """Split a list of names. Unless `people`, only known names split: Paris, Texas is one."""
     if not (_SURE_MARKS.search(text) or _MARKS.search(text)) or is_known(text):
         return [text]
     if _SURE_MARKS.search(text):
@@ -42,7 +42,7 @@ def parts_of(text: str, is_known: Callable[[str], bool], *, people: bool) -> lis
 
 
 def _with_surnames(parts: list[str]) -> list[str]:
-    """Mr and Mrs Bennet share theirs."""
+    """Turn "Mr" and "Mrs Bennet" into "Mr Bennet" and "Mrs Bennet"."""
     for n, part in enumerate(parts[:-1]):
         title, _, surname = parts[n + 1].partition(" ")
         if surname and name_key(part) in _SHARING and name_key(title) in titles():

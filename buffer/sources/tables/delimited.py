@@ -42,7 +42,7 @@ def _rows(name: str, lines: Iterable[str], separator: str, above: int) -> Iterat
 
 
 def _watched(rows: Iterator[Entry], separator: str, file: FactsFile) -> Iterator[Entry]:
-    """A quote that is closed only some lines on makes one cell of the rows between."""
+    """Warn of a quote that closes only lines later, which makes one cell of those rows."""
     for place, cells in rows:
         for cell in (cell for cell in cells if "\n" in cell and len(cells) > 1):
             later = cell.split("\n")[1:]
@@ -82,7 +82,7 @@ def split_rows(
 
 
 def is_prose(file: FactsFile) -> bool:
-    """A table's header has the three fields of a fact, or comes first."""
+    """Whether a text file is prose. A table has a header first, or one with a fact's fields."""
     lines = itertools.islice(file.lines(), 4 * MOST_TITLE_ROWS)
     headers, filled = Headers(file.columns), [line for line in lines if line.strip()]
     if filled and filled[0].lstrip().startswith(("{", "[")):

@@ -90,7 +90,7 @@ def _json_rows(file: FactsFile, columns: Sequence[str]) -> Iterator[Entry]:
 
 
 def _looks_like_header(rows: list[Entry]) -> bool:
-    """All text, above a column that has none."""
+    """Whether the first row is all text while some column below it has none."""
     columns = list(zip(*(row.item for row in rows), strict=False))
     return (
         len(rows) > 1

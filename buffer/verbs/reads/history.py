@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from datetime import UTC, tzinfo
 from functools import partial
 from typing import Any
 
@@ -21,7 +19,7 @@ from .state import state_of
 
 
 class Interval(Result):
-    """A stretch of time over which a key holds one thing. A missing limit is open."""
+    """A stretch of time over which an attribute does not change. A limit of None is open."""
 
     valid_from: int | float | None
     valid_to: int | float | None
@@ -30,9 +28,8 @@ class Interval(Result):
     values: list[Any]
     facts: MaybeLazy[Fact]
 
-    def sentence(self, zone: tzinfo = UTC, say: Callable[[Any], str] = show) -> str:
-        """It prints in its world's time zone, unless another `zone` is given."""
-        when = (self.chronology if zone is UTC else replace(self.chronology, zone=zone)).show
+    def sentence(self, say: Callable[[Any], str] = show) -> str:
+        when = self.chronology.show
         start = "always" if self.valid_from is None else f"from {when(self.valid_from)}"
         end = "" if self.valid_to is None else f" until {when(self.valid_to)}"
         status = f" ({self.status})" if self.status != "known" else ""

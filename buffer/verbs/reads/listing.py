@@ -31,7 +31,7 @@ def facts(
     prefix: str | None = None,
     **perspective: Any,
 ) -> Listing[Fact]:
-    """The visible rows, in the log's order. They are not folded, so an old value is among them."""
+    """List the visible rows in the log's order, including values that were later replaced."""
     about = "" if entity is None else entity_argument(entity)
     key = "" if attribute is None else attribute_argument(attribute)
     with reading(world, {"frame": frame, **perspective}) as view:

@@ -21,7 +21,7 @@ EDGE_KINDS = ("containment", "lateral", "relations", "events")
 
 
 class Neighbor(Result):
-    """`fact` is the row that joins it to `via`, which is one step nearer the centre."""
+    """A thing near another. The row `fact` links it to `via`, a step nearer the centre."""
 
     entity: str
     kind: str
@@ -32,9 +32,10 @@ class Neighbor(Result):
 
 
 class Neighborhood(Result):
-    """`truncated` counts the neighbours that `max_fanout` and `budget` dropped.
+    """A thing's state, and the things around it.
 
-    `frontier` are those at the limit of `depth`, whose own neighbours were not looked at.
+    `truncated` counts the neighbours that `max_fanout` and `budget` dropped. `frontier` are those
+    at the limit of `depth`, whose own neighbours were not looked at.
     """
 
     entity: str

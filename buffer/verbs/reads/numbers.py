@@ -21,14 +21,17 @@ ROLLUPS = ("sum", "count", "min", "max", "avg")
 
 
 class Matches(Ids):
-    """`conflicted` are those that match by a value that is in dispute."""
+    """The things that `where` found. Those in `conflicted` match by a disputed value."""
 
     conflicted: list[str]
 
 
 class Aggregate(Result):
-    """`members` gave a number and `missing` had none. `conflicted` are counted, but in dispute;
-    `unresolved` are containers that may hold more."""
+    """A sum, count, minimum, maximum or average over a container's contents.
+
+    `members` gave a number and `missing` had none. `conflicted` are counted, but in dispute;
+    `unresolved` are containers that may hold more.
+    """
 
     value: Any
     members: list[str]
@@ -78,7 +81,7 @@ def where(
 ) -> Matches:
     """The things whose held value matches, sorted. A set matches if any member does."""
     with reading(world, perspective) as view:
-        view, name = view, attribute_argument(attribute)
+        name = attribute_argument(attribute)
         return read_matches(view, name, op, sought_value(view, name, value))
 
 

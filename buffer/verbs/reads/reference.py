@@ -21,7 +21,10 @@ _SUGGESTIONS = 5
 
 
 class Resolution(Result):
-    """`candidates` all match. `suggestions` are only spelt alike, and are never an answer."""
+    """The thing that some words name, or the several things that they might.
+
+    `candidates` all match. `suggestions` are only spelt alike, and are never an answer.
+    """
 
     status: Literal["resolved", "candidates", "underdetermined"]
     entity_id: str | None

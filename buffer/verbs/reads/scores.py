@@ -15,8 +15,9 @@ from .knowledge import frame_list
 
 
 class Confidence(Result):
-    """`score` is None for a set, a total or an absent key. `corroboration` counts other witnesses.
+    """How far a value can be trusted, with the factors of that score.
 
+    `score` is None for a set, a total or an absent key. `corroboration` counts other witnesses.
     `last_observed_at` is a story time, and `last_confirmed_at_wallclock` is when it was recorded.
     """
 

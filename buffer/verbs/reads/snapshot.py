@@ -34,8 +34,9 @@ class Line(NamedTuple):
 
 
 class Snapshot(Result):
-    """`facts` are reported by representative and key. `disputed` has the rows behind `conflicted`.
+    """All that holds of some things at one time.
 
+    `facts` are reported by representative and key. `disputed` has the rows behind `conflicted`.
     `unresolved` includes the `unknowable`. `truncated` counts what the budget dropped.
     """
 

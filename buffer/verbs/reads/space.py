@@ -16,17 +16,18 @@ from ..arguments import entity_argument
 
 
 class Location(Ids):
-    """Containers, nearest first. `facts` has the row of each step."""
+    """The containers around a thing, nearest first. `facts` has the row of each step."""
 
     conflicting: list[Fact]
 
     @property
     def conflicted(self) -> bool:
+        """Whether any step is in dispute. The rival rows are in `conflicting`."""
         return bool(self.conflicting)
 
 
 class Contents(Ids):
-    """`unresolved` if what the container holds has been left open by a thunk."""
+    """The things in a container. It is `unresolved` if the story leaves them open."""
 
     unresolved: bool
 
@@ -45,10 +46,12 @@ class Route(Ids):
 
     @property
     def status(self) -> str:
+        """Either "clear" or "blocked"."""
         return "blocked" if self.blocked else "clear"
 
     @property
     def reasons(self) -> list[Any]:
+        """The reason for each obstacle in `blocked`."""
         return [obstacle.reason for obstacle in self.blocked]
 
     def __str__(self) -> str:

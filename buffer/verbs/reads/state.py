@@ -73,13 +73,13 @@ def read_identity(view: View, entity: str) -> Ids:
 def state(
     world: Readable, entity: str, attribute: str, **perspective: Unpack[Perspective]
 ) -> State:
-    """What one key holds: the fold of its visible rows, over the entity's identity class."""
+    """Return what an entity's attribute holds, with its status and the rows behind it."""
     name, swapped = standard.spelling(attribute_name(attribute))
     with reading(world, perspective) as view:
         return read_state(view, entity_argument(entity), name, swapped=swapped)
 
 
 def identity(world: Readable, entity: str, **perspective: Unpack[Perspective]) -> Ids:
-    """The ids that name this thing: its representative, then the rest, sorted."""
+    """List the ids merged with this one: the representative first, then the rest, sorted."""
     with reading(world, perspective) as view:
         return read_identity(view, entity_argument(entity))

@@ -12,7 +12,7 @@ from ...common.times import ALWAYS, NEVER, Time, When
 from ...common.values import Compound, Value, sort_key, to_python
 from ...errors import BadArgument
 from ...text import brief, printable
-from ...world.access import Readable, locked, reading, time_argument, view_of
+from ...world.access import Readable, reading, time_argument
 from ...world.models import Fact, Ids
 from ...world.perspective import Perspective
 from ...world.reasoner import View
@@ -21,6 +21,8 @@ from .history import Interval, Timeline, read_history
 
 
 class Event(Result):
+    """An event: its kind, its time `t`, its place, its causes and who took part."""
+
     id: str
     kind: Any
     t: int | float | None
@@ -118,6 +120,5 @@ def events(
 
 def causes(world: Readable, x: str | Fact, **perspective: Unpack[Perspective]) -> Ids:
     """The events that led to an event or to a row, nearest first."""
-    with locked(world):
-        effect = x.id if isinstance(x, Fact) else entity_argument(x)
-        return read_causes(view_of(world, perspective), effect)
+    with reading(world, perspective) as view:
+        return read_causes(view, x.id if isinstance(x, Fact) else entity_argument(x))

@@ -16,7 +16,7 @@ from ..arguments import attribute_argument, entity_argument, value_argument
 
 
 class Truth(enum.StrEnum):
-    """Kleene's logic, by `&`, `|` and `~`. Only TRUE passes an `if`."""
+    """True, false or indeterminate. `&`, `|` and `~` follow Kleene; only TRUE passes an `if`."""
 
     FALSE = "false"
     INDETERMINATE = "indeterminate"

@@ -194,7 +194,7 @@ def end(
     source: str | None = None,
     told_at: float | str | None = None,
 ) -> Receipt:
-    """Close, at `at` or else the cursor, the rows of a key that are valid then: it stopped.
+    """Say that a fact stops being true, at `at` or else at the cursor.
 
     `value` and `source` limit it to the rows that have them.
     """

@@ -27,7 +27,10 @@ _TEXT = {"type": "string"}
 
 
 class Resolved(Result):
-    """`reason` says why it is `denied` or `unknown`. For `contents`, `value` lists the new ids."""
+    """The result of deciding a value that the story left open.
+
+    `reason` says why it is `denied` or `unknown`. For `contents`, `value` lists the new ids.
+    """
 
     status: Literal["resolved", "denied", "unknown"]
     value: Any
@@ -135,7 +138,7 @@ def resolve(
     told_at: float | str | None = None,
     **perspective: Unpack[Perspective],
 ) -> Resolved:
-    """Force a thunk by its policy. An invented answer is written once, as `generated`.
+    """Decide a value that was left open (a thunk). An invented one is stored as `generated`.
 
     It is told where the thunk is, unless `told_at` is given.
     """

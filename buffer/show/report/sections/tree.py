@@ -31,7 +31,7 @@ def _things(study: Study, frame: str) -> list[str]:
 
 
 def _judged(study: Study, frame: str, thing: str, stay: Stay) -> Iterator[tuple[Stay, str | None]]:
-    """A believed stay, cut wherever the truth changes, with the truth where it differs."""
+    """Split a believed stay wherever the truth changes, and add the truth where it differs."""
     if frame == CANON:
         yield stay, None
         return

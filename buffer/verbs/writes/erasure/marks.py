@@ -39,7 +39,7 @@ def _ids(fact: Row | Draft) -> set[str]:
 
 
 class Marks:
-    """Those of all the erasures in a log."""
+    """The marks left by all the erasures in a log."""
 
     def __init__(self, log: Log) -> None:
         kept = [details(row) for row in rows_with_op(log, ERASURE)]

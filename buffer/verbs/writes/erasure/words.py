@@ -32,7 +32,7 @@ def texts(value: Any) -> Iterator[str]:
 
 
 def contents(value: Any) -> Iterator[str]:
-    """The same without the keys, which are mostly the names of fields."""
+    """Like `texts`, but without objects' keys, which are mostly the names of fields."""
     if isinstance(value, Mapping | list | tuple):
         for part in value.values() if isinstance(value, Mapping) else value:
             yield from contents(part)
