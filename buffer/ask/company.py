@@ -105,18 +105,20 @@ def owned(c: Context, name: Words) -> Answer:
 
 
 def _together(c: Context, who: str) -> list[Stay]:
-    """Each other person's part of a stay that they share with this one."""
-    start, last = (c.window or (c.view.axes.as_of,) * 2)[:2]
-    goal = (
-        f"during({literal(who)}, in, Place, From, To), during(Other, in, Place, Since, Until), "
-        "From < Until, Since < To"
-    )
-    shared = (
-        Stay(other, place, max(a, since), min(b, until))
-        for place, a, b, other, since, until in c.solve(goal)
-    )
-    found = (s for s in shared if s.thing != who and s.start <= last and start < s.end)
-    return sorted((s for s in found if c.is_someone(s.thing)), key=lambda s: (s.start, s.thing))
+    """Return each other person's stay with this one, in the question's window or at its time."""
+    if not c.window:
+        goal = f"together({literal(who)}, Other), present(Other, Place)"
+        now = c.view.axes.as_of
+        return sorted(Stay(other, place, now, now) for other, place in c.solve(goal))
+    c.goal = f"met({literal(who)}, Other, Place, Time)"
+    start, last = c.window[:2]
+    found: list[Stay] = []
+    for stay in sorted(Stay(*row) for row in c.view.call("together_during", who)):
+        if found and found[-1][:2] == stay[:2] and stay.start <= found[-1].end:
+            stay = stay._replace(start=found[-1].start, end=max(stay.end, found.pop().end))
+        found.append(stay)
+    found = [s for s in found if s.start <= last and (start < s.end or start == s.start)]
+    return sorted(found, key=lambda stay: (stay.start, stay.thing))
 
 
 def companions(c: Context, name: Words) -> Answer:

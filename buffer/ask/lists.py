@@ -106,15 +106,12 @@ def count_met(c: Context, name: Words) -> Answer:
 
 def _scenes(c: Context, who: str) -> list[str]:
     """A list's or a play's scenes; in a story without any, its events."""
-    goals = [
-        f"participant(Scene, _, {literal(who)}), event(Scene, scene, Time)",
-        f"during({literal(who)}, in, Scene, Time, _), state(Scene, kind, scene)",
-    ]
+    goals = [f"presence({literal(who)}, Scene, each([on_stage, hidden, body]), Time, _)"]
     if not c.solve("state(_, kind, scene)"):
         goals = [
             f"participant(Scene, _, {literal(who)}), event(Scene, _, Time)",
             "event(Scene, _, Time), state(Scene, in, _Place), "
-            f"state({literal(who)}, in, _Place) @(as_of=Time)",
+            f"present({literal(who)}, _Place) @(as_of=Time)",
         ]
     rows = sorted(
         (time, scene) for goal in goals[::-1] for scene, time in c.solve(goal, only_if_any=True)

@@ -83,14 +83,26 @@ def who_is_in(c: Context, name: Words) -> Answer:
         for stay in stays(c.ever_if_past(), None, place)
         if c.view.call("may_be_someone", stay.thing)
     ]
+    gone = [stay for stay in found if _has_gone(c, stay)]
+    found = [stay for stay in found if stay not in gone]
+    earlier = f" It is the last known place of {c.listed(s.thing for s in gone)}." if gone else ""
     people = sorted({stay.thing for stay in found})
     if not people:
-        return Answer.of(
-            "unknown", f"Nobody is known to {'have been' if c.window else 'be'} in {c.say(place)}."
-        )
-    now = [f"{c.listed(people)} {'is' if len(people) == 1 else 'are'} in {c.say(place)}."]
+        verb = "have been" if c.window else "be"
+        return Answer.of("unknown", f"Nobody is known to {verb} in {c.say(place)}.{earlier}")
+    now = [f"{c.listed(people)} {'is' if len(people) == 1 else 'are'} in {c.say(place)}.{earlier}"]
     lines = (f"  {c.say(stay.thing)}{_manner(c, stay)}{span(c, stay)}" for stay in found)
     return stays_said(c, [f"In {c.say(place)}:", *lines] if c.window else now, people, found)
+
+
+def _has_gone(c: Context, stay: Stay) -> bool:
+    """Return whether their scene there was over, and no other began, in the time asked about."""
+    if not c.window:
+        return bool(c.view.call("has_gone", stay.thing))
+    start, last = c.window[:2]
+    if stay.start >= start or not c.view.at(as_of=start).call("has_gone", stay.thing):
+        return False
+    return not c.view.call("joins_between", stay.thing, start, min(last, stay.end))
 
 
 def _manner(c: Context, stay: Stay) -> str:
@@ -108,7 +120,7 @@ def _manner(c: Context, stay: Stay) -> str:
 def _who_was_at(c: Context, event: str) -> Answer:
     there = (
         f"event({literal(event)}, _, _T), state({literal(event)}, in, _Place), "
-        "state(Who, in, _Place) @(as_of=_T)"
+        "present(Who, _Place) @(as_of=_T)"
     )
     rows = [
         *c.solve(there),

@@ -109,7 +109,7 @@ _unpack_common = lru_cache(maxsize=4096)(_unpack)
 
 def _is_only_origin(details: Any) -> bool:
     """All the rows of an imported file share these."""
-    return bool(details.parts.keys() <= {"origin", "undated"})
+    return bool(details.parts.keys() <= {"origin", "undated", "sheet"})
 
 
 def encode(records: Iterable[Record]) -> list[tuple[Any, ...]]:

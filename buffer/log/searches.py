@@ -36,6 +36,11 @@ def rows_with_op(log: Log, op: str) -> list[Record]:
     return log.select(f"op = ? AND {UNUSUAL}", (op,))
 
 
+def has_detail(log: Log, name: str) -> bool:
+    """Whether any row may have this among its details. It scans the log."""
+    return bool(log.run("SELECT 1 FROM rows WHERE instr(more, ?) LIMIT 1", (f'"{name}":',)))
+
+
 def values_written(log: Log, attribute: str, after: int) -> list[Value]:
     """An attribute's values in the rows that follow a seq."""
     # For recent rows, `+` keeps SQLite from walking the attribute's whole index.

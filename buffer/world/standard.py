@@ -79,6 +79,7 @@ _FILES = [
     "story/meetings",
     "sources/stage",
     "story/looks",
+    "sources/sheets",
     "reads/shown",
     "prose/prose",
     "proofs/explain",

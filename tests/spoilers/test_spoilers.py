@@ -54,6 +54,11 @@ def test_nothing_hidden_changes_what_a_character_is_told(seed):
     assert_alike(twin_worlds.with_a_spy(random.Random(seed), rules), seed, CONFINED_OUTPUTS)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_cast_sheet_gives_nothing_away_early(seed, tmp_path):
+    assert_alike(twin_worlds.cast_sheet(random.Random(seed), tmp_path), seed, OUTPUTS)
+
+
 def test_the_property_sees_a_leak():
     twins = twin_worlds.facts(random.Random(0), "told_as_of", None)
     assert next(differences(twins._replace(limit={"told_as_of": 3}), 0, OUTPUTS))

@@ -171,6 +171,26 @@ def scene_list(rng, axis, folder):
     return Twins(*worlds, {axis: limit}, _READS_OF_ROWS if axis == "as_of" else ())
 
 
+def cast_sheet(rng, folder):
+    """Two sheets beside one list of scenes, which differ only in what is told after the limit."""
+    scenes = [_scene(rng, number, number > 2 * TOLD) | {"Dies": ""} for number in range(1, 9)]
+    header = "Name,Eyes,Secret,Died,Mother,Nicknames,Type\n"
+    plain = header + "Ada,grey,,,,,\nBo,blue,,,,,\nCy,green,,,,,\n"
+    full = header + (
+        "Ada,grey,poisoner,,Adah,the Viper,murderer\nBo,blue,,1920-06-07,,,\nCy,green,,,,,\n"
+        "Lord Vexmoor,black,heir,,,,\nNever Seen,red,,1900,,,\n"
+    )
+    worlds = [World(clock=lambda: 0, world_id="w:twin") for _ in "ab"]
+    with (folder / "scenes.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(scenes[0]))
+        writer.writeheader()
+        writer.writerows(scenes)
+    for world, sheet in zip(worlds, (plain, full), strict=True):
+        (folder / "cast.csv").write_text(sheet)
+        import_files(world, [folder / "scenes.csv", folder / "cast.csv"])
+    return Twins(*worlds, {"told_as_of": TOLD})
+
+
 SOURCES = {"facts": facts, "witnessed facts": witnessed_facts, "scene list": scene_list}
 
 

@@ -33,6 +33,8 @@ from .manuscripts import Manuscript, edition_of, parsed
 from .mixing import mixed_works
 from .origins import Origins, is_stream
 from .packs import PACKS, save_packs
+from .series import keep_lists_apart
+from .sheet_cells import Said, move_old_cells
 from .updating import Edition, Update
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -226,6 +228,8 @@ def import_files(
             batch = Batch(world, write, defaults, at, skip=True, progress=progress)
             batch.calendars = [] if batches else calendars
             job.add_manuscript(manuscript, batch, origin, reader_rules, sync=sync, again=again)
+        if batches or manuscripts:
+            move_old_cells(write, job.called)
         packs = [PACKS[file.file.suffix] for file in batches if file.file.suffix in PACKS]
         job.warnings += save_packs(world, write, [*packs, *["witnessing"] * witnessing])
         return job.result()
@@ -274,6 +278,7 @@ class _Import:
         self.files: list[ImportedFile] = []
         self.rejected: list[Problem] = []
         self.canonicalized: list[str] = []
+        self.called: Said = {}
         self.names: dict[str, dict[str, str]] = {"minted": {}, "matched": {}}
 
     def result(self) -> Imported:
@@ -334,8 +339,10 @@ class _Import:
             others = list(_unchanged_others(origins, editions, files[0].file, batch))
             rank = {name: n for n, name in enumerate(origins.held)}
             together = sorted(editions + others, key=lambda e: rank.get(e.origin, len(rank)))
+        self.warnings += keep_lists_apart(together, origins)
         update = Update(batch, origins, sync=sync, again=again)
         receipt = update.run(together)
+        self.called = update.called
         faulty = {problem.place for problem in receipt.rejected}
         for opened, edition in zip(files, editions, strict=True):
             sound = any(place not in faulty for place, _ in edition.entries)

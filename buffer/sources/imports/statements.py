@@ -13,6 +13,7 @@ from ...log.record import Record
 from ...world.items import DETAIL_FIELDS, Draft
 
 UNDATED, CORRECTION = "undated", "correction"
+SHEET = "sheet"  # a cell whose place in the telling comes from the scenes, and not from its file
 
 
 def _given_details(details: dict[str, Any]) -> tuple[Any, ...]:
@@ -42,12 +43,14 @@ class Statement:
     def of_row(cls, row: Record) -> Statement:
         seq, _, entity, name, value, kind, frame, start, *more = row[: record.RECORDED_AT]
         details = record.details(row)
+        more[1] = ALWAYS if SHEET in details else more[1]
         rest = (kind, CORRECTION in details, value, _given_details(details), *more)
         return cls((entity, name, frame), rest, start, UNDATED in details, seq)
 
     @classmethod
     def of_draft(cls, d: Draft, cursor: Time, *, timeless: bool) -> Statement:
-        more = (d.valid_to, d.told_at, d.status, d.source, d.confidence, d.caused_by)
+        told = ALWAYS if SHEET in (d.details or ()) else d.told_at
+        more = (d.valid_to, told, d.status, d.source, d.confidence, d.caused_by)
         lasting = timeless and d.timeless is None
         undated = d.valid_from is None and (d.correction or not lasting)
         start = d.valid_from if d.valid_from is not None else cursor if undated else ALWAYS

@@ -19,6 +19,7 @@ from ..files import Entry
 from ..intake.batch import Batch
 from .erased import drop_erased_labels, without_erased
 from .origins import Origins
+from .sheet_cells import Said, place_new_cells
 from .statements import CORRECTION, UNDATED, Statement, distinct, draft_of, paired
 from .syncing import GONE, MOVED, Sync
 
@@ -49,6 +50,7 @@ class Update:
         self.warnings: list[str] = []
         self.marks = None if again else Marks(self.write.log)
         self.retracted = origins.retracted() if origins.held else set()
+        self.called: Said = {}
         self.rows: dict[int, Record] = {}
         self.by_seq: dict[int, Statement] = {}
         self.current: dict[str, list[Statement]] = {}
@@ -78,6 +80,7 @@ class Update:
         for draft in drafts:
             if more := details[self.batch.entry_of[draft.number]]:
                 draft.details = (draft.details or {}) | more
+        self.called = place_new_cells(self.batch, entries, drafts, sync.replaced if sync else ())
         said: list[list[Statement]] = [[] for _ in editions]
         for each in self._statements(drafts):
             assert each.draft

@@ -11,6 +11,14 @@ from ...world import standard
 
 
 @lru_cache(maxsize=1024)
+def listed_as(remark: str, usual: str) -> str:
+    """Return the attribute under which a scene lists someone who has this remark."""
+    rule = standard.compiler().function((LIBRARY + "listed_as", (0, 1)))
+    (attribute,) = rule(Session(), remark, usual)
+    return str(attribute)
+
+
+@lru_cache(maxsize=1024)
 def remark_means(remark: str) -> str:
     """Return `on_stage`, `hidden`, `off_stage`, `telephone`, `mentioned` or `body`."""
     (how,) = _call("remark_means", remark)

@@ -1,4 +1,4 @@
-"""The facts that a scene or a thing comes to, whichever kind of file it is in."""
+"""Writes the facts for a scene or a thing, whichever kind of file lists it."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ....common.chronology.chapters import path_of
 from ....common.ids import slug
 from ....common.names import name_key
 from ....world import standard
 from ...files import Entry
 from ...intake.cells import MISSING
+from ...intake.remarks import listed_as, remark_means
 from ...intake.several import parts_of
 from ...intake.telling import SCENE, Named
 
@@ -29,10 +31,9 @@ _NOBODY = {
     *MISSING,
 }
 _REMARK = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
-_ABSENT = re.compile(
-    r"mention|off|absent|phone|letter|voice|memory|flashback|dream|call|v\.?o\b", re.I
+_REVEALED = re.compile(
+    r"(?:(.+?)_)??(?:chapter_)?(?:revealed|reveal|told)(?:_in|_at)?(?:_chapter)?"
 )
-_LIFELESS = re.compile(r"\b(body|corpse|dead|remains)\b", re.I)
 _SYNONYMS = {
     "born": "birth, birthday, birthdate, birth_date, date_of_birth, dob, year_of_birth, birth_year",
     "died": "death, death_date, date_of_death, dod, year_of_death",
@@ -58,7 +59,8 @@ def names_in(cell: Any, *, people: bool = True) -> list[str]:
     if isinstance(cell, Named):
         return [cell]
     text = "" if cell is None or isinstance(cell, bool) else str(cell)
-    text = _REMARK.sub(lambda found: re.sub("[,;]| and ", " ", found[0]), text)
+    # A remark's own commas do not divide the list, so its clauses are marked off by colons.
+    text = _REMARK.sub(lambda found: re.sub(r"\s*([,;|/&\n]| and )\s*", ": ", found[0]), text)
     parts = parts_of(text, lambda _: False, people=True) if people else re.split("[,;|\n]", text)
     parts = (
         [each for part in parts for each in part.split(",")]
@@ -102,12 +104,15 @@ class Facts:
     def add(
         self, place: str, entity: Any, attribute: str, values: Sequence[Any], **more: Any
     ) -> None:
-        """An attribute that is given several values at once is declared to be a set."""
-        if len(values) > 1 and attribute not in self._sets:
+        self._allow(place, attribute, len(values))
+        self.entries += [Entry(place, _fact(entity, attribute, value, **more)) for value in values]
+
+    def _allow(self, place: str, attribute: str, count: int) -> None:
+        """Declare an attribute to be a set if it is given several values at once."""
+        if count > 1 and attribute not in self._sets:
             self._sets.add(attribute)
             if standard.spelling(attribute).attribute not in dict(standard.table("built_in")):
                 self.entries.append(Entry(place, _fact(f"attr:{attribute}", "arity", "set_valued")))
-        self.entries += [Entry(place, _fact(entity, attribute, value, **more)) for value in values]
 
     def add_property(self, place: str, entity: Any, written: str, cell: Any, **more: Any) -> None:
         attribute = _USUAL.get(written, written)
@@ -155,13 +160,17 @@ class Facts:
                 self.add(place, entity, attribute, cell, **more)
 
     def add_thing(self, place: str, name: Named, properties: Sequence[tuple[str, Any]]) -> None:
+        """A column such as "Secret revealed" gives the chapter that tells the column Secret."""
         is_typed = any(_USUAL.get(attribute, attribute) == "kind" for attribute, _ in properties)
         if name.space and not is_typed:
             self.add(place, name, "kind", ["object" if name.space == "obj" else name.space])
         elif not properties:
             self.add(place, name, "name", [str(name)])
+        chapters = _revealed(properties)
         for attribute, cell in properties:
-            self.add_property(place, name, attribute, cell)
+            told = chapters.get(attribute)
+            when = {} if told is None else {"told_at": told, "timeless": True}
+            self.add_property(place, name, attribute, cell, **when)
 
     def add_scenes(self, scenes: Sequence[Scene], prefix: str, *, is_dated: bool) -> None:
         """Unless the list `is_dated`, its scenes happen in the order of the telling."""
@@ -188,17 +197,24 @@ class Facts:
         else:
             when |= {SCENE: event} | ({} if scene.start is None else {"valid_from": scene.start})
         self.add(place, event, "name", [title], **when)
-        if not any(attribute == "kind" for attribute, _ in scene.properties):
+        kinds = [cell for key, cell in scene.properties if _USUAL.get(key, key) == "kind"]
+        if not any(key == "kind" for key, _ in scene.properties):
             self.add(place, event, "kind", ["scene"], **when)
+        if any(kind not in ("scene", *_timeline_kinds()) for kind in kinds):
+            self.add(place, event, "scene", [True], **when)
         rooms = [Named(name, "place") for name in scene.locations]
         self.add(place, event, "in" if len(rooms) == 1 else "setting", rooms, **when)
-        there: list[Named] = []
-        for attribute, named in _taking_part(scene):
-            self.add(place, event, attribute, named, **when)
-            there += named if attribute != "mentions" else []
+        listed = list(_listed(scene))
+        for attribute, count in Counter(attribute for attribute, _, _ in listed).items():
+            self._allow(place, attribute, count)
+        for attribute, thing, remark in listed:
+            self.add(place, event, attribute, [thing], **when, **remark)
+        viewpoints = dict.fromkeys(_bare(name, "person") for name in scene.roles.get("pov", ()))
+        self.add(place, event, "pov", list(viewpoints), **when)
         stay = when if scene.end is None else when | {"valid_to": scene.end}
-        for thing in dict.fromkeys(there) if len(rooms) == 1 and is_placed else ():
-            self.add(place, thing, "in", rooms, **stay)
+        there = {thing: remark for attribute, thing, remark in listed if attribute != "mentions"}
+        for thing, remark in there.items() if len(rooms) == 1 and is_placed else ():
+            self.add(place, thing, "in", rooms, **stay, **remark)
         for role, space, attribute, value in (
             ("dies", "person", "alive", False),
             ("destroyed", "obj", "destroyed", True),
@@ -219,24 +235,36 @@ class Facts:
             self.add_property(place, event, attribute, cell, **when)
 
 
-def _taking_part(scene: Scene) -> Iterator[tuple[str, list[Named]]]:
-    """A remark such as "(mentioned)" or "(body)" says that someone does not act there."""
-    parts: dict[str, list[Named]] = {"agent": [], "patient": [], "mentions": []}
-    for name in (*scene.roles.get("pov", ()), *scene.roles.get("characters", ())):
-        remark = " ".join(_REMARK.findall(name))
-        part = (
-            "mentions"
-            if _ABSENT.search(remark)
-            else "patient"
-            if _LIFELESS.search(remark)
-            else "agent"
-        )
-        parts[part].append(_bare(name, "person"))
-    parts["pov"] = [_bare(name, "person") for name in scene.roles.get("pov", ())]
-    parts["witness"] = [_bare(name, "person") for name in scene.roles.get("witnesses", ())]
-    items = scene.roles.get("items", ())
-    parts["prop"] = [
-        _bare(n, "obj") for n in items if not _ABSENT.search(" ".join(_REMARK.findall(n)))
-    ]
-    for attribute, named in parts.items():
-        yield attribute, list(dict.fromkeys(named))
+def _revealed(properties: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+    """Return the chapter for each column that has one. Revealed alone is for the one before it."""
+    chapters, before = {}, ""
+    for column, cell in properties:
+        found = _REVEALED.fullmatch(column)
+        if found and path_of(str(cell)):
+            chapters[found[1] or before] = chapters[column] = cell
+        before = column
+    return chapters
+
+
+def _timeline_kinds() -> list[str]:
+    return [kind for (kind,) in standard.table("timeline_kind")]
+
+
+def _remark(name: str) -> str:
+    return "; ".join(_REMARK.findall(name))
+
+
+def _listed(scene: Scene) -> Iterator[tuple[str, Named, dict[str, str]]]:
+    """Yield each person and thing in a scene: its attribute, its name, and any remark's field."""
+    for roles, usual in ((("pov", "characters"), "agent"), (("witnesses",), "witness")):
+        remarks: dict[Named, str] = {}
+        for name in (name for role in roles for name in scene.roles.get(role, ())):
+            remark, bare = _remark(name), _bare(name, "person")
+            is_telling = remark and remark_means(remark) != "on_stage"
+            remarks[bare] = remark if is_telling else remarks.get(bare, "")
+        for bare, remark in remarks.items():
+            attribute = listed_as(remark, usual) if remark else usual
+            yield attribute, bare, {"remark": remark} if remark else {}
+    for name in dict.fromkeys(scene.roles.get("items", ())):
+        remark = _remark(name)
+        yield listed_as(remark, "prop") if remark else "prop", _bare(name, "obj"), {}
