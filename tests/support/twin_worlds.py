@@ -175,7 +175,7 @@ def cast_sheet(rng, folder):
     """Two sheets beside one list of scenes, which differ only in what is told after the limit."""
     scenes = [_scene(rng, number, number > 2 * TOLD) | {"Dies": ""} for number in range(1, 9)]
     header = "Name,Eyes,Secret,Died,Mother,Nicknames,Type\n"
-    plain = header + "Ada,grey,,,,,\nBo,blue,,,,,\nCy,green,,,,,\n"
+    plain = header + "Ada,grey,,,,,maid\nBo,blue,,,,,\nCy,green,,,,,\n"
     full = header + (
         "Ada,grey,poisoner,,Adah,the Viper,murderer\nBo,blue,,1920-06-07,,,\nCy,green,,,,,\n"
         "Lord Vexmoor,black,heir,,,,\nNever Seen,red,,1900,,,\n"
