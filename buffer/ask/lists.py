@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..common.results import TIME, as_meant, show
+from ..common.results import show
 from ..common.times import AFTER_ALL
-from ..common.values import to_python
+from ..verbs.continuity import read_findings
 from ..verbs.reads.state import read_state
 from . import lives
 from .answer import Answer
@@ -168,22 +168,8 @@ def faults(c: Context) -> Answer:
     view = (
         c.view if c.window or c.view.confinement.as_of < AFTER_ALL else c.view.at(as_of=AFTER_ALL)
     )
-    rows = [row for row in view.call_hooked("violation") if not view.call("excused", *row[:3])]
-    rows.sort(
-        key=lambda row: (
-            type(row[2]) is not str,
-            row[2] if type(row[2]) in (int, float) else 0,
-            str(row),
-        )
-    )
-    first: dict[object, str] = {}
-    for check, subject, time, message in rows:
-        at = f" at {show(as_meant(time, TIME, view.chronology))}" if type(time) is not str else ""
-        key = (check, subject) if view.call("recurring", check) else (check, subject, time, message)
-        first.setdefault(key, f"{show(check)}{at}: {show(to_python(message))}")
-    return Answer.of(
-        "answered", "\n".join(first.values()) or "The checks find none.", first.values()
-    )
+    lines = [found.headline() for found in read_findings(view, view)]
+    return Answer.of("answered", "\n".join(lines) or "The checks find none.", lines)
 
 
 def any_faults(c: Context) -> Answer:

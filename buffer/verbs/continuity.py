@@ -44,8 +44,12 @@ class Violation(Result):
         time = show(as_meant(self.t, TIME, self.chronology))
         return f" at {time}" if time else ""
 
+    def headline(self) -> str:
+        """The check, the time and the message, without the rows."""
+        return f"{show(self.check)}{self._at()}: {self.message}"
+
     def __str__(self) -> str:
-        lines = [f"{show(self.check)}{self._at()}: {self.message}"]
+        lines = [self.headline()]
         lines += [f"  {line}" for line in self.sources or self.facts]
         if count := len(self.repeats):
             last = self.repeats[-1]
@@ -100,10 +104,7 @@ def _rows_behind(view: View, found: list[Key]) -> Iterator[tuple[Key, set[int]]]
 def read_findings(view: View, timeline: View) -> Findings:
     """The standard checks run over `timeline`, and users' own rules from `view`."""
     rows: dict[Key, set[int]] = {}
-    for check, subject, time, message, seqs in (
-        *timeline.call("fault"),
-        *timeline.call_hooked("trait_fault"),
-    ):
+    for check, subject, time, message, seqs in timeline.call_hooked("fault"):
         key = check, subject, time if is_real(time) else _TIMELESS, message
         rows.setdefault(key, set()).update(seqs.parts)
     theirs = [key for key in view.call_hooked("violation") if key not in rows]
@@ -132,9 +133,13 @@ def read_findings(view: View, timeline: View) -> Findings:
             for each_row in shared:
                 first.setdefault(each_row, found)
     hints = [*timeline.call("likely_duplicate"), *timeline.call("date_hint")]
+    misspelt = {
+        frozenset(f.entity for f in v.facts) for v in findings if v.check == "two_spellings"
+    }
     findings.hints = [
         Hint.of_fields({"check": kind, "subjects": subjects, "message": message})
         for kind, *subjects, message in sorted(hints)
+        if frozenset(subjects) not in misspelt
     ]
     return findings
 

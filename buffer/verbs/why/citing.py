@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ...common.results import show
 from ...log.places import Places
+from ...text import clipped
 from ...world import standard
 from ...world.models import Fact
 from ...world.reasoner import View
@@ -23,6 +24,13 @@ class Citer:
         return Places(self.view.reasoner.log).of_rows()
 
     def line(self, fact: Fact) -> str:
+        """The row, and the words of the text if it quotes any."""
+        if "quote" not in fact.details or self.wording.passage(fact):
+            return self._row(fact)
+        quote = " ".join(show(fact.details["quote"]).split())
+        return f"{self._row(fact)}: “{clipped(quote, 200)}”"
+
+    def _row(self, fact: Fact) -> str:
         place = self._places.get(fact.seq)
         if place is None:
             return " ".join(self.wording.row(fact.seq).split())
