@@ -82,6 +82,7 @@ STORIES = {
         "1 set car colour green; 3 car colour blue; 4 car colour blue; 5 car colour green",
         "- set ada hair red; 5 ada hair_colour grey",
     ],
+    "age_mismatch": ["1 ada age 84; 5 ada age 79", "1 ada age thirty-one; 5 ada age twenty-eight"],
     "conflict": [f"{GREEN}; 5 said car colour blue", f"{GREEN}; 1 car colour blue"],
     "incompatible_details": [
         "1 ada only_child true; 5 said ada brother bo",
@@ -149,6 +150,7 @@ STORIES = {
         "1 ada age 9; 1 ada height short; 5 ada height tall",
         "1 ada trade 'village doctor'; 3 ada trade 'country physician'",
         "1 box keys 3; 5 box keys three",
+        "1 ada age 30; 5 said ada age 31; 7 remembered ada age 9",
         "1 ada keys 3; 3 !lose agent=ada patient=obj:key; 5 ada keys 2",
         "1 ada only_child true; 3 set ada only_child false; 5 ada brother bo",
         "1 ada only_child true; 3 !bear patient=bo; 5 ada brother bo",
