@@ -16,6 +16,7 @@ from ..common.chronology.steps import Run
 from ..common.ids import (
     CANON,
     DECLARATION,
+    MIND,
     WORLD,
     attribute_name,
     entity_id,
@@ -250,6 +251,9 @@ class ItemReader:
             self.read_value(draft, item.get("value"))
         except BadArgument as error:
             self.refuse(number, "value", error)
+        if draft.details and "heard_from" in draft.details and not draft.frame.startswith(MIND):
+            reason = "only a belief has a teller; give a knows: frame, or name a speaker as source"
+            self.refuse(number, "heard_from", reason)
         if len(self.problems) == faults:
             self.settle(draft)
         return draft if len(self.problems) == faults else None

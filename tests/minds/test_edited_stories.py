@@ -8,6 +8,7 @@ import pytest
 from fabulog import Rejected, World
 from fabulog.world.access import reasoner_of
 from fabulog.world.concluding.story import WHOLE
+from support.paths import forced
 from support.witness_model import PEOPLE, random_story
 
 RULES = [
@@ -20,12 +21,19 @@ RULES = [
 DECLARATIONS = [
     ("open", {"arity": "set_valued"}),
     ("open", {"durability": "fixed"}),
-    ("mood", {"arity": "set_valued"}),
+    ("hair", {"arity": "set_valued"}),
     ("color", {"arity": "set_valued"}),
 ]
 EVERYONE = [*PEOPLE, "person:di", "person:ed"]  # the last two are nowhere
 MINDS = [f"knows:{who}" for who in PEOPLE]
 FRAMES = ["canon", *MINDS, "knows:person:bo/knows:person:cy"]
+
+
+@pytest.fixture(autouse=True)
+def _in_python():
+    """Setting up columns for worlds this small would take most of the time."""
+    with forced("python"):
+        yield
 
 
 def answers(world, **limits):
@@ -72,7 +80,7 @@ def test_edits_and_reads_in_any_order_leave_nothing_stale(seed):
     rng = random.Random(seed)
     story, unusual = random_story(rng, 8), []
     for who in EVERYONE:  # it is seen only while they are in sight, or merged with one who is
-        story.insert(0, {"entity": who, "attribute": "mood", "value": "sly", "valid_from": 0})
+        story.insert(0, {"entity": who, "attribute": "hair", "value": "red", "valid_from": 0})
     for item in story:
         item["told_at"] = item["valid_from"] // 3
     world = World(rules=".use witnessing.")
@@ -120,5 +128,7 @@ def test_a_mind_forgets_what_it_saw_only_through_a_retracted_merge():
     assert world.state("person:di", "hair", frame="knows:person:bo").value == "red"
     world.retract(merge)
     assert secrets(world) == secrets(restored(world)) == []
+    with forced("columns"):
+        assert secrets(restored(world)) == []
     rows = reasoner_of(world).story.edition(*WHOLE).layer(MINDS[1]).rows(MINDS[1])
     assert set(rows.keys) == {"person:ada", "person:bo"}

@@ -2,7 +2,9 @@
 
 import pytest
 
-from fabulog import BadArgument, RuleError, World
+from fabulog import BadArgument, Rejected, RuleError, World
+from fabulog.formats import import_files
+from fabulog.show.fact_table import facts_csv
 from support.shorthand import at
 
 ADA = "knows:person:ada"
@@ -106,3 +108,28 @@ def test_perceive_can_name_a_teller():
     assert belief(world) == ("known", "place:yard", None)
     with pytest.raises(BadArgument):
         world.perceive("person:ada", "obj:key", "in", heard_from="Bo Reed")
+
+
+def test_a_table_names_a_teller_and_is_read_back(tmp_path):
+    table, world, copy = tmp_path / "facts.csv", World(), World()
+    table.write_text(
+        "entity,attribute,value,frame,Heard from\nperson:bo,name,Bo,,\n"
+        "obj:key,in,place:well,knows:person:ada,Bo\n"
+    )
+    import_files(world, [table])
+    table.write_text(facts_csv(world))
+    import_files(copy, [table])
+    assert belief(world) == belief(copy) == ("known", "place:well", "person:bo")
+
+
+def test_only_a_belief_has_a_teller():
+    with pytest.raises(Rejected, match="source"):
+        World().ingest_structured(KEY | {"heard_from": "person:bo"})
+
+
+def test_an_erased_teller_is_not_named():
+    world = World()
+    world.ingest_structured([*HALL, KEY | {"frame": ADA, "heard_from": "person:bo"}])
+    world.erase("person:bo")
+    assert "person:bo" not in str(world.dump())
+    assert belief(world)[:2] == ("known", "place:yard")

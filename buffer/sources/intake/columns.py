@@ -27,6 +27,7 @@ _SYNONYMS = {
     POINT_OF_VIEW: "perspective, pov, viewpoint, narrator",
     "status": "",
     "source": "source doc, speaker, said by, claimed by",
+    "heard_from": "",
     "confidence": "certainty",
     "caused_by": "cause, because of",
     "aliases": "alias, also called, other names",

@@ -108,6 +108,7 @@ class Names:
         elif isinstance(value := item.get("value"), str) and is_id(value):
             yield value, ()
         yield item.get("source") or item.get("source_doc"), ()
+        yield item.get("heard_from"), ()
         yield item.get("caused_by"), ("event",)
         for mind in [*minds(item.get("frame")), *minds(item.get("narrator"))]:
             yield mind, ("person",)
@@ -383,7 +384,15 @@ class Names:
             del item["narrator"]
             if self._is_frame(narrator) and item.get("frame") in (None, self.usual_frame):
                 item["frame"] = str(narrator)
-        for field in ("entity", "source", "source_doc", "caused_by", "frame", "value"):
+        for field in (
+            "entity",
+            "source",
+            "source_doc",
+            "heard_from",
+            "caused_by",
+            "frame",
+            "value",
+        ):
             try:
                 if item.get(field) is None:
                     continue
