@@ -384,15 +384,8 @@ class Names:
             del item["narrator"]
             if self._is_frame(narrator) and item.get("frame") in (None, self.usual_frame):
                 item["frame"] = str(narrator)
-        for field in (
-            "entity",
-            "source",
-            "source_doc",
-            "heard_from",
-            "caused_by",
-            "frame",
-            "value",
-        ):
+        speakers = "source", "source_doc", "heard_from"
+        for field in ("entity", *speakers, "caused_by", "frame", "value"):
             try:
                 if item.get(field) is None:
                     continue
