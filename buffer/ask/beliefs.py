@@ -73,7 +73,7 @@ def _points(c: Context, matter: Phrase) -> list[Point]:
         return _as_role(c, thing, parts[1])
     if form == "property":
         return [Point(thing, c.attribute_of(thing, parts[1].text) or c.attribute(parts[1].text))]
-    keys = [key for key in sorted(c.view.call("has_key", thing)) if not c.view.call("label", key)]
+    keys = sorted(set(c.view.call("has_key", thing)) - set(c.view.call("label")))
     about = [
         Point(thing, key, value) for key in keys for value in read_state(c.view, thing, key).values
     ]
