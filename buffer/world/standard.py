@@ -24,6 +24,7 @@ from .perspective import PRIVATE_AXES, Axes
 _FILES = [
     "log",
     "visibility",
+    "story/kin_words",
     "attributes",
     "identity",
     "ends",
