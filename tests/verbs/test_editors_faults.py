@@ -127,7 +127,8 @@ def test_names_that_sound_alike(tmp_path):
         ("gran kid", "grandmother"), ("kid gran", "grandchild"), ("ada bo", "sibling"),
         ("bo kid", "aunt or uncle"), ("kid cub", "cousin"), ("tot kid", "cousin once removed"),
         ("gran tot", "great-grandmother"), ("hal ada", "husband"), ("gran hal", "mother-in-law"),
-        ("hal bo", "brother-in-law"), ("hal kid", "stepfather"), ("kid stranger", None),
+        ("hal bo", "brother-in-law"), ("hal kid", "father or stepfather"),
+        ("kid stranger", None),
     ],
 )  # fmt: skip
 def test_how_two_people_are_related(pair, words):

@@ -1,5 +1,7 @@
 """Words for kin, and what chains of them come to."""
 
+import random
+
 import pytest
 
 from fabulog import World
@@ -105,3 +107,58 @@ def test_several_kin_of_one_kind_are_no_dispute():
 
 def test_a_circle_of_parents_ends():
     assert related(family("a mother b, b mother a, b son z"), "z", "a")
+
+
+def _true_ties():
+    """Every everyday tie in four generations of one family, as {who: {relative: word}}."""
+    births = {"ab": "cde", "fg": "hi", "ch": "jkl", "dm": "no", "pi": "qr", "js": "tu", "vl": "wx"}
+    women = set("acdfijlnqtw")
+    ties = {who: {} for who in "abcdefghijklmnopqrstuvwx"}
+
+    def tie(who, other, words, back):
+        ties[who][other] = words.split()[other not in women]
+        ties[other][who] = back.split()[who not in women]
+
+    parents = {child: couple for couple, children in births.items() for child in children}
+    spouse = {a: b for couple in births for a, b in (couple, couple[::-1])}
+    for who in ties:
+        if who in spouse:
+            tie(who, spouse[who], "wife husband", "wife husband")
+            for other in parents.get(spouse[who], ""):
+                tie(who, other, "mother-in-law father-in-law", "daughter-in-law son-in-law")
+            for other in births.get(parents.get(spouse[who]), "").replace(spouse[who], ""):
+                tie(who, other, *["sister-in-law brother-in-law"] * 2)
+        for parent in parents.get(who, ""):
+            tie(who, parent, "mother father", "daughter son")
+            for other in births[parents[who]].replace(who, ""):
+                tie(who, other, "sister brother", "sister brother")
+            for other in parents.get(parent, ""):
+                tie(who, other, "grandmother grandfather", "granddaughter grandson")
+            for other in births.get(parents.get(parent), "").replace(parent, ""):
+                tie(who, other, "aunt uncle", "niece nephew")
+                for child in (c for couple in births if other in couple for c in births[couple]):
+                    tie(who, child, "cousin cousin", "cousin cousin")
+    return ties
+
+
+def test_the_true_relation_is_always_among_those_allowed():
+    ties, chance, stories = _true_ties(), random.Random(26), []
+    while len(stories) < 80:
+        chain = [chance.choice(sorted(ties))]
+        for _ in range(chance.randint(2, 6)):
+            chain.append(chance.choice(sorted(ties[chain[-1]])))
+        if len(set(chain)) == len(chain) and chain[-1] in ties[chain[0]]:
+            stories.append(chain)
+    world = family(
+        ", ".join(
+            f"{a}{n} {ties[a][b].replace('-', '_')} {b}{n}"
+            for n, chain in enumerate(stories)
+            for a, b in zip(chain, chain[1:], strict=False)
+        )
+    )
+    for n, (first, *rest) in enumerate(stories):
+        ends = {"A": f"person:{rest[-1]}{n}", "B": f"person:{first}{n}"}
+        allowed = {words for (words,) in world.query("may_be_kin(A, B, As)", params=ends).rows}
+        truth = ties[first][rest[-1]]
+        sexless = ties[rest[-2]][rest[-1]] == "cousin"
+        assert allowed if sexless else truth in allowed, (first, rest, truth, allowed)
