@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..common.times import is_real
-from ..common.values import to_engine
+from ..common.values import to_engine, to_python
 from ..verbs.reads.state import read_state
 from ..verbs.reads.truth import read_knowers
 from ..world.models import Fact
@@ -41,8 +41,9 @@ def _of_deeds(found: Sequence[deeds.Deed], agent: str | None = None) -> list[Poi
 def _as_role(c: Context, who: str, words: Words) -> list[Point]:
     quality = " ".join(content_words(words.text))
     if quality in ("dead", "alive"):
-        others = [("dead", quality == "dead"), ("status", quality)]
-        return [Point(who, key, value) for key, value in [("alive", quality == "alive"), *others]]
+        spellings = sorted(c.view.call("life_spelling", who, quality), key=str)
+        others = [(key, to_python(value)) for key, value in spellings]
+        return list(dict.fromkeys(Point(who, *k) for k in [("alive", quality == "alive"), *others]))
     points = [Point(who, key, True) for key in c.view.call("used_attribute") if says(key, quality)]
     points += [
         Point(who, key, value) for key, value in sorted(c.view.call("attribute_valued", quality))

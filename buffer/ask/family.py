@@ -71,7 +71,7 @@ def kin(c: Context, who: str, words: str) -> Answer | None:
         f"kin_of(Who, {literal(who)}), related(Who, {literal(who)}, As)", pack="kinship"
     )
     wanted = asked | ({plain, *_KIN[plain].split()} if plain in asked else set())
-    sure = [other for other, term in found if term in wanted]
+    sure = [other for other, term in found if term.removeprefix("half-") in wanted]
     perhaps = [other for other, term in found if term == plain and other not in sure]
     if not (sure or perhaps):
         return None

@@ -137,7 +137,7 @@ def the_dead(c: Context) -> Answer:
     found = {
         who: fact for who, fact in facts if fact.valid_from is None or c.covers(fact.valid_from)
     }
-    c.goal = "state(Who, alive, false)"
+    c.goal = "dead(Who)"
     text = f"{_named(c, list(found))}." if found else "No death is recorded."
     return Answer.of("answered" if found else "unknown", text, found, found.values())
 

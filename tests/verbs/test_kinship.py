@@ -1,10 +1,12 @@
 """Words for kin, and what chains of them come to."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
 from fabulog import World
+from fabulog.formats import import_files
 
 
 def family(ties):
@@ -153,7 +155,7 @@ def test_the_true_relation_is_always_among_those_allowed():
         ", ".join(
             f"{a}{n} {ties[a][b].replace('-', '_')} {b}{n}"
             for n, chain in enumerate(stories)
-            for a, b in zip(chain, chain[1:], strict=False)
+            for a, b in pairwise(chain)
         )
     )
     for n, (first, *rest) in enumerate(stories):
@@ -162,3 +164,15 @@ def test_the_true_relation_is_always_among_those_allowed():
         truth = ties[first][rest[-1]]
         sexless = ties[rest[-2]][rest[-1]] == "cousin"
         assert allowed if sexless else truth in allowed, (first, rest, truth, allowed)
+
+
+def test_a_sheet_may_have_any_kin_word_as_a_header(tmp_path):
+    sheet = tmp_path / "cast.csv"
+    sheet.write_text('Name,Grandsons,Mother-in-law,Cousins,Twin\nAda,"Bo, Cy",Di,3,yes\n')
+    world = World()
+    import_files(world, sheet)
+    assert world.query("kin(Who, Relation, person:ada)").rows == [
+        ("person:bo", "grandchild"),
+        ("person:cy", "grandchild"),
+        ("person:di", "parent-in-law"),
+    ]

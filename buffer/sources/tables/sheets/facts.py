@@ -14,6 +14,7 @@ from ....common.names import name_key
 from ....world import standard
 from ...files import Entry
 from ...intake.cells import MISSING
+from ...intake.kin import is_kin_word
 from ...intake.remarks import listed_as, remark_means
 from ...intake.several import parts_of
 from ...intake.telling import SCENE, Named
@@ -42,12 +43,7 @@ _SYNONYMS = {
     "kind": "type, category",
 }
 _USUAL = {each: name for name, others in _SYNONYMS.items() for each in others.split(", ")}
-_PEOPLE = {
-    "mother", "father", "parent", "parents", "sibling", "siblings", "brother", "brothers", "sister",
-    "sisters", "child", "children", "son", "sons", "daughter", "daughters", "spouse", "husband",
-    "wife", "partner", "married_to", "friend", "friends", "owner", "owned_by", "held_by",
-    "carried_by", "worn_by",
-}  # fmt: skip
+_PEOPLE = {"partner", "friend", "friends", "owner", "owned_by", "held_by", "carried_by", "worn_by"}
 _PLACES = {"in", "location", "located_in", "part_of", "connects_to", "adjacent_to", "leads_to"}
 _DATED = {"born", "died", "destroyed"}
 
@@ -70,6 +66,11 @@ def names_in(cell: Any, *, people: bool = True) -> list[str]:
     return [
         part.strip(" -*•") for part in parts if part.strip(" -*•").lower() not in {"", *_NOBODY}
     ]
+
+
+def _is_tally(cell: Any) -> bool:
+    """Whether a cell under Cousins or Twin says how many, or just yes, and names nobody."""
+    return cell is True or str(cell).isdecimal() or str(cell).lower() == "yes"
 
 
 def _bare(name: str, space: str) -> Named:
@@ -116,10 +117,11 @@ class Facts:
 
     def add_property(self, place: str, entity: Any, written: str, cell: Any, **more: Any) -> None:
         attribute = _USUAL.get(written, written)
+        names_people = attribute in _PEOPLE or (is_kin_word(attribute) and not _is_tally(cell))
         if isinstance(cell, Exception):
             self.entries.append(Entry(place, cell))
-        elif attribute in _PEOPLE or attribute in ("holds", "carries", "wears"):
-            space = "person" if attribute in _PEOPLE else "obj"
+        elif names_people or attribute in ("holds", "carries", "wears"):
+            space = "person" if names_people else "obj"
             names = names_in(cell, people=space == "person")
             self.add(place, entity, attribute, [_bare(name, space) for name in names], **more)
         elif attribute in _PLACES:
