@@ -3,6 +3,7 @@
 import pytest
 
 from fabulog import World
+from fabulog.formats import open_world
 
 DEATHS = {
     "flag": [("person:bo", "alive", False)],
@@ -56,3 +57,21 @@ def test_a_vague_death_may_come_after_the_act(written, dies, acts, later):
     assert world.query("dead(Who)", as_of=later).rows == [("person:bo",)]
     write(world, later, ("event:encore", "agent", "person:bo"))
     assert [each.check for each in world.check()] == ["acts_after_death"]
+
+
+def test_last_words_beside_a_scene_list(tmp_path):
+    pytest.importorskip("spacy")
+    (tmp_path / "scenes.csv").write_text(
+        "Scene,Chapter,Date,Place,Characters,Dies\n"
+        '1,1,2031-03-01,Mill,"Ada, Bo",\n'
+        '2,2,2031-03-02,Mill,"Ada, Bo",Bo\n3,3,2031-03-09,Inn,Ada,\n'
+    )
+    text = (
+        '# Chapter 1\n\nAda met Bo at the mill. "Good day," said Bo.\n\n'
+        '# Chapter 2\n\nAda knelt. "Forgive me," said Bo. Then Bo died.\n\n# Chapter 3\n\nAda wept.'
+    )
+    (tmp_path / "book.md").write_text(text)
+    files = [tmp_path / "scenes.csv", tmp_path / "book.md"]
+    assert list(open_world(files).check()) == []
+    (tmp_path / "book.md").write_text(f'{text} "More ale," said Bo.')
+    assert [each.check for each in open_world(files).check()] == ["acts_after_death"]
