@@ -190,3 +190,14 @@ def test_an_invented_week():
     for last, checks in (("Twoday", []), ("Restday", WEEKDAY)):
         world = story(f"Oneday | four days later; {last}", times, calendar=calendar)
         assert [fault.check for fault in world.check()] == checks
+
+
+def test_a_host_may_state_a_new_age():
+    world = World()
+    world.ingest_structured(
+        [
+            {"entity": "person:al", "attribute": "age", "value": age, "valid_from": t}
+            for t, age in ((1, 10), (2, 25))
+        ]
+    )
+    assert list(world.check()) == []
