@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..common.values import Value, row_key
 from ..errors import BadGoal, BudgetExceeded, RuleError
 from ..syntax import tree
-from ..syntax.rules import parse_ordered_query, parse_query
+from ..syntax.rules import parse_ordered_query, parse_program, parse_query
 from ..text import Source
 from . import core, sorting
 from .compiler import Compiler
@@ -67,6 +67,13 @@ class Queries:
             return self._compiled(text, tuple(sorted(values)), written)._replace(params=values)
         except RuleError as error:
             raise BadGoal(*error.problems) from None
+
+    def rule(self, source: Source, dialect: Dialect | None = None) -> Compiler:
+        """Compile a declaration and its one rule as the goal, so that it can have `+` columns."""
+        declaration, rule = parse_program(source)
+        assert isinstance(declaration, tree.Declaration) and isinstance(rule, tree.Rule)
+        named = declaration._replace(name=QUERY), rule._replace(head=rule.head._replace(name=QUERY))
+        return self.compiler.above(self.compiler.rulebook.extend(named, dialect=dialect))
 
     def _compiled(self, text: str, passed: tuple[str, ...], written: Mapping[str, Value]) -> Query:
         key = text.span if isinstance(text, tree.Question) else text, passed, *written.items()

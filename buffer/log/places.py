@@ -10,7 +10,6 @@ import json
 import re
 from collections.abc import Mapping
 
-from .searches import batch_digests
 from .store import Log
 
 _KEY = re.compile(r"places:(\d+):(.+)", re.S)
@@ -18,9 +17,7 @@ _KEY = re.compile(r"places:(\d+):(.+)", re.S)
 
 class Places:
     def __init__(self, log: Log) -> None:
-        found = (
-            (_KEY.fullmatch(str(key)), str(text)) for key, text in batch_digests(log, "places:*:*")
-        )
+        found = ((_KEY.fullmatch(key), text) for key, text, _ in log.batches("places:*:*"))
         lists = sorted((int(key[1]), key[2], text) for key, text in found if key)
         self._count = lists[-1][0] if lists else 0
         self._lists = {origin: text for _, origin, text in lists}

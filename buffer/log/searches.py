@@ -58,11 +58,6 @@ def ids_written(log: Log, after: int) -> list[Value]:
     return [id for (id,) in found]
 
 
-def batch_digests(log: Log, pattern: str) -> list[tuple[Value, Value]]:
-    """The key and digest of each batch whose key matches a glob."""
-    return [(batch.key, batch.digest) for batch in log.batches(pattern)]
-
-
 def _of_starts(log: Log, what: str) -> Time:
     sql = f"SELECT {what} FROM rows WHERE abs(valid_from) <= {LIMIT:d} AND valid_from != 0"
     return log.run(sql)[0][0] or 0

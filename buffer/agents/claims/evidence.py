@@ -175,7 +175,7 @@ def search(world: Writable, text: str, limit: int = 20) -> Listing[Hit]:
         raise BadArgument(f'search takes words, such as "blue stone"; got {brief(text)}.')
     hits: dict[str, Hit] = {}
     with reading(world) as view:
-        view, most = view, count_argument("limit", limit)
+        most = count_argument("limit", limit)
         found = reasoner_of(world).fulltext.search(text[:MAX_VALUE], reasoner_of(world).index.head)
         for evidence, snippet, score in found:
             if (

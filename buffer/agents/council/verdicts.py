@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ...common.results import Grid, Result, show
 from ...common.times import Time
-from ...text import printable
+from ...text import counted, printable
 from ...verbs.packs import Derived
 from ..policy.audit import Decision
 from .ballots import Vote
@@ -71,7 +71,7 @@ class Verdict(Derived):
         ]
 
     def __str__(self) -> str:
-        after = f"after {self.rounds} round{'s' if self.rounds != 1 else ''}"
+        after = f"after {counted(self.rounds, 'round')}"
         lines = [f"contested {after}: {self.history[-1].feedback}"]
         if self:
             lines = [f"{show(self.value)}, with {self.confidence:.0%} of the weight {after}"]

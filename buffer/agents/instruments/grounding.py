@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ...log.record import FRAME, SOURCE, STATUS, VALID_FROM, Record
+from ...world.models import id_of
 from ...world.reasoner import View
 from .models import Grounding, Root
-from .population import Population, id_of, seq_of, text_of
+from .population import Population, seq_of, text_of
 
 
 def _tally(names: Iterable[str]) -> dict[str, int]:

@@ -38,10 +38,6 @@ def text_of(row: Record) -> str:
     return f"{row[ENTITY]} {row[ATTRIBUTE]} {show(record.written_value(row))}"
 
 
-def id_of(row: Record) -> str:
-    return f"a:{row[SEQ]}"
-
-
 def seq_of(id: str) -> int:
     return int(id.removeprefix("a:"))
 

@@ -11,13 +11,14 @@ from ...log.record import SEQ
 from ...text import brief, clipped
 from ...verbs.arguments import count_argument, one_or_several
 from ...world.access import Writable, limited, locked, reasoner_of, view_of, watchers_of
+from ...world.models import id_of
 from ...world.reasoner import UNLIMITED, View
 from . import views
 from .diversity import MOST_CLUSTERED, Texts, diversity, sample, seed_supply
 from .feeding import Feed, Grounds, feed
 from .grounding import grounding
 from .models import NOTE, Readings, Supply, Unwritten, ViewSupply
-from .population import added_since, id_of, text_of, visible
+from .population import added_since, text_of, visible
 from .vectors import Embed, Matrix, Space, centre
 from .views import Consumer
 

@@ -8,11 +8,9 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
-from rapidfuzz import fuzz, process
-
 from ...common.ids import attribute_name
 from ...engine.rulebook import Rulebook
-from ...errors import BadArgument, RuleError
+from ...errors import BadArgument, RuleError, nearest
 from ...syntax import tree
 from ...syntax.loading import Loader, is_helper
 from ...syntax.rules import parse_query
@@ -94,8 +92,7 @@ def unwritten(
                     readers[attribute][consumer.name] = None
     found = []
     for attribute, names in sorted(readers.items()):
-        near = process.extractOne(attribute, sorted(written), scorer=fuzz.ratio, score_cutoff=75)
-        similar = near[0] if near else None
+        similar = next(iter(nearest(attribute, written, limit=1, cutoff=75)), None)
         found.append(Unwritten(attribute=attribute, read_by=list(names), similar=similar))
     return found
 

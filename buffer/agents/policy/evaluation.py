@@ -16,8 +16,6 @@ from ...engine.proofs.spelling import literal
 from ...engine.queries import Queries, call
 from ...engine.rulebook import QUERY
 from ...errors import FabulogError, StorageError
-from ...syntax import tree
-from ...syntax.rules import parse_program
 from ...text import Source, clipped
 from ...verbs.why.folding import WorldProver
 from ...world.reasoner import View
@@ -138,10 +136,7 @@ def _asker(queries: Queries, hook: str) -> Compiler:
     if hook not in kept:
         text = ".decl asked(+subject, policy, level, reason).\n"
         text += f"asked(Subject, P, L, R) :- ruling({hook}, Subject, P, L, R)."
-        declaration, rule = parse_program(Source("<the decision>", text))
-        assert isinstance(declaration, tree.Declaration) and isinstance(rule, tree.Rule)
-        named = declaration._replace(name=QUERY), rule._replace(head=rule.head._replace(name=QUERY))
-        kept[hook] = queries.compiler.above(queries.compiler.rulebook.extend(named))
+        kept[hook] = queries.rule(Source("<the decision>", text))
     return kept[hook]
 
 

@@ -58,7 +58,7 @@ class Guard:
     def check(self, write: Write) -> None:
         heard, self._evaluated = self._evaluated, None
         texts_in_force = in_force(write.reasoner, write.start)
-        if not texts_in_force or not any(text_in_force.heads for text_in_force in texts_in_force):
+        if not texts_in_force or not any(each.heads for each in texts_in_force):
             return
         head = write.index.head
         if guards(texts_in_force, PRE_COMMIT):

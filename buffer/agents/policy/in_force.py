@@ -62,27 +62,23 @@ def in_force(reasoner: Reasoner, until: int) -> list[TextInForce]:
 
 
 def guards(texts_in_force: Sequence[TextInForce], hook: str) -> bool:
-    return any(
-        head.hook == hook for text_in_force in texts_in_force for head in text_in_force.heads
-    )
+    return any(head.hook == hook for each in texts_in_force for head in each.heads)
 
 
 def digest(texts_in_force: Sequence[TextInForce]) -> str:
     """Hash every rule text in force, packs included, ignoring names and whether it is saved."""
-    texts = sorted(
-        {text for text_in_force in texts_in_force for text in _read(text_in_force.text)[1]}
-    )
+    texts = sorted({text for each in texts_in_force for text in _read(each.text)[1]})
     return hashlib.sha256(to_json(texts).encode(errors="replace")).hexdigest()
 
 
 def listed(texts_in_force: Sequence[TextInForce]) -> list[Policy]:
     found: dict[tuple[str, str], dict[str, dict[str, None]]] = {}
-    for text_in_force in texts_in_force:
-        for hook, name, level, place in text_in_force.heads:
+    for each in texts_in_force:
+        for hook, name, level, place in each.heads:
             parts = found.setdefault((hook, name), {"levels": {}, "places": {}, "saved": {}})
             parts["levels"][level] = parts["places"][place] = None
-            if text_in_force.row is not None:
-                parts["saved"][row_id(text_in_force.row[SEQ])] = None
+            if each.row is not None:
+                parts["saved"][row_id(each.row[SEQ])] = None
     return [
         Policy.of_fields({"hook": hook, "name": name} | {k: list(v) for k, v in parts.items()})
         for (hook, name), parts in sorted(found.items())

@@ -102,15 +102,11 @@ def withdraw_policy(world: Writable, name: str, reason: str = "") -> Listing[Pol
                 names = [policy.name for policy in listed(texts_in_force)]
                 hint = did_you_mean(name, names) or "policies() lists them."
                 raise BadArgument(f"There is no policy {brief(name)}. {hint}")
-            staying = [
-                text_in_force for text_in_force in texts_in_force if text_in_force not in going
-            ]
-            saved = [
-                text_in_force.row for text_in_force in staying if text_in_force.row is not None
-            ]
-            added = [text_in_force.text for text_in_force in staying if text_in_force.row is None]
+            staying = [each for each in texts_in_force if each not in going]
+            saved = [each.row for each in staying if each.row is not None]
+            added = [each.text for each in staying if each.row is None]
             rules.compile(saved, added, rules.functions)  # the others may depend on these
-            rows = [text_in_force.row for text_in_force in going if text_in_force.row is not None]
+            rows = [each.row for each in going if each.row is not None]
             write.admit([withdrawal(n, row, reason) for n, row in enumerate(rows)])
             finding = evaluate(
                 write.view(concluded=True), texts_in_force, PRE_COMMIT, {}, rule_changes=[name]

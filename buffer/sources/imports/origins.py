@@ -19,7 +19,7 @@ from ...log import record
 from ...log.erasing import erased_seqs
 from ...log.places import Places
 from ...log.record import Record
-from ...log.searches import batch_digests, rows_with_op
+from ...log.searches import rows_with_op
 from ...world.gate import Write
 from ..dumps.dump import receipt_for
 from ..files import STANDARD_INPUT, Entry, FactsFile
@@ -42,14 +42,12 @@ class Origins:
     def __init__(self, write: Write) -> None:
         self.write, self.log = write, write.log
         self.folder = self.log.path.resolve().parent if self.log.path else Path.cwd()
-        stored = batch_digests(self.log, "import:*:*")
+        stored = [(key, text) for key, text, _ in self.log.batches("import:*:*")]
         found = [(_KEY.fullmatch(str(key)), str(spans)) for key, spans in stored]
         lists = sorted((int(key[1]), key[2], spans) for key, spans in found if key)
         self.count = lists[-1][0] if lists else 0
         self.places = Places(self.log)
-        prints = [
-            (str(key).split(":", 2), text) for key, text in batch_digests(self.log, "read:*:*")
-        ]
+        prints = [(key.split(":", 2), text) for key, text, _ in self.log.batches("read:*:*")]
         self._prints = len(prints)
         # What each file said when the world last agreed with it, as a digest.
         self.fingerprints = {key[2]: text for key, text in sorted(prints)}

@@ -9,13 +9,12 @@ from typing import Any
 
 from ...common.ids import is_id
 from ...common.names import name_key
-from ...world.standard import titles
+from ...world.standard import table, titles
 from .identifying import Names, attribute_of, is_name
 
 _SURE_MARKS = re.compile(r"[;|\n]")
 _MARKS = re.compile(r",(?! ?(?:jr|sr|esq|ii|iii|iv)\b)\s*(?:and |& )?|\s(?:and|&|\+|/)\s", re.I)
 _MOST_PARTS = 200
-_SHARING = ("mr", "mrs", "dr", "lord")  # unlike Mother or Nurse, never a name alone
 _LABELS = ("name", "alias")
 
 
@@ -45,7 +44,8 @@ def _with_surnames(parts: list[str]) -> list[str]:
     """Turn "Mr" and "Mrs Bennet" into "Mr Bennet" and "Mrs Bennet"."""
     for n, part in enumerate(parts[:-1]):
         title, _, surname = parts[n + 1].partition(" ")
-        if surname and name_key(part) in _SHARING and name_key(title) in titles():
+        is_bare = (name_key(part),) in table("honorific") or name_key(part) == "lord"
+        if surname and is_bare and name_key(title) in titles():
             parts[n] = f"{part} {surname}"
     return parts
 

@@ -11,8 +11,6 @@ from ...engine.compiler import Compiler
 from ...engine.queries import Queries, call, in_order
 from ...engine.rulebook import QUERY
 from ...errors import BadArgument, BadGoal, RuleError, did_you_mean
-from ...syntax import tree
-from ...syntax.rules import parse_program
 from ...text import Source, brief
 from ...world.access import Readable, reading
 from ...world.dialect import AS_WRITTEN
@@ -75,17 +73,11 @@ class _Goals:
         if (queries, text) not in self._kept:
             if len(self._kept) >= _GOALS_KEPT:
                 self._kept.clear()
-            declaration, rule = parse_program(Source("<pyDatalog's goal>", text))
-            assert isinstance(declaration, tree.Declaration) and isinstance(rule, tree.Rule)
-            named = (
-                declaration._replace(name=QUERY),
-                rule._replace(head=rule.head._replace(name=QUERY)),
-            )
+            source = Source("<pyDatalog's goal>", text)
             try:
-                rulebook = queries.compiler.rulebook.extend(named, dialect=queries.dialect)
+                self._kept[queries, text] = queries.rule(source, queries.dialect)
             except RuleError as error:
                 raise BadGoal(*error.problems) from None
-            self._kept[queries, text] = queries.compiler.above(rulebook)
         return self._kept[queries, text]
 
 

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ....common.ids import slug
+from ....world.standard import table
 from .tables import Book, Mention
 
 _PRONOUN = re.compile(
@@ -14,7 +15,6 @@ _PRONOUN = re.compile(
     r"|mine|his|(my|our|your|thy|her|him|it|their|them)(s|self|selves)?",
     re.I,
 )
-_BARE_TITLE = re.compile(r"(mr|mrs|ms|miss|dr|sir)\W*", re.I)
 _NAME = re.compile(r"\w[\w.'’-]*( [\w.'’-]+){0,4}")
 _TRIMMINGS = re.compile(r"^CHAPTER \w+|\b_\b|\s?['’]s$")
 _ARTICLE = re.compile(r"^(the|an?)_")
@@ -31,7 +31,7 @@ class Character(NamedTuple):
 def _name(mention: Mention) -> str:
     """Nothing for a pronoun, a whole clause, or a slip of the tokeniser such as `Emma!--what`."""
     text = " ".join(_TRIMMINGS.sub(" ", mention.text).split())
-    useless = "--" in text or _PRONOUN.fullmatch(text) or _BARE_TITLE.fullmatch(text)
+    useless = "--" in text or _PRONOUN.fullmatch(text) or (slug(text),) in table("honorific")
     return text if mention.form != "PRON" and not useless and _NAME.fullmatch(text) else ""
 
 
