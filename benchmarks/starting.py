@@ -25,12 +25,18 @@ def in_turn(ours: Callable[[], object], theirs: Callable[[], object], count: int
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def whole_process(count: int) -> Measurement:
-    def python(*arguments: str) -> str:
-        return subprocess.check_output([sys.executable, *arguments], text=True)
+def python(*arguments: str) -> str:
+    return subprocess.check_output([sys.executable, *arguments], text=True)
 
-    # pip compiles what it installs, the peers included, but not a checkout.
-    compileall.compile_dir(Path(fabulog.__file__).parent, quiet=1)
+
+def showing_help(count: int) -> Measurement:
+    ours, theirs = in_turn(
+        lambda: python("-m", "fabulog", "--help"), lambda: python("-c", "import typer"), count
+    )
+    return Measurement("`fabulog --help`", ours, "importing typer", theirs).at_most(2)
+
+
+def whole_process(count: int) -> Measurement:
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder, "town.world"))
         with World(path) as world:
@@ -79,7 +85,10 @@ def building_results() -> Measurement:
 
 
 def run(quick: bool) -> Iterator[Measurement]:
+    # pip compiles what it installs, the peers included, but not a checkout.
+    compileall.compile_dir(Path(fabulog.__file__).parent, quiet=1)
     yield building_results()
+    yield showing_help(3 if quick else 11)
     yield whole_process(3 if quick else 11)
     yield small_world(50 if quick else 500)
 

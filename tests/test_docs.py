@@ -10,7 +10,7 @@ from support.spacy_pipeline import needs_spacy
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-PAGES += sorted(ROOT.glob("examples/**/*.md"))
+PAGES += [*sorted(ROOT.glob("examples/**/*.md")), ROOT / "benchmarks/README.md"]
 
 
 @pytest.fixture(autouse=True)
