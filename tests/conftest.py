@@ -13,6 +13,9 @@ ROOT = Path(__file__).parent.parent
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+# Each process that imports NumPy would start a busy thread for every core.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 # A test process holds millions of objects, so searches for garbage must be rare.
 gc.set_threshold(50_000, 10, 10)
 

@@ -15,8 +15,9 @@ class Done(NamedTuple):
     err: str
 
 
-def fabulog(*arguments, typed=""):
-    out, err = io.StringIO(), io.StringIO()
+def fabulog(*arguments, typed="", one_stream=False):
+    out = io.StringIO()
+    err = out if one_stream else io.StringIO()
     with (
         mock.patch("sys.stdin", io.StringIO(typed)),
         contextlib.redirect_stdout(out),

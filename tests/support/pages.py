@@ -3,7 +3,7 @@
 The words after a block's opening fence say what happens to it:
 
     python              runs; with `>>>` prompts it is a doctest
-    console             each `$ fabulog …` line runs in a shell; other commands are only shown
+    console             each `$ fabulog …` line runs; other commands are only shown
     … title="story.dl"  is written to that file for later blocks, and does not run
     … no-run            is only shown: for examples that need a model on the network
 
@@ -22,11 +22,18 @@ import types
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
+from unittest import mock
 
 from markdown_it import MarkdownIt
 
+from support.commands import fabulog
+
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 COMMAND = re.compile(r"^\$ (?P<command>(?:.*\\\n)*.*)\n(?P<shown>(?:(?!\$ ).*\n)*)", re.MULTILINE)
+QUOTED = re.compile(r"""'[^']*'|"[^"$`]*\"""")
+SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?\[{~#]")
+NEED_A_PROCESS = {"corpus", "mcp"}  # they start workers, or take over the real standard streams
+TERMINAL = {"COLUMNS": "100", "NO_COLOR": "1", "TERM": "dumb", "PYTHONUNBUFFERED": "1"}
 
 
 def run_page(page):
@@ -116,12 +123,22 @@ def run_console(text, page, fence_line):
 
 
 def run_command(command):
+    """A new process must compile the rules again, so only a command that needs one gets one."""
+    command = command.replace("\\\n", "")
+    _, *arguments = shlex.split(command)
+    if SHELL_SYNTAX.search(QUOTED.sub("", command)) or NEED_A_PROCESS & {*arguments[:1]}:
+        return run_in_a_shell(command)
+    with mock.patch.dict(os.environ, TERMINAL):
+        done = fabulog(*arguments, one_stream=True)
+    return done.status, done.out
+
+
+def run_in_a_shell(command):
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
-    terminal = {"COLUMNS": "100", "NO_COLOR": "1", "TERM": "dumb", "PYTHONUNBUFFERED": "1"}
     done = subprocess.run(
         command,
         shell=True,
-        env={**os.environ, **terminal, "PATH": path, "PYTHONUTF8": "1"},
+        env={**os.environ, **TERMINAL, "PATH": path, "PYTHONUTF8": "1"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -19,6 +19,6 @@ PATHS = {
 
 
 @contextmanager
-def forced(path):
-    with mock.patch.multiple(tuning, **PATHS[path]):
+def forced(path, **changes):
+    with mock.patch.multiple(tuning, **PATHS[path] | changes):
         yield

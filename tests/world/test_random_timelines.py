@@ -96,8 +96,9 @@ def test_spans_agree_with_single_reads(seed, tmp_path, in_columns):
         axis = story.rng.choice(["as_of", "as_of", "told_as_of"])
         goal, seen, found = random_goal(story, axis), story.perspective(), []
         for way in ("python", story.rng.choice(COLUMNS)):
-            # Tiny chunks are slow, and a busy machine must not fail the test.
-            with forced(way), World(path, rules=RULES, max_seconds=math.inf) as world:
+            # Each chunk calls the standard rules anew, so chunks of 7 rows can take minutes.
+            chunk = {"CHUNK": 61} if way == "columns, sorted" else {}
+            with forced(way, **chunk), World(path, rules=RULES, max_seconds=math.inf) as world:
                 found.append(tokens(world.query(goal, **seen).rows))
         assert found[0] == found[1], "\n".join(map(str, [goal, seen, *story.log]))
     assert len(in_columns) == 10
