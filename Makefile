@@ -15,7 +15,7 @@ demo: $(VENV)/has-fabulog
 	@$(BIN)/fabulog demo
 
 test: $(VENV)/has-test-tools pipeline
-	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal --durations 10 $(ARGS)
 
 # spaCy's English pipeline, from conda-forge or else from its makers. Without it, some tests skip.
 pipeline: $(VENV)/has-test-tools

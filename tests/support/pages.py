@@ -20,6 +20,7 @@ import sys
 import sysconfig
 import types
 from contextlib import contextmanager
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from unittest import mock
@@ -36,13 +37,18 @@ NEED_A_PROCESS = {"corpus", "mcp"}  # they start workers, or take over the real 
 TERMINAL = {"COLUMNS": "100", "NO_COLOR": "1", "TERM": "dumb", "PYTHONUNBUFFERED": "1"}
 
 
+@cache
+def parsed(text):
+    return MarkdownIt().parse(text)
+
+
 def run_page(page):
     """Returns the number of blocks and commands that ran."""
     module = types.ModuleType("page")
     ran = 0
     # Dataclasses and pydantic models look their module up by name.
     with registered(module):
-        for block in MarkdownIt().parse(page.read_text(encoding="utf-8")):
+        for block in parsed(page.read_text(encoding="utf-8")):
             if block.type == "fence" and block.info.strip():
                 ran += run_block(block, page, vars(module))
     return ran
@@ -50,7 +56,7 @@ def run_page(page):
 
 def links(page):
     """The targets of its links and pictures, within the project."""
-    blocks = MarkdownIt().parse(page.read_text(encoding="utf-8"))
+    blocks = parsed(page.read_text(encoding="utf-8"))
     inlines = (inline for block in blocks for inline in block.children or ())
     targets = (inline.attrs.get("href") or inline.attrs.get("src") for inline in inlines)
     return [target for target in targets if target and ":" not in target]
@@ -58,7 +64,7 @@ def links(page):
 
 def anchors(page):
     """Its headings, as GitHub spells them in a link."""
-    blocks = MarkdownIt().parse(page.read_text(encoding="utf-8"))
+    blocks = parsed(page.read_text(encoding="utf-8"))
     titles = (text.content for tag, text in pairwise(blocks) if tag.type == "heading_open")
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
