@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..common.chronology.axis import DATES, DAYS, Chronology
 from ..common.spreadsheet import csv_text
-from ..common.times import is_real
+from ..common.times import Time, is_real, read_number
 from ..common.values import to_json
 from ..errors import BadArgument
 from ..sources.intake.numerals import read_numeral
@@ -53,6 +53,20 @@ def _value_cells(fact: Fact) -> dict[str, object]:
     return {"value": value if is_number or isinstance(value, str) else to_json(value)}
 
 
+def _moment_cells(time: Time, details: Mapping[str, Any], axis: Chronology) -> dict[str, object]:
+    """A start as its moment and its step. An older world's rows have only their positions."""
+    grain = details.get("grain", "")
+    moment = axis.around(time, grain)
+    is_step = "step" in details or moment.start != time
+    if not (grain or is_step):
+        return {}
+    cells: dict[str, object] = {
+        "valid_from": axis.show(time, grain) if moment.kind in (DATES, DAYS) else moment.start
+    }
+    step = details.get("step") or 1 + round((time - moment.start) / axis.tick(), 6)
+    return cells | ({"step": read_number(step)} if is_step else {})
+
+
 def _time_cells(fact: Fact, axis: Chronology) -> dict[str, object]:
     """In a world of dates, a small number would be read back as a year."""
     times = {"valid_from": fact.valid_from, "valid_to": fact.valid_to}
@@ -62,17 +76,18 @@ def _time_cells(fact: Fact, axis: Chronology) -> dict[str, object]:
         for name, time in times.items()
         if is_spelt and time is not None and axis.read(axis.show(time)) == time
     }
-    if fact.valid_from is not None and fact.details.keys() & {"step", "grain"}:
-        cells["valid_from"] = fact.moment if is_spelt else axis.steps.moment_at(fact.valid_from)
+    if fact.valid_from is not None:
+        cells |= _moment_cells(fact.valid_from, fact.details, axis)
     if fact.told_at in axis.chapters.labels:
         label = axis.chapters.labels[fact.told_at]
         cells["told_at"] = f"Chapter {label}" if label[0].isdigit() else label
     return cells
 
 
-def _cells(fact: Fact, axis: Chronology) -> list[object]:
-    fields = (
-        vars(fact)
+def _cells(fact: Fact, axis: Chronology) -> dict[str, object]:
+    return (
+        {name: part for name, part in _given(fact).items() if name in DETAIL_FIELDS}
+        | vars(fact)
         | _value_cells(fact)
         | _time_cells(fact, axis)
         | {
@@ -80,7 +95,6 @@ def _cells(fact: Fact, axis: Chronology) -> list[object]:
             "status": fact.status.replace("generated", "inferred"),  # only `resolve` may write that
         }
     )
-    return [fields[column] for column in COLUMNS]
 
 
 def _given(fact: Fact) -> dict[str, Any]:
@@ -90,9 +104,7 @@ def _given(fact: Fact) -> dict[str, Any]:
 
 def facts_csv(world: Writable) -> str:
     facts = sorted(_standing_facts(world), key=lambda fact: fact.seq)
-    more = [
-        name for name in (*DETAIL_FIELDS, "step") if any(name in _given(fact) for fact in facts)
-    ]
-    axis = reasoner_of(world).chronology
-    rows = ([*_cells(fact, axis), *map(_given(fact).get, more)] for fact in facts)
-    return csv_text([*COLUMNS, *more], rows)
+    rows = [_cells(fact, reasoner_of(world).chronology) for fact in facts]
+    more = [name for name in (*DETAIL_FIELDS, "step") if any(name in row for row in rows)]
+    columns = [*COLUMNS, *more]
+    return csv_text(columns, (list(map(row.get, columns)) for row in rows))

@@ -16,7 +16,9 @@ Sorts: TypeAlias = Mapping[str, str]  # a variable -> TIME or PLACE
 _STANDARD = {
     "valid_from": {1: TIME}, "valid_to": {1: TIME}, "told_at": {1: PLACE}, "moment": {0: TIME},
     "changed": {2: TIME}, "event": {2: TIME}, "during": {3: TIME, 4: TIME}, "violation": {2: TIME},
-    "now": {0: TIME},
+    "now": {0: TIME}, "written_time": {1: TIME, 2: TIME}, "deed": {2: TIME}, "met": {3: TIME},
+    "scene": {2: TIME, 3: TIME}, "presence": {3: TIME, 4: TIME}, "stayed": {2: TIME, 3: TIME},
+    "seen": {2: TIME, 3: PLACE}, "last_seen": {2: TIME},
 }  # fmt: skip
 _AXES = {"as_of": TIME, "told_as_of": PLACE}
 _PICKING = ("min", "max", "first", "last", "highest", "winner")

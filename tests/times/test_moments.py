@@ -5,6 +5,8 @@ import re
 import pytest
 
 from fabulog import Rejected, World
+from fabulog.formats import import_files
+from fabulog.show.fact_table import facts_csv
 
 FRACTION = re.compile(r"\d\d:\d\d:\d\d|\d\.\d{3}")
 
@@ -71,3 +73,13 @@ def test_scenes_of_one_day_are_in_turn(world, load):
     assert list(world.check()) == []
     history = str(world.ask("history of ada's location"))
     assert history.index("Mill") < history.index("Inn") and not FRACTION.search(history)
+
+
+@pytest.mark.parametrize("moment", ["2031-03-10", "2031-03-10 night", "March 2031", "Day 3", 3])
+def test_a_table_of_facts_keeps_moments_and_steps(world, tmp_path, moment):
+    steps(world, moment)
+    (tmp_path / "out.csv").write_text(table := facts_csv(world))
+    assert not FRACTION.search(table)
+    import_files(again := World(), tmp_path / "out.csv")
+    before, after = ([(f.valid_from, f.moment) for f in each.facts()] for each in (world, again))
+    assert before == after
