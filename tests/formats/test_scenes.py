@@ -42,6 +42,13 @@ def test_every_use_agrees_on_who_was_with_whom():
     assert "There: Ada, Cy." in world.report()
 
 
+def test_only_those_in_a_scene_know_of_it():
+    write({"scenes.csv": MILL})
+    import_files(world := World(), "scenes.csv", witnessing=True)
+    assert world.ask("does cy know about scene 2").values == [True]
+    assert world.ask("does bo know about scene 2").values != [True]
+
+
 def test_a_remark_says_how_someone_is_there():
     cast = (
         "Ada (officer), Bo (with coffee), Cy (off), Di (on the phone, angry), Ed (hidden), "

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...common.ids import slug
 from ...common.names import name_key
-from ...common.times import is_real
+from ...common.times import is_real, read_number
 from ...log.record import ATTRIBUTE, ENTITY, TOLD_AT, VALUE
 from ..files import Entry
 from ..intake.telling import SCENE, Chapter, Named
@@ -128,7 +128,7 @@ def _number_on(edition: Edition, others: Sequence[_Earlier]) -> Iterator[str]:
         if found := _numbered(told := item.get("told_at")):
             number = int(found[2]) + shift
             text = f"{found[1] or ''}{number}{found[3] or ''}"
-            item["told_at"] = Chapter(text) if type(told) is Chapter else type(told)(text)
+            item["told_at"] = Chapter(text) if type(told) is Chapter else read_number(float(text))
             if type(item.get("valid_from")) is Chapter:
                 item["valid_from"] = Chapter(text if type(told) is Chapter else item["told_at"])
     yield (

@@ -13,8 +13,7 @@ from ...world import standard
 @lru_cache(maxsize=1024)
 def listed_as(remark: str, usual: str) -> str:
     """Return the attribute under which a scene lists someone who has this remark."""
-    rule = standard.compiler().function((LIBRARY + "listed_as", (0, 1)))
-    (attribute,) = rule(Session(), remark, usual)
+    (attribute,) = _call("listed_as", remark, usual)
     return str(attribute)
 
 
@@ -30,5 +29,6 @@ def speaks_from_outside(remark: str) -> bool:
     return bool(_call("speaks_from_outside", remark))
 
 
-def _call(predicate: str, remark: str) -> Any:
-    return standard.compiler().function((LIBRARY + predicate, (0,)))(Session(), remark)
+def _call(predicate: str, *given: str) -> Any:
+    rule = standard.compiler().function((LIBRARY + predicate, tuple(range(len(given)))))
+    return rule(Session(), *given)

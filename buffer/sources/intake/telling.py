@@ -1,4 +1,4 @@
-"""Cells that say where the story tells something, and through whose eyes."""
+"""The types of cells that give a chapter, a point of view or a thing's name."""
 
 from __future__ import annotations
 

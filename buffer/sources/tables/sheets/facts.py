@@ -49,7 +49,7 @@ _DATED = {"born", "died", "destroyed"}
 
 
 def names_in(cell: Any, *, people: bool = True) -> list[str]:
-    """ "Ada, Bo and Cy". Salt and Pepper may be one thing, so only people are divided at "and"."""
+    """Split a list of names. Salt and Pepper may be one thing, so only people split at "and"."""
     if isinstance(cell, list):
         return [name for each in cell for name in names_in(each, people=people)]
     if isinstance(cell, Named):
@@ -162,7 +162,7 @@ class Facts:
                 self.add(place, entity, attribute, cell, **more)
 
     def add_thing(self, place: str, name: Named, properties: Sequence[tuple[str, Any]]) -> None:
-        """A column such as "Secret revealed" gives the chapter that tells the column Secret."""
+        """Add a sheet's row. A column such as "Secret revealed" gives the chapter for Secret."""
         is_typed = any(_USUAL.get(attribute, attribute) == "kind" for attribute, _ in properties)
         if name.space and not is_typed:
             self.add(place, name, "kind", ["object" if name.space == "obj" else name.space])

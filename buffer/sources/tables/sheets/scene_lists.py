@@ -1,4 +1,4 @@
-"""A scene a row, as a spreadsheet or novelWriter's outline has them."""
+"""Reads a table with one scene in each row: a spreadsheet, or novelWriter's outline."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def _text(cell: Any) -> str:
 
 
 def _when(cells: Cells, *, counts_days: bool) -> tuple[Any, list[tuple[str, Any]]]:
-    """Its time, and what its cells for that say besides."""
+    """Return a scene's time, and any weekday or time of day that is to be kept as a property."""
     day, clock, more = _text(cells.get("date")), _text(cells.get("time")), list[tuple[str, Any]]()
     if weekday := cells.get("weekday"):
         more.append(("weekday", _text(weekday)))
