@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import fabulog
+from fabulog.authoring.reference import standard_entries
 from fabulog.cli import main
 from fabulog.engine import core
 from fabulog.engine.rulebook import LIBRARY
@@ -15,11 +16,6 @@ from fabulog.world import standard
 ROOT = Path(__file__).parent.parent.parent
 PREDICATES = standard.rulebook().predicates
 HINTS = {name for name, predicate in PREDICATES.items() if predicate.hint}
-CONTRACT = {
-    "fact", "status", "source", "valid_from", "told_at", "state", "conflicted", "unresolved",
-    "same", "inside", "passage", "reachable", "frame_diff", "frame", "observer", "moment",
-    "changed", "event", "participant", "causes", "violation", "blocked", "default",
-}  # fmt: skip
 
 
 def variables(goal):
@@ -98,9 +94,11 @@ def test_python_calls_no_hint():
     assert {LIBRARY + name for name in called} & HINTS == set()
 
 
-def test_only_the_documented_names_are_closed_to_users():
+def test_every_exported_predicate_is_documented():
     text = "".join(file.text for file in standard.rule_files())
-    assert set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^\.export ([^.]*)", text)))) == CONTRACT
+    exported = set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^\.export ([^.]*)", text))))
+    assert {"state", "dead"} <= exported
+    assert exported == {entry.name for entry in standard_entries()}
 
 
 @pytest.mark.parametrize("file", standard.rule_files(), ids=lambda file: file.name)
