@@ -87,6 +87,7 @@ STORIES = {
     "incompatible_details": [
         "1 ada only_child true; 5 said ada brother bo",
         "1 ada sister cy; 5 ada only_child true",
+        "1 ada only_child true; 5 ada elder_brother bo",
         "1 ada only_child true; 5 bo sister ada",
         "1 ada siblings 0; 5 ada brother bo",
         "- set ada only_child yes; - set ada brother bo",
