@@ -47,7 +47,7 @@ def test_a_word_is_read_from_both_ends(word, words, back):
     assert (related(world, "z", "a"), related(world, "a", "z")) == ([words], [back])
 
 
-@pytest.mark.parametrize("word", ["person", "season", "godmother", "ex_wife", "mother_tongue"])
+@pytest.mark.parametrize("word", ["person", "season", "godmother", "ex_wife", "only_child"])
 def test_other_words_are_no_ties(word):
     assert family(f"a {word} z").query("kin(A, Relation, B)").rows == []
 

@@ -158,6 +158,7 @@ STORIES = {
         "1 ada only_child true; 5 figurative ada brother bo",
         "- set ada only_child yes; - set ada siblings none",
         "1 ada marital_status widower; 3 ada wife bo",
+        "1 ada childless true; 3 ada eldest_child true",
         "1 ada marital_status bachelor; 5 ada wife bo",
         "1 set ada marital_status widowed; 5 set ada marital_status divorced",
         "1 ada can_swim false; 3 !learn agent=ada skill=swim; 5 !swim agent=ada",

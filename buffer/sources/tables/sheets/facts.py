@@ -69,8 +69,8 @@ def names_in(cell: Any, *, people: bool = True) -> list[str]:
 
 
 def _is_tally(cell: Any) -> bool:
-    """Whether a cell under Cousins or Twin says how many, or just yes, and names nobody."""
-    return cell is True or str(cell).isdecimal() or str(cell).lower() == "yes"
+    """Whether a cell under Cousins or Twin says how many, or yes or no, and names nobody."""
+    return str(cell).isdecimal() or str(cell).lower() in ("yes", "no", "true", "false")
 
 
 def _bare(name: str, space: str) -> Named:
