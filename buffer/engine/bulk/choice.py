@@ -43,6 +43,12 @@ def _longest_trial() -> float:
     return tuning.LARGE / 16 if "numpy" in sys.modules else tuning.LARGE
 
 
+def _trial_seconds(rows: int) -> float:
+    """In a small world columns seldom gain, since they pay for each rule whatever its rows."""
+    steps = 32 * tuning.LARGE if rows < tuning.LARGE / 16 else 4 * _large()
+    return steps * _SECONDS_PER_STEP
+
+
 class BulkSession(Session):
     """Holds the columns, and stops generated Python that is on trial once it proves large.
 
@@ -187,7 +193,7 @@ def _chosen(
     try:
         if not is_large:
             with suppress(Unsuited):
-                session.trial_ends = monotonic() + 4 * _large() * _SECONDS_PER_STEP
+                session.trial_ends = monotonic() + _trial_seconds(session.source.size())
                 session.check()
                 return in_python()
         session.trial_ends, session.rows = math.inf, rows
