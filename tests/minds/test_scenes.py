@@ -135,3 +135,8 @@ def test_notes_on_a_place_are_not_in_sight():
     hall = [at(1, f"place:hall {each}") for each in ("floor oak", "notes clue", "secret tunnel")]
     keys = witnessed(*HALL, *hall).query("state(place:hall, A, _)", frame="knows:person:ada")
     assert keys.rows == [("floor",)]
+
+
+@pytest.mark.parametrize(("who", "knows"), [("bo", False), ("cy", True)])
+def test_asking_whether_someone_knows_about_a_scene(novel, who, knows):
+    assert novel.ask(f"does {who} know about scene 2").values == [knows]
