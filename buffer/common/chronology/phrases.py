@@ -72,7 +72,7 @@ class _Reader:
 
     def __init__(self, text: str, calendar: Calendar) -> None:
         self.rest, self.calendar, self.grammar = text, calendar, grammar_of(calendar)
-        year = sum(days for _, days in calendar.months)
+        year: float = sum(days for _, days in calendar.months)
         year += 0.25 if calendar.leap.every else 0
         week = len(calendar.weekdays) or 7
         self.days_in = {"day": 1, "night": 1, "week": week, "fortnight": 14, "year": year}
