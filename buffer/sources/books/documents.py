@@ -26,7 +26,7 @@ def _of_word(stream: io.BytesIO) -> Iterator[str]:
     import docx
 
     for paragraph in docx.Document(stream).paragraphs:
-        level = re.fullmatch(r"Heading ([1-6])", paragraph.style.name or "")
+        level = re.fullmatch(r"Heading ([1-6])", getattr(paragraph.style, "name", None) or "")
         runs = paragraph._p.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]")
         text = " ".join("".join(run.text for run in runs).split())
         yield f"{'#' * int(level[1])} {text}" if level and text else text
