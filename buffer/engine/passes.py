@@ -21,7 +21,10 @@ def inherit_names(layer: Layer) -> None:
     layer.full_names = {
         name: full_name
         for name, full_name in layer.parent.public.items()
-        if name not in layer.functions or known[full_name].extensible  # a user's function wins
+        # A user's function hides a standard predicate of its name.
+        if name not in layer.functions
+        or known[full_name].extensible
+        or not known[full_name].trusted
     }
     if layer.prefix:
         layer.full_names = {name.removeprefix(layer.prefix): name for name in known}
