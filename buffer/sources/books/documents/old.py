@@ -9,11 +9,11 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from ...common.extras import optional
-from ...errors import BadFile, FabulogError
-from ..files import FactsFile
-from ..tables.delimited import is_prose
-from ..tables.workbooks import MOST_UNPACKED
+from ....common.extras import optional
+from ....errors import BadFile, FabulogError
+from ...files import FactsFile
+from ...tables.delimited import is_prose
+from ...tables.workbooks import MOST_UNPACKED
 
 SUFFIXES = (".docx", ".epub")
 _BLOCKS = ["p", "h1", "h2", "h3", "h4", "h5", "h6", "li", "div"]
