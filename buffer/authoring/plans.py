@@ -41,7 +41,7 @@ def _words(span: Span) -> str:
 
 
 def _written(goal: core.Goal) -> str:
-    """A closure's first step is added by a rewrite, which gives it the span of the whole rule."""
+    """Return a goal's source text. A closure's added step has a whole rule's; use its head."""
     words = _words(goal.span)
     return _head(words) if isinstance(goal, core.Lookup) and goal.name.endswith("$step") else words
 

@@ -22,7 +22,8 @@ from ..syntax.loading import read_source
 from ..syntax.rules import parse_query
 from ..text import Source, Span, printable
 from ..verbs.rules import use_rules
-from . import bench
+from ..world.access import fork
+from ..world.rulesets import RuleText
 from .hints import outside_a_world
 from .testfile import SUFFIX, Case, Check, RuleTests, blamed_on, fail, has_tests
 from .words import read_value
@@ -118,8 +119,8 @@ def _subject(
             warnings += program.warnings
             yield program.solve()
         return
-    with bench.scratch_copy(base) as world:
-        warnings += use_rules(world, [bench.read_rules(tests.rules(case))])
+    with fork(base) as world:
+        warnings += use_rules(world, [RuleText.read(tests.rules(case))])
         added = tests.cases[0].items + (case.items if case.span else [])
         try:
             world.ingest_structured([item for _, item in added])
@@ -177,7 +178,7 @@ class _Trial:
         return missing, [row for key, row in found.items() if key not in expected]
 
     def value(self, cell: Span) -> Any:
-        """The engine reads it, so that an id stands for its representative as it does in a goal."""
+        """Read an expected cell through the engine, so that merged ids compare equal."""
         hint = 'Write each value as in a rule, with text such as "Ada" or "ice-cream" in quotes.'
         with contextlib.suppress(FabulogError):
             if cell.text[0] in "[{":
@@ -212,7 +213,7 @@ class _Trial:
         return found
 
     def shown(self, row: Row) -> list[Any]:
-        """A time that is only a number stays one."""
+        """Return a row with its times as dates. Plain numbers stay numbers."""
         cells = self.found.like([row]).shown_grid()[1][0] if row else ()
         return [
             value if cell == str(value) else cell for value, cell in zip(row, cells, strict=True)

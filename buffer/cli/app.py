@@ -31,7 +31,7 @@ def _top(
 
 
 def _adapted(command: Callable[..., None]) -> Callable[..., None]:
-    """A parameter whose type is a dataclass stands for all of that class's options."""
+    """Wrap a command for typer, expanding each dataclass parameter into its options."""
     groups: dict[str, Any] = {}
     parameters: list[inspect.Parameter] = []
     for parameter in inspect.signature(command, eval_str=True).parameters.values():

@@ -92,7 +92,7 @@ def command(
 
 
 def _sendable(files: list[Path]) -> dict[str, Callable[..., Any]]:
-    """No worker could import these files, so their code travels with the question."""
+    """Load functions so that they are pickled by value: workers cannot import the files."""
     functions = load_functions(files)
     for name in {getattr(function, "__module__", "") or "" for function in functions.values()}:
         if name.startswith("fabulog_functions_"):

@@ -3,12 +3,11 @@ from typing import Annotated
 from ..agents.council.grading import DAYS
 from ..common.ids import CANON
 from ..common.results import text_table
-from ..world.access import reasoner_of
 from .judging import Judge, span, warn_if_silent
 from .options import AsCsv, ReadOptions, WorldPaths, number_or_text, text_option
 from .terminal import say, show_result
 
-_COLUMNS = ("due", "days", "claim", "actor", "entity", "attribute", "value", "stance", "about")
+_FIELDS = ("due_at", "days", "claim", "actor", "entity", "attribute", "value", "stance", "about")
 
 
 def command(
@@ -27,16 +26,11 @@ def command(
     with reading.open(world) as opened:
         reviews = opened.due(days=after, day=span(day), judge=judge, **reading.perspective)
         warn_if_silent(opened, judge)
-        axis = reasoner_of(opened).chronology
     if reading.as_json or as_csv:
         show_result(reviews, as_json=reading.as_json, as_csv=as_csv)
-        return
-    rows = [
-        (
-            axis.show(one.due_at),
-            *(getattr(one, name) for name in _COLUMNS[1:-1]),
-            axis.show(one.about),
-        )
-        for one in reviews
-    ]
-    say(text_table(_COLUMNS, rows) if rows else "No review is due.")
+    elif reviews:
+        rows = ([getattr(review, name) for name in _FIELDS] for review in reviews)
+        shown = (reviews.time_columns().shown(_FIELDS, row) for row in rows)
+        say(text_table(["due", *_FIELDS[1:]], shown))
+    else:
+        say("No review is due.")

@@ -82,7 +82,7 @@ def command(
 
 
 def _takes_writes(path: str) -> bool:
-    """A file of facts is loaded in memory, where a write would be lost."""
+    """Whether the path is, or can become, a world file. A file of facts is read-only."""
     file = Path(path).expanduser()
     if is_world(file):
         return True

@@ -35,7 +35,7 @@ def check_destination(
 
 
 def _files_read(sources: Iterable[FilePath], written: str | int) -> Iterator[FilePath]:
-    """An output that was left in a folder is no source of the story, so it can be renewed."""
+    """List the files that will be read. An earlier output in a folder is not one of them."""
     for source in sources:
         if not os.path.isdir(os.path.expanduser(source)):
             yield source

@@ -1,4 +1,3 @@
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -24,13 +23,8 @@ def command(
     ] = False,
     force: Force = False,
 ) -> None:
-    name = (
-        "report"
-        if world[0] == "-"
-        else Path(world[0]).resolve().stem
-        if os.path.isdir(world[0])
-        else Path(world[0]).stem
-    )
+    first = Path(world[0])
+    name = "report" if world[0] == "-" else (first.resolve() if first.is_dir() else first).stem
     output = f"{name}.html" if output is None else output
     check_destination(output, ".html", world, reading, force=force)
     with reading.open(world) as opened:

@@ -63,7 +63,7 @@ def command(
 
 
 def _warning(solve: Callable[[str], Rows], warned: list[Diagnostic]) -> Callable[[str], Rows]:
-    """Also gives each query's warnings, once."""
+    """Wrap `solve` so that it prints each query's warnings, once."""
     said = {warning.message for warning in warned}
 
     def solve_and_warn(goals: str) -> Rows:
@@ -100,7 +100,7 @@ def _print(
 
 
 def _asked(solve: Callable[[str], Rows], outline: Outline) -> dict[str, Rows]:
-    """A question that is asked again is told apart by its line."""
+    """Answer the file's questions. A repeated one has its line number in its title."""
     results = {}
     for asked in outline.questions:
         title = f"{asked} (line {asked.span.line})" if asked in results else str(asked)

@@ -21,7 +21,7 @@ _MOST_WARNINGS = 20
 
 
 def prepare_streams() -> None:
-    """Text that the terminal cannot show is spelt out, and a closed stream is an empty one."""
+    """Escape what the terminal cannot encode, and replace a closed stream with the null device."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         stream = getattr(sys, name)
         if stream is None:
@@ -75,7 +75,7 @@ def show_result(result: Any, *, as_json: bool, as_csv: bool = False) -> None:
 
 
 def show_csv(text: str) -> None:
-    """A file or a pipe gets every character; a terminal gets none that it would obey."""
+    """Print CSV: exactly to a file or pipe, and with control characters escaped to a terminal."""
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     print(printable(text) if sys.stdout.isatty() else text, end="")
@@ -89,7 +89,7 @@ def describe_fault(error: Exception) -> str:
 
 
 def _abandon_output() -> None:
-    """Python would otherwise fail again at exit, when it flushes."""
+    """Discard output that cannot be flushed, or Python would fail again at exit."""
     try:
         sys.stdout.flush()
     except OSError:

@@ -106,6 +106,11 @@ def row_id(seq: int) -> str:
     return f"a:{seq}"
 
 
+def seq_of(id: str) -> int:
+    """The seq of an id that is known to be a row's."""
+    return int(id.removeprefix("a:"))
+
+
 def row_seq(given: object) -> int | None:
     """The place in the log that a row's id names, if it is one."""
     found = _ROW_ID.fullmatch(given) if isinstance(given, str) else None

@@ -78,7 +78,7 @@ def _key(path: Path, reading: Mapping[str, Any]) -> str:
 
 @cache
 def _reader_version() -> str:
-    """Any change to fabulog's code or rules may change what is read."""
+    """Hash fabulog's code and rules, since any change may alter what is imported."""
     digest = hashlib.sha256()
     for package in ("fabulog", "fabulog.rules"):
         for file in sorted(Path(str(resources.files(package))).rglob("*")):

@@ -60,7 +60,7 @@ class Cluster:
         self._closing.close()
 
     def run(self, works: Iterable[Work], job: bytes) -> Generator[Outcome, None, None]:
-        """Dask blames all that a dying worker had in hand, so each is tried again alone."""
+        """Run the works. Those that were on a worker that died are retried one at a time."""
         suspects = []
         with _without_main():
             for work, outcome in self._run(works, job):
@@ -133,7 +133,7 @@ def _connected(distributed: Any, scheduler: Any) -> Any:
 
 @contextlib.contextmanager
 def _without_main() -> Iterator[None]:
-    """A new process would run the user's script again, unless it is marked as a package's main."""
+    """Mark `__main__` as a package's, so that new processes do not rerun the user's script."""
     main = sys.modules["__main__"]
     spec, main.__spec__ = getattr(main, "__spec__", None), ModuleSpec("__main__", None)
     try:

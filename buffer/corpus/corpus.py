@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import weakref
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from operator import methodcaller
 from pathlib import Path
 from pickle import PicklingError
@@ -12,6 +13,7 @@ from typing import Any, Self, TypeAlias
 
 from ..api import World
 from ..common.extras import optional
+from ..common.rows import Rows
 from ..engine.parameters import Params
 from ..errors import BadArgument, RuleError, choose
 from ..log.identity import is_world
@@ -25,7 +27,7 @@ from ..verbs.rules import use_rules
 from ..world.functions import Functions
 from ..world.rulesets import RuleText
 from .cluster import Cluster
-from .measures import FINDINGS, MEASURES, findings
+from .measures import MEASURES, findings
 from .results import CorpusRows
 from .tasks import Job
 from .works import find_works
@@ -87,18 +89,16 @@ class Corpus:
         self, goal: str, params: Params | None = None, *, rules: Rules = None, **how: Any
     ) -> CorpusRows:
         """Each work's answers to a goal. The other keywords are those of `World.query`."""
-        ask, texts = methodcaller("query", goal, params, **how), _read(rules)
-        tried = self._try(texts, ask)
-        return self._run(ask, texts, tried.columns if tried is not None else [])
+        return self._ask(methodcaller("query", goal, params, **how), rules)
 
     def check(self, *, rules: Rules = None, **perspective: Any) -> CorpusRows:
         """Each work's findings, by the continuity checks and any `violation` rules."""
-        return self._call(lambda world: findings(world, **perspective), rules, FINDINGS)
+        return self._ask(partial(findings, **perspective), rules)
 
     def measure(self, name: str, *, rules: Rules = None, **perspective: Any) -> CorpusRows:
         """`network`, `characters`, `company`, `secrets` or `telling_order`, of each work."""
         function = MEASURES[choose("The measure", name, MEASURES)]
-        return self._call(lambda world: function(world, **perspective), rules, [])
+        return self._ask(partial(function, **perspective), rules)
 
     def map(
         self, function: Callable[..., Any], *args: Any, rules: Rules = None, **keywords: Any
@@ -113,13 +113,13 @@ class Corpus:
         self._try(texts, lambda _: None)
         return self._run(lambda world: function(world, *args, **keywords), texts, [], writes=True)
 
-    def _call(self, ask: Callable[[World], Any], rules: Rules, columns: list[str]) -> CorpusRows:
+    def _ask(self, ask: Callable[[World], Any], rules: Rules) -> CorpusRows:
         texts = _read(rules)
-        self._try(texts, ask)
-        return self._run(ask, texts, columns)
+        tried = self._try(texts, ask)
+        return self._run(ask, texts, tried.columns if isinstance(tried, Rows) else [])
 
     def _try(self, rules: list[RuleText], ask: Callable[[World], Any]) -> Any:
-        """A mistake is found on an empty world, and not once for each work."""
+        """Ask an empty world first, so that a mistake is raised once and not for each work."""
         paths = [path for _, path in self._works]
         packs = {PACKS[suffix] for path in paths if (suffix := path.suffix.lower()) in PACKS}
         with World(**self._options) as world:

@@ -52,10 +52,11 @@ def findings(world: World, **perspective: Any) -> Rows:
     """Row ids mean nothing outside their world, so a finding is given with its sources."""
     found = world.check(**perspective)
     rows = ((v.check, v.subject, v.t, v.message, "; ".join(v.sources)) for v in found)
-    return Rows.of(FINDINGS, rows, found.chronology, {"t": TIME})
+    return Rows.of(
+        ["check", "subject", "t", "message", "sources"], rows, found.chronology, {"t": TIME}
+    )
 
 
-FINDINGS = ["check", "subject", "t", "message", "sources"]
 MEASURES: dict[str, Callable[..., Any]] = {
     "network": network,
     "characters": characters,

@@ -1,4 +1,4 @@
-"""Puts a Service on the official SDK."""
+"""Serves a Service through the official MCP SDK."""
 
 from __future__ import annotations
 
@@ -25,9 +25,9 @@ def _listed(service: Service, tool: Tool) -> types.Tool:
         input_schema=schema_of(service.arguments[tool.name]),
         output_schema=tool.output_schema(),
         annotations=types.ToolAnnotations(
-            read_only_hint=not tool.access.writes,
-            destructive_hint=tool.access.writes,
-            idempotent_hint=not tool.access.writes,
+            read_only_hint=not tool.writes,
+            destructive_hint=tool.writes,
+            idempotent_hint=not tool.writes,
             open_world_hint=tool.uses_model and service.has_model,
         ),
     )

@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 
 class Service:
-    """With any perspective, the tools are given `world.reader(…)`, and never the world itself."""
+    """The tools for one world. With a perspective, they get a `Reader` and not the world."""
 
     def __init__(
         self,
@@ -74,7 +74,7 @@ class Service:
             stop_if_cancelled()
             tool = self._tool(name)
             given = _as_typed(validated(self.arguments[name], arguments))
-            if not (self._confined or tool.access.writes):
+            if not (self._confined or tool.writes):
                 require_frame(self._world, given.get("frame"), given)
             result = tool.run(self._target, **given)
             return self._bounded(tool, result)
@@ -111,7 +111,7 @@ class Service:
 
 
 def _as_typed(given: dict[str, Any]) -> dict[str, Any]:
-    """An agent writes 1885 as a person does: in a world of dates, it is a year."""
+    """Mark times as typed by a person, so that 1885 is a year in a world of dates."""
     if isinstance(given.get("items"), list):
         items = [_as_typed(item) if isinstance(item, dict) else item for item in given["items"]]
         given = given | {"items": items}

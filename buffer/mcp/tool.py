@@ -26,10 +26,6 @@ class Access(Enum):
     READS_ALL = "reads every frame"
     WRITES = "writes"  # any write may withdraw a row, as a correction does
 
-    @property
-    def writes(self) -> bool:
-        return self is Access.WRITES
-
 
 class Said(NamedTuple):
     """What a tool returns when it has no single result object."""
@@ -48,9 +44,10 @@ _JSON_TYPES: dict[Any, str] = {
     list: "array", dict: "object", NoneType: "null",
 }  # fmt: skip
 Time = int | float | str
+Frame = Annotated[str | None, about("Whose truth: canon, or knows:<id> for a belief.")]
 NEEDS_MODEL = object()  # in an argument's annotation: offer it only if there is a model
 _PERSPECTIVE = {
-    "frame": Annotated[str | None, about("Whose truth: canon, or knows:<id> for a belief.")],
+    "frame": Frame,
     "as_of": Annotated[Time | None, about("Story time: a number or a date. Default: latest.")],
     "told_as_of": Annotated[Time | None, about("Only what is told by this chapter.")],
     "asserted_as_of": Annotated[int | None, about("Only the log's rows up to this seq.")],
@@ -76,6 +73,10 @@ class Tool:
     @property
     def name(self) -> str:
         return self.run.__name__
+
+    @property
+    def writes(self) -> bool:
+        return self.access is Access.WRITES
 
     @property
     def description(self) -> str:
@@ -107,7 +108,7 @@ class Tool:
 
 
 def _json_types(annotation: Any) -> set[str]:
-    """Empty if it may be anything."""
+    """Return the JSON types of an annotation; none if any is allowed."""
     origin = get_origin(annotation) or annotation
     if origin in (Union, UnionType):
         parts = list(map(_json_types, get_args(annotation)))
@@ -143,7 +144,7 @@ def schema_of(arguments: type[BaseModel]) -> dict[str, Any]:
 
 
 def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
-    """Some clients send a list or a number as JSON text, and 5 as 5.0."""
+    """Decode a list or number that a client sent as JSON text, and 5.0 for an integer."""
     types = {part.get("type") for part in schema.get("anyOf", [schema])} - {None}
     if isinstance(value, str) and types:
         opens = {"[": "array", "{": "object"}.get(value.lstrip()[:1])
@@ -155,7 +156,7 @@ def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
 
 
 def validated(arguments: type[BaseModel], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Null stands for an argument left out, as many clients write it."""
+    """Check a call's arguments. Null counts as left out, since many clients send it so."""
     known = arguments.model_fields
     schemas = schema_of(arguments)["properties"]
     given = {name: _as_meant(value, schemas.get(name, {})) for name, value in given.items()}

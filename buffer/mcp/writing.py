@@ -11,9 +11,8 @@ from ..errors import BadArgument
 from ..verbs.writes.erasure import Erasure
 from ..world.items import Item
 from ..world.models import Receipt
-from .tool import NEEDS_MODEL, Access, Said, Time, about, tool
+from .tool import NEEDS_MODEL, Access, Frame, Said, Time, about, tool
 
-Frame = Annotated[str | None, about("Whose truth: canon, or knows:<id> for a belief.")]
 ToldAt = Annotated[Time | None, about("The chapter, scene or turn that reveals it.")]
 
 

@@ -32,7 +32,7 @@ class Unusable(ValueError):
 
 
 def _after_reasoning(text: str) -> str:
-    """A chat template may open the reasoning itself, so that the answer only closes it."""
+    """Drop the model's reasoning. Its opening tag may be missing, if a template wrote it."""
     text = _THINKING.sub("", text)
     closing, opening = _CLOSING.search(text), _OPENING.search(text)
     if closing and opening and opening.start() < closing.start():
@@ -62,7 +62,7 @@ _DECODER = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_f
 
 
 def read_object(reply: Reply, schema: Mapping[str, Any]) -> dict[str, Any]:
-    """Thinking, code fences and chatter are dropped. Nothing is ever closed or filled in."""
+    """Extract and validate the JSON object. Truncated JSON is never completed."""
     if reply.cut_off:
         raise Unusable("was cut off before its end")
     if reply.off_schema:
@@ -87,7 +87,7 @@ def read_object(reply: Reply, schema: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def repair_request(prompt: str, reply: Reply, flaw: str) -> list[dict[str, str]]:
-    """A cut-off answer is not sent back: it would take up the room that the new one needs."""
+    """Build the messages for a second try. A cut-off answer is left out, to save room."""
     again = "Answer again with one whole JSON object that fits the schema, and nothing else."
     if reply.cut_off or not reply.text.strip():
         note = f"Your last answer {flaw}. {again} Write it compactly, and repeat nothing."

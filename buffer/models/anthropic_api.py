@@ -23,8 +23,7 @@ class Anthropic(RemoteModel):
     `RemoteModel`.
     """
 
-    LIBRARY = "anthropic"
-    PROVIDER = Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY")
+    PROVIDER = Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", "anthropic", "x-api-key")
 
     def __init__(self, model: str, base_url: str | None = None, **options: Any) -> None:
         url = self.PROVIDER.url if base_url is None else base_url
@@ -34,11 +33,8 @@ class Anthropic(RemoteModel):
     def _client_class(self, library: Any) -> Any:
         return partial(library.Anthropic, open_telemetry=False)
 
-    def _key_header(self, key: str) -> dict[str, str]:
-        return {"x-api-key": key}
-
     def _formats(self, schema: Schema) -> list[dict[str, Any]]:
-        transform = optional(self.LIBRARY, "models").transform_schema
+        transform = optional(self.PROVIDER.library, "models").transform_schema
         if not has_free_keys(schema):
             with contextlib.suppress(ValueError, TypeError):  # a part that allows any value
                 wanted = {"type": "json_schema", "schema": transform(dict(schema))}

@@ -16,10 +16,13 @@ class Provider(NamedTuple):
 
     url: str
     key_env: str
+    library: str  # its client library
+    key_header: str
+    key_prefix: str = ""
 
 
 def checked_url(name: str, url: object) -> str:
-    """A bad address is not quoted back, since it may hold a password."""
+    """Validate an address. Errors do not quote it, since it may hold a password."""
     try:
         parts = urlsplit(url if isinstance(url, str) and re.fullmatch(r"[!-~]+", url) else "")
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -41,9 +44,10 @@ def _origin(url: str) -> tuple[str, str | None, int]:
 
 
 class Endpoint:
-    """It holds the name of the key's variable. The key itself is read anew for each request."""
+    """A server's address, and the variable from which its key is read for each request."""
 
     def __init__(self, url: str, key_env: str | None, provider: Provider) -> None:
+        self.provider = provider
         self.url = checked_url("base_url", url)
         self.is_provider = _origin(self.url) == _origin(provider.url)
         if key_env is not None and not _names_a_variable(key_env):
@@ -53,25 +57,26 @@ class Endpoint:
             )
         self.key_env = key_env or (provider.key_env if self.is_provider else None)
 
-    def key(self) -> str | None:
+    def credentials(self) -> dict[str, str]:
+        """The header that carries the key, if this address gets one."""
         if self.key_env is None:
-            return None
+            return {}
         key = os.environ.get(self.key_env, "").strip()
         if not key:
             raise ModelError(f"{self.url} needs a key. Set the variable {self.key_env} to it.")
         if not re.fullmatch(r"[!-~]+", key):
             raise ModelError(f"The key in {self.key_env} has a space or an odd character in it.")
-        return key
+        return {self.provider.key_header: self.provider.key_prefix + key}
 
     def quote(self, text: str) -> str:
-        """A server's words, made fit for a message: servers do echo keys."""
+        """Make a server's text safe to show, blanking any key that it echoes."""
         key = os.environ.get(self.key_env or "", "").strip()
         text = text.replace(key, "[key]") if key else text
         return printable(clipped(" ".join(re.sub(r"\bsk-[\w*.-]+", "[key]", text).split())))
 
 
 def _names_a_variable(name: object) -> bool:
-    """Some keys would pass for lower-case names, and a name is quoted in errors."""
+    """Whether this is a variable's name. A lower-case one must exist: it may be a key."""
     if not isinstance(name, str):
         return False
     return bool(re.fullmatch(r"[A-Z_][A-Z0-9_]*", name)) or (

@@ -48,7 +48,7 @@ class Fault(Exception):
 
     @property
     def refuses_format(self) -> bool:
-        """llama.cpp's servers say so with a 500."""
+        """Whether the server rejected the response format. llama.cpp does so with a 500."""
         return (
             self.status in (400, 422, 500, 501)
             and bool(_FORMAT.search(self.text))
@@ -113,7 +113,7 @@ def judge(fault: Fault, endpoint: Endpoint, model: str) -> Passing | ModelError:
 
 
 def _is_spent(text: str) -> bool:
-    """Gemini words a limit for each minute as OpenAI words a spent quota."""
+    """Whether credit has run out. Gemini uses the same words for a per-minute limit."""
     return bool(_SPENT.search(text)) and ("PerMinute" not in text or "PerDay" in text)
 
 

@@ -21,8 +21,9 @@ class OpenAICompatible(RemoteModel):
     its environment variable with `key_env`. The other options are those of `RemoteModel`.
     """
 
-    LIBRARY = "openai"
-    PROVIDER = Provider("https://api.openai.com/v1", "OPENAI_API_KEY")
+    PROVIDER = Provider(
+        "https://api.openai.com/v1", "OPENAI_API_KEY", "openai", "authorization", "Bearer "
+    )
 
     def __init__(
         self, model: str, base_url: str = "", *, temperature: float | None = 0, **options: Any
@@ -36,9 +37,6 @@ class OpenAICompatible(RemoteModel):
     def _client_class(self, library: Any) -> Any:
         return library.OpenAI
 
-    def _key_header(self, key: str) -> dict[str, str]:
-        return {"authorization": f"Bearer {key}"}
-
     def _formats(self, schema: Schema) -> list[dict[str, Any]]:
         named = {"name": "answer", "schema": schema, "strict": is_strict(schema)}
         return [
@@ -49,7 +47,7 @@ class OpenAICompatible(RemoteModel):
         ]
 
     def _try(self, request: Request, form: dict[str, Any]) -> Reply | Fault:
-        """Reasoning models refuse a temperature, and the older name of the limit on tokens."""
+        """Send, and retry without `temperature` or `max_tokens` if the model refuses them."""
         while True:
             temperature, limit_name = self.temperature, self._limit_name
             outcome = super()._try(request, form)
@@ -64,7 +62,7 @@ class OpenAICompatible(RemoteModel):
                 return outcome
 
     def _check_read_whole(self, request: Request, tokens: int) -> None:
-        """Ollama drops what does not fit its context, and only its count of tokens shows that."""
+        """Raise if the token count shows that the server cut the prompt, as Ollama does."""
         sent = len(request.system) + sum(len(each["content"]) for each in request.messages)
         fills_a_context = any(abs(tokens - 2**power) <= 8 for power in range(10, 16))
         if fills_a_context and sent > _LONGEST_TOKEN * tokens and not self.endpoint.is_provider:

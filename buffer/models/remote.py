@@ -1,4 +1,4 @@
-"""What every adapter does round a request: bound it, retry it, and repair its answer once."""
+"""What the adapters share: limits, retries, and one repair of a bad answer."""
 
 from __future__ import annotations
 
@@ -46,7 +46,6 @@ def checked_number(name: str, given: Any, least: float, most: float, whole: bool
 class RemoteModel(ABC):
     """A `model(prompt, schema) -> dict` that any number of threads may call."""
 
-    LIBRARY: ClassVar[str]
     PROVIDER: ClassVar[Provider]
 
     def __init__(
@@ -106,8 +105,8 @@ class RemoteModel(ABC):
 
     def check(self) -> None:
         """Raise now, with no request, if the client library or the key is missing."""
-        optional(self.LIBRARY, "models")
-        self.endpoint.key()
+        optional(self.PROVIDER.library, "models")
+        self.endpoint.credentials()
 
     def __call__(self, prompt: str, schema: Schema) -> dict[str, Any]:
         request = self._first_request(prompt, schema)
@@ -173,7 +172,7 @@ class RemoteModel(ABC):
         return reply
 
     def _note_refusal(self, system: str, step: int, fault: Fault) -> None:
-        """A 500 may be passing, so it rules a format out only if it comes time after time."""
+        """Remember a refused format. A 500 may be transient, so it must come several times."""
         with self._lock:
             self._doubts[system, step] += 1
             is_sure = fault.status != 500 or self._doubts[system, step] >= _TIME_AFTER_TIME
@@ -210,8 +209,8 @@ class RemoteModel(ABC):
             time.sleep(wait)
 
     def _try(self, request: Request, form: dict[str, Any]) -> Reply | Fault:
-        """A fault is returned, so that no error of ours is chained to one that may quote a key."""
-        library = optional(self.LIBRARY, "models")
+        """Send once. A fault is returned, so that no exception that quotes a key is chained."""
+        library = optional(self.PROVIDER.library, "models")
         try:
             response = self._send(self._connected(library), request, form)
         except library.APIStatusError as error:
@@ -235,19 +234,12 @@ class RemoteModel(ABC):
                     api_key="unused",  # or it would look for one; the transport sends the real one
                     max_retries=0,  # its own retries cannot tell a spent quota from a rate limit
                     timeout=self.timeout,
-                    http_client=http_client(self._credentials, self.timeout, self._proxy),
+                    http_client=http_client(self.endpoint.credentials, self.timeout, self._proxy),
                 )
             return self._client
 
-    def _credentials(self) -> dict[str, str]:
-        key = self.endpoint.key()
-        return {} if key is None else self._key_header(key)
-
     @abstractmethod
     def _client_class(self, library: Any) -> Any: ...
-
-    @abstractmethod
-    def _key_header(self, key: str) -> dict[str, str]: ...
 
     @abstractmethod
     def _formats(self, schema: Schema) -> list[dict[str, Any]]:

@@ -68,7 +68,7 @@ def _moment_cells(time: Time, details: Mapping[str, Any], axis: Chronology) -> d
 
 
 def _time_cells(fact: Fact, axis: Chronology) -> dict[str, object]:
-    """In a world of dates, a small number would be read back as a year."""
+    """Return a fact's time cells. Dates are spelt out, or a number might be read as a year."""
     times = {"valid_from": fact.valid_from, "valid_to": fact.valid_to}
     is_spelt = axis.kind in (DATES, DAYS)
     cells: dict[str, object] = {
@@ -85,8 +85,11 @@ def _time_cells(fact: Fact, axis: Chronology) -> dict[str, object]:
 
 
 def _cells(fact: Fact, axis: Chronology) -> dict[str, object]:
+    details = {name: part for name, part in fact.details.items() if name in DETAIL_FIELDS}
+    if details.get("mode") not in tuple(MODES):  # a claim's mode cannot be imported
+        details.pop("mode", None)
     return (
-        {name: part for name, part in _given(fact).items() if name in DETAIL_FIELDS}
+        details
         | vars(fact)
         | _value_cells(fact)
         | _time_cells(fact, axis)
@@ -95,11 +98,6 @@ def _cells(fact: Fact, axis: Chronology) -> dict[str, object]:
             "status": fact.status.replace("generated", "inferred"),  # only `resolve` may write that
         }
     )
-
-
-def _given(fact: Fact) -> dict[str, Any]:
-    """Its details, without a claim's mode, which no item can be given."""
-    return {name: part for name, part in fact.details.items() if name != "mode" or part in MODES}
 
 
 def facts_csv(world: Writable) -> str:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from ..common.ids import attribute_name, entity_id
 from ..common.values import Compound, Value, to_engine
 from ..errors import BadArgument
 from ..text import brief
 from ..world import standard
+
+T = TypeVar("T")
 
 
 def entity_argument(given: object) -> str:
@@ -44,11 +46,16 @@ def attribute_argument(given: object) -> str:
     return attribute
 
 
-def value_argument(given: object) -> Value:
+def checked(name: str, read: Callable[[Any], T], given: object) -> T:
+    """Return `read(given)`, naming the argument in any error."""
     try:
-        return to_engine(given)
+        return read(given)
     except BadArgument as error:
-        raise BadArgument(f"value: {error}.") from None
+        raise BadArgument(f"{name}: {error}.") from None
+
+
+def value_argument(given: object) -> Value:
+    return checked("value", to_engine, given)
 
 
 def count_argument(name: str, given: object, least: int = 0) -> int:

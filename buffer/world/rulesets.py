@@ -27,10 +27,15 @@ class RuleText(NamedTuple):
 
     @classmethod
     def read(
-        cls, given: str | os.PathLike[str], name: str = "<rules>", syntax: str | None = None
+        cls,
+        given: Source | str | os.PathLike[str],
+        name: str = "<rules>",
+        syntax: str | None = None,
     ) -> RuleText:
         """`given` is rule text, or a file: a Path, or one line that ends in `.dl` or `.py`."""
-        if isinstance(given, os.PathLike) or (
+        if isinstance(given, Source):
+            source = given
+        elif isinstance(given, os.PathLike) or (
             isinstance(given, str) and given.endswith((".dl", ".py")) and "\n" not in given
         ):
             source = read_source(given, syntax)

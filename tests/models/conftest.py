@@ -28,7 +28,7 @@ def clock(monkeypatch):
 
 @pytest.fixture(params=[OpenAICompatible, Anthropic])
 def adapter(request):
-    pytest.importorskip(request.param.LIBRARY)
+    pytest.importorskip(request.param.PROVIDER.library)
     return request.param
 
 
@@ -38,7 +38,7 @@ def serving():
     with contextlib.ExitStack() as stack:
 
         def start(adapter, *steps, **options):
-            pytest.importorskip(adapter.LIBRARY)
+            pytest.importorskip(adapter.PROVIDER.library)
             server = stack.enter_context(ModelServer(*steps))
             return stack.enter_context(adapter("tiny", base_url=server.url, **options)), server.seen
 

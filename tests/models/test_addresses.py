@@ -123,14 +123,14 @@ def test_the_clients_are_imported_on_first_use(serving, adapter, monkeypatch):
     code = "import sys, fabulog.models; sys.exit(bool({'openai', 'anthropic'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)
     model, _ = serving(adapter, GOOD)
-    monkeypatch.setitem(sys.modules, adapter.LIBRARY, None)
+    monkeypatch.setitem(sys.modules, adapter.PROVIDER.library, None)
     with pytest.raises(MissingExtra, match=r'pip install "anthropic>=.* "openai>='):
         model("?", SCHEMA)
 
 
 def test_the_flags_give_a_model_or_none(adapter):
     assert ModelOptions().build() is None
-    provider = adapter.LIBRARY
+    provider = adapter.PROVIDER.library
     chosen = ModelOptions("m", provider, timeout=7, parallel=2).build()
     assert (type(chosen), chosen.timeout, chosen.parallel) == (adapter, 7, 2)
     assert (chosen.endpoint.url, chosen.endpoint.key_env) == adapter.PROVIDER

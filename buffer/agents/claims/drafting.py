@@ -1,4 +1,4 @@
-"""Checks the fields of an assertion, and spells it as a row."""
+"""Checks the fields of an assertion, and drafts its row."""
 
 from __future__ import annotations
 
@@ -143,7 +143,7 @@ class Drafter:
         return Claim(draft, draft.details, key)
 
     def interval(self, given: Any) -> tuple[dict[str, Time], dict[str, Time]]:
-        """The widest interval that it could be, and where its sure part begins and ends."""
+        """Return the widest possible interval, and the limits of the part that is certain."""
         valid = _object(given, "from", "until")
         times: dict[str, Time] = {}
         ranges: dict[str, Time] = {}

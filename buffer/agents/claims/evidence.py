@@ -6,12 +6,13 @@ import base64
 import hashlib
 from typing import Any
 
+from ...common.ids import row_id
 from ...common.results import Listing, Result
 from ...common.values import to_engine, to_json, to_python
 from ...errors import BadArgument
 from ...log import record
 from ...text import brief, printable
-from ...verbs.arguments import count_argument, entity_argument
+from ...verbs.arguments import checked, count_argument, entity_argument
 from ...world.access import Writable, reading, reasoner_of, writing
 from ...world.gate import Write
 from ...world.items import MAX_VALUE, source_name
@@ -125,26 +126,21 @@ def read_evidence(view: View, evidence: str) -> Evidence | None:
     if not (parts := _parts(rows)):
         return None
     fields, claims = record.details(parts[0]), sorted(view.call("interpreting", evidence))
-    return Evidence.of_fields(
-        {
-            "id": evidence,
-            "digest": fields["digest"],
-            "size": fields["size"],
-            "sources": sorted({row[record.SOURCE] for row in rows} - {""}),
-            "recorded": True,
-            "processed": bool(claims),
-            "available": "encoding" not in fields,
-            "claims": [f"a:{seq}" for seq in claims],
-        }
+    return Evidence(
+        id=evidence,
+        digest=fields["digest"],
+        size=fields["size"],
+        sources=sorted({row[record.SOURCE] for row in rows} - {""}),
+        recorded=True,
+        processed=bool(claims),
+        available="encoding" not in fields,
+        claims=list(map(row_id, claims)),
     )
 
 
 def add_evidence(world: Writable, payload: Any, source: str | None = None) -> EvidenceId:
     """Store text, bytes or a JSON value, once. The id that comes back has a `.receipt`."""
-    try:
-        origin = "" if source is None else source_name(source)
-    except BadArgument as error:
-        raise BadArgument(f"source: {error}.") from None
+    origin = "" if source is None else checked("source", source_name, source)
     with writing(world) as write:
         stored = EvidenceId(store_evidence(write, payload, origin))
         receipt = read_evidence(write.view(), str(stored))
@@ -178,17 +174,15 @@ def search(world: Writable, text: str, limit: int = 20) -> Listing[Hit]:
         most = count_argument("limit", limit)
         found = reasoner_of(world).fulltext.search(text[:MAX_VALUE], reasoner_of(world).index.head)
         for evidence, snippet, score in found:
-            if (
-                len(hits) < most
-                and evidence not in hits
-                and (about := read_evidence(view, evidence))
-            ):
-                fields = {
-                    "id": evidence,
-                    "snippet": snippet,
-                    "score": score,
-                    "sources": about.sources,
-                }
-                notes = {"uninterpreted": not about.processed, "claims": about.claims}
-                hits[evidence] = Hit.of_fields(fields | notes)
+            if len(hits) == most:
+                break
+            if evidence not in hits and (about := read_evidence(view, evidence)):
+                hits[evidence] = Hit(
+                    id=evidence,
+                    snippet=snippet,
+                    score=score,
+                    sources=about.sources,
+                    uninterpreted=not about.processed,
+                    claims=about.claims,
+                )
     return Listing(hits.values())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ...common.ids import row_seq
 from ...common.times import NEVER
@@ -59,14 +60,6 @@ def _with_handles(receipt: Receipt, assertions: Sequence[Assertion]) -> ClaimRec
     return ClaimReceipt.of_fields(vars(receipt) | {"handles": handles})
 
 
-def _content(claim: Claim) -> str:
-    """Return what a claim says, in a form that does not depend on its place in the request."""
-    number, claim.draft.number = claim.draft.number, 0
-    content = digest([claim.draft])
-    claim.draft.number = number
-    return content
-
-
 def _record(
     write: Write, reader: ItemReader, assertions: Sequence[Assertion], key: str | None
 ) -> ClaimReceipt:
@@ -74,7 +67,8 @@ def _record(
     claims = [claim for n, given in enumerate(assertions) if (claim := drafter.claim(n, given))]
     if reader.problems:
         raise Rejected(sorted(reader.problems))
-    contents = list(map(_content, claims))
+    # A claim's digest must not depend on its position in the request.
+    contents = [digest([replace(claim.draft, number=0)]) for claim in claims]
     whole = digest([], "claims", contents, [claim.client_key for claim in claims])
     if key is not None and (earlier := write.replay(key, whole)):
         return _with_handles(earlier, assertions)
@@ -103,7 +97,7 @@ def _record(
 def _sort_out_repeats(
     write: Write, claims: Sequence[Claim], contents: Sequence[str]
 ) -> tuple[dict[int, Receipt], dict[int, int], list[Claim]]:
-    """The receipts of claims made before, those that repeat one in this request, and the new."""
+    """Split claims by client key: already written, repeated in this request, and new."""
     repeats, twins, fresh = {}, {}, []
     firsts: dict[str, int] = {}
     for number, claim in enumerate(claims):
@@ -124,7 +118,7 @@ def _sort_out_repeats(
 
 
 def _faults(write: Write, claim: Claim) -> Iterator[Problem]:
-    """What is wrong with the things that a claim refers to."""
+    """Check that the actor, evidence and rows that a claim names exist and may be used."""
     draft, details = claim.draft, claim.details
     view, number = write.view(frame=draft.frame), draft.number
     if not view.call("heard_of_actor", draft.source):
@@ -169,7 +163,7 @@ def _refused_in_context(write: Write, claims: Sequence[Claim], ids: Sequence[str
 
 
 def _rows(write: Write, claims: Sequence[Claim]) -> list[Draft]:
-    """A claim is withdrawn at the point of the telling that first supersedes it."""
+    """Return the claims' rows, and a withdrawal of each claim that they supersede."""
     withdrawn: dict[Record, Draft] = {}
     rows = []
     for claim in claims:

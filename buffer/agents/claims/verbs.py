@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Unpack
 
+from ...common.ids import seq_of
 from ...common.results import Listing, Result
-from ...errors import BadArgument
-from ...verbs.arguments import attribute_argument, entity_argument
+from ...verbs.arguments import attribute_argument, checked, entity_argument
 from ...world.access import Writable, item_reader, locked, reading, reasoner_of, writing
 from ...world.items import checked_text, source_name
 from ...world.models import Fact, Receipt
@@ -41,10 +41,7 @@ def execute(
 def lookup(world: Writable, key: str) -> Receipt | None:
     """The outcome of the write that had this request key or client key, or None if there was
     none: what a caller who timed out needs to know."""
-    try:
-        name = checked_text(key, "A key")
-    except BadArgument as error:
-        raise BadArgument(f"{error}.") from None
+    name = checked("key", checked_text, key)
     with locked(world):
         return earlier_outcome(reasoner_of(world).log, name)
 
@@ -68,7 +65,7 @@ def needs_review(world: Writable, **perspective: Unpack[Perspective]) -> list[st
     """The ids of claims that rest, at any remove, on something since withdrawn."""
     with reading(world, perspective) as view:
         found = view.call("needs_review")
-        return Listing(sorted(found, key=lambda id: int(id[2:])))
+        return Listing(sorted(found, key=seq_of))
 
 
 def primer(world: Writable) -> Primer:

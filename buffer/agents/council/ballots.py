@@ -1,4 +1,4 @@
-"""What a member of a council is given, and what it gives back."""
+"""The briefing that a council's member gets, and the ballot that it returns."""
 
 from __future__ import annotations
 
@@ -70,10 +70,6 @@ class Briefing(str):
         briefing = cls("\n".join(lines))
         vars(briefing).update(fields)
         return briefing
-
-    @property
-    def text(self) -> str:
-        return str.__str__(self)
 
 
 def read_ballot(given: Any) -> Ballot:

@@ -5,21 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from ...common.ids import CANON
+from ...common.ids import CANON, seq_of
 from ...common.times import When
 from ...common.values import Compound
 from ...verbs.arguments import count_argument
-from ...verbs.packs import Pack
-from ...world.access import Readable, reading, reasoner_of
+from ...world.access import Readable, reasoner_of
 from .briefs import BlindSpot, Brief, Lesson, Prompts, RepeatedError, StandingVerdict
 from .grading import (
     GradingOptions,
     Outcome,
     Reputation,
     Span,
-    half_life_argument,
-    in_log_order,
-    judge_argument,
+    judged,
     outcome_of,
     reputation_of,
 )
@@ -27,7 +24,7 @@ from .recall import PACK, Search, text_argument
 
 
 class _Gatherer:
-    """Each part has what is nearest to the question first, and then what is newest."""
+    """Collects each part of a brief, ordered by similarity to the question, then newest first."""
 
     def __init__(self, search: Search, most: int) -> None:
         self.search = search
@@ -36,10 +33,10 @@ class _Gatherer:
         self.most = most
 
     def nearness(self, claims: Iterable[str]) -> tuple[float, int]:
-        return max((self.search.similarity(claim), in_log_order(claim)) for claim in claims)
+        return max((self.search.similarity(claim), seq_of(claim)) for claim in claims)
 
     def nearest(self, rows: Iterable[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
-        """Of rows that end in a list of claims."""
+        """Keep the rows nearest to the question. Each row's last column is a list of claims."""
         return sorted(rows, key=lambda row: self.nearness(row[-1].parts), reverse=True)[: self.most]
 
     def outcome(self, claim: str) -> Outcome:
@@ -65,7 +62,7 @@ class _Gatherer:
         pack, similarity = self.pack, self.search.similarity
         near = filter(similarity, pack.call("on_file", None, self.judge))
         found = [
-            (pack.one("lesson_rank", kind, similarity(claim)), in_log_order(claim), claim, kind)
+            (pack.one("lesson_rank", kind, similarity(claim)), seq_of(claim), claim, kind)
             for claim in near
             for kind in pack.call("lesson", claim, self.judge)
         ]
@@ -113,7 +110,7 @@ class _Gatherer:
 
 
 def _ids(claims: Compound) -> list[str]:
-    return sorted(claims.parts, key=in_log_order)
+    return sorted(claims.parts, key=seq_of)
 
 
 def brief(
@@ -133,10 +130,8 @@ def brief(
     Each part has at most `limit` items. The result's `text` is a prompt: the `prompts` files in
     order, with the brief where one of them says `{{brief}}`, or else last.
     """
-    with reading(world, {**perspective, "as_of": as_of}) as view:
-        pack = Pack(view, PACK)
-        asked = judge_argument(pack.view, judge), half_life_argument(half_life)
-        search = Search(pack, text_argument("question", question), *asked)
+    with judged(world, PACK, judge, as_of, perspective) as (pack, frame):
+        search = Search(pack, text_argument("question", question), frame, half_life)
         gatherer = _Gatherer(search, count_argument("limit", limit))
         fields = {
             "question": question,

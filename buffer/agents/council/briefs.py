@@ -11,7 +11,7 @@ from ...common.results import Result, jsonable
 from ...common.times import Time
 from ...errors import BadArgument
 from ...syntax.loading import read_source
-from ...text import brief, clipped, printable
+from ...text import brief, clipped, counted, printable
 from ...verbs.arguments import one_or_several
 from ...verbs.packs import Derived
 from .grading import Outcome, Reputation
@@ -184,7 +184,7 @@ class _Writer:
         if self.compact:
             return text
         text += f": {one.correct} correct, {one.partial} partial, {one.incorrect} incorrect"
-        return text + (f", lied {one.lies} time{'s' if one.lies > 1 else ''}" if one.lies else "")
+        return text + (f", lied {counted(one.lies, 'time')}" if one.lies else "")
 
     def blind_spot(self, spot: BlindSpot) -> str:
         key = f"{self.name(spot.entity)} {self.name(spot.attribute)}"

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Unpack
 
-from ...common.ids import CANON
+from ...common.ids import CANON, seq_of
 from ...common.results import Listing
 from ...common.times import Time, When
 from ...errors import BadArgument
 from ...text import brief
 from ...verbs.arguments import count_argument
 from ...verbs.packs import Pack
-from ...world.access import Writable, locked, reading, reasoner_of, time_argument, view_of, writing
+from ...world.access import Writable, locked, reasoner_of, time_argument, view_of, writing
 from ...world.reasoner import View
 from . import briefing
 from .grading import (
@@ -22,8 +22,8 @@ from .grading import (
     Span,
     actor_argument,
     half_life_argument,
-    in_log_order,
     judge_argument,
+    judged,
 )
 from .members import Member, Members, named
 from .recording import PACK, Question, read_question
@@ -53,10 +53,10 @@ def convene(
     `as_of` when it is put. `quorum` is a count or a fraction, by default more than half.
     `timeout` is in seconds, for each round. `actor` is the council's own name.
     """
-    text, entity, attribute, own_time = read_question(question)
+    text, entity, attribute = read_question(question)
     given, limit = named(members), count_argument("rounds", rounds, 1)
     needed, seconds = _quorum(quorum, len(given)), _seconds(timeout)
-    about = time_argument(world, "about", own_time if about is None else about)
+    about = time_argument(world, "about", about)
     made_at, fading = time_argument(world, "as_of", as_of), half_life_argument(half_life)
     with locked(world):
         if reasoner_of(world).log.read_only or reasoner_of(world).busy:
@@ -96,15 +96,13 @@ def dissent(
     **perspective: Unpack[GradingOptions],
 ) -> Listing[Dissent]:
     """Each ballot that stood against a verdict, and whether it has proved right."""
-    with reading(world, {**perspective, "as_of": as_of}) as view:
-        pack = Pack(view, PACK)
-        frame = judge_argument(pack.view, judge)
+    with judged(world, PACK, judge, as_of, perspective) as (pack, frame):
         found = [_dissent(pack, frame, *row) for row in pack.call("dissent_stands", frame)]
-    return Listing(sorted(found, key=lambda d: tuple(map(in_log_order, (d.verdict, d.ballot)))))
+    return Listing(sorted(found, key=lambda d: tuple(map(seq_of, (d.verdict, d.ballot)))))
 
 
 def _dissent(pack: Pack, judge: str, verdict: str, ballot: str, status: str) -> Dissent:
-    fact = pack.view.fact(in_log_order(ballot))
+    fact = pack.view.fact(seq_of(ballot))
     return Dissent.of(
         pack.later("dissent_stands", judge, verdict, ballot, status),
         verdict=verdict,

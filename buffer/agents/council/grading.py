@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, Literal, TypedDict, Unpack
 
-from ...common.ids import CANON, MIND, frame_name, is_id, slug
+from ...common.ids import CANON, MIND, frame_name, is_id, seq_of, slug
 from ...common.results import Listing
 from ...common.times import Time, When, read_number
 from ...common.values import Compound, Value
 from ...errors import BadArgument
 from ...text import brief
-from ...verbs.arguments import one_or_several
+from ...verbs.arguments import checked, one_or_several
 from ...verbs.packs import Derived, Pack
 from ...world.access import Readable, reading, reasoner_of
 from ...world.items import source_name
@@ -29,7 +30,7 @@ _COUNTS = {
 
 
 class GradingOptions(TypedDict, total=False):
-    """The rest of a perspective. `frame` is where the claims are."""
+    """The perspective keywords other than `as_of`. `frame` is where the claims are."""
 
     frame: str | None
     asserted_as_of: int | str | None
@@ -85,7 +86,7 @@ class Reputation(Derived):
 
 
 def span_argument(name: str, given: object) -> Time:
-    """A length of story time."""
+    """Check a length of story time, given as a number or a timedelta."""
     try:
         span = read_number(given.total_seconds() if isinstance(given, timedelta) else given)
     except BadArgument:
@@ -101,21 +102,24 @@ def half_life_argument(given: object) -> Value:
 
 def judge_argument(view: View, given: object) -> str:
     """Check a judge's frame. An empty one is allowed, unless it looks like a misspelling."""
-    try:
-        judge = frame_name(given)
-    except BadArgument as error:
-        raise BadArgument(f"judge: {error}.") from None
+    judge = checked("judge", frame_name, given)
     frames = view.reasoner.index.catalogue()
     if judge != CANON and judge not in frames and MIND + judge in frames:
         raise BadArgument(f'judge: a judge is a frame. Write "{MIND}{judge}".')
     return judge
 
 
+@contextmanager
+def judged(
+    world: Readable, pack: str, judge: str, as_of: When | None, perspective: GradingOptions
+) -> Iterator[tuple[Pack, str]]:
+    """Open a read, and give the named pack over it and the judge's checked frame."""
+    with reading(world, {**perspective, "as_of": as_of}) as view:
+        yield Pack(view, pack), judge_argument(view, judge)
+
+
 def actor_argument(view: View, given: object) -> str:
-    try:
-        name = source_name(given)
-    except BadArgument as error:
-        raise BadArgument(f"actor: {error}.") from None
+    name = checked("actor", source_name, given)
     if not name:
         raise BadArgument(f"actor: {brief(given)} names nobody; give an id, such as person:ada.")
     return str(view.one("rep", name))
@@ -130,10 +134,6 @@ def claimant_argument(pack: Pack, given: object) -> str:
             ids = " or ".join(sorted(meant))
             raise BadArgument(f"actor: {brief(given)} has made no claim. Give the id: {ids}.")
     return actor
-
-
-def in_log_order(claim: str) -> int:
-    return int(claim[2:])
 
 
 def reputation_of(pack: Pack, actor: str, judge: str, half_life: Value) -> Reputation:
@@ -151,11 +151,6 @@ def reputation_of(pack: Pack, actor: str, judge: str, half_life: Value) -> Reput
     )
 
 
-def ranking(pack: Pack, judge: str, half_life: Value) -> Listing[Reputation]:
-    found = (reputation_of(pack, actor, judge, half_life) for actor in pack.call("claimant"))
-    return Listing(sorted(found, key=lambda one: (-one.score, one.actor)))
-
-
 def testimony(pack: Pack, claim: str) -> dict[str, Any]:
     """The fields of a Testimony."""
     actor, entity, attribute, value, stance = pack.one("testimony", claim)
@@ -164,14 +159,14 @@ def testimony(pack: Pack, claim: str) -> dict[str, Any]:
         "actor": actor,
         "entity": entity,
         "attribute": attribute,
-        "value": pack.view.value(value, in_log_order(claim)),
+        "value": pack.view.value(value, seq_of(claim)),
         "stance": stance,
         "about": pack.one("about_time", claim),
     }
 
 
 def outcome_of(pack: Pack, claim: str, judge: str) -> Outcome:
-    view, seq, grade = pack.view, in_log_order(claim), pack.one("fares", claim, judge)
+    view, seq, grade = pack.view, seq_of(claim), pack.one("fares", claim, judge)
     value = pack.one("testimony", claim)[3]
     findings = () if grade == "pending" else pack.call("outcome", claim, judge)
     found, row = min(findings, key=lambda f: (f[0] != value, f[1], str(f)), default=(None, None))
@@ -182,7 +177,7 @@ def outcome_of(pack: Pack, claim: str, judge: str) -> Outcome:
         **testimony(pack, claim),
         confidence=view.fact(seq).confidence,
         grade=grade,
-        found=view.value(found, in_log_order(row)) if row else None,
+        found=view.value(found, seq_of(row)) if row else None,
         settled_by=row,
         falsehood=kind,
     )
@@ -196,16 +191,14 @@ def outcomes(
     **perspective: Unpack[GradingOptions],
 ) -> Listing[Outcome]:
     """Each claim that counts, graded by the judge's direct stated and observed facts."""
-    with reading(world, {**perspective, "as_of": as_of}) as view:
-        pack = Pack(view, PACK)
-        frame = judge_argument(pack.view, judge)
+    with judged(world, PACK, judge, as_of, perspective) as (pack, frame):
         actors = pack.call("claimant") if actor is None else [claimant_argument(pack, actor)]
         found = [
             outcome_of(pack, claim, frame)
             for who in actors
             for claim in pack.call("answers_for", who, frame)
         ]
-    return Listing(sorted(found, key=lambda outcome: in_log_order(outcome.claim)))
+    return Listing(sorted(found, key=lambda outcome: seq_of(outcome.claim)))
 
 
 def due(
@@ -224,11 +217,10 @@ def due(
     after = Compound(tuple(map(_days, one_or_several(days))))
     usual = 86_400 if reasoner_of(world).tracking else "usual"
     length = usual if day is None else span_argument("day", day)
-    with reading(world, {**perspective, "as_of": as_of}) as view:
-        pack = Pack(view, PACK)
-        asked = judge_argument(pack.view, judge), after, length
+    with judged(world, PACK, judge, as_of, perspective) as (pack, frame):
+        asked = frame, after, length
         found = [_review(pack, asked, *row) for row in pack.call("review_due", *asked)]
-    return Listing(sorted(found, key=lambda one: (one.due_at, in_log_order(one.claim))))
+    return Listing(sorted(found, key=lambda one: (one.due_at, seq_of(one.claim))))
 
 
 def reputation(
@@ -243,9 +235,8 @@ def reputation(
 
     `half_life` is in units of story time, which for dates are seconds; or a timedelta.
     """
-    with reading(world, {**perspective, "as_of": as_of}) as view:
-        pack = Pack(view, PACK)
-        who, frame = claimant_argument(pack, actor), judge_argument(pack.view, judge)
+    with judged(world, PACK, judge, as_of, perspective) as (pack, frame):
+        who = claimant_argument(pack, actor)
         return reputation_of(pack, who, frame, half_life_argument(half_life))
 
 
@@ -257,9 +248,10 @@ def reputations(
     **perspective: Unpack[GradingOptions],
 ) -> Listing[Reputation]:
     """The reputation of everyone who has made a claim, best first."""
-    with reading(world, {**perspective, "as_of": as_of}) as view:
-        pack = Pack(view, PACK)
-        return ranking(pack, judge_argument(pack.view, judge), half_life_argument(half_life))
+    with judged(world, PACK, judge, as_of, perspective) as (pack, frame):
+        fading = half_life_argument(half_life)
+        found = [reputation_of(pack, actor, frame, fading) for actor in pack.call("claimant")]
+    return Listing(sorted(found, key=lambda one: (-one.score, one.actor)))
 
 
 def _days(given: object) -> Time:

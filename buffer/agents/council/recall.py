@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal, Unpack
 
-from ...common.ids import CANON, is_id
+from ...common.ids import CANON, is_id, seq_of
 from ...common.results import Listing
 from ...common.similarity import cosine, tokens
 from ...common.times import When
@@ -16,14 +16,13 @@ from ...errors import BadArgument
 from ...text import brief
 from ...verbs.arguments import count_argument
 from ...verbs.packs import Pack
-from ...world.access import Readable, reading
+from ...world.access import Readable
 from .grading import (
     GradingOptions,
     Span,
     Testimony,
     half_life_argument,
-    in_log_order,
-    judge_argument,
+    judged,
     testimony,
 )
 
@@ -74,18 +73,18 @@ def _counts(words: list[str]) -> Counter[str]:
 
 
 class Search:
-    """The claims on file, as seen from one text."""
+    """Scores the recorded claims against one search text."""
 
-    def __init__(self, pack: Pack, text: str, judge: str, half_life: Value) -> None:
+    def __init__(self, pack: Pack, text: str, judge: str, half_life: Span | None) -> None:
         self.pack = pack
         self.judge = judge
-        self.half_life = half_life
+        self.half_life = half_life_argument(half_life)
         self._sought = _counts(tokens(text))
         self._words = cache(self._words_of)
         self.similarity = cache(self._similarity)
 
     def _words_of(self, value: Value) -> list[str]:
-        """An id stands for its own words and for every name that the thing goes by."""
+        """Tokenise a value. An id also brings the words of the thing's names."""
         plain = to_python(value)
         words = tokens(" ".join(_texts(plain)))
         if isinstance(plain, str) and is_id(plain):
@@ -113,9 +112,9 @@ class Search:
         return self.pack.one("recalled", *self.asked(claim))
 
     def best(self, most: int | None) -> list[str]:
-        """Those that share a word with the text; of equals, the newest first."""
+        """Rank the claims that share a word with the text. Ties go to the newest."""
         found = filter(self.similarity, self.pack.call("on_file", None, self.judge))
-        return sorted(found, key=lambda c: (-float(self.score(c)), -in_log_order(c)))[:most]
+        return sorted(found, key=lambda c: (-float(self.score(c)), -seq_of(c)))[:most]
 
     def recalled(self, claim: str) -> Recalled:
         pack = self.pack
@@ -153,8 +152,6 @@ def recall(
 ) -> Listing[Recalled]:
     """The past claims and verdicts that share words with a text, the most useful first."""
     most = None if limit is None else count_argument("limit", limit)
-    with reading(world, {**perspective, "as_of": as_of}) as view:
-        pack = Pack(view, PACK)
-        asked = judge_argument(pack.view, judge), half_life_argument(half_life)
-        search = Search(pack, text_argument("text", text), *asked)
+    with judged(world, PACK, judge, as_of, perspective) as (pack, frame):
+        search = Search(pack, text_argument("text", text), frame, half_life)
         return Listing(map(search.recalled, search.best(most)))

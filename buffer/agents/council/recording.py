@@ -6,12 +6,12 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...common.ids import row_seq, slug
+from ...common.ids import row_seq, seq_of, slug
 from ...common.times import Time
 from ...errors import BadArgument, Rejected
 from ...log.record import VALUE
 from ...text import brief
-from ...verbs.arguments import attribute_argument, entity_argument
+from ...verbs.arguments import attribute_argument, checked, entity_argument
 from ...verbs.packs import Pack
 from ...world.gate import Write, withdrawal
 from ...world.items import ItemReader, checked_text
@@ -32,21 +32,17 @@ class Question(NamedTuple):
     about: Time
 
 
-def read_question(given: object) -> tuple[str, str, str, Any]:
-    """Its text (empty for a bare key), entity, attribute, and the time that it gives, if any."""
+def read_question(given: object) -> tuple[str, str, str]:
+    """Return a question's text (empty for a bare key), entity and attribute."""
     if isinstance(given, str) and given.strip():
-        try:
-            text = checked_text(given.strip(), "A question")
-        except BadArgument as error:
-            raise BadArgument(f"{error}.") from None
+        text = checked("question", checked_text, given.strip())
         mark = hashlib.sha256(" ".join(text.casefold().split()).encode()).hexdigest()[:8]
-        return text, entity_argument(f"question:{slug(text)[:40]}_{mark}"), ANSWER, None
-    if isinstance(given, tuple | list) and len(given) in (2, 3):
-        about = given[2] if len(given) == 3 else None
-        return "", entity_argument(given[0]), attribute_argument(given[1]), about
-    if isinstance(given, Mapping) and given.keys() - {"text", "about"} == {"entity", "attribute"}:
+        return text, entity_argument(f"question:{slug(text)[:40]}_{mark}"), ANSWER
+    if isinstance(given, tuple | list) and len(given) == 2:
+        return "", entity_argument(given[0]), attribute_argument(given[1])
+    if isinstance(given, Mapping) and given.keys() - {"text"} == {"entity", "attribute"}:
         text = read_question(given["text"])[0] if given.get("text") else ""
-        return text, *read_question([given["entity"], given["attribute"], given.get("about")])[1:]
+        return text, entity_argument(given["entity"]), attribute_argument(given["attribute"])
     raise BadArgument(
         f'A question is text, or a key such as ("place:harbour", "weather"); got {brief(given)}.'
     )
@@ -61,8 +57,10 @@ def record_prediction(
     details: dict[str, Any],
     made_at: Time | None,
 ) -> Fact:
-    """It supersedes the actor's earlier word on the question. A ballot that is merely repeated in
-    its own sitting stays as it is."""
+    """Write a ballot or verdict, superseding the actor's earlier one on the question.
+
+    A ballot that is repeated within one sitting is not written again.
+    """
     fields = {
         "by": actor,
         "mode": "predicted",
@@ -79,7 +77,7 @@ def record_prediction(
     draft.details = claim.details | details
     key = view.one("rep", question.entity), view.one("key_of", question.attribute)
     found = Pack(view, PACK).call("earlier_word", view.one("rep", actor), *key, question.about)
-    earlier = view.facts(row_seq(id) or 0 for id in found)
+    earlier = view.facts(map(seq_of, found))
     if earlier:
         last = earlier[-1]
         said = _gist(view.records[last.seq][VALUE], last.confidence, last.details)
@@ -88,7 +86,7 @@ def record_prediction(
         draft.details["supersedes"] = last.id
     withdrawals = [withdrawal(0, view.records[old.seq], "superseded") for old in earlier]
     receipt = write.admit([*withdrawals, draft])
-    return write.view().fact(row_seq(receipt.ids[0]) or 0)
+    return write.view().fact(seq_of(receipt.ids[0]))
 
 
 def _gist(value: Any, confidence: Any, details: Mapping[str, Any]) -> tuple[Any, ...]:
@@ -97,7 +95,7 @@ def _gist(value: Any, confidence: Any, details: Mapping[str, Any]) -> tuple[Any,
 
 
 def _citation(write: Write, given: Any) -> str:
-    """An id must exist. Anything else is stored, so that the same words are the same evidence."""
+    """Return an evidence id: check one that is given, or store anything else as evidence."""
     if not isinstance(given, str) or not (row_seq(given) or given.startswith(f"{EVIDENCE}:")):
         return store_evidence(write, given)
     view = write.view()

@@ -113,18 +113,16 @@ class Sitting:
         ids = Compound(tuple(fact.id for fact in cast.values()))
         counted = dict(pack.call("counted_weight", ids))
         votes = [
-            Vote.of_fields(
-                {
-                    "member": member,
-                    "round": number,
-                    "value": fact.value,
-                    "confidence": fact.confidence,
-                    "evidence": fact.details.get("evidence", []),
-                    "reason": fact.details["ballot"]["reason"],
-                    "claim": fact.id,
-                    "weight": float(pack.one("ballot_weight", fact.id)),
-                    "counted": float(counted[fact.id]),
-                }
+            Vote(
+                member=member,
+                round=number,
+                value=fact.value,
+                confidence=fact.confidence,
+                evidence=fact.details.get("evidence", []),
+                reason=fact.details["ballot"]["reason"],
+                claim=fact.id,
+                weight=float(pack.one("ballot_weight", fact.id)),
+                counted=float(counted[fact.id]),
             )
             for member, fact in cast.items()
         ]
@@ -190,13 +188,11 @@ def _tally(pack: Pack, ids: Compound, votes: list[Vote]) -> list[Support]:
     for vote in votes:
         behind.setdefault(pack.one("ballot", vote.claim)[1], []).append(vote)
     tally = [
-        Support.of_fields(
-            {
-                "value": behind[value][0].value,
-                "weight": float(weight),
-                "share": min(float(share), 1.0),
-                "members": [vote.member for vote in behind[value]],
-            }
+        Support(
+            value=behind[value][0].value,
+            weight=float(weight),
+            share=min(float(share), 1.0),
+            members=[vote.member for vote in behind[value]],
         )
         for value, weight, share in pack.call("tally", ids)
     ]

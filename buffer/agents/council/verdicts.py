@@ -1,4 +1,4 @@
-"""What a council comes to."""
+"""The results of a council: rounds, verdicts and dissent."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""What a world rests on, for its operator. Nothing that ranks, gates or folds may import this."""
+"""Statistics on a world's facts, for its operator. No answer may depend on them."""

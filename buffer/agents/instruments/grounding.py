@@ -1,15 +1,16 @@
-"""Who says so, and on how much independent evidence."""
+"""Counts the sources of facts, and the independent evidence behind claims."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from ...common.ids import seq_of
 from ...log.record import FRAME, SOURCE, STATUS, VALID_FROM, Record
 from ...world.models import id_of
 from ...world.reasoner import View
 from .models import Grounding, Root
-from .population import Population, seq_of, text_of
+from .population import Population, text_of
 
 
 def _tally(names: Iterable[str]) -> dict[str, int]:
@@ -17,7 +18,7 @@ def _tally(names: Iterable[str]) -> dict[str, int]:
 
 
 def _source(view: View, row: Record) -> str:
-    """Merged ids are one voice."""
+    """Return a row's source, counting merged ids as one."""
     return str(view.at(frame=row[FRAME]).one("rep", row[SOURCE]))
 
 

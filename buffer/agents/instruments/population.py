@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from ...common.ids import seq_of
 from ...common.results import show
 from ...log import record
 from ...log.record import (
@@ -34,12 +35,8 @@ class Population(NamedTuple):
 
 
 def text_of(row: Record) -> str:
-    """What is tokenised or embedded."""
+    """Return the text of a fact that is tokenised or embedded."""
     return f"{row[ENTITY]} {row[ATTRIBUTE]} {show(record.written_value(row))}"
-
-
-def seq_of(id: str) -> int:
-    return int(id.removeprefix("a:"))
 
 
 def visible(view: View) -> Population:
@@ -75,7 +72,7 @@ def _stands(view: View, seq: int) -> bool:
 
 
 def _statement(view: View, seq: int) -> Hashable:
-    """Equal for two rows if the second adds nothing. Every delta adds to its total."""
+    """Return a key that is equal for duplicate rows. A delta is never a duplicate."""
     row = view.records[seq]
     if row[record.VALUE_TYPE] == "delta":
         return seq

@@ -1,4 +1,4 @@
-"""The views that something consumes, and the attributes that they read and nobody writes."""
+"""Lists the rules, queries and watches to measure, and the attributes that they lack."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def users_rules(view: View) -> list[tree.Rule]:
 
 
 def rule_views(rules: Iterable[tree.Rule], book: Rulebook) -> Iterator[Consumer]:
-    """One for each predicate that has a rule. A table of constants reads nothing of the world."""
+    """Make a view of each predicate that has a rule with a body."""
     by_name = defaultdict(list)
     for rule in rules:
         if rule.body and rule.head.name.replace("$", "/") in book.listed:
@@ -104,7 +104,7 @@ def _arguments(body: Iterable[tree.Goal]) -> Iterator[tuple[Column, tree.Term]]:
 
 
 def _attribute_columns(rules: Sequence[tree.Rule], book: Rulebook) -> set[Column]:
-    """Those of the standard predicates, and those of users' that are handed on to one."""
+    """Find the columns that hold an attribute: standard ones, and users' that feed them."""
     offered = {name: book.predicates[full_name] for name, full_name in book.public.items()}
     columns = {
         (name, predicate.columns.index("attribute"))
@@ -131,7 +131,7 @@ def _same_variable(one: tree.Term, other: tree.Term) -> bool:
 def _attributes_read(
     body: Sequence[tree.Goal], columns: set[Column], tables: Mapping[Column, list[tree.Term]]
 ) -> Iterator[tuple[str, str]]:
-    """Named in the goal itself, by an `=`, or in a table that the goal is joined to."""
+    """Find the attributes that a body names: in a goal, by `=`, or in a joined table."""
     arguments = list(_arguments(body))
     equal = [n for n in tree.walk(body) if isinstance(n, tree.Compare) and n.op == "="]
     sides = [pair for n in equal for pair in ((n.left, n.right), (n.right, n.left))]

@@ -1,4 +1,4 @@
-"""Decisions, and the inert rows that keep them."""
+"""Policy decisions, and the audit rows that record them."""
 
 from __future__ import annotations
 

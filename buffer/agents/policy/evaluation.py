@@ -1,4 +1,4 @@
-"""Puts some subjects before the policies of a hook. rules/packs/decisions.dl draws the result."""
+"""Runs a hook's policies on some subjects. rules/packs/decisions.dl combines the rulings."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def evaluate(
     rule_changes: Sequence[str] = (),
     explain: bool = False,
 ) -> Finding:
-    """A refusal is always explained, since a write's rows are gone once it has been refused."""
+    """Run the policies. A refusal is proved at once, since its rows are then rolled back."""
     guarded = guards(texts_in_force, hook)
     said: dict[tuple[Value, ...], Value] = {}
     failures = []
@@ -131,7 +131,7 @@ def _rulings(
 
 
 def _asker(queries: Queries, hook: str) -> Compiler:
-    """The subject is passed in, so one compiled goal serves every decision."""
+    """Compile the goal that asks for a hook's rulings, once, with the subject as an input."""
     kept = _askers.setdefault(queries, {})
     if hook not in kept:
         text = ".decl asked(+subject, policy, level, reason).\n"

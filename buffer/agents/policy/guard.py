@@ -1,4 +1,4 @@
-"""Holds every write to the policies at `pre_commit`."""
+"""Checks every write against the `pre_commit` policies."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class Guard:
         self._evaluated: tuple[Write, list[int], Finding] | None = None
 
     def advise(self, write: Write, seqs: Collection[int]) -> list[tuple[int, str]]:
-        """A receipt is made before the commit, so its flags are found now."""
+        """Return the `flag` rulings now, since the receipt is made before the commit."""
         texts_in_force = in_force(write.reasoner, write.start)
         if not (
             texts_in_force and guards(texts_in_force, PRE_COMMIT) and (rows := _rows(write, seqs))
@@ -81,7 +81,7 @@ class Guard:
             keep(write, decision)
 
     def refused(self, error: Rejected) -> None:
-        """The write has been undone, so its refusal is kept by a write of its own."""
+        """Audit a refusal in a new write, since the refused one was rolled back."""
         if isinstance(error, Refused) and error.decision.id is None:
             with self.gate.writing() as write:
                 undone = Decision.of_fields(vars(error.decision) | {"seq": write.log.last_change()})
@@ -136,7 +136,7 @@ def _described(record: Record) -> str:
 
 
 def _without_values(finding: Finding, rows: Sequence[Record]) -> Finding:
-    """A reason may quote what was refused, and the audit must not keep that."""
+    """Blank out of the reasons any refused value, so that the audit does not keep it."""
     ruled = {ruling.subject for ruling in finding.rulings[:MOST_RULINGS]}
     said = [[written_value(r), details(r).get("quote")] for r in rows if row_id(r[SEQ]) in ruled]
     words = Words(text for text in contents(said) if len(text) >= _SHORTEST_WITHHELD)

@@ -13,6 +13,7 @@ from ...common.values import MAX_NESTING, to_engine, to_json, to_python
 from ...errors import BadArgument, choose, did_you_mean
 from ...log.record import DECISION, SEQ
 from ...text import brief
+from ...verbs.arguments import checked
 from ...world.access import Writable, changing_rules, locked, reading, reasoner_of, view_of, writing
 from ...world.gate import withdrawal
 from ...world.items import checked_text
@@ -42,8 +43,12 @@ def decide(
     that is None is left out, and a subject that is a mapping brings its own fields.
     """
     hook = choose("hook", fields.pop("hook", None) if hook is None else hook, HOOKS)
-    subject = _plain("subject", fields.pop("subject", None) if subject is None else subject)
-    fields = {name: _plain(name, part) for name, part in fields.items() if part is not None}
+    subject = checked(
+        "subject", _plain, fields.pop("subject", None) if subject is None else subject
+    )
+    fields = {
+        name: checked(name, _plain, part) for name, part in fields.items() if part is not None
+    }
     seen = (subject if isinstance(subject, dict) else {}) | fields
     subjects = {to_engine(subject): {name: to_engine(part) for name, part in seen.items()}}
 
@@ -89,10 +94,7 @@ def withdraw_policy(world: Writable, name: str, reason: str = "") -> Listing[Pol
 
     Gives all the policies that those texts held.
     """
-    try:
-        name, reason = checked_text(name, "its name"), checked_text(reason, "the reason")
-    except BadArgument as error:
-        raise BadArgument(f"Cannot withdraw {brief(name)}: {error}.") from None
+    name, reason = checked("name", checked_text, name), checked("reason", checked_text, reason)
     rules = reasoner_of(world).rules
     with locked(world), changing_rules(world):
         with writing(world) as write:
@@ -120,13 +122,10 @@ def withdraw_policy(world: Writable, name: str, reason: str = "") -> Listing[Pol
     return Listing(listed(going))
 
 
-def _plain(name: str, given: Any) -> Any:
-    """As a value that rules can read and the audit can keep."""
-    try:
-        value = to_python(to_engine(_data(given, 4)))  # the audit nests it a little deeper
-        checked_text(to_json(value))
-    except BadArgument as error:
-        raise BadArgument(f"{name}: {error}.") from None
+def _plain(given: Any) -> Any:
+    """Convert to a value that rules can read and the audit can keep."""
+    value = to_python(to_engine(_data(given, 4)))  # the audit nests it a little deeper
+    checked_text(to_json(value))
     return value
 
 

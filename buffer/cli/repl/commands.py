@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...authoring import bench, reference
+from ...authoring import plans, reference
 from ...authoring.words import read_item, read_words
 from ...common.ids import CANON
 from ...common.rows import Rows
@@ -20,8 +20,10 @@ from ...syntax.loading import parse_source
 from ...text import Source
 from ...verbs.frames import missing_frame
 from ...world import standard
+from ...world.access import reading
 from ...world.models import Receipt
 from ...world.perspective import AXES
+from ...world.rulesets import RuleText
 from .state import Reply, Rules, State
 
 _TYPE = """\
@@ -59,9 +61,8 @@ def _set(state: State, text: str) -> Reply:
     changed = state.perspective | settings
     state.world.query("1 = 1", **changed)  # a bad value fails here, not at every question
     state.perspective = {name: value for name, value in changed.items() if value is not None}
-    warnings = list(
-        filter(None, [missing_frame(state.world, settings.get("frame"), state.perspective)])
-    )
+    fault = missing_frame(state.world, settings.get("frame"), state.perspective)
+    warnings = [fault] if fault else []
     return Reply(message=state.shown_perspective() or "Nothing is set.", warnings=warnings)
 
 
@@ -139,7 +140,9 @@ def _reload(state: State, _: str) -> Reply:
 def _rules(state: State, name: str) -> Reply:
     if name:
         return Reply(code=_definition(state, name))
-    parts = [f"% {source.name}\n{source.text.strip()}" for source in bench.saved_rules(state.world)]
+    with reading(state.world) as view:
+        saved = [RuleText.saved_in(row).sources[0] for row in view.saved_rules()]
+    parts = [f"% {source.name}\n{source.text.strip()}" for source in saved]
     for number, read in enumerate(state.rules.values(), 1):
         text = read.sources[0].text.strip().replace("\r\n", "\n")
         parts.append(f"% {number}: {read.sources[0].name}\n{text}")
@@ -147,7 +150,7 @@ def _rules(state: State, name: str) -> Reply:
 
 
 def _predicate(state: State, name: str) -> Any:
-    known = bench.predicates(state.world)
+    known = state.predicates()
     if name not in known:
         for pack, entries in reference.pack_entries().items():
             if name in (entry.name for entry in entries):
@@ -186,14 +189,15 @@ def _doc(state: State, name: str) -> Reply:
     if name:
         name = name.partition("(")[0].partition("/")[0]
         return Reply(message=str(reference.description_of(name, _predicate(state, name))))
-    known = sorted(bench.predicates(state.world).items())
+    known = sorted(state.predicates().items())
     entries = [reference.description_of(*each) for each in known]
     rows = [(entry.signature, entry.comment.partition(". ")[0].rstrip(".")) for entry in entries]
     return Reply(Rows.of(["predicate", "meaning"], rows), whole=True)
 
 
 def _plan(state: State, goals: str) -> Reply:
-    return Reply(message=bench.plan(state.world, goals, state.perspective))
+    with reading(state.world, state.perspective) as view:
+        return Reply(message=plans.describe(view.queries().get(goals).compiler))
 
 
 def _all(state: State, _: str) -> Reply:

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
-from ...authoring import bench
 from ...authoring.words import masked
 from ...errors import FabulogError
+from ...log.prefixes import ids_like
 from ...text import printable
+from ...world.access import limited, reading
 from ...world.perspective import AXES
+from ...world.reasoner import View
 from .commands import COMMANDS
 from .state import State
 
@@ -37,7 +39,9 @@ class WorldCompleter(Completer):
         start = next(_WORD.finditer(code, max(0, len(text) - 500), len(text))).start()
         word, before = text[start:], code[:start]
         try:
-            choices = dict(self._choices(before, word))
+            world, perspective = self.state.world, self.state.perspective
+            with reading(limited(world, perspective), perspective) as view:
+                choices = dict(self._choices(view, before, word))
         except FabulogError:  # the next question will report it
             return
         for choice, what in choices.items():
@@ -45,45 +49,47 @@ class WorldCompleter(Completer):
             if choice.startswith(fits) or (what in ("entity", "frame") and f":{fits}" in choice):
                 yield Completion(printable(choice), -len(word), display_meta=printable(what))
 
-    def _choices(self, before: str, word: str) -> Choices:
+    def _choices(self, view: View, before: str, word: str) -> Choices:
         if not before and word.startswith(":"):
             return [(f":{name}", command.does) for name, command in COMMANDS.items()]
         if re.search(r"(\bframe\s*=|^:set\s+frame\s|\bframe(_diff)?\()\s*\Z", before):
-            return self._frames()
+            return _frames(view)
         if re.search(r"(^:(un)?set\s|@\(([^()]*,)?)\s*\Z", before):
             return [(axis, "perspective") for axis in AXES]
         if re.fullmatch(r":(doc|rules)\s+", before):
             return self._predicates("")
         if fact := re.match(r":(?:add|end)\s(.*)", before):
-            return self._attributes() if len(fact[1].split()) == 1 else self._entities(word)
+            return _attributes(view) if len(fact[1].split()) == 1 else _entities(view, word)
         if call := _OPEN_CALL.search(before):
-            predicate = bench.predicates(self.state.world).get(call[1])
+            predicate = self.state.predicates().get(call[1])
             at = call[2].count(",")
             if predicate and predicate.columns[at : at + 1] == ("attribute",):
-                return self._attributes()
+                return _attributes(view)
             if word[:1].isupper():  # a variable
                 return [(name, "variable") for name in re.findall(r"\b[A-Z]\w*", before)]
-            return [*self._entities(word), *self._attributes(), *self._frames()]
-        functions = [(f"{name}(", "function") for name in bench.functions(self.state.world)]
-        names = [*self._entities(word), *self._attributes()]
+            return [*_entities(view, word), *_attributes(view), *_frames(view)]
+        known = sorted(view.queries().compiler.rulebook.functions)
+        functions = [(f"{name}(", "function") for name in known if name.isidentifier()]
+        names = [*_entities(view, word), *_attributes(view)]
         in_question = re.fullmatch(r"(?!why\s+(not\s+)?\Z|not\s+\Z)\w[^(]*", before)
         return names if in_question else [*self._predicates("("), *functions, *names]
 
     def _predicates(self, bracket: str) -> Choices:
         return [
             (name + (bracket if each.arity else ""), ", ".join(each.columns) or "predicate")
-            for name, each in sorted(bench.predicates(self.state.world).items())
+            for name, each in sorted(self.state.predicates().items())
         ]
 
-    def _entities(self, word: str) -> Choices:
-        found = bench.entities(
-            self.state.world, word.lower(), MOST_ENTITIES, self.state.perspective
-        )
-        return [(name, "entity") for name in found]
 
-    def _attributes(self) -> Choices:
-        found = bench.attributes(self.state.world, self.state.perspective)
-        return [(name, "attribute") for name in found]
+def _entities(view: View, word: str) -> Choices:
+    log, start = view.reasoner.log, word.lower()
+    found = ids_like(log, start, MOST_ENTITIES, lambda id: bool(view.call("named_so_far", id)))
+    return [(name, "entity") for name in found]
 
-    def _frames(self) -> Choices:
-        return [(name, "frame") for name in bench.frames(self.state.world, self.state.perspective)]
+
+def _attributes(view: View) -> Choices:
+    return [(name, "attribute") for name in sorted(view.call("attribute_so_far"))]
+
+
+def _frames(view: View) -> Choices:
+    return [(name, "frame") for name in sorted(view.call("frame"))]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 
-from ...authoring import bench
 from ...errors import BadArgument, FabulogError, did_you_mean
 from ...text import Source
 from . import typed
@@ -27,7 +26,7 @@ class Conversation:
         return reply
 
     def _evaluate(self, text: str) -> Reply:
-        """Each language has a branch here."""
+        """Dispatch on what was typed: a command, claim, rule, fact, goal or question."""
         code = typed.code_of(text)
         if not code:
             return Reply()
@@ -42,7 +41,7 @@ class Conversation:
             )
         if typed.is_rule(code):
             return self._add(text)
-        known = bench.predicates(self.state.world) if code.endswith(".") or " " not in code else {}
+        known = self.state.predicates() if code.endswith(".") or " " not in code else {}
         if facts := typed.facts_in(text):
             # A fact of one of the world's own predicates can only be meant as a goal.
             closed = (p.trusted and not p.extensible for name in facts if (p := known.get(name)))

@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...common.results import show
-from ...text import printable
+from ...text import counted, printable
 from ..terminal import as_warning
 from .lexer import FabulogLexer
 from .state import Reply
@@ -51,9 +51,8 @@ class Screen:
             return
         shown = rows if whole else rows[:MOST_ROWS]
         self.console.print(_table(columns, shown))
-        count = f"{len(rows):,} row{'s' if len(rows) != 1 else ''}"
         more = f"; these are the first {len(shown)}, and :all shows the rest"
-        self._say(count + (more if len(shown) < len(rows) else ""), "dim")
+        self._say(counted(len(rows), "row") + (more if len(shown) < len(rows) else ""), "dim")
 
 
 def _table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:

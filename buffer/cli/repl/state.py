@@ -1,4 +1,4 @@
-"""What the REPL remembers, and what it says."""
+"""The REPL's session state, and its replies."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...api import World
-from ...authoring import bench
+from ...engine.core import Predicate
 from ...errors import Diagnostic
 from ...text import Source
 from ...verbs.rules import use_rules
+from ...world.access import fork, reading
 from ...world.rulesets import RuleText
 
 Rules = Source | Path
@@ -41,7 +42,7 @@ class State:
     def writable(self) -> World:
         """Unless writes are saved, they go to a copy that is made at the first of them."""
         if not self.saving and self.world is self._opened:
-            self.world = bench.scratch_copy(self.world)
+            self.world = fork(self.world)
         return self.world
 
     def use_rules(
@@ -49,10 +50,16 @@ class State:
     ) -> list[Diagnostic]:
         """Put these rules in force, reading again those in `anew`. Faulty ones change nothing."""
         kept = {each: text for each, text in self.rules.items() if each not in anew}
-        texts = {each: kept.get(each) or bench.read_rules(each) for each in rules}
+        texts = {each: kept.get(each) or RuleText.read(each) for each in rules}
         warnings = use_rules(self.world, list(texts.values()))
         self.rules = texts
         return warnings
+
+    def predicates(self) -> dict[str, Predicate]:
+        """Every predicate that a goal may name."""
+        with reading(self.world) as view:
+            rulebook = view.queries().compiler.rulebook
+        return {name: rulebook.predicates[full] for name, full in rulebook.listed.items()}
 
     def shown_perspective(self) -> str:
         parts = self.perspective.items()

@@ -40,12 +40,12 @@ def is_claim(text: str) -> bool:
 
 
 def _bare_claim(text: str) -> str:
-    """Claims have comments of their own kind."""
+    """Remove quoted text and `//` comments from a claim."""
     return _CLAIM_TEXT_OR_COMMENT.sub(" ", text).strip()
 
 
 def _in_open_block(text: str) -> bool:
-    """Were a MUTATE cut short, the claims in the rest of it would be written one by one."""
+    """Whether a MUTATE or CREATE block is unclosed. It must not run in pieces."""
     code = _bare_claim(text)
     return bool(_BLOCK.match(code)) and code.count("{") > code.count("}")
 

@@ -64,7 +64,7 @@ def _parted(points: Any, boxes: Any) -> Any:
 def place(
     nodes: Sequence[Node], lengths: Mapping[tuple[str, str], float]
 ) -> tuple[dict[str, Node], float]:
-    """Two or more nodes with their positions, and the height of the drawing."""
+    """Lay out two or more nodes. Return them with positions, and the drawing's height."""
     labels = fitted_apart((node.label for node in nodes), _LONGEST_NAME)
     nodes = [node._replace(label=labels[node.label]) for node in nodes]
     number = {node.id: n for n, node in enumerate(nodes)}

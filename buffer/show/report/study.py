@@ -1,4 +1,4 @@
-"""One reading of a world, shared by every section: its perspective, its names and its stays."""
+"""The pinned view of a world, and the look-ups, that the report's sections share."""
 
 from __future__ import annotations
 
@@ -8,15 +8,13 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ...common.ids import CANON, entity_id, frame_name
+from ...common.ids import CANON, frame_name, is_id
 from ...common.results import show
 from ...common.stays import Stay
 from ...common.times import ALWAYS, NEVER, Time, is_real
-from ...errors import BadArgument
 from ...text import clipped, printable
 from ...verbs.reads.history import read_histories
 from ...verbs.reads.space import Location, read_location
-from ...verbs.reads.state import state
 from ...verbs.rules import run_query
 from ...verbs.why.clock import StoryClock
 from ...world.access import Writable, limited, reading, view_of
@@ -26,13 +24,6 @@ from ...world.reasoner import View
 T = TypeVar("T")
 HUES = 10  # as many as page.css defines
 _LONGEST_TEXT = 200
-
-
-def _is_id(value: object) -> bool:
-    try:
-        return isinstance(value, str) and entity_id(value) == value
-    except BadArgument:
-        return False
 
 
 class Study:
@@ -70,7 +61,7 @@ class Study:
         return self.view(**changes).call(name, *args)
 
     def view(self, **changes: Any) -> View:
-        """It is pinned, so it need not look for new writes each time."""
+        """Return the pinned view with some axes changed, and restart its budget."""
         key = tuple(changes.items())
         if key not in self._views:
             self._views[key] = view_of(self.world, self.perspective | changes)
@@ -90,20 +81,16 @@ class Study:
     def name(self, entity: str) -> str:
         """The first name recorded, else the id's own words. No two entities get the same one."""
         if entity not in self._names:
-            name = clipped(printable(self._recorded_name(entity) or self._words(entity)), 80)
+            names = (self.view(frame=f).one("display_name", entity) for f in (self.frame, CANON))
+            recorded = " ".join(next(filter(None, names), "").split())
+            name = clipped(printable(recorded or self._words(entity)), 80)
             self._names[entity] = f"{name} ({entity})" if name in self._taken else name
             self._taken.add(name)
         return self._names[entity]
 
-    def _recorded_name(self, entity: str) -> str:
-        for frame in dict.fromkeys((self.frame, CANON)) if _is_id(entity) else ():
-            if facts := state(self.world, entity, "name", frame=frame, **self.when).facts:
-                return " ".join(show(min(facts, key=lambda fact: fact.seq).value).split())
-        return ""
-
     @staticmethod
     def _words(entity: str) -> str:
-        if not _is_id(entity):  # an event's agent may be plain text
+        if not is_id(entity):  # an event's agent may be plain text
             return entity
         words = entity.split(":", 1)[-1].replace("_", " ").strip() or entity
         return string.capwords(words) if entity.startswith(("person:", "place:")) else words
@@ -112,7 +99,8 @@ class Study:
         return f"{'with ' if container in self.characters else ''}{self.name(container)}"
 
     def say(self, value: Any) -> str:
-        return self.name(value) if _is_id(value) else clipped(show(value), _LONGEST_TEXT)
+        names_a_thing = isinstance(value, str) and is_id(value)
+        return self.name(value) if names_a_thing else clipped(show(value), _LONGEST_TEXT)
 
     def claim(self, entity: str, attribute: str, value: Any) -> tuple[str, str, str]:
         carried = attribute == "in" and isinstance(value, str) and value in self.characters
@@ -167,7 +155,7 @@ class Study:
 
     @cached_property
     def deaths(self) -> dict[str, Time]:
-        """Those that have a time."""
+        """The time of each dated death."""
         deaths = sorted(self.rule("death"))
         return {who: time for who, seq in deaths for time in self.rule("died_at", seq)}
 
@@ -179,11 +167,11 @@ class Study:
         return bool(self.rule("is_place", entity))
 
     def locate(self, thing: str, time: Time) -> Location:
-        """`time` may be the stand-in for "before everything", which the verbs do not take."""
+        """Locate a thing. Unlike the verb, this accepts the time before everything."""
         return read_location(self.view().at(as_of=time), thing)
 
     def movers(self, frame: str) -> Counter[str]:
-        """All that is ever put anywhere, events aside, and how often."""
+        """Count the moves of each thing that is ever placed, other than events."""
         if frame not in self._movers:
             changes = self.rows("changed(Thing, in, T)", frame=frame)
             moves = Counter(thing for thing, time in changes if time <= self.until)

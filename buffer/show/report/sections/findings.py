@@ -16,7 +16,7 @@ MOST_LISTED, MOST_FACTS = 60, 8
 
 
 def _listed(study: Study, found: list[Any], what: str) -> list[Any]:
-    """Over the limit, the checks take turns, so that a flood of one hides no other."""
+    """Cut a list to the limit, taking from each check in turn so that none is hidden."""
     by_check: dict[str, list[int]] = {}
     for number, finding in enumerate(found):
         by_check.setdefault(show(finding.check), []).append(number)

@@ -97,9 +97,7 @@ def build(study: Study) -> dict[str, Any] | None:
 
     def kind(entity: str) -> str:
         return (
-            "who"
-            if entity in study.characters
-            else ("place" if study.is_place(entity) else "") or "thing"
+            "who" if entity in study.characters else "place" if study.is_place(entity) else "thing"
         )
 
     return {
