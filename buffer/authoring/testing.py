@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import json
-import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from ..api import World
 from ..common.results import Result
-from ..common.values import to_engine, to_json
+from ..common.values import to_engine
 from ..engine.program import Model, Program
+from ..engine.proofs.spelling import literal
 from ..errors import BadFile, BudgetExceeded, FabulogError, FunctionError, Rejected, did_you_mean
 from ..formats import open_world
 from ..syntax import tree
@@ -29,7 +27,7 @@ from .testfile import SUFFIX, Case, Check, RuleTests, blamed_on, fail, has_tests
 from .words import read_value
 
 _MOST_EXPLAINED = 20
-_BARE = re.compile(r"(?!(?:true|false|not|mod)\Z)[a-z][a-z0-9_]*(:[a-z0-9_]+)*")
+
 Row = tuple[Any, ...]
 
 
@@ -133,11 +131,8 @@ def _subject(
         yield world
 
 
-def literal(value: Any) -> str:
-    """A value as it is typed."""
-    if isinstance(value, str):
-        return value if _BARE.fullmatch(value) else json.dumps(value, ensure_ascii=False)
-    return str(value) if isinstance(value, Decimal) else to_json(value)
+def _typed(value: Any) -> str:
+    return literal(to_engine(value))
 
 
 class _Trial:
@@ -206,7 +201,7 @@ class _Trial:
                     explanation = str(answer)
                 except FabulogError as error:
                     explanation = f"It cannot be explained: {error}"
-            shown = ", ".join(map(literal, self.shown(row))) or " ".join(
+            shown = ", ".join(map(_typed, self.shown(row))) or " ".join(
                 self.check.goals.text.split()
             )
             found.append(Explained(row=shown, explanation=explanation))
@@ -225,7 +220,7 @@ class _Trial:
         text = self.check.goals.text
         for var in sorted(self.check.variables, key=lambda var: -var.span.start):
             if var.name in values and not isinstance(values[var.name], list | dict):
-                value = literal(values[var.name])
+                value = _typed(values[var.name])
                 before_power = value[0] == "-" and text[var.span.end :].lstrip().startswith("**")
                 value = f"({value})" if before_power else value
                 text = text[: var.span.start] + value + text[var.span.end :]

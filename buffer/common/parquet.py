@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -13,18 +13,21 @@ from .results import show
 _ROWS_IN_A_GROUP = 20_000
 
 
-def cell_kind(cell: Any) -> str:
+def _cell_kind(cell: Any) -> str:
     """Return the name of a cell's type. An integer too large for a float is "long" or "other"."""
     if type(cell) is int and abs(cell) > 2**53:
         return "long" if abs(cell) < 2**63 else "other"
     return type(cell).__name__
 
 
-def parquet_bytes(types: Mapping[str, set[str]], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
-    """Yield a Parquet file in pieces. `types` has the `cell_kind`s of each column."""
+def parquet_bytes(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    """Yield a Parquet file in pieces. `rows` is read twice: first to choose the columns' types."""
     arrow, parquet = optional("pyarrow", "corpus"), optional("pyarrow.parquet", "corpus")
-    kinds = [_kind(found - {"NoneType"}) for found in types.values()]
-    schema = arrow.schema(zip(types, map(arrow.type_for_alias, kinds), strict=True))
+    found = {
+        (n, _cell_kind(cell)) for row in rows for n, cell in enumerate(row) if cell is not None
+    }
+    kinds = [_kind({kind for at, kind in found if at == n}) for n in range(len(names))]
+    schema = arrow.schema(zip(names, map(arrow.type_for_alias, kinds), strict=True))
     remaining = iter(rows)
     with tempfile.TemporaryFile() as file:
         with parquet.ParquetWriter(file, schema) as writer:

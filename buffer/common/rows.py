@@ -113,10 +113,9 @@ class Rows(Result):
     def to_parquet(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """A column of lists, or of several kinds of value, is written as text."""
         from .files import write_file
-        from .parquet import cell_kind, parquet_bytes
+        from .parquet import parquet_bytes
 
-        types = {name: {cell_kind(row[n]) for row in self} for n, name in enumerate(self.columns)}
-        write_file(path, parquet_bytes(types, self.rows), ".parquet", force=force)
+        write_file(path, parquet_bytes(self.columns, self.rows), ".parquet", force=force)
 
     def grid(self) -> Grid:
         return self.columns, self.rows

@@ -45,10 +45,8 @@ class CorpusRows(Shown):
         self._spool = tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._spool.close)
         self._parts: dict[str, tuple[int, int, list[str]]] = {}  # where, how long, which columns
-        self._types: dict[str, set[str]] = defaultdict(set, work={"str"})
         self._warned: dict[str, list[str]] = defaultdict(list)
         self._size = 0
-        self._is_ascii = True
 
     def add(self, work: str, outcome: Table | Failure) -> None:
         if isinstance(outcome, Failure):
@@ -64,9 +62,6 @@ class CorpusRows(Shown):
         self._spool.write(outcome.rows)
         pickle.dump(outcome.times, self._spool)
         self._size += outcome.size
-        self._is_ascii &= outcome.is_ascii and work.isascii()
-        for name, types in zip(outcome.columns, outcome.types, strict=True):
-            self._types[name] |= types
 
     @property
     def columns(self) -> list[str]:
@@ -129,7 +124,7 @@ class CorpusRows(Shown):
         """The text; or, given a path, it is written there and "" is returned."""
         if path is None:
             return "".join(self.csv_parts())
-        mark = "" if self._is_ascii and "".join(self.columns).isascii() else "\ufeff"  # for Excel
+        mark = "" if all(map(str.isascii, self.csv_parts())) else "\ufeff"  # for Excel
         parts = chain([mark], self.csv_parts())
         chunks = (part.encode(errors="backslashreplace") for part in parts)
         write_file(path, chunks, ".csv", force=force)
@@ -137,8 +132,7 @@ class CorpusRows(Shown):
 
     def to_parquet(self, path: PathLike, *, force: bool = False) -> None:
         """A column of lists, or of several kinds of value, is written as text."""
-        types = {name: self._types[name] for name in self.columns}
-        write_file(path, parquet_bytes(types, self), ".parquet", force=force)
+        write_file(path, parquet_bytes(self.columns, self), ".parquet", force=force)
 
     def then(
         self,

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..api import World
-from ..common.parquet import cell_kind
 from ..common.results import Grid, Shown, Times, as_data_cell
 from ..common.rows import Rows
 from ..errors import Diagnostic, FabulogError, StorageError
@@ -50,8 +49,6 @@ class Table(NamedTuple):
     columns: list[str]
     rows: bytes
     size: int
-    types: list[set[str]]  # of each column
-    is_ascii: bool
     warnings: list[str]
     was_read: bool
     times: Times | None
@@ -87,11 +84,9 @@ def _answer(work: Work, job: Job, *, anew: bool) -> Table:
     warnings = [warning.replace(ORIGIN, work.path.name) for warning in opened.warnings]
     warnings += [f"{doubt.span.place}: {doubt.message}. {doubt.hint}" for doubt in doubts]
     columns = ["work_" if name == "work" else str(name) for name in names]
-    types = [set(map(cell_kind, column)) for column in zip(*rows, strict=True)]
-    is_ascii = all(str(cell).isascii() for row in rows for cell in row)
     pickled = cloudpickle.dumps(rows)
     times = found.time_columns() if isinstance(found, Shown) else None
-    return Table(columns, pickled, len(rows), types, is_ascii, warnings, opened.was_read, times)
+    return Table(columns, pickled, len(rows), warnings, opened.was_read, times)
 
 
 def _cell(cell: Any, work: Work) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...common.ids import row_seq
+from ...common.ids import row_seq, seq_of
 from ...common.times import NEVER
 from ...common.values import Compound
 from ...errors import KeyConflict, Problem, Rejected
@@ -133,7 +133,7 @@ def _faults(write: Write, claim: Claim) -> Iterator[Problem]:
         if not 0 <= activity["seq"] <= write.start:
             yield Problem(number, "activity", f"its seq must be at most the head, {write.start}")
         for read in activity["read"]:
-            if (row_seq(read) or 0) > min(activity["seq"], write.start):
+            if seq_of(read) > min(activity["seq"], write.start):
                 yield Problem(
                     number, "activity", f"there was no row {read} at seq {activity['seq']}"
                 )

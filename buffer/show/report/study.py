@@ -5,7 +5,7 @@ from __future__ import annotations
 import string
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from ...common.ids import CANON, frame_name, is_id
@@ -48,7 +48,7 @@ class Study:
         self._names: dict[str, str] = {}
         self._taken: set[str] = set()
         self._stays: dict[tuple[str, str], list[Stay]] = {}
-        self._movers: dict[str, Counter[str]] = {}
+        self.movers = cache(self._movers)
         self._hues: dict[str, int] = {}
 
     def rows(self, goals: str, **changes: Any) -> Sequence[Any]:
@@ -170,16 +170,13 @@ class Study:
         """Locate a thing. Unlike the verb, this accepts the time before everything."""
         return read_location(self.view().at(as_of=time), thing)
 
-    def movers(self, frame: str) -> Counter[str]:
+    def _movers(self, frame: str) -> Counter[str]:
         """Count the moves of each thing that is ever placed, other than events."""
-        if frame not in self._movers:
-            changes = self.rows("changed(Thing, in, T)", frame=frame)
-            moves = Counter(thing for thing, time in changes if time <= self.until)
-            # What is somewhere timelessly has never changed.
-            moves |= Counter(thing for thing, _ in self.rows("state(Thing, in, C)", frame=frame))
-            things = {e: count for e, count in moves.items() if not self.rule("is_event", e)}
-            self._movers[frame] = Counter(things)
-        return self._movers[frame]
+        changes = self.rows("changed(Thing, in, T)", frame=frame)
+        moves = Counter(thing for thing, time in changes if time <= self.until)
+        # What is somewhere timelessly has never changed.
+        moves |= Counter(thing for thing, _ in self.rows("state(Thing, in, C)", frame=frame))
+        return Counter({e: count for e, count in moves.items() if not self.rule("is_event", e)})
 
     def stays(self, thing: str, frame: str) -> list[Stay]:
         if (thing, frame) not in self._stays:  # all that moves is read at once
