@@ -42,7 +42,7 @@ def test_a_named_key_is_sent_and_read_anew_each_time(serving, adapter, monkeypat
 
 
 def test_a_providers_key_goes_to_its_own_address(adapter, monkeypatch):
-    url, variable = adapter.PROVIDER
+    url, variable = adapter.PROVIDER[:2]
     assert adapter("m", base_url=url).endpoint.key_env == variable
     for other in (url.replace("https", "http"), url.replace(".com", ".com.example")):
         assert adapter("m", base_url=other).endpoint.key_env is None
@@ -133,7 +133,7 @@ def test_the_flags_give_a_model_or_none(adapter):
     provider = adapter.PROVIDER.library
     chosen = ModelOptions("m", provider, timeout=7, parallel=2).build()
     assert (type(chosen), chosen.timeout, chosen.parallel) == (adapter, 7, 2)
-    assert (chosen.endpoint.url, chosen.endpoint.key_env) == adapter.PROVIDER
+    assert (chosen.endpoint.url, chosen.endpoint.key_env) == adapter.PROVIDER[:2]
     elsewhere = ModelOptions("m", provider, "http://localhost:1/v1/").build().endpoint
     assert (elsewhere.url, elsewhere.key_env) == ("http://localhost:1/v1", None)
 

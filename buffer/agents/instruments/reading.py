@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from numbers import Real
+from typing import Any, NamedTuple
 
-from ...errors import FabulogError, QueryError
+from ...errors import BadArgument, FabulogError, QueryError
 from ...log.record import SEQ
 from ...text import brief, clipped
+from ...verbs.arguments import count_argument, one_or_several
 from ...world.access import Writable, limited, locked, reasoner_of, view_of, watchers_of
 from ...world.models import id_of
 from ...world.reasoner import UNLIMITED, View
@@ -17,11 +19,59 @@ from .feeding import Feed, Grounds, feed
 from .grounding import grounding
 from .models import NOTE, Readings, Supply, Unwritten, ViewSupply
 from .population import added_since, text_of, visible
-from .vectors import Matrix, Space, centre
-from .verbs import Request
+from .vectors import Embed, Matrix, Space, centre
 from .views import Consumer
 
 Fed = tuple[Consumer, Feed | None]
+
+
+class Request(NamedTuple):
+    seeds: dict[str, float]
+    queries: list[str]
+    cluster_threshold: float
+    embed: Embed | None
+    since: int | None
+    max_steps: int
+
+
+def _cosine(name: str, given: Any) -> float:
+    number: Any = given if isinstance(given, Real) and not isinstance(given, bool) else None
+    if number is None or not -1 <= number <= 1:
+        raise BadArgument(f"{name} is a cosine, a number from -1 to 1; got {brief(given)}.")
+    return float(number)
+
+
+def _texts(name: str, given: Any) -> list[str]:
+    texts = [] if given is None else one_or_several(given)
+    if not all(isinstance(text, str) for text in texts):
+        raise BadArgument(f"{name} must be a text, or a list of texts; got {brief(given)}.")
+    return list(dict.fromkeys(texts))
+
+
+def checked_request(
+    seeds: Any,
+    queries: Any,
+    threshold: Any,
+    cluster_threshold: Any,
+    embed: Any,
+    since: Any,
+    max_steps: Any,
+) -> Request:
+    if embed is not None and not callable(embed):
+        raise BadArgument(f"embed must be a function from a text to a vector; got {brief(embed)}.")
+    if isinstance(queries, Mapping):
+        raise BadArgument(f"queries must be a goal, or a list of goals; got {brief(queries)}.")
+    thresholds = dict.fromkeys(_texts("seeds", seeds), _cosine("threshold", threshold))
+    for seed, own in seeds.items() if isinstance(seeds, Mapping) else ():
+        thresholds[seed] = _cosine(f"The threshold of {brief(seed)}", own)
+    return Request(
+        thresholds,
+        _texts("queries", queries),
+        _cosine("cluster_threshold", cluster_threshold),
+        embed,
+        None if since is None else count_argument("since", since),
+        count_argument("max_steps", max_steps, 1),
+    )
 
 
 def take_readings(world: Writable, request: Request, perspective: Mapping[str, Any]) -> Readings:

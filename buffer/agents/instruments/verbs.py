@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from ...errors import BadArgument
-from ...text import brief
-from ...verbs.arguments import count_argument, one_or_several
 from ...world.access import Writable
 from ...world.perspective import Perspective
 
@@ -16,29 +12,6 @@ if TYPE_CHECKING:
     from .models import Readings
 
 THRESHOLD, CLUSTER_THRESHOLD, MAX_STEPS = 0.3, 0.5, 100_000
-
-
-class Request(NamedTuple):
-    seeds: dict[str, float]
-    queries: list[str]
-    cluster_threshold: float
-    embed: Callable[[str], Any] | None
-    since: int | None
-    max_steps: int
-
-
-def _cosine(name: str, given: Any) -> float:
-    number: Any = given if isinstance(given, Real) and not isinstance(given, bool) else None
-    if number is None or not -1 <= number <= 1:
-        raise BadArgument(f"{name} is a cosine, a number from -1 to 1; got {brief(given)}.")
-    return float(number)
-
-
-def _texts(name: str, given: Any) -> list[str]:
-    texts = [] if given is None else one_or_several(given)
-    if not all(isinstance(text, str) for text in texts):
-        raise BadArgument(f"{name} must be a text, or a list of texts; got {brief(given)}.")
-    return list(dict.fromkeys(texts))
 
 
 def instruments(
@@ -60,21 +33,7 @@ def instruments(
     of token counts. `since`, a seq, reads what was added after it instead, less duplicates.
     `max_steps` bounds the goals that are followed in the proofs of each view.
     """
-    from .reading import take_readings  # imports NumPy
+    from .reading import checked_request, take_readings
 
-    if embed is not None and not callable(embed):
-        raise BadArgument(f"embed must be a function from a text to a vector; got {brief(embed)}.")
-    if isinstance(queries, Mapping):
-        raise BadArgument(f"queries must be a goal, or a list of goals; got {brief(queries)}.")
-    thresholds = dict.fromkeys(_texts("seeds", seeds), _cosine("threshold", threshold))
-    for seed, own in seeds.items() if isinstance(seeds, Mapping) else ():
-        thresholds[seed] = _cosine(f"The threshold of {brief(seed)}", own)
-    request = Request(
-        thresholds,
-        _texts("queries", queries),
-        _cosine("cluster_threshold", cluster_threshold),
-        embed,
-        None if since is None else count_argument("since", since),
-        count_argument("max_steps", max_steps, 1),
-    )
+    request = checked_request(seeds, queries, threshold, cluster_threshold, embed, since, max_steps)
     return take_readings(world, request, perspective)
