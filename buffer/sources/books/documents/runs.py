@@ -1,0 +1,72 @@
+"""A word processor's paragraph: runs of text, some of which are no part of the story."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from .model import Block, Heading, LeftOut, Text
+
+HIDDEN, STRUCK, DELETED = "hidden text", "struck-out text", "tracked deletion"
+CONTENTS, MARGIN = "table of contents", "header or footer"
+_UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff\ufffc"))
+_HEADING_STYLE = re.compile(r"heading ?([1-9])|chapter[ _-]?(?:title|head(?:ing)?|name)?", re.I)
+_DASHES = ("-", "–", "—", "―")
+
+
+class Run(NamedTuple):
+    """`left_out` is the kind of a `LeftOut`, or empty for the story."""
+
+    text: str
+    left_out: str = ""
+
+
+class Paragraph(NamedTuple):
+    """`level` is 0 unless it is a heading. `label` is its automatic number or bullet."""
+
+    runs: list[Run]
+    level: int = 0
+    label: str = ""
+
+
+def style_level(name: str) -> int:
+    """Return the level of heading that a style's name gives it, or 0."""
+    named = _HEADING_STYLE.fullmatch(name.strip(" ;"))
+    return int(named[1] or 1) if named else 0
+
+
+def joined(runs: Iterable[Run]) -> Iterator[Run]:
+    for kind, alike in groupby((run for run in runs if run.text), lambda run: run.left_out):
+        yield Run("".join(run.text for run in alike), kind)
+
+
+def blocks_of(paragraph: Paragraph, file: str, line: int) -> Iterator[Block]:
+    """A line break starts a new paragraph, except in a heading."""
+    story = "".join(run.text for run in paragraph.runs if not run.left_out)
+    lines = [text for part in story.splitlines() if (text := _tidy(part))]
+    left_out = [
+        LeftOut(run.left_out, text, file, line)
+        for run in joined(paragraph.runs)
+        if run.left_out and (text := _tidy(run.text))
+    ]
+    label = _tidy(paragraph.label)
+    if (lines or not left_out) and _belongs_to_text(label, paragraph.level > 0 or not lines):
+        lines[:1] = [" ".join([label, *lines[:1]])]
+    if paragraph.level and lines:
+        yield Heading(" ".join(lines), file, line, paragraph.level)
+    else:
+        yield from (Text(text, file, line) for text in lines)
+    yield from left_out
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.translate(_UNSEEN).split())
+
+
+def _belongs_to_text(label: str, may_head: bool) -> bool:
+    """A chapter's number does, and a dash of dialogue that was autocorrected into a bullet."""
+    if may_head:
+        return any(map(str.isalnum, label))
+    return label in _DASHES or bool(re.match(r"[^\W\d]{3,} \w", label))
