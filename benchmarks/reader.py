@@ -13,7 +13,8 @@ import time
 from pathlib import Path
 
 from fabulog import World
-from fabulog.sources.books.reader.layout import paragraphs
+from fabulog.sources.books.documents.outline import book_of
+from fabulog.sources.books.documents.plain import blocks_of
 from fabulog.sources.books.reader.parsing import PIPELINE, load
 
 EYES = [
@@ -47,7 +48,8 @@ def planted(text: str, names: list[str]) -> tuple[str, list[tuple[str, str]]]:
 def main(path: str, *names: str) -> None:
     text, parser = Path(path).read_text("utf-8"), load(PIPELINE)
     start = time.process_time()
-    sum(map(len, parser.pipe((each.text for each in paragraphs(text)), batch_size=128)))
+    paragraphs = book_of(blocks_of(text)).paragraphs()
+    sum(map(len, parser.pipe((each.text for each in paragraphs), batch_size=128)))
     alone, start = time.process_time() - start, time.process_time()
     world = World()
     world.ingest(text)

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from fabulog.sources.books.reader.layout import Paragraph, paragraphs
-from fabulog.sources.books.reader.parsing import Parse, Parsed, Token, parse
+from fabulog.common.chronology.chapters import Label
+from fabulog.sources.books.documents.outline import book_of
+from fabulog.sources.books.documents.plain import blocks_of
+from fabulog.sources.books.reader.parsing import Paragraph, Parse, Parsed, Token, parse
 from fabulog.sources.books.reader.quotations import Stretch, stretches, uses_single_marks
 from fabulog.sources.books.reader.story import Story
 
@@ -83,11 +85,12 @@ BURBLE = '"Well!" Tom burbled.'
 @pytest.fixture(scope="module")
 def parses():
     if os.environ.get("FABULOG_REGOLD"):
-        lines = (json.dumps([text, parse(text)]) for text in [*FACTS, *SPEAKERS, BURBLE])
+        texts = [*FACTS, *SPEAKERS, BURBLE]
+        lines = (json.dumps([text, parse(book_of(blocks_of(text)))]) for text in texts)
         STORED.write_text("\n".join(lines) + "\n", "utf-8")
     return {
         text: Parse(
-            [Paragraph(*each) for each in found],
+            [Paragraph(words, line, Label(1), starts) for words, line, _, starts, *_ in found],
             [Parsed(n, Stretch(*part), [Token(*t) for t in tokens]) for n, part, tokens in parts],
         )
         for text, (found, parts) in map(json.loads, STORED.read_text("utf-8").splitlines())
@@ -120,20 +123,6 @@ def test_a_user_can_add_a_verb_and_the_rules_can_be_asked_why(parses):
     assert not Story(parses[BURBLE], {}).model["tagged"]
     proof = Story(parses[BURBLE], {}, "speech_verb(burble).").model.why("speaker(Speech, tom)")
     assert "tag_after" in str(proof)
-
-
-def test_chapters_lines_and_gutenbergs_wrapping():
-    text = (
-        "The licence.\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\n\n"
-        "Chapter I\n\nChapter II\n\n"
-        "CHAPTER I. The Start\n\nOne.\n\n* * *\n\nTwo.\n\nChapter Two\n\nThree.\n"
-        "*** END OF THE PROJECT GUTENBERG EBOOK X ***\nMore licence."
-    )
-    assert paragraphs(text) == [
-        ("One.", 10, 1, True),
-        ("Two.", 14, 1, True),
-        ("Three.", 18, 2, True),
-    ]
 
 
 def test_apostrophes_are_no_quotation_marks():

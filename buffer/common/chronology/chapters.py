@@ -22,6 +22,7 @@ _FIRST = {"foreword": -4, "preface": -3, "introduction": -2, "prologue": -1, "pr
           "prelude": -1}  # fmt: skip
 _LAST = {"conclusion": 996, "epilogue": 997, "epilog": 997, "coda": 997, "afterword": 998,
          "postscript": 998, "appendix": 999}  # fmt: skip
+OUTER_CHAPTERS = (*_FIRST, *_LAST)
 _AFTER_ALL_CHAPTERS = 999_000
 _UNITS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
 sixteen seventeen eighteen nineteen"
@@ -36,6 +37,9 @@ NUMBER_WORDS |= {
     for gap in "- "
 }
 _ROMAN = dict(zip("ivxlc", (1, 5, 10, 50, 100), strict=True))
+_ROMAN_NUMERAL = "(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
+_IN_WORDS = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
+NUMERAL = rf"(?a:[0-9]{{1,3}}|{_IN_WORDS}|{_ROMAN_NUMERAL}(?<=[ivxlc]))"
 _DIVISION = (
     "volume|vol|book|bk|part|pt|act|season|episode|ep|chapter|chap|ch|section|scene|sc|page|line|day"
     "|stave|canto|kapitel|chapitre|capítulo|глава|[se](?=\\d)"
@@ -43,8 +47,8 @@ _DIVISION = (
 _STEP = re.compile(
     rf"[\s,.:;/–—-]*(?:(?P<division>{_DIVISION})\.?\s*(?:the )?|#)?"
     rf"(?:(?P<digits>\d{{1,6}})(?!\d)(?P<letter>[a-h](?!\w))?"
-    rf"|(?P<word>{'|'.join(sorted([*NUMBER_WORDS, *_FIRST, *_LAST], key=len, reverse=True))})\b"
-    r"|(?P<roman>(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3}))\b(?<=\w)(?!['’]))"
+    rf"|(?P<word>{_IN_WORDS}|{'|'.join(OUTER_CHAPTERS)})\b"
+    rf"|(?P<roman>{_ROMAN_NUMERAL})\b(?<=\w)(?!['’]))"
 )
 _TITLE = re.compile(r"\s*[:.–—(-]\s*[^\d\s].*|\.|", re.S)
 
@@ -56,15 +60,28 @@ class Label(NamedTuple):
     text: str = ""
 
 
-def _number(step: re.Match[str], *, is_first: bool) -> int:
-    if step["digits"]:
-        return int(step["digits"])
-    if word := step["word"]:
-        if word in _LAST:
-            return _LAST[word] + (_AFTER_ALL_CHAPTERS if is_first else 0)
-        return NUMBER_WORDS.get(word) or (_FIRST[word] if is_first else 0)
-    worths = [_ROMAN[letter] for letter in step["roman"]]
+def number_of(numeral: str) -> int:
+    """Read a match of `NUMERAL`."""
+    numeral = numeral.lower()
+    if numeral.isdigit():
+        return int(numeral)
+    if numeral in NUMBER_WORDS:
+        return NUMBER_WORDS[numeral]
+    worths = [_ROMAN[letter] for letter in numeral]
     return sum(-a if a < b else a for a, b in zip(worths, [*worths[1:], 0], strict=True))
+
+
+def outer_number(word: str, *, is_first: bool) -> int:
+    """Return the step of a prologue, an epilogue or the like, as a path's first or a later one."""
+    if word in _LAST:
+        return _LAST[word] + (_AFTER_ALL_CHAPTERS if is_first else 0)
+    return _FIRST[word] if is_first else 0
+
+
+def _number(step: re.Match[str], *, is_first: bool) -> int:
+    if step["word"] in OUTER_CHAPTERS:
+        return outer_number(step["word"], is_first=is_first)
+    return number_of(step["digits"] or step["word"] or step["roman"])
 
 
 def path_of(label: str) -> Path | None:
@@ -72,7 +89,7 @@ def path_of(label: str) -> Path | None:
     text, at, path = label.strip().lower()[:300], 0, list[int]()
     while step := _STEP.match(text, at):
         starts_title = path and not step["division"] and text[at : at + 2] in (": ", ". ", " -")
-        if starts_title and step["word"] not in (*_FIRST, *_LAST):
+        if starts_title and step["word"] not in OUTER_CHAPTERS:
             break
         path.append(_number(step, is_first=not path))
         path += [ord(step["letter"]) - ord("a") + 1] if step["letter"] else []

@@ -10,6 +10,8 @@ from ...common.chronology.axis import DATES
 from ...errors import BadArgument, BadFile
 from ...world.reasoner import View
 from ..books.documents import text_of
+from ..books.documents.outline import book_of
+from ..books.documents.plain import blocks_of
 from ..books.reader.parsing import Parse, parse
 from ..books.reader.story import Story, known_to
 from ..books.reader.timing import anchored, details_of, timed
@@ -27,7 +29,7 @@ def parsed(file: FactsFile, pipeline: str | None) -> Manuscript:
     if file.replaces and not text.strip():
         raise BadFile(f"{file.name} has no text, so --sync would withdraw all that it brought.")
     try:
-        return Manuscript(file, parse(text, pipeline, file.progress))
+        return Manuscript(file, parse(book_of(blocks_of(text, file.name)), pipeline, file.progress))
     except BadArgument as error:
         raise BadFile(f"{file.name}: {error}") from None
 
@@ -48,6 +50,6 @@ def edition_of(manuscript: Manuscript, view: View, origin: str, own_rules: str) 
     for item in items:
         if is_dated and "valid_from" in item and not anchors:
             item["valid_from"] = Period(item["valid_from"], item["valid_from"], DATES)
-    entries = [Entry(f"{file.name}:{r.line}", i) for r, i in zip(readings, items, strict=True)]
+    entries = [Entry(f"{r.file}:{r.line}", i) for r, i in zip(readings, items, strict=True)]
     details = list(map(details_of, readings))
     return Edition(file.name, origin, entries, in_ids=True, is_cited=True, details=details)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from ....errors import BadArgument, ModelError
 from ....text import clipped
+from ..documents.outline import book_of
+from ..documents.plain import blocks_of
 from .deriving import Known
 from .parsing import parse
 from .story import Story
@@ -17,7 +19,7 @@ _SHOWN = 40  # characters of a speech
 def briefs(chunks: Sequence[str], known: Known, pipeline: str | None, own_rules: str) -> list[str]:
     """For each chunk, the people that it names and who speaks in it."""
     try:
-        story = Story(parse("\n\n".join(chunks), pipeline), known, own_rules)
+        story = Story(parse(book_of(blocks_of("\n\n".join(chunks))), pipeline), known, own_rules)
     except (BadArgument, ModelError):  # the model can do without spaCy, and in any language
         if pipeline:
             raise

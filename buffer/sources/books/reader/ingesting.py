@@ -10,9 +10,12 @@ from pathlib import Path
 
 from ....common.chronology.steps import SUBSTEP
 from ....common.ids import CANON, row_seq
-from ....common.times import is_real
+from ....common.times import Time, is_real
 from ....world.access import Writable, item_reader, reading, reasoner_of, writing
 from ....world.models import Fact
+from ..documents.model import Book
+from ..documents.outline import book_of
+from ..documents.plain import blocks_of
 from ..options import Options
 from ..recording import keep, recall
 from ..results import Ingested, Progress
@@ -21,12 +24,21 @@ from .story import Story, known_to
 from .timing import details_of, timed
 
 
+def _places(book: Book, latest: Time) -> dict[Time, int]:
+    """Count on from what has been told, unless the text's own chapters come after it already."""
+    places = [chapter.told_at for chapter in book.chapters()]
+    if not latest or min(places, default=latest) > latest:
+        return {}
+    return {place: n for n, place in enumerate(places, max(0, math.floor(latest)) + 1)}
+
+
 def _write(world: Writable, text: str, options: Options, key: str) -> dict[str, object]:
     def report(_stage: str, done: int, total: int | None) -> None:
         if options.progress:
             options.progress(Progress("parsing", done, total or 0))
 
-    parsed, given = parse(text, options.pipeline, report), options.fields
+    book = book_of(blocks_of(text))
+    parsed, given = parse(book, options.pipeline, report), options.fields
     with writing(world) as write:
         if (earlier := recall(write.log, key)) is not None:
             return earlier
@@ -34,13 +46,13 @@ def _write(world: Writable, text: str, options: Options, key: str) -> dict[str, 
         readings = Story(parsed, known_to(view), options.reader_rules).readings()
         moments = [time for time in view.call("moment") if is_real(time)]
         start = max([write.cursor(None), *moments]) if options.at is None else options.at - 1
-        told = math.floor(view.one("latest_telling") or 0)
+        told = _places(book, view.one("latest_telling") or 0)
         items = timed(readings, Path(options.title).stem or key[-6:], start)
         last = max((item.get("valid_from", start) for item in items), default=start)
         spacing = min(SUBSTEP, 1 / (last - start + 1))
         reader, drafts = item_reader(world, frame=given.get("frame")), []
         for number, (item, read) in enumerate(zip(items, readings, strict=True)):
-            item["told_at"] = given.get("told_at", told + read.chapter)
+            item["told_at"] = given.get("told_at", told.get(read.chapter.place, read.chapter))
             if "valid_from" in item and (options.at is not None or reasoner.tracking):
                 # The text's present is its end, so that a read at that time sees all of it.
                 item["step"] = round(1 - (last - item["valid_from"]) * spacing, 9)

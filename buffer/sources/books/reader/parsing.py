@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from ....common.chronology.chapters import Label
 from ....common.extras import this_python
 from ....errors import BadArgument, ModelError
 from ...files import Progress, no_progress
-from .layout import Paragraph, paragraphs
+from ..documents.model import Book, Chapter
 from .quotations import Stretch, stretches, uses_single_marks
 
 PIPELINE = "en_core_web_sm"
@@ -18,6 +20,15 @@ _ENGLISH = frozenset(
     | {"said", "with", "not", "i", "at", "they", "in", "went", "what", "for", "we", "are", "have"}
 )
 _ENOUGH_TO_TELL = 12  # words
+LONGEST_PARAGRAPH = 20_000  # characters; a longer one is cut, to bound the parser's memory
+
+
+class Paragraph(NamedTuple):
+    text: str
+    line: int
+    chapter: Label
+    after_break: bool  # it starts a chapter or a scene
+    file: str = ""
 
 
 class Token(NamedTuple):
@@ -77,9 +88,33 @@ def _check_english(texts: list[str]) -> None:
         )
 
 
-def parse(text: str, pipeline: str | None = None, progress: Progress = no_progress) -> Parse:
+def _pieces(text: str) -> Iterator[str]:
+    while len(text) > LONGEST_PARAGRAPH:
+        cut = text.rfind(". ", 0, LONGEST_PARAGRAPH) + 1 or LONGEST_PARAGRAPH
+        yield text[:cut]
+        text = text[cut:].lstrip()
+    yield text
+
+
+def _label(chapter: Chapter) -> Label:
+    """A chapter that is told at its own number needs no label."""
+    is_plain = chapter.label == f"Chapter {chapter.told_at}"
+    return Label(chapter.told_at, "" if is_plain else chapter.label)
+
+
+def paragraphs(book: Book) -> Iterator[Paragraph]:
+    for chapter in book.chapters():
+        for scene in chapter.scenes:
+            pieces = ((text, piece) for text in scene.paragraphs for piece in _pieces(text.text))
+            for n, (text, piece) in enumerate(pieces):
+                yield Paragraph(
+                    " ".join(piece.split()), text.line, _label(chapter), not n, text.file
+                )
+
+
+def parse(book: Book, pipeline: str | None = None, progress: Progress = no_progress) -> Parse:
     """Narration and speech are parsed apart, so that no sentence straddles a quotation mark."""
-    found = paragraphs(text)
+    found = list(paragraphs(book))
     texts = [paragraph.text for paragraph in found]
     _check_english(texts)
     single = uses_single_marks(texts)

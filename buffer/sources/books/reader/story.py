@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ....common.chronology.chapters import Label
 from ....common.ids import is_id, slug
 from ....text import clipped
 from ....world.reasoner import View
@@ -25,7 +26,8 @@ class Reading(NamedTuple):
     item: dict[str, Any]
     quote: str
     line: int
-    chapter: int
+    chapter: Label
+    file: str
     because: str = ""
 
 
@@ -71,7 +73,9 @@ class Story:
         item = dict(zip(("entity", "attribute", "value"), fact, strict=True))
         paragraph = self.paragraphs[passage.paragraph]
         quote = clipped(passage.text, LONGEST_QUOTE)
-        return Reading(moment, item | more, quote, paragraph.line, paragraph.chapter)
+        return Reading(
+            moment, item | more, quote, paragraph.line, paragraph.chapter, paragraph.file
+        )
 
     def _at(self, token: int) -> Passage:
         return self.ground.sentences[self.sentence[token]]

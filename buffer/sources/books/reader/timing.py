@@ -73,7 +73,7 @@ def anchored(
 
     `anchors` are the times that the world has already, with their places in the telling.
     """
-    scenes = {chapter: _anchor(chapter, anchors) for chapter in {r.chapter for r in readings}}
+    scenes = {chapter: _anchor(chapter.place, anchors) for chapter in {r.chapter for r in readings}}
     places: dict[int, tuple[Time, Period, Time]] = {}
     unit = SUBSTEP * axis.tick()
     for scene in set(scenes.values()):
@@ -88,14 +88,14 @@ def anchored(
     items = []
     for each in readings:
         count, at, at_step = (0, None, None) if each.moment is None else places[each.moment]
-        label = f"{each.chapter} {round(count, 2):g}"
+        label = f"{each.chapter.place} {round(count, 2):g}"
         items.append(_item(each, title, label, valid_from=at, step=at_step))
     return items
 
 
-def _anchor(chapter: int, anchors: Sequence[tuple[Time, Time]]) -> Time:
+def _anchor(chapter: Time, anchors: Sequence[tuple[Time, Time]]) -> Time:
     """A chapter with no scenes of its own follows the last scene that is told before it."""
-    own = [time for time, told in anchors if told // 1 == chapter]
+    own = [time for time, told in anchors if chapter in (told, told // 1)]
     before = [(told, time) for time, told in anchors if is_real(told) and told < chapter]
     return min(own) if own else max(before)[1] if before else min(anchors)[0]
 
