@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from itertools import groupby, pairwise
 from ....common.chronology.chapters import OUTER_CHAPTERS, Label, Path, outer_number, place_of
 from ....common.times import read_number
 from .headings import Name
+
+_MOST_STEPS = 1000  # within a part
 
 
 def counts_up(names: Sequence[Name]) -> bool:
@@ -60,10 +63,10 @@ def labels_of(names: Sequence[Name], within: Path = (), prefix: str = "") -> lis
         before, after = numbers.get(run[0] - 1), numbers.get(run[-1] + 1)
         if after is not None and before is None:
             before = after - len(run) - 1 if not within or after > len(run) else None
-        if before is not None and (after is None or after - before > len(run)):
-            if not within or before + len(run) <= 999:
-                places |= {n: place_of((*within, before + k)) for k, n in enumerate(run, 1)}
-                continue
+        limit = after if after is not None else _MOST_STEPS if within else math.inf
+        if before is not None and limit - before > len(run):
+            places |= {n: place_of((*within, before + k)) for k, n in enumerate(run, 1)}
+            continue
         high = place_of((*within, after)) if after is not None else None
         low = places.get(run[0] - 1, place_of(within) if within else 0)
         if high is None or high == low:  # no room is left beside a part's prologue or epilogue
