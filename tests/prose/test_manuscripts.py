@@ -8,6 +8,7 @@ from fabulog import BadArgument, ModelError, World
 from fabulog.errors import BadFile
 from fabulog.formats import import_files, open_world
 from support.commands import fabulog
+from support.epubs import save_epub
 from support.errands import errand
 from support.spacy_pipeline import needs_spacy
 
@@ -30,15 +31,11 @@ def saved(folder, suffix):
                 document.add_paragraph(line)
         document.save(path)
     elif suffix == ".epub":
-        epub = pytest.importorskip("ebooklib.epub")
-        book = epub.EpubBook()
-        for number, lines in enumerate(CHAPTERS):
-            body = f"<h2>{['Dusk', 'Dawn'][number]}</h2>" + "".join(f"<p>{x}</p>" for x in lines)
-            book.spine.append(
-                book.add_item(epub.EpubHtml(file_name=f"{number}.xhtml", content=body))
-            )
-        book.add_item(epub.EpubNcx())
-        epub.write_epub(path, book)
+        pages = [
+            f"<h2>{title}</h2>" + "".join(f"<p>{line}</p>" for line in lines)
+            for title, lines in zip(["Dusk", "Dawn"], CHAPTERS, strict=True)
+        ]
+        save_epub(path, pages)
     elif suffix == ".md":
         marked = TEXT.replace("Chapter", "# Chapter").replace("green", "**green**")
         path.write_text(f"---\ntitle: Finch\n---\n{marked}", "utf-8")

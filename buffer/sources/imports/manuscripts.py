@@ -9,9 +9,8 @@ from ...common.chronology import Period
 from ...common.chronology.axis import DATES
 from ...errors import BadArgument, BadFile
 from ...world.reasoner import View
-from ..books.documents import text_of
+from ..books.documents import read_blocks
 from ..books.documents.outline import book_of
-from ..books.documents.plain import blocks_of
 from ..books.reader.parsing import Parse, parse
 from ..books.reader.story import Story, known_to
 from ..books.reader.timing import anchored, details_of, timed
@@ -25,11 +24,11 @@ class Manuscript(NamedTuple):
 
 
 def parsed(file: FactsFile, pipeline: str | None) -> Manuscript:
-    text = text_of(file)
-    if file.replaces and not text.strip():
+    book = book_of(read_blocks(file))
+    if file.replaces and not any(book.paragraphs()):
         raise BadFile(f"{file.name} has no text, so --sync would withdraw all that it brought.")
     try:
-        return Manuscript(file, parse(book_of(blocks_of(text, file.name)), pipeline, file.progress))
+        return Manuscript(file, parse(book, pipeline, file.progress))
     except BadArgument as error:
         raise BadFile(f"{file.name}: {error}") from None
 
