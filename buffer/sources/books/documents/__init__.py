@@ -8,12 +8,11 @@ from collections.abc import Iterator
 
 from ...files import FactsFile
 from ...tables.delimited import is_prose
-from . import old, plain
 from .model import Block, Heading, LeftOut, Text
 from .vaults import is_chapter
 
 # Each names a module here that has `blocks(file)`. Any other file is plain text.
-READERS = {".epub": "epub", ".md": "markdown", ".markdown": "markdown"}
+READERS = {".docx": "word", ".epub": "epub", ".md": "markdown", ".markdown": "markdown"}
 SUFFIXES = (".docx", ".epub")  # these are never anything but manuscripts
 
 
@@ -29,8 +28,6 @@ def is_manuscript(file: FactsFile) -> bool:
 
 
 def read_blocks(file: FactsFile) -> Iterator[Block]:
-    if file.suffix == ".docx":
-        return plain.blocks_of(old.text_of(file), file.name)
     reader = importlib.import_module(f".{READERS.get(file.suffix, 'plain')}", __package__)
     blocks: Iterator[Block] = reader.blocks(file)
     return blocks

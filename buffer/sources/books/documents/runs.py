@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from .breaks import runs_on
+from .headings import name_of
 from .model import Block, Heading, LeftOut, Text
 
 HIDDEN, STRUCK, DELETED = "hidden text", "struck-out text", "tracked deletion"
@@ -43,9 +45,10 @@ def joined(runs: Iterable[Run]) -> Iterator[Run]:
 
 
 def blocks_of(paragraph: Paragraph, file: str, line: int) -> Iterator[Block]:
-    """A line break starts a new paragraph, except in a heading."""
+    """A line break starts a new paragraph, except in a heading or inside a sentence."""
     story = "".join(run.text for run in paragraph.runs if not run.left_out)
-    lines = [text for part in story.splitlines() if (text := _tidy(part))]
+    lines = [_tidy(part) for part in story.splitlines()]
+    lines = [line for line in lines if line] if paragraph.level else _sentences_whole(lines)
     left_out = [
         LeftOut(run.left_out, text, file, line)
         for run in joined(paragraph.runs)
@@ -53,9 +56,9 @@ def blocks_of(paragraph: Paragraph, file: str, line: int) -> Iterator[Block]:
     ]
     label = _tidy(paragraph.label)
     if (lines or not left_out) and _belongs_to_text(label, paragraph.level > 0 or not lines):
-        lines[:1] = [" ".join([label, *lines[:1]])]
+        lines[:1] = [_one_line([label, *lines[:1]])]
     if paragraph.level and lines:
-        yield Heading(" ".join(lines), file, line, paragraph.level)
+        yield Heading(_one_line(lines), file, line, paragraph.level)
     else:
         yield from (Text(text, file, line) for text in lines)
     yield from left_out
@@ -63,6 +66,27 @@ def blocks_of(paragraph: Paragraph, file: str, line: int) -> Iterator[Block]:
 
 def _tidy(text: str) -> str:
     return " ".join(text.translate(_UNSEEN).split())
+
+
+def _is_number(line: str) -> bool:
+    name = name_of(line)
+    return bool(name.word or name.number is not None) and not name.title and line[-1].isalnum()
+
+
+def _one_line(lines: list[str]) -> str:
+    """A colon keeps "Chapter Twenty" over "One Night" from being chapter 21."""
+    first, *rest = lines
+    return " ".join([f"{first}:" if rest and _is_number(first) else first, *rest])
+
+
+def _sentences_whole(lines: list[str]) -> list[str]:
+    found = [""]
+    for line in lines:
+        if runs_on(found[-1], line) and not _is_number(found[-1]):
+            found[-1] += f" {line}"
+        else:
+            found.append(line)
+    return [line for line in found if line]
 
 
 def _belongs_to_text(label: str, may_head: bool) -> bool:

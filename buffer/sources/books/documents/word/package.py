@@ -1,0 +1,91 @@
+"""The parts of a .docx, as trees whose names have no namespace, so that Strict reads the same."""
+
+from __future__ import annotations
+
+import io
+import posixpath
+import zipfile
+from typing import NamedTuple
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element
+
+from .....errors import BadFile
+from ....files import FactsFile
+from ....tables.workbooks import MOST_UNPACKED
+from ..trees import tree_of
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how a .doc starts, and so does an encrypted .docx
+_BESIDE = ("styles", "numbering", "footnotes", "endnotes", "comments", "header", "footer")
+
+
+class Package(NamedTuple):
+    """`related` has the parts beside the body, each with its kind: "styles", "footnotes"."""
+
+    body: Element
+    related: list[tuple[str, Element]]
+
+    def parts(self, *kinds: str) -> list[Element]:
+        return [part for kind, part in self.related if kind in kinds]
+
+
+def value(parent: Element | None, path: str) -> str | None:
+    """Return a property's `val`: None if the property is absent, and "" if it has none."""
+    found = None if parent is None else parent.find(path)
+    return None if found is None else found.get("val", "")
+
+
+def switch(parent: Element | None, path: str) -> bool | None:
+    found = value(parent, path)
+    return None if found is None else found not in ("0", "false", "off")
+
+
+def _tree(archive: zipfile.ZipFile, name: str) -> Element:
+    # The names of parts ignore case.
+    stored = {unquote(each).replace("\\", "/").lower(): each for each in archive.namelist()}
+    return tree_of(archive.read(stored.get(name.lower(), name)))
+
+
+def _links(archive: zipfile.ZipFile, source: str) -> list[tuple[str, str]]:
+    """List the kind and the name of each part that `source` refers to."""
+    folder, name = posixpath.split(source)
+    try:
+        links = _tree(archive, posixpath.join(folder, "_rels", f"{name}.rels"))
+    except KeyError:
+        return []
+    return [
+        (
+            posixpath.basename(link.get("Type", "")),
+            posixpath.normpath(posixpath.join(folder, unquote(link.get("Target", "")))).lstrip("/"),
+        )
+        for link in links
+        if link.get("TargetMode") != "External"
+    ]
+
+
+def _unpacked(archive: zipfile.ZipFile) -> Package:
+    if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED:
+        raise ValueError(f"it unpacks to over {MOST_UNPACKED >> 20} MB")
+    main = dict(_links(archive, "")).get("officeDocument")
+    body = _tree(archive, main).find("body") if main else None
+    if main is None or body is None:
+        raise ValueError("it holds no Word document")
+    links = (link for link in _links(archive, main) if link[0] in _BESIDE)
+    return Package(body, [(kind, _tree(archive, name)) for kind, name in links])
+
+
+def unreadable(file: FactsFile, reason: object) -> BadFile:
+    return BadFile(
+        f"{file.name} cannot be read as .docx ({reason}). Open it in Word and save it again as a "
+        "Word Document, without a password."
+    )
+
+
+def package_of(file: FactsFile) -> Package:
+    with file.binary() as stream:
+        data = file.contents(stream)
+    if data.startswith(_COMPOUND_FILE):
+        raise unreadable(file, "it has a password, or is a .doc under another name")
+    try:
+        return _unpacked(zipfile.ZipFile(io.BytesIO(data)))
+    except Exception as error:  # zipfile and expat raise whatever a broken file leads them to
+        raise unreadable(file, error) from None
