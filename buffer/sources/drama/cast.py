@@ -152,7 +152,9 @@ class Cast:
         keys = (
             found[0] if len(found := self._names.keys_of(part)) == 1 else part for part in parts
         )
-        return list(dict.fromkeys(self._add(key, speech, []).id for key in keys))
+        # A label such as McBride is a name as it stands, and not two words run together.
+        roles = (self._add(k, speech, [k] if _INNER_CAPITAL.search(k) else []) for k in keys)
+        return list(dict.fromkeys(role.id for role in roles))
 
     def plain(self, text: str) -> Plain:
         marked, keys = self._names.marked(text)

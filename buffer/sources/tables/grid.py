@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,12 @@ from ...text import brief
 from ..files import Entry, FactsFile
 from ..intake.cells import tidied, typed
 from ..intake.columns import FIELDS, IGNORE, REQUIRED, BadHeader, Headers, names_chapters
+from .sheets.headings import Spans, spread, stacked, with_numbers
 from .sheets.shapes import has_shape, read_shape
 
 MOST_TITLE_ROWS = 50
+_FENCE = re.compile(r"(`{3,}|~{3,}) ?[\w-]*")
+_RULE = re.compile(r":?-{3,}:?|:-+:?|-+:")  # under the header of a Markdown table
 
 
 class NoHeader(BadFile):
@@ -28,8 +32,16 @@ def required_in(cells: Sequence[Any], headers: Headers) -> set[str]:
 def _filled(rows: Iterable[Entry]) -> Iterator[Entry]:
     for place, cells in rows:
         cells = list(map(tidied, cells))
-        if any(cell is not None for cell in cells):
+        if not all(cell is None or _is_mark(_RULE, cell) for cell in cells):
             yield Entry(place, cells)
+
+
+def _is_mark(mark: re.Pattern[str], cell: Any) -> bool:
+    return isinstance(cell, str) and bool(mark.fullmatch(cell))
+
+
+def _is_fence(cells: Sequence[Any]) -> bool:
+    return _is_mark(_FENCE, cells[0]) and not any(cells[1:])
 
 
 def header_score(cells: Sequence[Any], headers: Headers) -> int:
@@ -55,6 +67,46 @@ def _header_among(opening: list[Entry], headers: Headers) -> int:
             "Location and Characters, is read too, and so is a sheet of things with a Name column."
         )
     return best
+
+
+def _stacked_among(
+    opening: list[Entry], headers: Headers, spans: Mapping[str, Spans]
+) -> tuple[int, list[Any]] | None:
+    """Find a sheet's header of two rows: where it starts, and the one header that they make."""
+    if any(len(required_in(row.item, headers)) == len(REQUIRED) for row in opening):
+        return None
+    for number, (upper, lower) in enumerate(itertools.pairwise(opening[:11])):
+        is_header = has_shape(lower.item, headers.chosen)
+        cells = stacked(upper.item, lower.item, spans.get(upper.place, ()), is_header=is_header)
+        if cells and has_shape(cells, headers.chosen):
+            return number, cells
+        if has_shape(upper.item, headers.chosen):
+            break
+    return None
+
+
+def _body(rows: Iterator[Entry], headings: list[Any], file: FactsFile) -> list[Entry]:
+    """The rows of data. A Markdown fence ends them, unless the same header opens another."""
+    body, outside, is_closed = list[Entry](), list[Entry](), False
+    for row in rows:
+        first = row.item[0]
+        if _is_fence(row.item):
+            is_closed = bool(body)
+        elif row.item in headings:
+            is_closed = False
+        elif is_closed:
+            outside.append(row)
+        elif isinstance(first, str) and first[:2] in ("#", "# ") and not any(row.item[1:]):
+            file.warn(f"{row.place}: left out as a comment")
+        else:
+            body.append(row)
+            file.progress(f"Reading {file.name}", len(body), None)
+    if outside:
+        file.warn(
+            f"{outside[0].place}: {len(outside):,} line(s) after the table's closing fence are "
+            "left out; if they hold another table, save it as a file of its own"
+        )
+    return body
 
 
 def _is_row_numbers(cells: list[Any]) -> bool:
@@ -116,30 +168,31 @@ def read_table(
     values_are_typed: bool = False,
     points: bool = True,
     title: str = "",
+    spans: Mapping[str, Spans] | None = None,
 ) -> list[Entry]:
     """Each row is a list of cells. `points` says that 1.234 is a fraction unless shown not to be.
 
+    `spans` has the merged cells of a row, by its place. It may fill as the rows are read.
     A fault of the header is raised with those of the rows, since no row is whole without it.
     """
     filled = _filled(rows)
     opening = list(itertools.islice(filled, MOST_TITLE_ROWS))
     if not opening:
         return []
-    start = _header_among(opening, Headers(file.columns))
-    header, body = opening[start], []
-    if start:
+    headers, spans = Headers(file.columns), spans or {}
+    two_rows = _stacked_among(opening, headers, spans)
+    start = two_rows[0] if two_rows else _header_among(opening, headers)
+    header, end = opening[start], start + (2 if two_rows else 1)
+    if not all(_is_fence(row.item) for row in opening[:start]):
         file.warn(f"{header.place}: read as the header; what is above it is left out")
-    for row in itertools.chain(opening[start + 1 :], filled):
-        first = row.item[0]
-        if isinstance(first, str) and first[:2] in ("#", "# ") and not any(row.item[1:]):
-            file.warn(f"{row.place}: left out as a comment")
-        elif row.item != header.item:
-            body.append(row)
-            file.progress(f"Reading {file.name}", len(body), None)
-    headers = Headers(file.columns)
+    if two_rows:
+        file.warn(f"{header.place}: this row and the next are read as one header")
+    headings = [row.item for row in opening[start:end]]
+    body = _body(itertools.chain(opening[end:], filled), headings, file)
     if len(required_in(header.item, headers)) < len(REQUIRED):
-        title = title or Path(file.path).stem
-        items, said = read_shape(header.item, body, file, headers.chosen, title)
+        cells = two_rows[1] if two_rows else spread(header.item, spans.get(header.place, ()))
+        cells = with_numbers(cells, max((len(row.item) for row in body), default=0), headers.chosen)
+        items, said = read_shape(cells, body, file, headers.chosen, title or Path(file.path).stem)
         file.tell(f"{header.place}: read as {said}")
         return typed(items, file, points=points, chapters=True)
     fields, faults = _fields(header, body, file)

@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
-import yaml
-
+from ...common.ids import slug
 from ...errors import BadFile
 from ..files import Entry, FactsFile, files_below
 from ..intake.cells import typed
 from ..intake.columns import IGNORE, PROPERTY, Headers
 from ..intake.telling import Named
+from .note_markup import Field, Note, listed, parse_note
 from .sheets.facts import Facts
 from .sheets.roles import chosen_property, scene_role, space_named, space_of
 from .sheets.scene_lists import add_scene_list
 
 SUFFIXES = (".md", ".markdown")
-_FRONT = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
-_LINK = re.compile(r"(?<!!)\[\[([^\[\]|#^]+)(?:[#^][^\[\]|]*)?(?:\|[^\[\]]*)?\]\]")
-_FIELD = re.compile(r"^[-*\s]*\**([^\W\d][\w ]{0,40}?)\**::[ \t]*(\S.*)$", re.M)  # Dataview's
-_UNREAD = re.compile(r"```.*?```|%%.*?%%", re.S)
-_OBSIDIANS = {"cssclass", "cssclasses", "publish", "permalink", "created", "modified", "updated"}
-_MOST_VALUES = 1000
+_TYPES = ("type", "kind", "category")
+_SCENE = "scene"
+_FLAGS = ("true", "false", "yes", "no")  # `pov: true` is said of a person
 
 
 def read(file: FactsFile) -> Iterator[Entry]:
@@ -38,7 +36,7 @@ def read(file: FactsFile) -> Iterator[Entry]:
         for path in paths
         if not any("template" in part.lower() for part in path.relative_to(root).parts)
     ]
-    stems = {path.stem.casefold() for path in notes}
+    stems = {_key(path.stem): path.stem for path in notes}
     for path in notes:
         name = (
             f"{file.name.rstrip('/')}/{path.relative_to(root).as_posix()}"
@@ -47,47 +45,28 @@ def read(file: FactsFile) -> Iterator[Entry]:
         )
         text = "".join(file._replace(path=str(path), replaces=False).lines())
         try:
-            fields, links = _fields(name, text)
+            note = parse_note(text)
         except BadFile as error:
             facts.entries.append(Entry(name, error))
             continue
-        said = " ".join(
-            str(cell)
-            for _, key, cell in fields
-            if key.lower() in ("type", "kind", "category", "tags")
-        )
-        folders = " ".join(path.relative_to(root).parts[:-1])
-        roles = {scene_role(key, chosen) for _, key, _ in fields}
-        if re.search(r"\b(scene|event)s?\b", said or folders, re.I) or (
-            not said and roles & {"characters", "pov"}
-        ):
-            cells = {
-                scene_role(k, chosen) or PROPERTY + chosen_property(k, chosen): c
-                for _, k, c in fields
-            }
-            scenes.append(
-                Entry(
-                    f"{name}:1",
-                    {"title": path.stem}
-                    | {r: c for r, c in cells.items() if r not in (IGNORE, f"{PROPERTY}type")},
-                )
-            )
-        elif fields or links or space_named(folders):
-            space = space_of(["name", *(key for _, key, _ in fields)], 0, f"{said} {folders}")
-            _add_note(
-                facts,
-                name,
-                Named(path.stem, space),
-                fields,
-                [k for k in links if k[1].casefold() in stems],
-                chosen,
-            )
+        kind = _what_it_is(note, path.relative_to(root).parts[:-1], chosen)
+        if kind == _SCENE:
+            cells = {"title": path.stem} | _scene_cells(note.fields, chosen)
+            scenes.append(Entry(f"{name}:1", cells))
+        elif note.fields or note.links or kind:
+            links = [(line, stems[key]) for line, to in note.links if (key := _key(to)) in stems]
+            _add_note(facts, name, Named(path.stem, kind), note.fields, links, chosen)
             things += 1
     scenes.sort(key=lambda scene: _in_order(scene.item))
     add_scene_list(facts, scenes, file, "scene")
     if things or scenes:
         file.tell(f"{file.name}: read as notes, on {things:,} things and {len(scenes):,} scenes")
     return iter(typed(facts.entries, file, chapters=True))
+
+
+def _key(stem: str) -> str:
+    """A link ignores case, and macOS stores a file name's accents apart from their letters."""
+    return normalize("NFC", stem).casefold()
 
 
 def _in_order(cells: dict[str, Any]) -> list[Any]:
@@ -99,17 +78,15 @@ def _add_note(
     facts: Facts,
     name: str,
     thing: Named,
-    fields: list[tuple[int, str, Any]],
+    fields: Sequence[Field],
     links: list[tuple[int, str]],
     chosen: dict[str, str],
 ) -> None:
     named = [(line, chosen_property(key, chosen), cell) for line, key, cell in fields]
-    kinds = [(key, cell) for _, key, cell in named if key in ("type", "kind", "category")]
+    kinds = [(key, cell) for _, key, cell in named if key in _TYPES]
     facts.add_thing(f"{name}:1", thing, [] if thing.space == "person" else kinds[:1])
     for line, key, cell in named:
-        if key not in (IGNORE, "type", "kind", "category") and not (
-            key == "name" and cell == thing
-        ):
+        if key not in (IGNORE, *_TYPES) and not (key == "name" and cell == thing):
             facts.add_property(f"{name}:{line}", thing, "alias" if key == "name" else key, cell)
     mentioned = [
         Named(link, "") for link in dict.fromkeys(link for _, link in links) if link != thing
@@ -117,60 +94,55 @@ def _add_note(
     facts.add(f"{name}:{links[0][0] if links else 1}", thing, "mentions", mentioned)
 
 
-def _fields(name: str, text: str) -> tuple[list[tuple[int, str, Any]], list[tuple[int, str]]]:
-    """Each property with its line, and each link in the rest of the note."""
-    front = _FRONT.match(text)
-    body = _UNREAD.sub(
-        lambda found: "\n" * found[0].count("\n"), text[front.end() if front else 0 :]
+def _what_it_is(note: Note, folders: Sequence[str], chosen: dict[str, str]) -> str:
+    """Return `scene`, a namespace such as `person`, or "" if nothing says. The surest sign wins."""
+    types = [one for _, key, cell in note.fields if key.lower() in _TYPES for one in listed(cell)]
+    nested = sorted((tag.split("/") for tag in note.tags), key=len)
+    keys = [field.key for field in note.fields]
+    stated = [*map(_kind_named, types), *(_kind_of(parts[-1]) for parts in nested)]
+    # What has a type of its own, such as `faction`, is no scene for anything else that it has.
+    implied = [
+        *map(_kind_named, reversed(folders)),
+        *(_kind_of(parts[0]) for parts in nested),
+        _SCENE if _has_scene_fields(note, folders, chosen) else "",
+        *map(space_named, reversed(folders)),
+        space_of(["name", *keys], 0, ""),
+        *(kind for kind in map(_kind_named, note.tags) if kind != _SCENE),
+    ]
+    signs = [*stated, *(kind for kind in implied if kind != _SCENE or not types)]
+    return next(filter(None, signs), "")
+
+
+def _has_scene_fields(note: Note, folders: Sequence[str], chosen: dict[str, str]) -> bool:
+    """A tag such as `fight-scene` counts only beside a chapter or a date: `crime-scene` is none."""
+    roles = {scene_role(key, chosen) for _, key, cell in note.fields if cell not in _FLAGS}
+    is_placed = bool(roles & {"chapter", "scene", "date"})
+    is_called_so = _SCENE in map(_kind_named, note.tags) or any(
+        _kind_of(word) == _SCENE for folder in folders for word in _words(folder)
     )
-    above = text.count("\n", 0, front.end()) if front else 0
-    fields = (
-        list(_front_matter(name, front[1], text.count("\n", 0, front.start(1)))) if front else []
-    )
-    links = []
-    for number, line in enumerate(body.split("\n"), above + 1):
-        if inline := _FIELD.match(line):
-            fields.append((number, inline[1], _cell(inline[2].strip())))
-        else:
-            links += [(number, _target(link)) for link in _LINK.findall(line)]
-    return [f for f in fields if f[2] not in ("", []) and f[1].lower() not in _OBSIDIANS], links
+    is_peopled = "characters" in roles and (is_placed or is_called_so or not note.tags)
+    return "pov" in roles or is_peopled or (is_placed and is_called_so)
 
 
-def _target(link: str) -> str:
-    return link.rpartition("/")[2].removesuffix(".md").strip()
+def _words(name: str) -> list[str]:
+    return [word for word in slug(name).split("_") if not word.isdigit()]
 
 
-def _cell(text: str) -> Any:
-    """Text that is only links is those things. In other text, a link is just its name."""
-    links = [Named(_target(link), "") for link in _LINK.findall(text)]
-    if links and not re.sub(r"[\s,;&]|\band\b", "", _LINK.sub("", text)):
-        return links[0] if len(links) == 1 else links
-    return _LINK.sub(lambda link: _target(link[1]), text)
+def _kind_of(word: str) -> str:
+    is_scene = word.lower() in ("scene", "scenes", "event", "events")
+    return _SCENE if is_scene else space_named(word) if word.isalpha() else ""
 
 
-def _front_matter(name: str, text: str, above: int) -> Iterator[tuple[int, str, Any]]:
-    # Unquoted, a link would be a list inside a list.
-    quoted = re.sub(
-        r"^([^:\n]*: +| *- +)(\[\[(?!\[).*\]\])[ \t]*$",
-        lambda m: m[1] + "'" + m[2].replace("'", "''") + "'",
-        text,
-        flags=re.M,
-    )
-    try:
-        root = yaml.compose(quoted, yaml.SafeLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        line = f" at line {above + mark.line + 1}" if mark else ""
-        raise BadFile(
-            f"its front matter is not valid YAML{line}; "
-            "put quotes round text that holds `: ` or starts with a bracket"
-        ) from None
-    for key, node in root.value if isinstance(root, yaml.MappingNode) else ():
-        parts = node.value[:_MOST_VALUES] if isinstance(node, yaml.SequenceNode) else [node]
-        cells = [
-            _cell(part.value)
-            for part in parts
-            if isinstance(part, yaml.ScalarNode) and part.value not in ("", "~", "null")
-        ]
-        flat = [one for cell in cells for one in (cell if isinstance(cell, list) else [cell])]
-        yield above + key.start_mark.line + 1, str(key.value), flat[0] if len(flat) == 1 else flat
+def _kind_named(name: str) -> str:
+    """A name's last word says what it names: a key event is an event, an event organiser is not."""
+    phrases = (_words(phrase) for phrase in re.split(r" [-–—] |[(:,]", name))
+    return next(filter(None, (_kind_of(words[-1]) for words in phrases if words)), "")
+
+
+def _scene_cells(fields: Sequence[Field], chosen: dict[str, str]) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for _, key, cell in fields:
+        role = scene_role(key, chosen) or PROPERTY + chosen_property(key, chosen)
+        adds_up = role in cells and role in ("characters", "witnesses", "items", "dies")
+        cells[role] = [cells[role], cell] if adds_up else cell
+    return {role: cell for role, cell in cells.items() if role not in (IGNORE, f"{PROPERTY}type")}

@@ -106,7 +106,8 @@ def _content(cell: Any) -> Any:
     return value
 
 
-def _rows(sheet: Sheet, file: FactsFile) -> Iterator[Entry]:
+def _rows(sheet: Sheet, file: FactsFile, spans: dict[str, list[range]]) -> Iterator[Entry]:
+    """Yield each row, and note in `spans` which of its cells are merged across columns."""
     grid, banners, filled = sheet.grid, set(), sorted(sheet.grid)
     for left, above, right, below in sheet.merged:
         top = grid.get(above, {})
@@ -116,6 +117,11 @@ def _rows(sheet: Sheet, file: FactsFile) -> Iterator[Entry]:
             for row in filled[bisect_right(filled, above) : bisect_right(filled, below)]:
                 grid[row][left] = top[left]
     first = min((min(cells) for cells in grid.values()), default=1)
+    last = max((max(cells) for cells in grid.values()), default=1)
+    for left, above, right, _ in sheet.merged:
+        if right > left and left in grid.get(above, {}):
+            span = range(left - first, min(right, last) - first + 1)
+            spans.setdefault(f"{file.name}[{sheet.title}]:{above}", []).append(span)
     for row, cells in sorted(grid.items()):
         place = f"{file.name}[{sheet.title}]:{row}"
         if row in banners:
@@ -132,7 +138,8 @@ def read(file: FactsFile) -> Iterator[Entry]:
             file.warn(f"{file.name}: the hidden sheet {sheet.title} is left out")
             continue
         try:
-            entries += read_table(_rows(sheet, file), file, title=sheet.title)
+            spans: dict[str, list[range]] = {}
+            entries += read_table(_rows(sheet, file, spans), file, title=sheet.title, spans=spans)
         except NoHeader as error:
             others[sheet.title] = error
     for title, fault in others.items():

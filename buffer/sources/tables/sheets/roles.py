@@ -19,7 +19,8 @@ _SCENE_ROLES = {
     "pov": "point of view, viewpoint, pov character, narrator, viewpoint character, perspective",
     "location": "setting, place, where, room, scene location",
     "characters": "cast, who, people, present, characters present, who is there, who s there, "
-    "other characters, characters in scene, participants, featuring",
+    "other characters, characters in scene, participants, featuring, "
+    "focus character",
     "witnesses": "witness, observers",
     "items": "objects, props, things, key items, key objects, prop",
     "summary": "synopsis, description, what happens, action, events, scene summary, beat",
@@ -36,7 +37,7 @@ SPACES = {
     "obj": "item, object, prop, thing, artifact, artefact",
 }
 _NAMES = {"name", "fullname", "title", "label"}
-_PERSONAL = {
+PERSONAL = {
     "born", "birth", "birthday", "birthdate", "dateofbirth", "dob", "died", "age", "eyes",
     "eyecolour", "eyecolor", "hair", "haircolour", "haircolor", "mother", "father", "parents",
     "gender", "sex", "occupation", "spouse", "siblings", "role", "job",
@@ -62,6 +63,12 @@ _ROLE_OF |= {"char": "characters"}
 
 def word_of(header: Any) -> str:
     return squeezed(_ASIDE.sub("", header[:200])) if isinstance(header, str) else ""
+
+
+def aside_of(header: Any) -> str:
+    """Return what a header has in brackets."""
+    found = _ASIDE.search(str(header)[:200])
+    return found[0][1:-1].strip() if found else ""
 
 
 def property_of(header: Any) -> str:
@@ -92,7 +99,7 @@ def scene_roles(header: Sequence[Any], chosen: Mapping[str, str]) -> list[str] |
     """A role for each column, or "" for a property. None unless it heads a list of scenes."""
     roles = [scene_role(cell, chosen) for cell in header]
     found, words = set(roles), set(map(word_of, header))
-    if "name" in found or words & _FACTUAL or len(words & _PERSONAL - {"died"}) > 1:
+    if "name" in found or words & _FACTUAL or len(words & PERSONAL - {"died"}) > 1:
         return None
     has_order = bool(found & {"chapter", "scene", "date"})
     is_peopled = bool(found & {"characters", "pov"})
@@ -125,7 +132,7 @@ def name_column(header: Sequence[Any], chosen: Mapping[str, str]) -> int | None:
 
 def space_of(header: Sequence[Any], at: int, title: str) -> str:
     """What kind of thing a sheet lists, or "" if nothing says."""
-    is_personal = bool(set(map(word_of, header)) & _PERSONAL)
+    is_personal = bool(set(map(word_of, header)) & PERSONAL)
     return space_named(str(header[at])) or space_named(title) or ("person" if is_personal else "")
 
 

@@ -15,12 +15,16 @@ from ....text import clipped
 from ...files import Entry, FactsFile
 from ...intake import dates
 from ...intake.cells import MISSING
+from ...intake.columns import PROPERTY
+from ...intake.telling import Named
 from .facts import Facts, Scene, names_in
 
 Cells = dict[str, Any]  # by role, or by `property:` and a name
 _CLOCK = re.compile(r"\d{1,2}([:.]\d\d){0,2} ?[ap]\.?m\.?|\d{1,2}(:\d\d){1,2}|noon|midnight", re.I)
 _WEEKDAY = re.compile(r"(mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(day)?\b\.?", re.I)
 _ONWARD = re.compile(r"\s*(?:;|\n|→|->| / | then )\s*")
+_UNNUMBERED = re.compile(r"(prolog(ue)?|prelude|epilog(ue)?)\b", re.I)
+_MENTIONS = f"{PROPERTY}mentions"
 _LISTS = ("pov", "characters", "witnesses", "items", "dies", "destroyed")
 
 
@@ -117,14 +121,18 @@ def add_scene_list(
 
 def of_outline(rows: Sequence[Entry], levels: Sequence[str]) -> list[Entry]:
     """novelWriter lists every heading: H1 is a part, H2 a chapter, and H3 and H4 are scenes."""
-    chapter, scenes = 0, []
+    number, chapter, scenes = 0, "", []
     for (place, cells), level in zip(rows, levels, strict=True):
-        chapter += level == "H2"
-        if level not in ("H1", "H2") or cells.keys() & {"characters", "pov", "location"}:
-            where = (
-                {"location": names_in(cells["location"], people=False)}
-                if "location" in cells
-                else {}
-            )
-            scenes.append(Entry(place, cells | where | ({"chapter": chapter} if chapter else {})))
+        depth, title = level.upper().removeprefix("H"), _text(cells.get("title"))
+        if depth == "2" and (unnumbered := _UNNUMBERED.match(title)):
+            chapter = unnumbered[0]
+        elif depth == "2":
+            own = path_of(title) if title.lower().startswith("chapter") else None
+            number = max(number + 1, own[0] if own else 0)
+            chapter = str(number)
+        if depth not in ("1", "2") or cells.keys() & {"characters", "pov", "location"}:
+            lists = {"location": names_in(cells.get("location"), people=False)}
+            lists[_MENTIONS] = [Named(n) for n in names_in(cells.get(_MENTIONS), people=False)]
+            more = {role: cell for role, cell in {**lists, "chapter": chapter}.items() if cell}
+            scenes.append(Entry(place, cells | more))
     return scenes
