@@ -12,7 +12,7 @@ _READ = (
     "facts in .json, .jsonl or .yaml, and BookNLP's .entities and .quotes"
 )
 _ADVICE = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "Save it as .xlsx or CSV.")
-_ADVICE |= dict.fromkeys((".doc", ".odt", ".rtf", ".pdf", ".pages"), "Save it as .docx or .txt.")
+_ADVICE |= dict.fromkeys((".doc", ".pdf", ".pages"), "Save it as .docx or .txt.")
 _ADVICE |= dict.fromkeys((".aeon", ".aeonzip", ".nwx", ".scriv", ".scrivx"), "Export it as CSV.")
 _ADVICE |= dict.fromkeys((".fdx", ".highland", ".fadein"), "Export it as Fountain.")
 FOREIGN = frozenset(_ADVICE)

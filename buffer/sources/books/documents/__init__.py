@@ -12,8 +12,15 @@ from .model import Block, Heading, LeftOut, Text
 from .vaults import is_chapter
 
 # Each names a module here that has `blocks(file)`. Any other file is plain text.
-READERS = {".docx": "word", ".epub": "epub", ".md": "markdown", ".markdown": "markdown"}
-SUFFIXES = (".docx", ".epub")  # these are never anything but manuscripts
+READERS = {
+    ".docx": "word",
+    ".epub": "epub",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".odt": "odt",
+    ".rtf": "rtf",
+}
+SUFFIXES = (".docx", ".epub", ".odt", ".rtf")  # these are never anything but manuscripts
 
 
 def is_manuscript(file: FactsFile) -> bool:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ...files import FactsFile
+from .binders import OUTSIDE, damaged_project, numbered, project_tree
 from .model import Block, Division, Heading, LeftOut, SceneBreak, Text
 from .runs import STRUCK, Paragraph, Run, blocks_of
-from .trees import damaged_project, project_tree
 
 _HEADER = re.compile(r"\A(?:\+\+\+\n.*?\n\+\+\+$|(?:%%~[^\n]*\n)+)", re.S | re.M)
 _HEADING = re.compile(r"(#{1,4})(!?) (.*)")
@@ -65,6 +65,7 @@ class _Project:
         self.below: dict[str, list[_Item]] = defaultdict(list)
         for item in tree.iterfind("content/item"):
             self.below[item.get("parent") or "None"].append(_item(item))
+        self.unnumbered: set[Block] = set()
         self.replacements = {
             f"<{entry.get('key')}>": entry.text or ""
             for entry in tree.iterfind("settings/autoReplace/entry")
@@ -90,7 +91,10 @@ class _Project:
         text = _HEADER.sub(lambda header: "\n" * header[0].count("\n"), text)
         for number, line in enumerate(text.split("\n"), 1):
             line = re.sub(r"<\w+>", lambda key: self.replacements.get(key[0], key[0]), line)
-            yield from _line(line, file, number)
+            found = list(_line(line, file, number))
+            if line.startswith(("##! ", "## *")):
+                self.unnumbered.update(found)
+            yield from found
 
     def novel(self, root: _Item) -> Iterator[Block]:
         documents = [list(self.document(item)) for item in self.files(root)]
@@ -128,10 +132,12 @@ def blocks(path: Path) -> Iterator[Block]:
     if not novels:
         raise damaged_project(path, "novelWriter", "it has no Novel folder")
     written = [root for root, novel in novels if any(isinstance(each, Text) for each in novel)]
+    found: list[Block] = []
     for root, novel in novels:
         if root in written and len(written) > 1:
-            yield Heading(root.name, str(path), 1, 1, "book")
-        yield from (each for each in novel if root in written or isinstance(each, LeftOut))
+            found.append(Heading(root.name, str(path), 1, 1, "book"))
+        found += (each for each in novel if root in written or isinstance(each, LeftOut))
+    yield from numbered(found, project.unnumbered)
     for root in roots:
         if not root.is_novel and any(project.files(root)):
-            yield LeftOut("item outside the manuscript", root.name, str(path), 1)
+            yield LeftOut(OUTSIDE, root.name, str(path), 1)

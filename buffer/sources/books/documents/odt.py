@@ -12,11 +12,23 @@ from ....errors import BadFile
 from ...files import FactsFile
 from ...tables.workbooks import MOST_UNPACKED
 from .model import Block
-from .runs import CONTENTS, DELETED, HIDDEN, MARGIN, STRUCK, Paragraph, Run, blocks_of, style_level
+from .runs import (
+    CONTENTS,
+    DELETED,
+    HIDDEN,
+    MARGIN,
+    STRUCK,
+    Paragraph,
+    Run,
+    blocks_of,
+    style_level,
+    styled,
+)
 from .trees import tree_of
 
 _SIGNS = {"s": " ", "tab": " ", "line-break": "\n"}
 _NOT_TEXT = {"tracked-changes", "number", "script", "binary-data", "desc", "note-ref", "object"}
+_BORDERS = ("border", "border-top", "border-left", "border-right", "border-bottom")
 _LEFT_OUT = {
     **dict.fromkeys(("alphabetical-index", "illustration-index", "table-index"), "index"),
     "user-index": "index",
@@ -39,6 +51,10 @@ def _words(element: Element) -> str:
     return " ".join(text(inner) for inner in element.iter() if inner.tag in ("p", "h"))
 
 
+def _name(style: Element) -> str:
+    return style.get("name", "").replace("_20_", " ")
+
+
 def _why_left_out(element: Element) -> str:
     if element.get("is-hidden") == "true" or element.get("display") == "none":
         return HIDDEN
@@ -53,6 +69,7 @@ class _Styles:
             for style in every
             if style.tag == "style"
         }
+        self._automatic = {style for part in parts for style in part.iterfind("automatic-styles/*")}
         self.lists = {style.get("name"): style for style in every if style.tag == "list-style"}
         self.outline = next((style for style in every if style.tag == "outline-style"), None)
 
@@ -79,12 +96,24 @@ class _Styles:
     def level(self, paragraph: Element) -> int:
         if paragraph.tag == "h":
             return int(paragraph.get("outline-level") or 1)
+        # LibreOffice blanks the level of any style that is based on a heading's.
         for style in self.of(paragraph):
-            if (level := style.get("default-outline-level")) is not None:
-                return int(level or 0)
-            if named := style_level(style.get("name", "").replace("_20_", " ")):
-                return named
+            if level := int(style.get("default-outline-level") or style_level(_name(style))):
+                return level
         return 0
+
+    def names(self, paragraph: Element) -> list[str]:
+        """Without the automatic style that holds a paragraph's own formatting."""
+        named = (style for style in self.of(paragraph) if style not in self._automatic)
+        return [_name(style) for style in named]
+
+    def is_ruled_off(self, paragraph: Element) -> bool:
+        sides: dict[str, str] = {}
+        for style in reversed(self.of(paragraph)):
+            for properties in style.iterfind("paragraph-properties"):
+                sides |= properties.attrib
+        drawn = [side for side in _BORDERS if sides.get(side, "none") != "none"]
+        return drawn == ["border-bottom"]
 
 
 class _Numbering:
@@ -137,7 +166,11 @@ class _Reader:
             why = why or HIDDEN
         boxed: list[Paragraph] = []
         runs = list(self.runs(element, why, {}, boxed))
-        yield Paragraph(runs, self.styles.level(element), "" if why else self.label(element))
+        if why:
+            yield Paragraph(runs)
+        else:
+            own = Paragraph(runs, self.styles.level(element), self.label(element))
+            yield styled(own, self.styles.names(element), self.styles.is_ruled_off(element))
         yield from (paragraph._replace(level=0) for paragraph in boxed)
 
     def runs(

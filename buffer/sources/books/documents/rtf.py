@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 
 from ....errors import BadFile
 from ...files import FactsFile
+from .headings import ends_sentence
 from .model import Block
 from .runs import (
     CONTENTS,
@@ -24,6 +25,7 @@ from .runs import (
     blocks_of,
     joined,
     style_level,
+    styled,
 )
 
 _TOKEN = re.compile(
@@ -57,6 +59,8 @@ _PARTS = {"fonttbl", "stylesheet", "fldinst", "listtext", "pntext"}
 _TEXT_BOXES = {"shptxt", "dptxbxtext"}
 _KNOWN = {"shpinst", "do", *_ASIDES, *_PARTS, *_TEXT_BOXES}
 _MARKS = {"deleted": DELETED, "mvf": DELETED, "v": HIDDEN, "strike": STRUCK, "striked": STRUCK}
+_SIDES = {"brdrt", "brdrl", "brdrr", "brdrb", "box"}
+_LINES = {"brdrs", "brdrth", "brdrdb", "brdrdot", "brdrdash", "brdrhair", "brdrwavy"}
 _CHARACTER_SETS = {"ansi": 1252, "mac": 10000, "pc": 437, "pca": 850}
 _FONT_CODE_PAGES = {
     77: 10000,
@@ -94,6 +98,8 @@ class _Group:
     is_boxed: bool = False
     is_raised: bool = False
     marks: frozenset[str] = frozenset()
+    borders: frozenset[str] = frozenset()
+    side: str = ""
     font: int | None = None
     style: int = 0
     level: int | None = None
@@ -246,9 +252,14 @@ class _Reader:
             group.marks, group.font, group.is_raised = frozenset(), None, False
         elif word in ("super", "nosupersub"):
             group.is_raised = word == "super"
-        elif word in ("s", "pard"):
-            group.style = number if word == "s" else 0
-            group.level = group.level if word == "s" else None
+        elif word == "s":
+            group.style = number
+        elif word == "pard":
+            group.style, group.level, group.borders = 0, None, frozenset()
+        elif word in _SIDES or word.startswith(("clbrdr", "trbrdr", "chbrdr", "pgbrdr")):
+            group.side = word
+        elif word in _LINES and group.side in _SIDES:
+            group.borders |= {group.side}
         elif word in ("outlinelevel", "sbasedon") and group.part == "stylesheet":
             style = self.styles.setdefault(group.style, _Style())
             setattr(style, "level" if word == "outlinelevel" else "based_on", number)
@@ -260,13 +271,16 @@ class _Reader:
         group = draft.group or self.group
         styles = self.lineage(group.style)
         runs = [Run(_paired(run.text), run.left_out) for run in joined(draft.runs)]
-        if styles and re.match(r"(toc|contents) (\d|heading)", styles[0].name.strip(), re.I):
-            runs = [Run(run.text, CONTENTS) for run in runs]
         paragraph = Paragraph(runs, _level(group.level, styles), draft.label)
+        names = [style.name.strip(" ;") for style in styles]
+        paragraph = styled(paragraph, names, group.borders == {"brdrb"})
         if is_boxed:
             self.boxed.append(paragraph._replace(level=0))
             self.box = _Draft()
         else:
+            if self.paragraphs and _is_one_deletion(self.paragraphs[-1].runs, runs):
+                before = self.paragraphs.pop()
+                paragraph = before._replace(runs=[*before.runs, Run(" ", DELETED), *runs])
             self.paragraphs += [paragraph, *self.boxed]
             self.body, self.boxed = _Draft(), []
 
@@ -277,6 +291,13 @@ class _Reader:
             found[number] = self.styles[number]
             number = found[number].based_on
         return list(found.values())
+
+
+def _is_one_deletion(before: list[Run], after: list[Run]) -> bool:
+    """LibreOffice does not mark the end of a paragraph as deleted with the text on both sides."""
+    kept = "".join(run.text for run in before if not run.left_out)
+    is_between = bool(before and after) and before[-1].left_out == after[0].left_out == DELETED
+    return is_between and bool(kept.strip()) and not ends_sentence(kept)
 
 
 def _level(own: int | None, styles: list[_Style]) -> int:

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from .breaks import runs_on
 from .headings import name_of
-from .model import Block, Heading, LeftOut, Text
+from .model import Block, Heading, LeftOut, SceneBreak, Text
 
 HIDDEN, STRUCK, DELETED = "hidden text", "struck-out text", "tracked deletion"
 CONTENTS, MARGIN = "table of contents", "header or footer"
 _UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff\ufffc"))
 _HEADING_STYLE = re.compile(r"heading ?([1-9])|chapter[ _-]?(?:title|head(?:ing)?|name)?", re.I)
+_APPARATUS = {CONTENTS: r"(toc|contents) ?(\d+|heading)", "caption": "caption"}
+_BREAK_STYLE = re.compile(r"(scene|section) ?(break|separator)", re.I)
 _DASHES = ("-", "–", "—", "―")
 
 
@@ -31,12 +33,23 @@ class Paragraph(NamedTuple):
     runs: list[Run]
     level: int = 0
     label: str = ""
+    ends_scene: bool = False
 
 
 def style_level(name: str) -> int:
     """Return the level of heading that a style's name gives it, or 0."""
     named = _HEADING_STYLE.fullmatch(name.strip(" ;"))
     return int(named[1] or 1) if named else 0
+
+
+def styled(paragraph: Paragraph, styles: list[str], is_ruled_off: bool) -> Paragraph:
+    """Apply what the names of its styles say. A typed *** or --- becomes a border below."""
+    for kind, pattern in _APPARATUS.items():
+        if styles and re.fullmatch(pattern, styles[0], re.I):
+            return Paragraph([Run(text, why or kind) for text, why in paragraph.runs])
+    is_blank = not any(run.text.strip() for run in paragraph.runs)
+    is_break = is_blank and any(map(_BREAK_STYLE.fullmatch, styles))
+    return paragraph._replace(ends_scene=is_break or (is_ruled_off and not paragraph.level))
 
 
 def joined(runs: Iterable[Run]) -> Iterator[Run]:
@@ -62,6 +75,8 @@ def blocks_of(paragraph: Paragraph, file: str, line: int) -> Iterator[Block]:
     else:
         yield from (Text(text, file, line) for text in lines)
     yield from left_out
+    if paragraph.ends_scene:
+        yield SceneBreak(file, line)
 
 
 def _tidy(text: str) -> str:

@@ -8,9 +8,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from . import rtf
+from .binders import OUTSIDE, bytes_of, damaged_project, numbered, project_tree
+from .headings import CHAPTER_WORDS, name_of
 from .model import Block, Division, Heading, LeftOut, Text
 from .runs import Paragraph, Run, blocks_of
-from .trees import bytes_of, damaged_project, project_tree
 
 # Scrivener keeps its own markup as text in the RTF.
 _MARKUP = re.compile(
@@ -19,27 +20,16 @@ _MARKUP = re.compile(
 _INLINE_NOTES = {r"{\Scrv_fn": "footnote", r"{\Scrv_annot": "comment"}
 _HEADING_MARK = re.compile(r"<\$Scr_H::([1-9])>")
 _LEVELS: dict[Division, int] = {"book": 1, "part": 2, "chapter": 3, "scene": 4}
-_NAMED = re.compile(r"(book|volume|part|act|chapter|scene|prologue|epilogue|interlude)\b", re.I)
-_NUMBERED = re.compile(
-    r"\W*(?:$|\d|[ivxlc]+\b|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b|heading)", re.I
-)
+_NO_TITLE = re.compile(r"^(chapter|untitled( document)?|new (folder|text))( ?:|$)", re.I)
 _DIVISIONS: dict[str, Division] = {
     "book": "book",
     "volume": "book",
     "part": "part",
     "act": "part",
+    "chapter": "chapter",
     "scene": "scene",
 }
 _MATTER = re.compile(r"(front|back) matter|title page", re.I)
-
-
-def _named(name: str) -> Division | None:
-    """What a title or a section type says that it is: "Part Two" does, "Act of God" does not."""
-    named = _NAMED.match(name)
-    if not named:
-        return None
-    division = _DIVISIONS.get(named[1].lower(), "chapter")
-    return division if division == "chapter" or _NUMBERED.match(name, named.end()) else None
 
 
 def _children(item: Element) -> list[Element]:
@@ -47,7 +37,16 @@ def _children(item: Element) -> list[Element]:
 
 
 def _title(item: Element) -> str:
-    return " ".join(_MARKUP.sub("", item.findtext("Title", "")).split())
+    title = " ".join(_MARKUP.sub("", item.findtext("Title", "")).split())
+    return _NO_TITLE.sub("", title).strip()
+
+
+def _heads_chapter(block: Block) -> bool:
+    """A heading such as "Chapter 4", typed in the text, says more than the binder's title."""
+    if not isinstance(block, Text | Heading):
+        return False
+    name = name_of(block.text)
+    return name.word in CHAPTER_WORDS and (isinstance(block, Heading) or not name.is_loose)
 
 
 def _without_markup(paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
@@ -106,7 +105,11 @@ class _Binder:
         return below or not self.why_left_out(item)
 
     def said(self, item: Element) -> Division | None:
-        return _named(_title(item)) or _named(self.types[item])
+        """What its title, such as "Part Two", or else its section type says that it is."""
+        word = name_of(_title(item)).word
+        if word and word != "letter":
+            return _DIVISIONS.get(word, "chapter")
+        return _DIVISIONS.get(self.types[item].lower().removesuffix(" heading"))
 
     def division(self, item: Element, within: Division | None) -> Division:
         if said := self.said(item):
@@ -151,8 +154,11 @@ class _Binder:
         if not self.is_read(item):
             return
         division = self.division(item, within)
+        text = [] if why else list(self.text(item))
+        if division == "chapter" and text and _heads_chapter(text[0]):
+            title = getattr(text[0], "text", title)
         yield Heading(title, file, 1, _LEVELS[division], division)
-        for block in () if why else self.text(item):
+        for block in text:
             if isinstance(block, Text | Heading) and block.text.casefold() == title.casefold():
                 continue
             if isinstance(block, Heading):
@@ -169,14 +175,12 @@ def blocks(path: Path) -> Iterator[Block]:
     if draft is None:
         raise damaged_project(path, "Scrivener", "its binder has no manuscript folder")
     read = [item for item in _children(draft) if binder.is_read(item)]
+    found: list[Block] = []
     for item in _children(draft):
-        is_all = read == [item] and not _children(item)
-        text = list(binder.text(item)) if is_all else []
         # A book that was never split into documents has its chapters' headings in its text.
-        is_whole_book = any(isinstance(block, Heading) for block in text) or (
-            is_all and not binder.said(item)
-        )
-        yield from text if is_whole_book else binder.blocks(item, None)
+        is_whole_book = read == [item] and not _children(item) and not binder.said(item)
+        found += binder.text(item) if is_whole_book else binder.blocks(item, None)
+    yield from numbered(found)
     for item in binder.tree.iterfind("Binder/BinderItem"):
         if item is not draft and (_children(item) or item.get("Type") == "Text"):
-            yield LeftOut("item outside the manuscript", _title(item), str(path), 1)
+            yield LeftOut(OUTSIDE, _title(item), str(path), 1)

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ....files import FactsFile
 from ..model import Block, Heading, SceneBreak
-from ..runs import CONTENTS, DELETED, MARGIN, Paragraph, Run, blocks_of
+from ..runs import DELETED, MARGIN, Paragraph, Run, blocks_of, styled
 from .flow import MOVED, NOTES, Flow, Stretch, text_boxes
 from .numbering import Numbering
 from .package import Package, package_of, switch, unreadable
 from .styles import Styles
-
-_APPARATUS = {CONTENTS: re.compile(r"toc ?(\d|heading)"), "caption": re.compile("caption")}
-_BREAK_STYLE = re.compile(r"(scene|section) ?(break|separator)")
 
 
 def _is_ruled_off(paragraph: Element) -> bool:
@@ -70,7 +66,7 @@ class _Document:
         self._line += 1
         place = self._name, self._line
         last = next((each for each in reversed(joined) if each.text.strip()), joined[-1])
-        runs = self._runs(joined, last.element)
+        runs = self._runs(joined)
         if last.mark_left_out and not last.text.strip():
             yield from blocks_of(Paragraph(runs), *place)
         else:
@@ -85,12 +81,10 @@ class _Document:
                 for box in text_boxes(graphic):
                     yield from self._story(box, why)
 
-    def _runs(self, joined: list[Stretch], element: Element) -> list[Run]:
-        style = next(self._styles.names(element), "")
-        why = next((kind for kind, names in _APPARATUS.items() if names.fullmatch(style)), "")
+    def _runs(self, joined: list[Stretch]) -> list[Run]:
         runs: list[Run] = []
         for stretch in joined:
-            runs += [Run(text, own or why) for text, own in stretch.runs if own != MOVED]
+            runs += [Run(text, own) for text, own in stretch.runs if own != MOVED]
             if stretch.mark_left_out == DELETED:
                 runs.append(Run(" ", DELETED))
         return runs
@@ -99,12 +93,11 @@ class _Document:
         """A paragraph that is joined from several has the style of the last that shows text."""
         element, place = last.element, (self._name, self._line)
         level, label = self._styles.heading_level(element), self._numbering.count(element)
-        found = list(blocks_of(Paragraph(runs, level, label), *place))
+        names = list(self._styles.names(element))
+        paragraph = styled(Paragraph(runs, level, label), names, _is_ruled_off(element))
+        found = list(blocks_of(paragraph, *place))
         if level and not found and any(not why for why, _ in last.graphics):
             return [Heading("", *place, level)]  # the title is a picture
-        is_break = not found and any(map(_BREAK_STYLE.fullmatch, self._styles.names(element)))
-        if is_break or (not level and _is_ruled_off(element)):
-            found.append(SceneBreak(*place))
         return found
 
 
