@@ -76,7 +76,8 @@ def read(tmp_path):
             archive.writestr("word/_rels/document2.xml.rels", links({k: f"{k}.xml" for k in parts}))
             for kind, xml in parts.items():
                 root = f'<{kind} xmlns="{names}" xmlns:w="{names}">{xml}</{kind}>'
-                archive.writestr(f"word/{kind}.xml", prolog + root)
+                if xml is not None:
+                    archive.writestr(f"word/{kind}.xml", prolog + root)
         return shown(tmp_path / "a.docx")
 
     return read
@@ -229,6 +230,19 @@ def test_notes_and_margins_are_left_out_and_named(read):
     ]  # fmt: skip
 
 
+def test_lost_comments_do_not_refuse_the_story(read):
+    assert read(p("Ada ran.", '<r><commentReference w:id="1"/></r>'), comments=None) == ["Ada ran."]
+
+
+def test_a_number_over_a_title_stays_apart_from_it(read):
+    heading = p("Chapter Twenty", BREAK, "One Night", style="Heading1")
+    assert read(heading) == [(1, "Chapter Twenty: One Night")]
+
+
+def test_a_heading_may_be_a_picture(read):
+    assert read(p("<r><drawing/></r>", style="Heading1"), p("<r><drawing/></r>")) == [(1, "")]
+
+
 def test_a_field_gives_its_result_but_a_table_of_contents_is_left_out(read):
     assert read(
         p("Contents", style="TOCHeading"),
@@ -269,6 +283,7 @@ def test_a_document_made_from_words_own_template(tmp_path):
 def test_what_cannot_be_read_is_refused_with_the_cause(read, tmp_path):
     for body, options, cause in [
         ("<altChunk/>", {}, "embedded file"),
+        (p("a"), {"styles": None}, "word/styles.xml is missing"),
         ("<p>", {}, "mismatched tag"),
         ("<sdt>" * 2000 + "</sdt>" * 2000, {}, "nested too deep"),
         (p("&a;"), {"prolog": '<!DOCTYPE d [<!ENTITY a "b">]>'}, "Entities"),

@@ -15,7 +15,8 @@ from ....tables.workbooks import MOST_UNPACKED
 from ..trees import tree_of
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how a .doc starts, and so does an encrypted .docx
-_BESIDE = ("styles", "numbering", "footnotes", "endnotes", "comments", "header", "footer")
+_NEEDED = ("styles", "numbering")
+_ASIDES = ("footnotes", "endnotes", "comments", "header", "footer")  # the story is whole without
 
 
 class Package(NamedTuple):
@@ -39,19 +40,23 @@ def switch(parent: Element | None, path: str) -> bool | None:
     return None if found is None else found not in ("0", "false", "off")
 
 
+def _stored(archive: zipfile.ZipFile, name: str) -> str | None:
+    """The names of parts ignore case."""
+    names = {unquote(each).replace("\\", "/").lower(): each for each in archive.namelist()}
+    return names.get(name.lower())
+
+
 def _tree(archive: zipfile.ZipFile, name: str) -> Element:
-    # The names of parts ignore case.
-    stored = {unquote(each).replace("\\", "/").lower(): each for each in archive.namelist()}
-    return tree_of(archive.read(stored.get(name.lower(), name)))
+    if (stored := _stored(archive, name)) is None:
+        raise ValueError(f"its part {name} is missing")
+    return tree_of(archive.read(stored))
 
 
 def _links(archive: zipfile.ZipFile, source: str) -> list[tuple[str, str]]:
     """List the kind and the name of each part that `source` refers to."""
     folder, name = posixpath.split(source)
-    try:
-        links = _tree(archive, posixpath.join(folder, "_rels", f"{name}.rels"))
-    except KeyError:
-        return []
+    part = posixpath.join(folder, "_rels", f"{name}.rels")
+    links = list(_tree(archive, part)) if _stored(archive, part) else []
     return [
         (
             posixpath.basename(link.get("Type", "")),
@@ -69,8 +74,12 @@ def _unpacked(archive: zipfile.ZipFile) -> Package:
     body = _tree(archive, main).find("body") if main else None
     if main is None or body is None:
         raise ValueError("it holds no Word document")
-    links = (link for link in _links(archive, main) if link[0] in _BESIDE)
-    return Package(body, [(kind, _tree(archive, name)) for kind, name in links])
+    related = [
+        (kind, _tree(archive, name))
+        for kind, name in _links(archive, main)
+        if kind in _NEEDED or (kind in _ASIDES and _stored(archive, name))
+    ]
+    return Package(body, related)
 
 
 def unreadable(file: FactsFile, reason: object) -> BadFile:
