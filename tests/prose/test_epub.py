@@ -8,6 +8,8 @@ from fabulog.sources.books.documents.model import Heading, LeftOut, Text
 from fabulog.sources.files import FactsFile
 from support.epubs import save_epub
 
+NOTICE = "(Project Gutenberg notice)"
+
 
 def shown(block):
     if isinstance(block, Heading):
@@ -57,6 +59,13 @@ def read(tmp_path):
          ["##chapter Prologue: Salt", "A."]),
         ("<section epub:type='chapter'><p epub:type='epigraph'>Q.</p><p>A.</p></section>",
          ["(epigraph)", "#chapter ", "A."]),
+        ("<p>A.<a href='#n'>[1]</a></p><div id='n'><p>Ada died.</p><p>Twice.</p></div><p>B.</p>",
+         ["A.", "(footnote)", "B."]),
+        ("<article epub:type='se:short-story'><h2>Tide</h2><section epub:type='chapter'><h3>I</h3>",
+         ["##chapter Tide", "###scene I"]),
+        ("<p>Free.</p><p>*** START OF THE PROJECT GUTENBERG EBOOK A ***</p><p>[Illustration: Ada]"
+         "</p><p>A.</p><p>*** END OF THE PROJECT GUTENBERG EBOOK A ***</p>",
+         [NOTICE, NOTICE, "(illustration)", "A.", NOTICE]),
         ("<p>A." * 1500, ["A."] * 1500),
     ],
     ids=lambda value: str(value)[:30],
@@ -69,6 +78,8 @@ def test_a_page(read, page, expected):
 def test_the_contents_divide_a_book_that_has_no_headings(read, kind):
     contents = [("1. Dusk", "1.xhtml"), ("2. Dawn", "2.xhtml#b")]
     pages = ["<p>1</p><p>DUSK</p><p>Dusk fell.</p>", "<p>B.</p><p><a id='b'/>C.</p>"]
+    at_the_end = [pages[0], "<p>B.<a id='b'/></p><p>C.</p>"]
+    assert read(*at_the_end, **{kind: contents}) == read(*pages, **{kind: contents})
     found = [text for text in read(*pages, **{kind: contents}) if text != "(contents)"]
     assert found == ["# 1. Dusk", "Dusk fell.", "B.", "# 2. Dawn", "C."]
 

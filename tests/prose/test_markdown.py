@@ -37,6 +37,8 @@ CASES = [
      ["## Dusk", "A b.", "*", "<Come here> he sent."]),
     ("1984. It rained.\n\n| A. | [[Dee\\|Her aunt]] |\n|-|-|\n| B. | C. |",
      ["1984. It rained.", "A.", "Her aunt", "B.", "C."]),
+    ("A <!-- b.\n\nC<!-- d -->.", ["A <!-- b.", "C.", "(comment)"]),
+    ("[Illustration: Ada]\n\n[Bo][1] ran.[2]\n\n[1]: bo.md", ["(illustration)", "Bo ran."]),
     ("Tom\u2060—slowly.", ["Tom—slowly."]),
 ]  # fmt: skip
 

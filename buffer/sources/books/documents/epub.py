@@ -20,6 +20,7 @@ from ....errors import BadFile
 from ...files import FactsFile
 from ...tables.workbooks import MOST_UNPACKED
 from .model import Block, Heading, LeftOut, SceneBreak, Text
+from .plain import GUTENBERG_END, GUTENBERG_START
 from .xhtml import NOT_STORY, Pages, Start, Target, target_of, titled, types_of, words_of
 
 _CONTAINER = "meta-inf/container.xml"
@@ -39,7 +40,7 @@ def blocks(file: FactsFile) -> Iterator[Block]:
     try:
         package = _Package(zipfile.ZipFile(data), file.name)
         contents = package.contents()
-        found = list(package.read(contents))
+        found = _without_notices(list(package.read(contents)))
     except _DAMAGE as error:
         raise _damaged(file.name, str(error)) from None
     return _with_headings(found, contents, file.name)
@@ -164,6 +165,7 @@ class _Package:
     def read(self, contents: dict[Target, _Entry]) -> Iterator[Block | Start]:
         pages, set_apart = Pages(self._name), self._guide(contents)
         spine = self._opf.findall(".//{*}itemref")
+        set_apart = set_apart if len(spine) > 1 else {}  # a lone page is the whole book
         if not spine:
             raise _damaged(self._name, "its spine lists no pages")
         for reference in spine:
@@ -184,6 +186,19 @@ class _Package:
             else:
                 self._hide(path, page)
                 yield from pages.read(path, page)
+
+
+def _without_notices(found: list[Block | Start]) -> list[Block | Start]:
+    """Project Gutenberg's older files mark its notices only by the lines that bound them."""
+    texts = {n: block for n, block in enumerate(found) if isinstance(block, Text | Heading)}
+    bounds = {n: block.text for n, block in texts.items() if "gutenberg" in block.text.lower()}
+    first = next((n for n in bounds if GUTENBERG_START.search(bounds[n])), -1)
+    last = next((n for n in bounds if GUTENBERG_END.search(bounds[n])), len(found))
+    return [
+        item if first < n < last else LeftOut("Project Gutenberg notice", *texts[n][:3])
+        for n, item in enumerate(found)
+        if first < n < last or n in texts
+    ]
 
 
 class _Opening(NamedTuple):

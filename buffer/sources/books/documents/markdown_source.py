@@ -14,21 +14,30 @@ import yaml
 
 from .breaks import UNSEEN
 from .model import LeftOut
+from .plain import without_notes
 
 _FRONT = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _KEY = re.compile(r"""^["']?(\w[\w./()-]*(?: [\w./()-]+){0,3})["']? *:(?:[ \t]+(.*))?$""", re.M)
 _FIELD_NAME = r"[^\W\d][\w -]{0,40}"
+
+
+def _between(opener: str, closer: str) -> str:
+    """An opener that is never closed takes nothing with it, even if a later one is."""
+    return rf"{re.escape(opener)}(?:(?!{re.escape(opener)})[\s\S])*?{re.escape(closer)}"
+
 
 # A group's name says what is left out, or starts with `shown` for the part that stays.
 _MARKS = re.compile(
     "|".join(
         (
             r"(?P<shown_code>^[ \t]*```[\s\S]*?^[ \t]*```|`[^`\n]+`|\\[\[%^{=])",
-            r"(?P<comment>%%[\s\S]*?%%|^%%[\s\S]*|<!--[\s\S]*?-->|\{>>[\s\S]*?<<\})",
-            r"(?P<deleted_text>\{--[\s\S]*?--\}|\{~~[^~]*~>|<(?:del|s)>[\s\S]*?</(?:del|s)>)",
+            r"(?P<comment>%%[\s\S]*?%%|^%%[\s\S]*"
+            f"|{_between('<!--', '-->')}|{_between('{>>', '<<}')})",
+            f"(?P<deleted_text>{_between('{--', '--}')}|{_between('{~~', '~>')}"
+            f"|{_between('<del>', '</del>')}|{_between('<s>', '</s>')})",
             r"(?P<footnote>^ {0,3}\[\^[^\]\s]+\]:.*|\^\[(?:[^\[\]]|\[\[?[^\[\]]*\]\]?)*\])",
             r"(?P<embedded_file>!\[\[[^\[\]\n]+\]\])",
-            rf"(?P<property>^[-* \t]*{_FIELD_NAME}\**::[ \t].*"
+            rf"(?P<property>^[-* \t]*+{_FIELD_NAME}\**::[ \t].*"
             rf"|^(?:[ \t]*\[{_FIELD_NAME}::.*\])+[ \t]*$)",
             r"\[\[[^\[\]|\n]+\|(?P<shown_alias>[^\[\]\n]+)\]\]",
             r"\[\[(?:[^\[\]#\n]*/)?#?(?P<shown_link>[^\[\]#\n]+?)(?:\.md)?(?:#[^\[\]\n]*)?\]\]",
@@ -40,8 +49,9 @@ _MARKS = re.compile(
             r"(?:^#[^\W\d][\w/-]*|^|(?<=[.!?\"”]))(?: +#[^\W\d][\w/-]*)+[ \t]*$",  # tags
             r"^#[^\W\d][\w/-]*[ \t]*$",
             r" \{(?:-|[#.][^{}\n]*)\}[ \t]*$|^:{3,}.*|^\\(?:newpage|pagebreak|clearpage)\b",
-            r"<style\b[\s\S]*?</style>|<script\b[\s\S]*?</script>",
-            f"[{UNSEEN}]",
+            _between("<style", "</style>"),
+            _between("<script", "</script>"),
+            f"[{UNSEEN}]+",
         )
     ),
     re.M,
@@ -82,7 +92,7 @@ class Source:
 
     def __init__(self, whole: str, name: str) -> None:
         self.name = name
-        self.left_out: list[LeftOut] = []
+        whole, self.left_out = without_notes(whole, name)
         self._whole = whole
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", whole))]
         front = _front_matter(whole)

@@ -12,18 +12,18 @@ from .headings import ends_sentence, is_title, name_of
 from .model import Block, Heading, LeftOut, Text
 
 _LINE = re.compile(r"([^\r\n\f\x85\u2028\u2029]*)(\r\n|.|\Z)", re.S)
-_GUTENBERG_START = re.compile(
+GUTENBERG_START = re.compile(
     r"\A.*?^\W{0,5}(START OF TH(E|IS) PROJECT GUTENBERG[^*]{0,200}?(\*+|$)|END\W+THE SMALL PRINT)"
     r"[^\r\n]*",
     re.I | re.M | re.S,
 )
-_GUTENBERG_END = re.compile(r"^\W{0,5}END OF (TH(E|IS) )?PROJECT GUTENBERG.*", re.I | re.M | re.S)
+GUTENBERG_END = re.compile(r"^\W{0,5}END OF (TH(E|IS) )?PROJECT GUTENBERG.*", re.I | re.M | re.S)
 _NOTE = re.compile(
     r"\[(?P<kind>illustration|footnote|sidenote|transcriber[’']?s note)s?\b"
-    r"(?:[^\[\]]|\[[^\[\]]*\]){0,20000}+\]",
+    r"(?:[^\[\]]|\[[^\[\]]*\]){0,20000}+\](?!\()",
     re.I,
 )
-_NOTE_MARK = re.compile(r"(?<=\S)\[(\d{1,3}|[A-Z*])\]")
+_NOTE_MARK = re.compile(r"(?<=[^\s\[\]])\[(\d{1,3}|[A-Z*])\](?!\()")
 _UNSEEN = "\ufeff\u200b\u00ad\u2060"
 _GONE = "\ufeff"  # stands for each character that is left out, so that the rest keep their places
 _MARKUP = re.compile(rf"[{_UNSEEN}]|(?<![^\W_])_+(?=[^\s_])|(?<=[^\s_])_(?![\w])")
@@ -48,7 +48,7 @@ def blocks(file: FactsFile) -> Iterator[Block]:
 
 def blocks_of(text: str, file: str = "") -> Iterator[Block]:
     """A line that starts with `#` is a heading, as in Markdown."""
-    story, left_out = _without_notes(text, file)
+    story, left_out = without_notes(text, file)
     found: list[Block] = [*left_out]
     for lines in _paragraphs(_lines(story)):
         if marked := _MARKED.fullmatch(lines[0].words):
@@ -68,7 +68,7 @@ def _lines(text: str) -> list[_Line]:
     return lines
 
 
-def _without_notes(text: str, file: str) -> tuple[str, list[LeftOut]]:
+def without_notes(text: str, file: str) -> tuple[str, list[LeftOut]]:
     """Blank out Project Gutenberg's notices, and the notes that its editions put in brackets."""
     left_out: list[LeftOut] = []
 
@@ -81,7 +81,7 @@ def _without_notes(text: str, file: str) -> tuple[str, list[LeftOut]]:
         left_out.append(LeftOut(kind, " ".join(found[0].split()), file, line))
         return blank(found)
 
-    for pattern in (_GUTENBERG_END, _GUTENBERG_START, _NOTE):
+    for pattern in (GUTENBERG_END, GUTENBERG_START, _NOTE):
         text = pattern.sub(leave_out, text)
     return _NOTE_MARK.sub(blank, text), left_out
 

@@ -13,6 +13,7 @@ from bs4.element import PageElement, PreformattedString
 
 from .breaks import UNSEEN, runs_on
 from .model import Block, Division, Heading, LeftOut, SceneBreak, Text
+from .plain import without_notes
 
 Target: TypeAlias = tuple[str, str]  # a page's path in the archive, and an id in it or ""
 
@@ -52,7 +53,8 @@ _MATTER = {"frontmatter": "front matter", "backmatter": "back matter"}
 # EPUB 2 has no vocabulary, and the programs that write it use these classes instead.
 _CLASSES = {
     **dict.fromkeys(("footnote", "footnotes", "endnote", "endnotes"), "footnote"),
-    "pg-boilerplate": "Project Gutenberg's notice",
+    "pg-boilerplate": "Project Gutenberg notice",
+    "transnote": "transcriber's note",
     "caption": "caption",
 }
 _ELEMENTS = {"nav": "contents", "figcaption": "caption"}
@@ -90,6 +92,17 @@ def _division(element: Tag) -> Division | None:
     return next((_DIVISIONS[term] for term in types_of(element) if term in _DIVISIONS), None)
 
 
+def _role(element: Tag) -> Division | None:
+    """A short story's chapters are its scenes, and an epilogue that has chapters is a part."""
+    division = _division(element)
+    if division != "chapter" or "se:short-story" in types_of(element):
+        return division
+    if any("se:short-story" in types_of(outer) for outer in element.parents):
+        return "scene"
+    is_outer = "chapter" not in types_of(element)
+    return "part" if is_outer and element.find(lambda t: "chapter" in types_of(t)) else division
+
+
 def _classes(element: Tag) -> list[str]:
     return [name.lower() for name in element.get_attribute_list("class") if name]
 
@@ -119,6 +132,7 @@ class Pages:
         self._page = ""
         self._count = 0
         self._found: list[Block | Start] = []
+        self._after: list[Block | Start] = []
         self._lines = [""]
         self._linked = ""  # the part of the paragraph that is in links
         self._notes: set[Target] = set()  # what the marks so far point to
@@ -155,20 +169,28 @@ class Pages:
             return False
         if element.name in _BLOCKS or element.name == "hr":
             self._end_paragraph()
-        self._note_place(element)
+        name = element.get("id") or (element.name == "a" and element.get("name"))
+        target = (self._page, str(name)) if name else None
+        is_note = target in self._notes and not self._has_text and not element.find(_HEADINGS)
+        is_note = is_note and element.name not in _HEADINGS
         if self._is_mark(element):
+            self._in_note |= is_note
             return False
-        if kind := _why_left_out(element):
+        if kind := _why_left_out(element) or "footnote" * (is_note and element.name in _BLOCKS):
             self._found += self.left_out(kind, element)
             return False
-        if division := _division(element):
+        self._in_note |= is_note
+        if target:
+            # An anchor at the end of a paragraph is for what comes after it.
+            (self._after if self._has_text else self._found).append(Start(target))
+        if division := _role(element):
             named = [term for term in types_of(element) if term in ("prologue", "epilogue")]
             self._found.append(Start(None, division, "".join(named[:1]).title()))
         if element.name in (*_HEADINGS, "hgroup"):
             self._heading(element)
             return False
         if element.name == "hr" or any(map(_BREAK_CLASS.search, _classes(element))):
-            if element.name == "hr" or not "".join(self._lines).strip():
+            if element.name == "hr" or not self._has_text:
                 self._found.append(SceneBreak(self._file, self._count + 1))
         elif element.name == "br":
             self._lines.append("")
@@ -178,16 +200,9 @@ class Pages:
             self._linked += element.get_text()
         return True
 
-    def _note_place(self, element: Tag) -> None:
-        if name := element.get("id") or (element.name == "a" and element.get("name")):
-            target = (self._page, str(name))
-            self._found.append(Start(target))
-            if target in self._notes and not "".join(self._lines).strip():
-                block = element if element.name in _BLOCKS else element.find_parent(_BLOCKS)
-                opening = words_of(block) if block else ""
-                self._in_note = element.name in ("li", "aside") or bool(
-                    re.match(rf"{_NOTE_MARK}(?![a-z])", opening)
-                )
+    @property
+    def _has_text(self) -> bool:
+        return any(line.strip() for line in self._lines)
 
     def _is_mark(self, element: Tag) -> bool:
         """Whether it is a page's number, or a note's mark: a raised or attached sign or number."""
@@ -195,7 +210,7 @@ class Pages:
         if is_mark and element.name in _BLOCKS:  # the class of a paragraph that starts a page
             return len(words_of(element).split()) < 3
         link = element if element.name == "a" else None
-        if not is_mark and element.name in ("a", "sup") and "".join(self._lines).strip():
+        if not is_mark and element.name in ("a", "sup") and self._has_text:
             sign, link = words_of(element), link or element.find("a")
             is_raised = element.name == "sup" or element.find("sup") is not None
             is_attached = not self._lines[-1][-1:].isspace() or sign[:1] in ("[", "(")
@@ -221,7 +236,8 @@ class Pages:
         self._end_paragraph()
         inside, self._count = self._found[start:], count + 1
         lines = [block.text for block in inside if isinstance(block, Text)]
-        lines = lines or [str(image.get("alt", "")) for image in element.find_all("img")]
+        pictured = (str(image.get("alt", "")).strip() for image in element.find_all("img"))
+        lines = lines or [words for words in pictured if words]
         self._found[start:] = [block for block in inside if isinstance(block, Start | LeftOut)]
         if any(map(str.isalnum, "".join(lines))):
             self._found.append(Heading(titled(lines), self._file, self._count, level))
@@ -238,14 +254,20 @@ class Pages:
         is_links = "".join("".join(texts).split()) == "".join(self._linked.split())
         kind = "footnote" if self._in_note else "contents" if is_links else ""
         self._lines, self._linked, self._in_note = [""], "", self._in_note and not texts
-        for text in texts:
+        for whole in texts:
             self._count += 1
+            story, notes = without_notes(whole, self._file) if "[" in whole else (whole, [])
+            self._found += [note._replace(line=self._count) for note in notes]
+            if not (text := " ".join(story.translate(_VISIBLE).split())):
+                continue
             if kind:
                 self._found.append(LeftOut(kind, text, self._file, self._count))
             elif any(map(str.isalnum, text)) or re.search('["“]', text):
                 self._found.append(Text(text, self._file, self._count))
             else:
                 self._found.append(SceneBreak(self._file, self._count))
+        self._found += self._after
+        self._after = []
 
 
 def titled(lines: list[str]) -> str:
