@@ -98,6 +98,16 @@ def test_pages_that_the_package_sets_apart(read):
     ]  # fmt: skip
 
 
+def test_a_page_is_known_by_its_name(read):
+    items = '<item id="a" href="title_page.xhtml"/><item id="b" href="Ch%201.xhtml"/>'
+    files = {
+        "OPS/book.opf": f'<package>{items}<itemref idref="a"/><itemref idref="b"/></package>',
+        "OPS/title_page.xhtml": "<h1>Bell</h1><p>All rights reserved.</p>",
+        "OPS/ch 1.xhtml": "<p>A.</p>",
+    }
+    assert read(files=files) == ["(title page)", "A."]
+
+
 def test_what_a_style_sheet_hides(read):
     css = ".x { display: none } p.y { display: block } @media amzn-kf8 { p { display: none } }"
     page = "<p class='x'>A.</p><p class='x y'>B.</p><p>C.</p>"

@@ -39,6 +39,8 @@ CASES = [
      ["1984. It rained.", "A.", "Her aunt", "B.", "C."]),
     ("A <!-- b.\n\nC<!-- d -->.", ["A <!-- b.", "C.", "(comment)"]),
     ("[Illustration: Ada]\n\n[Bo][1] ran.[2]\n\n[1]: bo.md", ["(illustration)", "Bo ran."]),
+    ("---\nchapter: 3\ntitle: Dusk\n---\nA.", ["# Chapter 3: Dusk", "A."]),
+    ("#\u00a0Dusk\n\nA.", ["# Dusk", "A."]),
     ("Tom\u2060—slowly.", ["Tom—slowly."]),
 ]  # fmt: skip
 
@@ -79,6 +81,8 @@ CARD = "---\nlocation: Mill\ncharacters: [Ada]\n---\n"
         ("tide.md", "- Where is he? asked Ada.\n- Gone, said Bo.", True),
         ("tide.md", f"{CARD}“Go,” said Ada.", True),
         ("tide.md", "---\nlongform:\n  format: single\n---\nRain.", True),
+        ("2.md", "# Part Two", True),
+        ("tide.md", "---\ntags: [scene]\n---\nNora has green eyes.", True),
         ("The Town/tide.md", "Ada went home.", True),
         ("tide.md", f"{CARD}Ada quarrels with Bo.", False),
         ("Ada.md", "---\ntype: character\n---\nAda went to sea. “Never again,” she said.", False),

@@ -24,6 +24,13 @@ from .plain import GUTENBERG_END, GUTENBERG_START
 from .xhtml import NOT_STORY, Pages, Start, Target, target_of, titled, types_of, words_of
 
 _CONTAINER = "meta-inf/container.xml"
+# EPUB 2 need not type its pages, but the programs that write it name their files.
+_NAMED_PAGE = re.compile(
+    r"(?:^|[\W_\d])(?P<kind>(?:half.?)?title.?page|copyright|dedication|colophon|also.?by"
+    r"|acknowledge?ments|about.?the.?author)(?:.?page)?[\W_\d]*\.x?html?$",
+    re.I,
+)
+_UNTITLED = re.compile(r"section ?\d+|unknown|start", re.I)  # what converters list a bare page as
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, ValueError, EOFError, RuntimeError)
 
 
@@ -123,10 +130,10 @@ class _Package:
                 label = points[0].find("navlabel")
                 entry = _Entry(words_of(label) if label else "", len(points))
                 found[target_of(str(content["src"]), path)] = entry
-        return found
+        return {at: entry for at, entry in found.items() if not _UNTITLED.fullmatch(entry.label)}
 
     def _guide(self, contents: dict[Target, _Entry]) -> dict[str, str]:
-        """The pages that EPUB 2's guide or EPUB 3's landmarks set apart, and what each is."""
+        """The pages that the guide, the landmarks or their names set apart, and what each is."""
         said = [
             (one.get("type", ""), self._href(one)) for one in self._opf.iterfind(".//{*}reference")
         ]
@@ -135,11 +142,17 @@ class _Package:
                 said += [(term, target_of(str(link["href"]), path)) for term in types_of(link)]
         entries = Counter(page for page, _ in contents)
         story = {page for term, (page, _) in said if term in ("text", "bodymatter")}
-        return {
-            page: NOT_STORY[term]
-            for term, (page, fragment) in said
-            if term in NOT_STORY and not fragment and entries[page] < 2 and page not in story
+        pages = (self._href(item)[0] for item in self._items.values())
+        named = {page: _NAMED_PAGE.search(page) for page in pages}
+        kinds = {
+            page: re.sub(r"[\W_]", " ", name["kind"].lower())
+            for page, name in named.items()
+            if name
         }
+        for term, (page, fragment) in said:
+            if term in NOT_STORY and not fragment and page not in story:
+                kinds[page] = NOT_STORY[term]
+        return {page: kind for page, kind in kinds.items() if entries[page] < 2}
 
     def _hide(self, path: str, page: BeautifulSoup) -> None:
         """Mark what the page's style sheets do not display."""
@@ -178,10 +191,12 @@ class _Package:
                 continue
             path = self._href(item)[0]
             page = self._html(path)
-            kind = set_apart.get(
-                path, "page outside the reading order" * (reference.get("linear") == "no")
-            )
-            if kind := "contents" if "nav" in item.get("properties", "").split() else kind:
+            kind = set_apart.get(path, "")
+            if "nav" in item.get("properties", "").split():
+                kind = "contents"
+            elif not kind and reference.get("linear") == "no":
+                kind = "page outside the reading order"
+            if kind:
                 yield from pages.left_out(kind, page.body or page)
             else:
                 self._hide(path, page)
@@ -238,7 +253,7 @@ def _with_headings(
     found: list[Block | Start], contents: dict[Target, _Entry], file: str
 ) -> Iterator[Block]:
     """Say what each heading starts, and supply those that only the contents or a type marks."""
-    contents = contents if len(contents) > 1 else {}  # converters write a lone "Start"
+    contents = contents if len(contents) > 1 else {}  # a lone entry divides nothing
     openings = list(_openings(found, contents))
     levels = {
         one.entry.depth: one.block.level

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ...files import FactsFile
 from .breaks import ENDED, runs_on
+from .headings import name_of
 from .markdown_source import Source
 from .model import Block, Heading, LeftOut, SceneBreak, Text
 
@@ -69,7 +70,20 @@ class Document:
         found: list[Block] = []
         for part in parts:
             found += self._paragraphs(part, is_wrapped) if isinstance(part, list) else [part]
-        self.blocks = sorted([*found, *self._left_out], key=lambda block: block.line)
+        found = [*self._declared_heading(found), *found, *self._left_out]
+        self.blocks = sorted(found, key=lambda block: block.line)
+
+    def _declared_heading(self, found: list[Block]) -> Iterator[Heading]:
+        """`chapter` and `title` in the front matter head a text that does not head itself."""
+        number, title = (self.properties.get(key) for key in ("chapter", "title"))
+        words = [f"Chapter {number}"] if isinstance(number, str) and number.isdecimal() else []
+        words += [title] if isinstance(title, str) and title else []
+        first = next((block for block in found if isinstance(block, Text)), None)
+        if words and first and not any(isinstance(block, Heading) for block in found):
+            if name_of(words[-1]).word:
+                words = words[-1:]
+            if not name_of(first.text).word:
+                yield Heading(": ".join(words), first.file, 1)
 
     def _parts(self, tokens: list[Token]) -> Iterator[Block | list[_Line]]:
         source, passed = self._source, 0

@@ -92,7 +92,7 @@ class Source:
 
     def __init__(self, whole: str, name: str) -> None:
         self.name = name
-        whole, self.left_out = without_notes(whole, name)
+        whole, self.left_out = without_notes(whole.replace("\u00a0", " "), name)
         self._whole = whole
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", whole))]
         front = _front_matter(whole)

@@ -9,6 +9,7 @@ from typing import Any
 from ....errors import BadFile
 from ...files import FactsFile
 from ...tables.sheets.roles import scene_role, space_named, space_of
+from .headings import name_of
 from .markdown import Document
 from .markdown_source import Source
 from .model import Heading, Text
@@ -71,20 +72,24 @@ def is_chapter(file: FactsFile) -> bool:
         )
     ]
     prose = "\n".join(told)
-    is_named = any(map(_CHAPTER.match, [path.stem, *headings[:2], *types, *tags]))
+    # A scene's card gives its chapter too, so that property does not name it as one.
+    own = headings[:2] if "chapter" not in properties else []
+    is_named = any(map(_CHAPTER.match, [path.stem, *own, *types, *tags]))
     if not texts:  # a part's title, or a chapter still to be written
-        return bool(headings) and not properties.keys() - {"title"} and is_named
+        is_division = is_named or any(name_of(heading).word for heading in headings)
+        return bool(headings) and not properties.keys() - {"title"} and is_division
     if len(prose) < sum(len(text.text) for text in texts) / (5 if is_named else 2):
         return False
 
     speeches = sum(bool(_SPEECH.search(text)) for text in told)
     is_long = len(prose.split()) > _LONGEST_SUMMARY
     roles = {scene_role(key, {}) for key, value in properties.items() if value}
-    if roles & {"characters", "location", "dies"} or {"scene", "event"} & {*types, *tags}:
-        # A scene's card has a summary under its properties, and a scene has the scene.
-        has_card = bool(roles & {"characters", "location", "dies", "date"})
-        if not (speeches or is_long or ((is_named or not has_card) and _PAST.search(prose))):
-            return False
+    # A scene's card has a summary under its properties, and a scene has the scene.
+    is_card = roles & {"characters", "location", "dies"} or (
+        "date" in roles and {"scene", "event"} & {word.lower() for word in (*types, *tags)}
+    )
+    if is_card and not (speeches or (_PAST.search(prose) and is_named) or is_long):
+        return False
     if is_named or (speeches >= 3 and speeches > len(told) / 5):
         return True
     first_name = re.escape(path.stem.partition(" ")[0])
