@@ -91,3 +91,10 @@ class Answer(Result):
 
 def nothing_held(state: State, subject: str) -> Answer:
     return Answer.of(state.status, f"{subject} is {state.status}.", (), state.facts)
+
+
+class Unnamed(Exception):
+    """A name fits no thing, or several."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer

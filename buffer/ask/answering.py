@@ -13,8 +13,8 @@ from ..world.access import Readable, limited, locked, view_of
 from ..world.perspective import TELLING_AXES, TIME_AXES, Perspective
 from ..world.reasoner import View
 from . import beliefs, company, deeds, lists, lives, minds, places, reasons, speeches, things
-from .answer import FACTS_SHOWN, Answer
-from .context import BadEnding, Context, Unfit, Unnamed
+from .answer import FACTS_SHOWN, Answer, Unnamed
+from .context import BadEnding, Context, Unfit
 from .everyday import readings
 from .examples import questions_for
 from .parsing import Question, Unparsed, parse

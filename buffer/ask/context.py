@@ -22,7 +22,7 @@ from ..world import standard
 from ..world.models import Fact, State
 from ..world.perspective import with_keywords
 from ..world.reasoner import View
-from .answer import Answer
+from .answer import Answer, Unnamed
 from .parsing import QUOTES, Key, Question, Words
 from .phrasing import Phrasing
 from .windows import Window, windows_named
@@ -30,13 +30,6 @@ from .word_forms import content_words, mentions, says
 
 _ARTICLE = re.compile(r"^\s*(the|an?)\s+(?=\S)", re.IGNORECASE)
 _KEYWORDS = {"as_told_by": "told_as_of", "as_recorded_at": "asserted_as_of"}
-
-
-class Unnamed(Exception):
-    """A name fits no thing, or several."""
-
-    def __init__(self, answer: Answer) -> None:
-        self.answer = answer
 
 
 class BadEnding(QueryError):

@@ -6,13 +6,16 @@ import re
 from typing import NamedTuple
 
 from ..common.chronology.axis import DATES, TELLING
+from ..common.chronology.contents import Ambiguous, Contents, Stretch
 from ..common.chronology.steps import just_before
 from ..common.names import plain_words
 from ..common.times import ALWAYS, Time, Typed, is_real
 from ..errors import BadArgument
+from ..verbs.reads.reference import read_reference
 from ..world.reasoner import View
+from .answer import Answer, Unnamed
 
-_CHAPTER = re.compile(r"(the )?(chapter|ch\b|scene|act|part|book|episode|prologue|epilogue)", re.I)
+_DIVISION = re.compile(r"(?i)(the )?(chapter|ch\b|scene|act|part|book|episode|prologue|epilogue)")
 _FEASTS = {
     "christmas eve": "24 December", "christmas day": "25 December", "christmas": "25 December",
     "boxing day": "26 December", "new year's eve": "31 December", "new year's day": "1 January",
@@ -51,19 +54,35 @@ def _in_digits(text: str) -> str:
     return re.sub(r"\w+", lambda word: str(_NUMBERS.get(word[0].lower(), word[0])), text)
 
 
-def _of_chapter(view: View, text: str) -> Window | None:
-    chapters = view.chronology.chapters
-    label = re.sub(
-        r"(?i)^the |(?<=\d),? (?=scene)", lambda found: "" if found[0].strip(", ") else ", ", text
-    )
-    if scenes := sorted(view.call("scene_called", plain_words(_in_digits(text)))):
-        return Window(min(s[1] for s in scenes), max(s[2] for s in scenes), scenes[-1][0])
-    if re.match("(?i)(the )?act ", text) and not chapters.labels:
+def _stretch_named(view: View, text: str) -> Stretch | None:
+    contents = Contents(view.chronology.chapters, view.axes.told_as_of)
+    if re.match("(?i)(the )?act ", text) and not contents.chapters.labels:
         return None  # the places of the telling count something else
     try:
-        first, last = chapters.label(label).place, chapters.limit(label)
-    except BadArgument:
+        # "In the barn" is about the barn, though a chapter be called so.
+        is_title = (titled := contents.titled(text)) and not _names_thing(view, text)
+        return titled if is_title else contents.numbered(text)
+    except BadArgument as error:
+        if _names_thing(view, text):
+            return None
+        choices = list(error.choices) if isinstance(error, Ambiguous) else []
+        status = "underdetermined" if choices else "unknown"
+        raise Unnamed(Answer.of(status, f"{error}.", candidates=choices)) from None
+
+
+def _names_thing(view: View, text: str) -> bool:
+    found = read_reference(view, text)
+    return bool(found.entity_id or found.candidates)
+
+
+def _of_chapter(view: View, text: str) -> Window | None:
+    if _DIVISION.match(text) and (
+        scenes := sorted(view.call("scene_called", plain_words(_in_digits(text))))
+    ):
+        return Window(min(s[1] for s in scenes), max(s[2] for s in scenes), scenes[-1][0])
+    if not (stretch := _stretch_named(view, text)):
         return None
+    first, last = stretch
     if view.chronology.kind == TELLING:
         return Window(first, last, last)
     told = view.at(told_as_of=min(last, view.axes.told_as_of))
@@ -99,7 +118,9 @@ def windows_named(view: View, text: str) -> list[Window]:
     if re.fullmatch(r"(the )?(start|beginning)( of the \w+)?", text, re.I):
         first = min(filter(is_real, view.call("moment")), default=ALWAYS)
         return [Window(first, first)]
-    if _CHAPTER.match(text) and (chapter := _of_chapter(view, text)):
-        return [chapter]
-    found = _of_period(view, re.sub("(?i)^time ", "", text))
-    return [found] if found else _without_year(view, text)
+    # A chapter may be called "Christmas", or "Day 3", but those words are first of all a time.
+    found = _of_chapter(view, text) if _DIVISION.match(text) else None
+    found = found or _of_period(view, re.sub("(?i)^time ", "", text))
+    if dates := [found] if found else _without_year(view, text):
+        return dates
+    return [chapter] if (chapter := _of_chapter(view, text)) else []

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..common.chronology import Chronology, arithmetic
 from ..common.chronology.axis import DATES, DAY, DAYS, TELLING
+from ..common.chronology.contents import chapter_at
 from ..common.chronology.durations import seconds_in
 from ..common.chronology.phrases import read_phrase
 from ..common.times import is_real
@@ -26,6 +27,9 @@ class CalendarLookups:
             return (self.chronology.chapters.label(given).place if type(given) is str else given,)
         except BadArgument:
             return ()
+
+    def enclosing_chapter(self, place: Value) -> Collection[Value]:
+        return (chapter_at(self.chronology.chapters, place),)
 
     def time_shown(self, time: Value) -> Collection[str]:
         return (self.chronology.show(time),)

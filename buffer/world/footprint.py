@@ -33,7 +33,8 @@ _CONSTANT = {
     "horizon",
     *(f"asked_{axis}" for axis in AXES),
 }
-_CONSTANT |= {"time_meant", "place_meant", "time_shown", "counts_dates"}  # within a chronology
+# These are constant within a chronology.
+_CONSTANT |= {"time_meant", "place_meant", "enclosing_chapter", "time_shown", "counts_dates"}
 _GIVE_ROWS = {
     "stored", "with_attribute", "with_value", "pointing", "touching", "retraction", "not_asserting",
     "with_op", "first_alike",

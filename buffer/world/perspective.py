@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypedDict
 
 from ..common.chronology import Chronology
+from ..common.chronology.contents import Contents
 from ..common.ids import CANON, frame_name, row_seq, spelt_as_id
 from ..common.times import AFTER_ALL, NEVER, Time, When
 from ..common.values import FALSE, TRUE, Compound, Value
@@ -71,7 +72,7 @@ READERS: dict[str, Callable[[Any, Chronology], Value]] = {
     "frame": lambda given, _: frame_name(given),
     "as_of": lambda given, axis: axis.read_through(given),
     "asserted_as_of": _seq,
-    "told_as_of": lambda given, axis: axis.chapters.limit(given),
+    "told_as_of": lambda given, axis: Contents(axis.chapters).limit(given),
     "correlated": _flag,
     "contexts": _contexts,
 }

@@ -88,13 +88,27 @@ def test_two_books_keep_their_scenes_and_their_order(turns):
         ("event:b2_scenes_1", ["person:bo"]), ("event:b2_scenes_2", ["person:cy"]),
     ]  # fmt: skip
     assert world.state("event:b2_scenes_2", "caused_by").value == "event:b2_scenes_1"
-    assert list(world.check()) == [] and not world.query("dead(_)", told_as_of=2)
+    assert list(world.check()) == [] and not world.query("dead(_)", told_as_of="Book 1")
+    assert world.query("dead(_)", told_as_of="Book 2, Chapter 1")
+    assert len(world.events(told_as_of="Book 2, Chapter 1")) == 3
     head = world.head
     for name in BOOKS:
         import_files(world, name)
     Path("b1/scenes.csv").write_text(BOOKS["b1/scenes.csv"] + "\n\n,,\n")
     import_files(world, list(BOOKS), sync=True)
     assert world.head == head
+
+
+def test_books_whose_chapters_run_on_keep_their_numbers():
+    files = {f"b{n}/scenes.csv": f"Chapter,Location,Characters\n{n + 4},Mill,Ada\n" for n in (1, 2)}
+    assert len(opened(files).events(told_as_of=5)) == 1
+
+
+def test_a_later_book_keeps_its_prologue_and_its_scenes():
+    later = "Chapter,Location,Characters\nPrologue,Inn,Bo\n1,Inn,Bo\n1,Mill,Cy\n2,Inn,Cy\n"
+    world = opened(BOOKS | {"b2/scenes.csv": later})
+    limits = ("Book 1", "Book 2, Prologue", "Book 2, Chapter 1", "Book 2")
+    assert [len(world.events(told_as_of=limit)) for limit in limits] == [2, 3, 5, 6]
 
 
 def test_two_plot_lines_share_their_chapters():

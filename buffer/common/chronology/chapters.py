@@ -84,18 +84,36 @@ def _number(step: re.Match[str], *, is_first: bool) -> int:
     return number_of(step["digits"] or step["word"] or step["roman"])
 
 
+class Step(NamedTuple):
+    """One number of a label. `division` is the word before it; `name` is such as "prologue"."""
+
+    number: int
+    division: str = ""
+    name: str = ""
+
+
+def steps_of(label: str) -> tuple[list[Step], str]:
+    """Return the numbers that a label starts with, and the rest of it in small letters."""
+    text, at, steps = label.strip().lower()[:300], 0, list[Step]()
+    while step := _STEP.match(text, at):
+        name = step["word"] if step["word"] in OUTER_CHAPTERS else ""
+        is_word = not step["digits"] and re.match(r" \w", text[step.end() :])  # "One Fine Day"
+        starts_title = is_word or text[at : at + 2] in (": ", ". ", " -")
+        if steps and starts_title and not (step["division"] or name):
+            break
+        steps.append(Step(_number(step, is_first=not steps), step["division"] or "", name))
+        steps += [Step(ord(step["letter"]) - ord("a") + 1)] if step["letter"] else []
+        at = step.end()
+    return steps, text[at:]
+
+
 def path_of(label: str) -> Path | None:
     """None for a title, which says nothing of its place."""
-    text, at, path = label.strip().lower()[:300], 0, list[int]()
-    while step := _STEP.match(text, at):
-        starts_title = path and not step["division"] and text[at : at + 2] in (": ", ". ", " -")
-        if starts_title and step["word"] not in OUTER_CHAPTERS:
-            break
-        path.append(_number(step, is_first=not path))
-        path += [ord(step["letter"]) - ord("a") + 1] if step["letter"] else []
-        at = step.end()
-    is_named = bool(re.match(rf"({_DIVISION})\b|\d", text)) and text[at : at + 1] == " "
-    return tuple(path) if path and (is_named or _TITLE.fullmatch(text, at)) else None
+    steps, rest = steps_of(label)
+    is_named = bool(re.match(rf"({_DIVISION})\b|\d", label.strip().lower()))
+    is_named = is_named and rest.startswith((" ", ": "))
+    path = tuple(step.number for step in steps)
+    return path if path and (is_named or _TITLE.fullmatch(rest)) else None
 
 
 def place_of(path: Path) -> Time:

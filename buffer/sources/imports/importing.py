@@ -33,7 +33,7 @@ from .manuscripts import Manuscript, edition_of, parsed
 from .mixing import mixed_works
 from .origins import Origins, is_stream
 from .packs import PACKS, save_packs
-from .series import keep_lists_apart
+from .series import keep_lists_apart, starts_series
 from .sheet_cells import Said, move_old_cells
 from .updating import Edition, Update
 
@@ -335,11 +335,12 @@ class _Import:
             for opened, edition in zip(files, editions, strict=True):
                 self._report(opened, 0, repeated=bool(edition.entries))
             return
-        if sync:
+        chapters = self.write.reasoner.chronology.chapters
+        if sync := sync or starts_series(editions, origins, chapters):
             others = list(_unchanged_others(origins, editions, files[0].file, batch))
             rank = {name: n for n, name in enumerate(origins.held)}
             together = sorted(editions + others, key=lambda e: rank.get(e.origin, len(rank)))
-        self.warnings += keep_lists_apart(together, origins)
+        self.warnings += keep_lists_apart(together, origins, chapters)
         update = Update(batch, origins, sync=sync, again=again)
         receipt = update.run(together)
         self.called = update.called

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from ...common.chronology.chapters import Chapters, path_of
+from ...common.chronology.contents import in_book, names_book
 from ...common.ids import slug
 from ...common.names import name_key
-from ...common.times import is_real, read_number
+from ...common.times import is_real
+from ...errors import BadFile
 from ...log.record import ATTRIBUTE, ENTITY, TOLD_AT, VALUE
 from ..files import Entry
 from ..intake.telling import SCENE, Chapter, Named
@@ -17,27 +22,27 @@ from .origins import Origins
 from .updating import Edition
 
 _BOOK = re.compile(r"(?<![^\W_])(?:b|bk|book|vol|volume|season)[ _.-]?(\d{1,3})(?!\d)", re.I)
-_NUMBERED = re.compile(r"((?:chapter|ch\.?) ?)?(\d{1,5})(\D.*)?", re.I | re.S)
-_LAST_NUMBERED = 99_999  # an epilogue is told later
 
 
 class _Earlier(NamedTuple):
-    """Another file: its scenes' names by id, and the number of its last chapter."""
+    """Another file: its scenes' names by id, and the chapters that tell them."""
 
     origin: str
     fingerprint: str
     scenes: dict[str, str]
-    last_chapter: int
+    labels: set[str]
 
 
-def keep_lists_apart(editions: Sequence[Edition], origins: Origins) -> list[str]:
+def keep_lists_apart(
+    editions: Sequence[Edition], origins: Origins, chapters: Chapters
+) -> list[str]:
     """Rewrite the entries of each list that clashes with an earlier one. Return the warnings."""
-    lists = [e for e in editions if e.is_cited and any(SCENE in item for item in _items(e))]
-    if not lists:
+    if not (lists := _lists(editions)):
         return []
     being_read = {edition.origin for edition in editions}
-    held = {name: _held(name, origins) for name in origins.held}
+    held = {name: _held(name, origins, chapters) for name in origins.held}
     earlier, warnings = [each for name, each in held.items() if name not in being_read], []
+    _join_series(lists, earlier)
     for edition in sorted(lists, key=lambda edition: _book(edition.origin)):
         own = held.get(edition.origin)
         moved = () if own else origins.vanished_namesakes(edition.origin)
@@ -46,21 +51,26 @@ def keep_lists_apart(editions: Sequence[Edition], origins: Origins) -> list[str]
             for other in earlier
             if other.origin not in moved and other.fingerprint != edition.fingerprint
         ]
-        said = list(_number_on(edition, others))
+        said: list[str] = []
         for other in others:
             # Ids that both files have had since an earlier import stay as they are.
             settled = own.scenes.keys() if own and other.origin not in being_read else set()
             if shared := _scenes(edition).keys() & other.scenes.keys() - settled:
                 _rename(edition, other, shared)
+                if 0 < _book(other.origin) != _book(edition.origin) > 0:
+                    continue
                 said = said or [
                     f"{edition.name} has its own scenes, apart from those of {other.origin}, "
                     "though chapters of one number are told together; if it replaces that file, "
                     f"import it with --sync --as {other.origin}"
                 ]
         warnings += [] if own else said
-        last = max(_chapters(edition), default=0)
-        earlier.append(_Earlier(edition.origin, edition.fingerprint, _scenes(edition), last))
+        earlier.append(_Earlier(edition.origin, edition.fingerprint, _scenes(edition), set()))
     return warnings
+
+
+def _lists(editions: Sequence[Edition]) -> list[Edition]:
+    return [e for e in editions if e.is_cited and any(SCENE in item for item in _items(e))]
 
 
 def _items(edition: Edition) -> Iterator[dict[str, Any]]:
@@ -73,12 +83,12 @@ def _scenes(edition: Edition) -> dict[str, str]:
     return {id: name for id, name in pairs if id.startswith("event:")}
 
 
-def _held(origin: str, origins: Origins) -> _Earlier:
+def _held(origin: str, origins: Origins, chapters: Chapters) -> _Earlier:
     rows = [row for row in origins.rows(origins.held[origin]) if row[ENTITY].startswith("event:")]
     scenes = {row[ENTITY]: str(row[VALUE]) for row in rows if row[ATTRIBUTE] == "name"}
-    told = (int(row[TOLD_AT]) for row in rows if is_real(row[TOLD_AT]))
-    last = max((number for number in told if number <= _LAST_NUMBERED), default=0)
-    return _Earlier(origin, origins.fingerprints.get(origin, ""), scenes, last)
+    told = {row[TOLD_AT] for row in rows if is_real(row[TOLD_AT])}
+    labels = set(map(chapters.show, told)) if scenes else set()
+    return _Earlier(origin, origins.fingerprints.get(origin, ""), scenes, labels)
 
 
 def _rename(edition: Edition, other: _Earlier, shared: set[str]) -> None:
@@ -108,30 +118,62 @@ def _book(origin: str) -> int:
     return int([0, *_BOOK.findall(origin)][-1])
 
 
-def _numbered(cell: Any) -> re.Match[str] | None:
-    return _NUMBERED.fullmatch(str(cell.told if type(cell) is Chapter else cell))
+def _written(cell: object) -> str:
+    return str(cell.told if type(cell) is Chapter else cell)
 
 
-def _chapters(edition: Edition) -> list[int]:
-    return [int(found[2]) for item in _items(edition) if (found := _numbered(item.get("told_at")))]
+def _tellings(edition: Edition) -> set[str]:
+    return {
+        _written(item["told_at"]) for item in _items(edition) if item.get("told_at") is not None
+    }
 
 
-def _number_on(edition: Edition, others: Sequence[_Earlier]) -> Iterator[str]:
-    """A later book whose chapters start again is told after the books before it."""
-    before = [other for other in others if 0 < _book(other.origin) < _book(edition.origin)]
-    last = max((other.last_chapter for other in before), default=0)
-    first = min(_chapters(edition), default=last + 1)
-    if not last or first > last:
-        return
-    shift = last + 1 - min(first, 1)
+def _is_series(lists: Sequence[Edition], held: Sequence[_Earlier]) -> bool:
+    """Whether the paths number two books or more, whose chapters do not simply run on."""
+    books: dict[int, set[str]] = defaultdict(set)
+    told = [(e.origin, _tellings(e)) for e in lists] + [(e.origin, e.labels) for e in held]
+    for origin, labels in told:
+        if labels and _book(origin):
+            books[_book(origin)] |= labels
+    firsts = [{path[0] for text in each if (path := path_of(text))} for each in books.values()]
+    starts_again = sum(map(len, firsts)) > len(set[int]().union(*firsts))
+    return len(books) > 1 and (starts_again or any(map(names_book, chain(*books.values()))))
+
+
+def _books_alone(lists: Sequence[Edition], held: Sequence[_Earlier]) -> list[str]:
+    """Return the earlier lists that these make a series with, but whose chapters name no book."""
+    if not (any(_book(each.origin) for each in lists) and _is_series(lists, held)):
+        return []
+    numbered = (each for each in held if each.labels and _book(each.origin))
+    return [each.origin for each in numbered if not any(map(names_book, each.labels))]
+
+
+def starts_series(editions: Sequence[Edition], origins: Origins, chapters: Chapters) -> bool:
+    """Whether these are new lists of a second book, so that the first's must be read again."""
+    if not (lists := _lists(editions)) or any(e.origin in origins.held for e in editions):
+        return False
+    return bool(_books_alone(lists, [_held(name, origins, chapters) for name in origins.held]))
+
+
+def _label_by_book(edition: Edition) -> None:
+    """Make chapter 4 "Book 2, Chapter 4", as it is in that book's manuscript."""
+    told = filter(path_of, _tellings(edition))
+    labels = {text: Chapter(in_book(_book(edition.origin), text)) for text in told}
     for item in _items(edition):
-        if found := _numbered(told := item.get("told_at")):
-            number = int(found[2]) + shift
-            text = f"{found[1] or ''}{number}{found[3] or ''}"
-            item["told_at"] = Chapter(text) if type(told) is Chapter else read_number(float(text))
-            if type(item.get("valid_from")) is Chapter:
-                item["valid_from"] = Chapter(text if type(told) is Chapter else item["told_at"])
-    yield (
-        f"{edition.name} is told after the book before it, so its chapter {first} is chapter "
-        f"{first + shift} of the whole"
-    )
+        follows_telling = type(item.get("valid_from")) is Chapter
+        for field in ("told_at", *["valid_from"] * follows_telling):
+            if label := labels.get(_written(item.get(field))):
+                item[field] = label
+
+
+def _join_series(lists: Sequence[Edition], held: Sequence[_Earlier]) -> None:
+    """`held` are the lists that the world has, and that are not being read."""
+    if alone := _books_alone(lists, held):
+        raise BadFile(
+            f"{lists[0].name} makes a series with {alone[0]}, whose chapters were imported with "
+            "no book's number. Import both files together, with --sync."
+        )
+    if _is_series(lists, held):
+        for edition in lists:
+            if _book(edition.origin):
+                _label_by_book(edition)

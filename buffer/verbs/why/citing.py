@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from ...common.results import show
+from ...common.times import Time
 from ...log.places import Places
 from ...text import clipped
 from ...world import standard
@@ -45,8 +46,12 @@ class Citer:
         notes += [f"at {fact.moment}"] if is_timed else []
         notes += [f"says {self.wording.name(fact.source)}"] if fact.source else []
         if passage := self.wording.passage(fact):
-            chapter = "" if fact.told_at is None else f" (chapter {show(fact.told_at)})"
+            chapter = "" if fact.told_at is None else f" ({self._chapter(fact.told_at)})"
             return f"{place}{chapter}{passage}"
         words = f"{entity}, {attribute.replace('_', ' ')}, {value}"
         words += f" ({', '.join(notes)})" if notes else ""
         return f"{place}: {' '.join(words.split())}"
+
+    def _chapter(self, place: Time) -> str:
+        label = self.view.chronology.chapters.show(place)
+        return label if label[0].isalpha() else f"chapter {label}"

@@ -11,8 +11,10 @@ from ....common.chronology.chapters import Label
 from ....common.extras import this_python
 from ....errors import BadArgument, ModelError
 from ...files import Progress, no_progress
-from ..documents.model import Book, Chapter
-from .quotations import Stretch, stretches, uses_single_marks
+from ..documents.headings import name_of
+from ..documents.model import Book, Chapter, Part
+from .program import listed_words
+from .quotations import Stretch, cut_up
 
 PIPELINE = "en_core_web_sm"
 _ENGLISH = frozenset(
@@ -96,20 +98,27 @@ def _pieces(text: str) -> Iterator[str]:
     yield text
 
 
-def _label(chapter: Chapter) -> Label:
-    """A chapter that is told at its own number needs no label."""
-    is_plain = chapter.label == f"Chapter {chapter.told_at}"
-    return Label(chapter.told_at, "" if is_plain else chapter.label)
+def _label(chapter: Chapter, part: Part) -> Label:
+    """Say all that a reader may call the chapter: "Chapter 12 (Part 2): The Barn".
+
+    One that has only a number, and is told at it, needs no label.
+    """
+    text, (word, number, *_) = chapter.label, name_of(part.label)
+    aside = f"{(word or 'part').title()} {number}"
+    if number is not None and word != "act" and aside not in text and text[-1].isdigit():
+        text += f" ({aside})"
+    if chapter.title not in chapter.label:
+        text += f": {chapter.title}"
+    return Label(chapter.told_at, "" if text == f"Chapter {chapter.told_at}" else text)
 
 
 def paragraphs(book: Book) -> Iterator[Paragraph]:
-    for chapter in book.chapters():
+    for part, chapter in ((own, each) for own in book.parts for each in own.chapters):
+        label = _label(chapter, part)
         for scene in chapter.scenes:
             pieces = ((text, piece) for text in scene.paragraphs for piece in _pieces(text.text))
             for n, (text, piece) in enumerate(pieces):
-                yield Paragraph(
-                    " ".join(piece.split()), text.line, _label(chapter), not n, text.file
-                )
+                yield Paragraph(" ".join(piece.split()), text.line, label, not n, text.file)
 
 
 def parse(book: Book, pipeline: str | None = None, progress: Progress = no_progress) -> Parse:
@@ -117,8 +126,7 @@ def parse(book: Book, pipeline: str | None = None, progress: Progress = no_progr
     found = list(paragraphs(book))
     texts = [paragraph.text for paragraph in found]
     _check_english(texts)
-    single = uses_single_marks(texts)
-    parts = [(n, each) for n, text in enumerate(texts) for each in stretches(text, single=single)]
+    parts = list(cut_up(texts, listed_words("speech_verb")))
     # The parser knows only straight apostrophes and spaced dashes; lengths must stay as they are.
     plain = (part.text.replace("’", "'").replace("--", " -").replace("—", ",") for _, part in parts)
     parsed: list[Parsed] = []

@@ -1,10 +1,12 @@
-"""Cuts a paragraph at its quotation marks."""
+"""Cuts a paragraph into speech and narration."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
+
+from .dashes import DashDialogue
 
 _ELIDED = r"(?!(?:[Tt]is|[Tt]was|em|[Tt]would|til|cause|\d\ds?)\b)"
 _SINGLE_OPENING = re.compile(rf"(?<![\w.,!?])['‘`](?=[\w.…—\"“]){_ELIDED}")
@@ -74,3 +76,14 @@ def stretches(text: str, *, single: bool) -> list[Stretch]:
         at = end + 1
     found.append(Stretch(text[at:], False))
     return [each._replace(text=each.text.strip()) for each in found if each.text.strip()]
+
+
+def cut_up(texts: Sequence[str], speech_verbs: Collection[str]) -> Iterator[tuple[int, Stretch]]:
+    """Yield the stretches of a whole text, each with the number of its paragraph."""
+    single, dashes = uses_single_marks(texts), DashDialogue(texts, speech_verbs)
+    for number, text in enumerate(texts):
+        if dashes.opens(text):
+            parts = ((words.strip(), is_spoken) for words, is_spoken in dashes.parts(text))
+            yield from ((number, Stretch(*part)) for part in parts if part[0])
+        else:
+            yield from ((number, each) for each in stretches(text, single=single))

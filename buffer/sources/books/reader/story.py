@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ....common.chronology.chapters import Label
 from ....common.ids import is_id, slug
+from ....common.times import ALWAYS, Time
 from ....text import clipped
 from ....world.reasoner import View
 from .deriving import Known, derive
@@ -16,6 +17,7 @@ from .name_tokens import name_key
 from .parsing import Parse
 
 LONGEST_QUOTE = 300
+SEXES = ("male", "female")
 EVENT = "event:"  # stands for a speech's id, until its moment has a time
 
 
@@ -80,27 +82,75 @@ class Story:
     def _at(self, token: int) -> Passage:
         return self.ground.sentences[self.sentence[token]]
 
+    def _told(self, token: int) -> Time:
+        return self.paragraphs[self._at(token).paragraph].chapter.place
+
+    def _early_name(self, who: str) -> str | None:
+        """Return the fullest name in someone's first chapter, if their own is told only later."""
+        if is_id(who) or who not in self.first_use:
+            return None
+        start = self._told(self.first_named[who])
+        uses = {name: self.first_use.get(name) for name in map(name_key, self.spellings[who])}
+        early = [name for name, at in uses.items() if at is not None and self._told(at) == start]
+        if not early or who in early:
+            return None
+        fullest = max(early, key=lambda key: (key.count(" "), len(key), key))
+        return None if self.person(fullest) in {*self.known_ids, self.person(who)} else fullest
+
+    def _first_sexed(self) -> dict[tuple[str, str], int]:
+        """Return the first token that shows each person to be of each sex."""
+        named = set(self.model["named_sex"])
+        shown = {(t, sex) for t, name in self.ground.tables["name"] for sex in SEXES
+                 if (name, sex) in named} | set(self.model["echo"])  # fmt: skip
+        mentions = sorted(self.model["names"], reverse=True)
+        return {(who, sex): t for t, who in mentions for sex in SEXES if (t, sex) in shown}
+
     def _cast(self) -> Iterator[Reading]:
         sexes: dict[str, str] = dict(self.model["sex"])
-        narrators = {who for (who,) in self.model["narrator"]}
+        narrators, first_sexed = {who for (who,) in self.model["narrator"]}, self._first_sexed()
         for who, token in sorted(self.first_named.items(), key=lambda pair: pair[1]):
             entity, at = self.person(who), self._at(token)
             if who in sexes and who not in self.sexed:
-                yield self._reading(None, at, entity, "sex", sexes[who], timeless=True)
+                shown = self._at(first_sexed.get((who, sexes[who]), token))
+                yield self._reading(None, shown, entity, "sex", sexes[who], timeless=True)
             if entity in self.known_ids or is_id(who):
                 continue
             yield self._reading(None, at, entity, "kind", "person", timeless=True)
-            spelt = [text for text, _ in self.spellings[who].most_common()]
-            spelt = sorted(spelt, key=lambda text: name_key(text) != who) or ["the narrator"]
-            seen = {name_key(text): text for text in reversed(spelt)}
-            for text in (text for text in spelt if seen[name_key(text)] == text):
-                first = self._at(self.first_use.get(name_key(text), token))
-                label = "name" if text == spelt[0] else "alias"
-                yield self._reading(
-                    None, first, entity, label, text, value_type="literal", timeless=True
-                )
+            yield from self._names(who, token)
             if who in narrators:
                 yield self._reading(None, at, entity, "narrator", True, timeless=True)
+
+    def _names(self, who: str, token: int) -> Iterator[Reading]:
+        """Each name is told where it is first used. The first that a read can see is shown."""
+        entity, early = self.person(who), self._early_name(who)
+        spelt = [text for text, _ in self.spellings[who].most_common()]
+        spelt = sorted(spelt, key=lambda text: name_key(text) != who) or ["the narrator"]
+        seen = {name_key(text): text for text in reversed(spelt)}
+        for text in (text for text in spelt if seen[name_key(text)] == text):
+            first = self._at(self.first_use.get(name_key(text), token))
+            label = "name" if text == spelt[0] or name_key(text) == early else "alias"
+            yield self._reading(
+                None, first, entity, label, text, value_type="literal", timeless=True
+            )
+        if early:
+            merge = (self.person(early), "same_as", entity)
+            yield self._reading(None, self._at(self.first_use[who]), *merge, timeless=True)
+
+    def _under_early_ids(self, readings: list[Reading]) -> Iterator[Reading]:
+        """An id spells a name, so until that name is told its bearer goes by an earlier one."""
+        early = {
+            self.person(who): (self._told(self.first_use[who]), self.person(name))
+            for who in self.first_named
+            if self.person(who) not in self.known_ids and (name := self._early_name(who))
+        }
+        for reading in readings:
+            item = dict(reading.item)
+            is_text = item.get("value_type") == "literal"
+            for field in ("entity", "source", *["value"] * (not is_text)):
+                until, id = early.get(str(item.get(field)), (ALWAYS, ""))
+                if reading.chapter.place < until:
+                    item[field] = id
+            yield reading._replace(item=item)
 
     def _grouped(self, predicate: str) -> dict[int, list[Any]]:
         found = defaultdict(list)
@@ -158,4 +208,5 @@ class Story:
             if token in claimants:
                 more = more | {"source": self.person(claimants[token])}
             found.append(self._reading(token, self._at(token), *fact, **more))
-        return [*self._cast(), *sorted(found, key=lambda reading: reading.moment or 0)]
+        found.sort(key=lambda reading: reading.moment or 0)
+        return list(self._under_early_ids([*self._cast(), *found]))

@@ -8,6 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from ....common.chronology import Chronology, Period
+from ....common.chronology.chapters import Chapters
+from ....common.chronology.contents import chapter_at
 from ....common.chronology.steps import SUBSTEP
 from ....common.ids import slug
 from ....common.times import Time, is_real
@@ -73,7 +75,8 @@ def anchored(
 
     `anchors` are the times that the world has already, with their places in the telling.
     """
-    scenes = {chapter: _anchor(chapter.place, anchors) for chapter in {r.chapter for r in readings}}
+    told = {reading.chapter for reading in readings}
+    scenes = {chapter: _anchor(chapter.place, anchors, axis.chapters) for chapter in told}
     places: dict[int, tuple[Time, Period, Time]] = {}
     unit = SUBSTEP * axis.tick()
     for scene in set(scenes.values()):
@@ -93,9 +96,9 @@ def anchored(
     return items
 
 
-def _anchor(chapter: Time, anchors: Sequence[tuple[Time, Time]]) -> Time:
+def _anchor(chapter: Time, anchors: Sequence[tuple[Time, Time]], chapters: Chapters) -> Time:
     """A chapter with no scenes of its own follows the last scene that is told before it."""
-    own = [time for time, told in anchors if chapter in (told, told // 1)]
+    own = [time for time, told in anchors if chapter in (told, chapter_at(chapters, told))]
     before = [(told, time) for time, told in anchors if is_real(told) and told < chapter]
     return min(own) if own else max(before)[1] if before else min(anchors)[0]
 
