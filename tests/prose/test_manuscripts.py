@@ -49,8 +49,10 @@ def test_each_kind_of_file_gives_the_same_findings_with_both_passages(tmp_path, 
     with open_world(saved(tmp_path, suffix)) as world:
         found = {finding.check: "\n".join(finding.sources) for finding in world.check()}
         assert found.keys() == {"changed_trait", "acts_after_death"}
-        assert "(chapter 1): “Her green eyes were tired.”" in found["changed_trait"]
-        assert "(chapter 2): “Ada's eyes were brown.”" in found["changed_trait"]
+        is_titled = suffix in (".docx", ".epub")
+        first, second = ("Dusk", "Dawn") if is_titled else ("chapter 1", "chapter 2")
+        assert f"({first}): “Her green eyes were tired.”" in found["changed_trait"]
+        assert f"({second}): “Ada's eyes were brown.”" in found["changed_trait"]
         assert world.ask("who speaks most").values == ["person:tom"]
         assert world.ask("where is Ada").values == ["place:kitchen"]
 
