@@ -123,6 +123,7 @@ RTF = [
     ("One.\\\nTwo.\\u8232?Three.\\line Four.", "One. | Two. | Three. | Four."),
     (r"Zo\'eb {\f1\'e4\'e0} {\f2\'93\'8c\'83\\} \{x\}", "Zoë да 東ソ {x}"),
     (r"\u8220\'93Hi\uc0\u8221 \uc2\u-10179??\u-8704??\emdash a\-b", "“Hi”😀—ab"),
+    ("Zoë\0 and Zo\\'eb", "Zoë and Zoë"),
     (r"\trowd\intbl One.\cell Two.\cell\row\pard Three.", "One. | Two. | Three."),
     (
         r"Ada {\v died }\strike never \strike0 left.",
@@ -176,6 +177,11 @@ def test_a_damaged_rtf_is_refused(tmp_path, data, cause):
     (path := tmp_path / "a.rtf").write_bytes(data)
     with pytest.raises(BadFile, match=rf"a\.rtf.*{cause}"):
         shown(rtf, path)
+
+
+def test_unescaped_bytes_are_in_the_declared_code_page(tmp_path):
+    (path := tmp_path / "a.rtf").write_bytes(r"{\rtf1\ansi\ansicpg1250 Łódź}".encode("cp1250"))
+    assert shown(rtf, path) == "Łódź"
 
 
 def test_a_locked_or_damaged_opendocument_is_refused(tmp_path):

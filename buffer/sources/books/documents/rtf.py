@@ -30,7 +30,7 @@ from .runs import (
 
 _TOKEN = re.compile(
     rb"(?P<star>\\\*\s*)?\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?"
-    rb"|\\'(?P<hex>[0-9a-fA-F]{2})|\\(?P<symbol>.)|(?P<brace>[{}])|(?P<text>[^\\{}\r\n]+)",
+    rb"|\\'(?P<hex>[0-9a-fA-F]{2})|\\(?P<symbol>.)|(?P<brace>[{}])|(?P<text>[^\\{}\r\n\0]+)",
     re.S,
 )
 _CHARACTERS = {
@@ -116,8 +116,7 @@ class _Draft:
 
 
 class _Reader:
-    def __init__(self, encoding: str | None) -> None:
-        self.encoding = encoding
+    def __init__(self) -> None:
         self.groups = [_Group()]
         self.code_page = 1252
         self.default_font = 0
@@ -139,9 +138,16 @@ class _Reader:
         return self.box if self.group.is_boxed else self.body
 
     def read(self, data: bytes) -> list[Paragraph]:
+        # Scripts write UTF-8 unescaped, whatever code page they declare.
+        is_utf8 = data.decode(errors="ignore").encode() == data
         position = 0
         while token := _TOKEN.search(data, position):
             position = token.end()
+            if is_utf8 and token["text"] and not token["text"].isascii():
+                self.decode()
+                self.write(token["text"].decode()[self.to_skip :])
+                self.to_skip = 0
+                continue
             if token["text"] or token["hex"] or token["symbol"] in (b"\\", b"{", b"}"):
                 text = token["text"] or token["symbol"] or bytes([int(token["hex"], 16)])
                 self.undecoded += text[self.to_skip :]
@@ -180,9 +186,7 @@ class _Reader:
             font = self.default_font if self.group.font is None else self.group.font
             page = self.font_code_pages.get(font, self.code_page)
             named = "mac_roman" if page == 10000 else f"cp{page}"
-            self.write(
-                data.decode("ascii" if data.isascii() else self.encoding or named, "replace")
-            )
+            self.write(data.decode("ascii" if data.isascii() else named, "replace"))
 
     def write(self, text: str) -> None:
         group = self.group
@@ -314,12 +318,12 @@ def _paired(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def paragraphs(data: bytes, name: str, encoding: str | None = None) -> list[Paragraph]:
+def paragraphs(data: bytes, name: str) -> list[Paragraph]:
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
     try:
         if not data.startswith(b"{\\rtf"):
             raise ValueError("it does not start with {\\rtf")
-        return _Reader(encoding).read(data)
+        return _Reader().read(data)
     except (ValueError, LookupError) as error:
         raise BadFile(
             f"{name} cannot be read as .rtf: {error}. Save it again from a word processor."
@@ -329,5 +333,5 @@ def paragraphs(data: bytes, name: str, encoding: str | None = None) -> list[Para
 def blocks(file: FactsFile) -> Iterator[Block]:
     with file.binary() as stream:
         data = file.contents(stream)
-    for line, paragraph in enumerate(paragraphs(data, file.name, file.encoding), 1):
+    for line, paragraph in enumerate(paragraphs(data, file.name), 1):
         yield from blocks_of(paragraph, file.name, line)
