@@ -93,6 +93,12 @@ def test_scrivener_has_parts_and_books(tmp_path):
     assert [each[:2] for each in read(tmp_path)[0]] == [("Inn", "Inn"), ("Chapter 7", "Ford")]
 
 
+def test_what_is_in_a_chapter_is_a_scene_whatever_it_is_called(tmp_path):
+    item = (project := Scrivener(tmp_path)).item
+    project.save(item("Chapter 3", item("Chapter 3", text=RAN), item("Ch 3 end", text=SAT)))
+    assert read(tmp_path)[0] == [("Chapter 3", "", [[RAN], [SAT]])]
+
+
 def test_scriveners_own_markup_is_not_story(tmp_path):
     text = (
         r"<$ScrKeepWithNext><$Scr_H::1>Chapter 1\par <!$Scr_H::1>Ada <$Scr_Cs::0>ran<!$Scr_Cs::0>"

@@ -112,10 +112,10 @@ class _Binder:
         return _DIVISIONS.get(self.types[item].lower().removesuffix(" heading"))
 
     def division(self, item: Element, within: Division | None) -> Division:
-        if said := self.said(item):
-            return said
         if within in ("chapter", "scene"):
             return "scene"
+        if said := self.said(item):
+            return said
         inner = [child for child in _children(item) if self.is_read(child)]
         holds_chapters = any(
             self.said(child) == "chapter" or (child.get("Type") == "Folder" and _children(child))
