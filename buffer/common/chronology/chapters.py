@@ -27,19 +27,22 @@ _AFTER_ALL_CHAPTERS = 999_000
 _UNITS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
 sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth \
+thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 NUMBER_WORDS = {word: n for words in (_UNITS, _ORDINALS) for n, word in enumerate(words.split(), 1)}
 NUMBER_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 NUMBER_WORDS |= {
     f"{ten}{gap}{unit}": NUMBER_WORDS[ten] + NUMBER_WORDS[unit]
     for ten in _TENS.split()
-    for unit in _UNITS.split()[:9]
+    for unit in _UNITS.split()[:9] + _ORDINALS.split()[:9]
     for gap in "- "
 }
 _ROMAN = dict(zip("ivxlc", (1, 5, 10, 50, 100), strict=True))
 _ROMAN_NUMERAL = "(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 _IN_WORDS = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
-NUMERAL = rf"(?a:[0-9]{{1,3}}|{_IN_WORDS}|{_ROMAN_NUMERAL}(?<=[ivxlc]))"
+_HUNDRED = "(?:one[ -]|a )?hundred(?:[ -]and)?"
+NUMERAL = rf"(?a:[0-9]{{1,4}}|{_HUNDRED}(?:[ -](?:{_IN_WORDS}))?|{_IN_WORDS}|"
+NUMERAL += rf"{_ROMAN_NUMERAL}(?<=[ivxlc]))"
 _DIVISION = (
     "volume|vol|book|bk|part|pt|act|season|episode|ep|chapter|chap|ch|section|scene|sc|page|line|day"
     "|stave|canto|kapitel|chapitre|capítulo|глава|[se](?=\\d)"
@@ -67,6 +70,8 @@ def number_of(numeral: str) -> int:
         return int(numeral)
     if numeral in NUMBER_WORDS:
         return NUMBER_WORDS[numeral]
+    if hundred := re.match(_HUNDRED, numeral):
+        return 100 + NUMBER_WORDS.get(numeral[hundred.end() + 1 :], 0)
     worths = [_ROMAN[letter] for letter in numeral]
     return sum(-a if a < b else a for a, b in zip(worths, [*worths[1:], 0], strict=True))
 

@@ -225,6 +225,8 @@ def _between(after: Time | None, before: Time | None, taken: Collection[Time]) -
     if after is None:
         after = before - 1 if before is not None else max(taken, default=0)
     whole = int(after // 1) + 1
+    if whole <= 0 and (before is None or before > 1):  # a prologue is followed by chapter 1
+        whole = 1
     if before is None or not after < before <= whole:
         return whole
     return read_number((after + before) / 2)

@@ -2,86 +2,150 @@
 
 from __future__ import annotations
 
-import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
-from ....common.chronology.chapters import OUTER_CHAPTERS, Label, Path, outer_number, place_of
-from ....common.times import read_number
-from .headings import Name
+from ....common.chronology.chapters import (
+    OUTER_CHAPTERS,
+    Label,
+    Path,
+    outer_number,
+    path_of,
+    place_of,
+)
+from ....common.times import Time, read_number
+from .headings import UNCOUNTED, Name
 
-_MOST_STEPS = 1000  # within a part
+_LAST_STEP = 999  # the highest number within a book or a part
 
 
-def counts_up(names: Sequence[Name]) -> bool:
-    """Whether bare numbers are the chapters' own, unlike those of "3 May" and "9 June"."""
-    numbers = [name.number for name in names if name.number is not None]
-    if len(numbers) < 2:
-        return len(names) == 1 or numbers == [1]
-    return 2 * sum(b == a + 1 or b == 1 for a, b in pairwise(numbers)) >= len(numbers) - 1
+class Headed(NamedTuple):
+    """A chapter's heading. `part` counts the parts that have started; `part_name` is the last's."""
+
+    heading: str
+    name: Name
+    part: int
+    part_name: Name
 
 
-def _rising(numbers: dict[int, int]) -> dict[int, int]:
+def labels_of(chapters: Sequence[Headed], book: int | None) -> list[tuple[Label, str]]:
+    """Return each chapter's label and title. A label names its part only if numbers start again."""
+    names = _names(chapters)
+    within, prefix = ((), "") if book is None else ((book,), f"Book {book}, ")
+    labels = _labelled(names, within, prefix)
+    if restarts := list(_restarts(chapters, names)):
+        first, end = _without_outer(chapters, names)
+        number, word = 0, "part"
+        for start, stop in pairwise([first, *restarts, end]):
+            own = chapters[stop - 1].part_name
+            number = max(number + 1, (own.number or 0) % (_LAST_STEP + 1))
+            word = own.word if own.word and (book is None or own.word != "book") else word
+            named = f"{prefix}{word.title()} {number}, "
+            labels[start:stop] = _labelled(names[start:stop], (*within, number), named)
+    return [(label, name.title) for label, name in zip(labels, names, strict=True)]
+
+
+def _names(chapters: Sequence[Headed]) -> list[Name]:
+    """A number may be part of a title: "7 Dials", or "Seven" among other titles."""
+    names = [chapter.name for chapter in chapters]
+    inner = [name for name in names if name.word not in UNCOUNTED]
+    paths = [name.path for name in inner if name.number is not None]
+    steps = sum(a < b and b[0] - a[0] <= 1 for a, b in pairwise(paths))
+    counts_up = len(inner) == 1 or (bool(steps) and 2 * steps >= len(paths) - 1)
+    has_chapters = any(name.word == "chapter" for name in names)
+
+    def is_title(name: Name) -> bool:
+        if name.word or name.number is None:
+            return name.word == "letter" and has_chapters
+        return not counts_up and (name.is_loose or 2 * len(paths) <= len(inner))
+
+    return [Name("", None, each.heading) if is_title(each.name) else each.name for each in chapters]
+
+
+def _restarts(chapters: Sequence[Headed], names: list[Name]) -> Iterator[int]:
+    """Yield where each later run of numbers starts, under a part's heading or under none."""
+    numbered = [n for n, name in enumerate(names) if name.number is not None]
+    for (a, b), c in zip(pairwise(numbered), [*numbered[2:], None], strict=False):
+        if names[b].path > names[a].path:
+            continue
+        if chapters[a].part != chapters[b].part:
+            yield next(n for n in range(a, b + 1) if chapters[n].part == chapters[b].part)
+        elif names[b].number == 1 != names[a].number and (c is None or names[c].path[0] <= 2):
+            yield b
+
+
+def _without_outer(chapters: Sequence[Headed], names: list[Name]) -> tuple[int, int]:
+    """A prologue before the first part is the whole book's, and so is the only epilogue."""
+    inner = [n for n, name in enumerate(names) if name.word not in OUTER_CHAPTERS]
+    first = next(n for n, chapter in enumerate(chapters) if chapter.part or n == inner[0])
+    closing = {name.word for name in names[inner[-1] + 1 :]}
+    is_own = any(name.word in closing for name in names[: inner[-1]])
+    return first, len(names) if is_own else inner[-1] + 1
+
+
+def _rising(paths: dict[int, Path]) -> dict[int, Path]:
     """Keep the longest rising series, so that one mistyped number displaces no other."""
     best: list[list[int]] = []  # the series of each length that ends lowest
-    for index, number in numbers.items():
-        length = bisect_left(best, number, key=lambda series: numbers[series[-1]])
-        if length == len(best) or numbers[best[length][-1]] > number:
+    for index, path in sorted(paths.items()):
+        length = bisect_left(best, path, key=lambda series: paths[series[-1]])
+        if length == len(best) or paths[best[length][-1]] > path:
             best[length : length + 1] = [[*(best[length - 1] if length else ()), index]]
-    return {index: numbers[index] for index in (best[-1] if best else ())}
+    return {index: paths[index] for index in (best[-1] if best else ())}
 
 
-def _numbers(names: Sequence[Name], *, is_outermost: bool) -> dict[int, int]:
-    inner = [n for n, name in enumerate(names) if name.word not in (*OUTER_CHAPTERS, "interlude")]
-    numbers = {n: name.number for n, name in enumerate(names) if name.number is not None}
-    words = Counter(names[n].word for n in numbers)
-    if len(words) > 1 and (first := names[min(numbers)].word) == "letter":
-        numbers = {n: number for n, number in numbers.items() if names[n].word != first}
-    numbers = _rising(numbers or {n: count for count, n in enumerate(inner, 1)})
+def _paths(names: Sequence[Name], *, is_outermost: bool) -> dict[int, Path]:
+    """If no chapter has a number, they are counted, without a prologue or an interlude."""
+    inner = [n for n, name in enumerate(names) if name.word not in UNCOUNTED]
+    own = {n: name.path for n, name in enumerate(names) if name.number is not None}
+    paths = own or {n: (count,) for count, n in enumerate(inner, 1)}
     for n, name in enumerate(names):
         if name.word in OUTER_CHAPTERS:
             number = outer_number(name.word, is_first=is_outermost)
             if n < min(inner, default=n + 1) if number <= 0 else n > max(inner, default=-1):
-                numbers[n] = number
-    return _rising(dict(sorted(numbers.items())))
+                paths[n] = (number,)
+    if is_outermost:
+        return _rising(paths)
+    # Nothing can be told before a book's step 0, so what comes first is told there.
+    return {0: (0,)} | _rising({n: path for n, path in paths.items() if 0 < path[0] <= _LAST_STEP})
 
 
-def labels_of(names: Sequence[Name], within: Path = (), prefix: str = "") -> list[Label]:
-    """Label a run of chapters. `within` and `prefix` are those of their book or part.
+def _between(before: Path | None, after: Path | None, count: int, within: Path) -> list[Time]:
+    """Place chapters that have no number: at whole numbers if there is room, or else evenly."""
+    low = before[0] if before else after[0] - count - 1 if after else 0
+    if low + count < (after[0] if after else _LAST_STEP if within else low + count + 1):
+        return [place_of((*within, low + k)) for k in range(1, count + 1)]
+    start = place_of((*within, *(before or ())))
+    end = place_of((*within, *(after or (_LAST_STEP, 1))))
+    steps = range(1, count + 1)
+    return [read_number(round(start + (end - start) * k / (count + 1), 12)) for k in steps]
 
-    A chapter is told at its author's number. If none has a number they are counted, without a
-    prologue. Among numbered chapters, one with no number is told between its neighbours.
-    """
-    numbers = _numbers(names, is_outermost=not within)
-    places = {n: place_of((*within, number)) for n, number in numbers.items()}
-    for is_placed, group in groupby(range(len(names)), lambda n: n in numbers):
-        if is_placed:
-            continue
+
+def _labelled(names: Sequence[Name], within: Path, prefix: str) -> list[Label]:
+    """Label one run of numbers. `within` and `prefix` are those of its book or part."""
+    paths = _paths(names, is_outermost=not within)
+    places: list[Time] = []
+    for is_placed, group in groupby(range(len(names)), lambda n: n in paths):
         run = list(group)
-        before, after = numbers.get(run[0] - 1), numbers.get(run[-1] + 1)
-        if after is not None and before is None:
-            before = after - len(run) - 1 if not within or after > len(run) else None
-        limit = after if after is not None else _MOST_STEPS if within else math.inf
-        if before is not None and limit - before > len(run):
-            places |= {n: place_of((*within, before + k)) for k, n in enumerate(run, 1)}
-            continue
-        high = place_of((*within, after)) if after is not None else None
-        low = places.get(run[0] - 1, place_of(within) if within else 0)
-        if high is None or high == low:  # no room is left beside a part's prologue or epilogue
-            low, high = (low, low + 1e-7) if high is None else (low - 1e-7, high)
-        for k, n in enumerate(run, 1):
-            places[n] = read_number(round(low + (high - low) * k / (len(run) + 1), 12))
+        if is_placed:
+            places += [place_of((*within, *paths[n])) for n in run]
+        else:
+            places += _between(paths.get(run[0] - 1), paths.get(run[-1] + 1), len(run), within)
     labels, seen = [], Counter[str]()
-    for n, name in enumerate(names):
-        text = _label(name, numbers.get(n))
+    for n, (name, place) in enumerate(zip(names, places, strict=True)):
+        text = _text(name, paths.get(n))
+        if (said := path_of(prefix + text)) and said != (*within, *paths.get(n, (None,))):
+            text = f"“{text}”"  # or it would be taken for the chapter that is told at its number
         seen[text] += 1
-        labels.append(Label(places[n], prefix + text + f" ({seen[text]})" * (seen[text] > 1)))
+        labels.append(Label(place, prefix + text + f" ({seen[text]})" * (seen[text] > 1)))
     return labels
 
 
-def _label(name: Name, counted: int | None) -> str:
+def _text(name: Name, path: Path | None) -> str:
     if name.number is not None:
-        return f"{(name.word or 'chapter').title()} {name.number}"
-    return name.word.title() or name.title or (f"Chapter {counted}" if counted else "Opening")
+        return f"{(name.word or 'chapter').title()} {name.number}{name.suffix}"
+    if name.word:
+        return name.word.title()
+    return f"Chapter {path[0]}" if path and path[0] else name.title or "Untitled"

@@ -8,12 +8,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...files import FactsFile
-from .headings import ends_sentence, is_title, name_of
+from .headings import apparatus, ends_sentence, is_title, name_of
 from .model import Block, Heading, LeftOut, Text
 
 _LINE = re.compile(r"([^\r\n\f\x85\u2028\u2029]*)(\r\n|.|\Z)", re.S)
 GUTENBERG_START = re.compile(
-    r"\A.*?^\W{0,5}(START OF TH(E|IS) PROJECT GUTENBERG[^*]{0,200}?(\*+|$)|END\W+THE SMALL PRINT)"
+    r"\A.*?^\W{0,5}(START OF TH(E|IS) PROJECT GUTENBERG([^*]{0,200}\*{3})?|END\W+THE SMALL PRINT)"
     r"[^\r\n]*",
     re.I | re.M | re.S,
 )
@@ -27,7 +27,7 @@ _NOTE_MARK = re.compile(r"(?<=[^\s\[\]])\[(\d{1,3}|[A-Z*])\](?!\()")
 _UNSEEN = "\ufeff\u200b\u00ad\u2060"
 _GONE = "\ufeff"  # stands for each character that is left out, so that the rest keep their places
 _MARKUP = re.compile(rf"[{_UNSEEN}]|(?<![^\W_])_+(?=[^\s_])|(?<=[^\s_])_(?![\w])")
-_MARKED = re.compile(r"(#{1,6}) +(.*?)[ #]*")
+_MARKED = re.compile(r"(#{1,6}) (?=.*\w)(.*?)(?: #+)?")
 _NARROWEST, _WIDEST = 30, 135  # the widths that lines are wrapped to
 
 
@@ -88,49 +88,77 @@ def without_notes(text: str, file: str) -> tuple[str, list[LeftOut]]:
 
 def _width(lines: Sequence[_Line]) -> int | None:
     """Return the width that the text is wrapped to, if many long lines stop in mid-sentence."""
-    long = [(a, b) for a, b in pairwise(lines) if len(a.words) >= _NARROWEST and b.words]
-    cut = sorted(len(a.words) for a, _ in long if not ends_sentence(a.words))
-    too_long = sum(len(line.words) > _WIDEST for line in lines)
-    return cut[len(cut) * 9 // 10] if len(cut) > max(len(long) / 3, too_long * 2) else None
+    long = [a.words for a, b in pairwise(lines) if len(a.words) >= _NARROWEST and b.words]
+    cut = sorted(len(line) for line in long if _is_open(line) and len(line) <= _WIDEST)
+    width = cut[len(cut) * 9 // 10] if cut else 0
+    too_long = sum(len(line.words) > 1.3 * width for line in lines)
+    return width if len(cut) > max(len(long) / 3, 2 * too_long) else None
 
 
-def _stands_alone(line: _Line) -> bool:
-    """Whether it is a heading or a row of stars, even with no blank line beside it."""
-    name = name_of(line.words)
-    is_label = bool(name.word) and (not name.title or is_title(name.title))
-    is_label = is_label and not line.words[0].islower()
-    return is_label or bool(_MARKED.fullmatch(line.words)) or not any(map(str.isalnum, line.words))
+def _is_open(line: str) -> bool:
+    """Whether it stops in the middle of a sentence."""
+    return line.endswith((",", ";")) or not (ends_sentence(line) or is_title(line))
+
+
+def _is_label(line: str) -> bool:
+    name = name_of(line)
+    is_named = name.word or re.fullmatch(r"([IVXLC]+|\d{1,3})\.?", line)
+    is_whole = not name.title or is_title(name.title) or not (name.is_loose or line[0].islower())
+    return bool(is_named and is_whole) or bool(apparatus(line) and is_title(line))
+
+
+def _is_markup(line: str) -> bool:
+    return bool(_MARKED.fullmatch(line)) or not any(map(str.isalnum, line))
+
+
+class _Wrapping:
+    """Tells the line ends that only wrap a paragraph from those that end one."""
+
+    def __init__(self, lines: Sequence[_Line]) -> None:
+        self.width = _width(lines)
+        pairs = [(a, b) for a, b in pairwise(lines) if a.words]
+        # Where blank lines part the paragraphs, short and indented lines are verse or letters.
+        unspaced = sum(self._looks_last(a, b) for a, b in pairs if b.words)
+        self.has_gaps = sum(not b.words for _, b in pairs) > unspaced
+
+    def _looks_last(self, line: _Line, following: _Line) -> bool:
+        needed = len(line.words) + len(following.words.partition(" ")[0])
+        has_room = needed < 0.95 * (self.width or 0) and not _is_open(line.words)
+        return has_room or following.indent > line.indent
+
+    def runs_on(self, paragraph: list[_Line], following: _Line, *, is_gap: bool) -> bool:
+        line, then = paragraph[-1].words, following.words
+        if _is_markup(line) or _is_markup(then):
+            return False
+        if len(paragraph) == 1 and _is_label(line) and not (_is_open(line) and then[0].islower()):
+            return False
+        if _is_open(line) and then[0].islower():  # a picture may interrupt a sentence
+            return not is_gap or (len(line) >= _NARROWEST and line[-1].isalpha())
+        if is_gap or not self.width or _is_next_entry(paragraph[0].words, line, then):
+            return False
+        if self._looks_last(paragraph[-1], following):
+            is_reply = line.endswith(('"', "”")) and then.startswith(('"', "“"))
+            return self.has_gaps and not (is_reply or (_is_label(then) and not _is_open(line)))
+        return self.has_gaps or _is_open(line) or not (_is_label(then) or then[0] in '"“')
+
+
+def _is_next_entry(first: str, line: str, following: str) -> bool:
+    """The lines of a list, such as the contents, are numbered or else are all titles."""
+    if is_title(first) and is_title(line) and is_title(following):
+        return True
+    return name_of(first)[:2] != ("", None) and name_of(following)[:2] != ("", None)
 
 
 def _paragraphs(lines: Sequence[_Line]) -> Iterator[list[_Line]]:
-    width = _width(lines)
-
-    def looks_last(line: _Line, following: _Line) -> bool:
-        has_room = len(line.words) + len(following.words.partition(" ")[0]) < 0.9 * (width or 0)
-        is_ended = ends_sentence(line.words) or is_title(line.words)
-        return following.indent > line.indent or (has_room and is_ended)
-
-    # Where blank lines part the paragraphs, short and indented lines are only verse or letters.
-    pairs = [(a, b) for a, b in pairwise(lines) if a.words]
-    has_gaps = sum(not b.words for _, b in pairs) > sum(
-        looks_last(a, b) for a, b in pairs if b.words
-    )
-
-    def runs_on(line: _Line, following: _Line) -> bool:
-        if _stands_alone(line) or _stands_alone(following):
-            return False
-        if width:
-            return has_gaps or not looks_last(line, following)
-        is_open = line.words[-1] == "," or not (ends_sentence(line.words) or is_title(line.words))
-        return is_open and following.words[0].islower()
-
+    wrapping = _Wrapping(lines)
     paragraph: list[_Line] = []
+    is_gap = False
     for line in lines:
-        if paragraph and not (line.words and runs_on(paragraph[-1], line)):
+        if line.words and paragraph and not wrapping.runs_on(paragraph, line, is_gap=is_gap):
             yield paragraph
             paragraph = []
-        if line.words:
-            paragraph.append(line)
+        paragraph += [line] * bool(line.words)
+        is_gap = not line.words
     if paragraph:
         yield paragraph
 
