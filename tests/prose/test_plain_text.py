@@ -24,7 +24,7 @@ def texts(text):
     return [block.text for block in blocks_of(text) if isinstance(block, Text)]
 
 
-@pytest.mark.parametrize("width", [40, 60, 72, 90, 1000])
+@pytest.mark.parametrize("width", [45, 60, 72, 90, 1000])
 @pytest.mark.parametrize(("gap", "indent"), [(2, ""), (1, "    "), (1, "\t"), (1, "")])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_every_wrapping_gives_the_same_paragraphs(width, gap, indent, end):

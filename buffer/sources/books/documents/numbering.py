@@ -35,16 +35,21 @@ def labels_of(chapters: Sequence[Headed], book: int | None) -> list[tuple[Label,
     """Return each chapter's label and title. A label names its part only if numbers start again."""
     names = _names(chapters)
     within, prefix = ((), "") if book is None else ((book,), f"Book {book}, ")
-    labels = _labelled(names, within, prefix)
-    if restarts := list(_restarts(chapters, names)):
+    if not (restarts := list(_restarts(chapters, names))):
+        labels = _labelled(names, within, prefix)
+    else:
         first, end = _without_outer(chapters, names)
-        number, word = 0, "part"
+        labels, number, word = [], 0, "part"
         for start, stop in pairwise([first, *restarts, end]):
             own = chapters[stop - 1].part_name
             number = max(number + 1, (own.number or 0) % (_LAST_STEP + 1))
             word = own.word if own.word and (book is None or own.word != "book") else word
             named = f"{prefix}{word.title()} {number}, "
-            labels[start:stop] = _labelled(names[start:stop], (*within, number), named)
+            labels += _labelled(names[start:stop], (*within, number), named)
+        # Two chapters stand for the parts, so that the rest are told before and after them all.
+        parts = [Name("part", 1, ""), Name("part", number + 1, "")]
+        outer = _labelled([*names[:first], *parts, *names[end:]], within, prefix)
+        labels = [*outer[:first], *labels, *outer[first + len(parts) :]]
     return [(label, name.title) for label, name in zip(labels, names, strict=True)]
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...files import FactsFile
+from .breaks import UNSEEN
 from .headings import apparatus, ends_sentence, is_title, name_of
 from .model import Block, Heading, LeftOut, Text
 
@@ -23,10 +24,9 @@ _NOTE = re.compile(
     r"(?:[^\[\]]|\[[^\[\]]*\]){0,20000}+\](?!\()",
     re.I,
 )
-_NOTE_MARK = re.compile(r"(?<=[^\s\[\]])\[(\d{1,3}|[A-Z*])\](?!\()")
-_UNSEEN = "\ufeff\u200b\u00ad\u2060"
+_NOTE_MARK = re.compile(r"(?<=[^\s\[\]])\[(\d{1,3}|[A-Z*])\](?![\w(])")
 _GONE = "\ufeff"  # stands for each character that is left out, so that the rest keep their places
-_MARKUP = re.compile(rf"[{_UNSEEN}]|(?<![^\W_])_+(?=[^\s_])|(?<=[^\s_])_(?![\w])")
+_MARKUP = re.compile(rf"[{UNSEEN}]|(?<![^\W_])_+(?=[^\s_])|(?<=[^\s_])_(?![\w])")
 _MARKED = re.compile(r"(#{1,6}) (?=.*\w)(.*?)(?: #+)?")
 _NARROWEST, _WIDEST = 30, 135  # the widths that lines are wrapped to
 
