@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from ..errors import BadArgument, FabulogError
+from ..errors import BadArgument, BadFile, FabulogError
 from ..sources.files import STANDARD_INPUT, files_below
 from .options import ReadOptions, WorldPaths
 from .terminal import FOUND_SOMETHING, complain, say, show_result
@@ -27,6 +27,11 @@ def command(
 
 def _found_any(world: list[str], reading: ReadOptions) -> bool:
     with reading.open(world) as opened:
+        if not opened.head:
+            raise BadFile(
+                f"No facts were read from {', '.join(world)}, so there is nothing to check. "
+                "Name a manuscript, a list of scenes, or the folder that holds them."
+            )
         findings = opened.check(**reading.perspective)
         show_result(findings, as_json=reading.as_json)
     return bool(findings)

@@ -61,7 +61,8 @@ def command(
 
     if world == STANDARD_INPUT:
         raise BadArgument("Standard input carries the protocol. Name a file, such as story.world.")
-    perspective = ReadOptions(frame, as_of, asserted_as_of, told_as_of).perspective
+    reading = ReadOptions(frame, as_of, asserted_as_of, told_as_of)
+    perspective = reading.perspective
     options: dict[str, Any] = {"mode": mode, "max_rows": max_rows, "max_seconds": max_seconds}
     with contextlib.ExitStack() as stack:
         with contextlib.redirect_stdout(sys.stderr):  # a file of functions may print
@@ -69,7 +70,11 @@ def command(
             writes = not read_only and not perspective and _takes_writes(world)
             if writes and rules and not Path(world).expanduser().exists():
                 World(**options, rules=rules).close()  # faulty rules should leave no new file
-            opened = World(world, **options) if writes else open_world(world, warn=warn, **options)
+            opened = (
+                World(world, **options)
+                if writes
+                else open_world(world, warn=warn, tell=reading.tell, **options)
+            )
             stack.enter_context(opened)
             for file in (*(rules or ()), *[WITNESSING] * witnessing):
                 warn_all(opened.add_rules(file))

@@ -14,6 +14,7 @@ from ..authoring.functions import load_functions
 from ..common.times import typed
 from ..formats import open_world
 from ..sources.files import FactsFile
+from ..sources.imports.summary import without_spoilers
 from ..sources.progress import shown_progress
 from ..verbs.frames import require_frame
 from .terminal import complain, warn_all
@@ -139,6 +140,10 @@ class ReadOptions:
             "reader_rules": rules_from(self.reader_rules),
         }
 
+    def tell(self, reading: str) -> None:
+        is_limited = self.perspective.keys() - {"correlated"}
+        complain(without_spoilers(reading) if is_limited else reading)
+
     @contextlib.contextmanager
     def open(
         self, path: str | list[str] | None, *, write: bool = False, with_rules: bool = True
@@ -152,7 +157,7 @@ class ReadOptions:
         else:
             options |= self.for_readers()
             with shown_progress() as options["progress"]:
-                world = open_world(path, warn=warnings.append, tell=complain, **options)
+                world = open_world(path, warn=warnings.append, tell=self.tell, **options)
         with world:
             for file in (self.rules or ()) if with_rules else ():
                 warnings += world.add_rules(file)

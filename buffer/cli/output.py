@@ -10,7 +10,7 @@ from typer import Option
 
 from ..common.files import FilePath, check_output, is_own_output, is_same_file
 from ..errors import BadArgument, BadFile
-from ..sources.readers import in_folder
+from ..sources.imports.gathering import files_read
 from .options import ReadOptions
 
 Force = Annotated[
@@ -41,4 +41,4 @@ def _files_read(sources: Iterable[FilePath], written: str | int) -> Iterator[Fil
             yield source
         elif isinstance(written, str) and not is_own_output(written):
             with contextlib.suppress(BadFile):  # opening the folder reports it
-                yield from in_folder(os.fspath(source), warn=lambda _: None)
+                yield from files_read(os.fspath(source))

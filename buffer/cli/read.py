@@ -9,9 +9,12 @@ from ..api import World
 from ..common.times import typed
 from ..errors import BadArgument
 from ..sources.books.chunks import CHUNK_SIZE
-from ..sources.books.documents import SUFFIXES, is_manuscript, text_of
+from ..sources.books.documents import SUFFIXES, text_of
+from ..sources.books.documents.folder import books_of
 from ..sources.books.results import Ingested, Progress
 from ..sources.files import FactsFile
+from ..sources.imports.gathering import Gathered, gather
+from ..sources.imports.summary import summary
 from ..sources.readers import READERS
 from . import import_
 from .model_options import ModelOptions
@@ -25,9 +28,26 @@ def _show_progress(progress: Progress) -> None:
         complain(progress)
 
 
+def _text_of(file: FactsFile, found: Gathered) -> str:
+    """Return what a model is to read, and say what that is."""
+    if not found.documents:
+        return text_of(file)
+    books = books_of(found.documents)
+    complain(summary(file.name, len(found.documents), books, found.left_out))
+    if not (found.folders or found.documents[0].is_project):
+        return text_of(file)
+    lines = []
+    for chapter in (chapter for book in books for chapter in book.chapters()):
+        scenes = ("\n\n".join(text.text for text in each.paragraphs) for each in chapter.scenes)
+        lines += [f"# {chapter.label} {chapter.title}".strip(), "\n\n* * *\n\n".join(scenes)]
+    return "\n\n".join(lines)
+
+
 def command(
     world: Annotated[Path, Argument(metavar="WORLD", help="The world file; created if need be.")],
-    text_file: Annotated[str, Argument(metavar="TEXT_FILE", help="Prose; - is standard input.")],
+    text_file: Annotated[
+        str, Argument(metavar="TEXT_FILE", help="Prose, or its folder; - is standard input.")
+    ],
     models: ModelOptions,
     source: Annotated[
         str | None, text_option("ID", "Who claims it in the world; none for narration.")
@@ -62,7 +82,8 @@ def command(
             "--chunk-size, --max-items and --time-convention are for a model. Name one with "
             "--model, or leave them out."
         )
-    if model is None and is_manuscript(file):
+    found = gather([text_file], file)
+    if model is None and (found.documents or found.folders):
         # As an import, the world remembers which facts this file stands behind.
         return import_.command(
             world, [text_file], frame, at, source, told_at, again=again, sync=sync, dry_run=dry_run,
@@ -70,7 +91,7 @@ def command(
         )  # fmt: skip
     if sync:
         raise BadArgument("--sync is for a manuscript's file that is read with no model.")
-    text = text_of(file)
+    text = _text_of(file, found)
     path = world.expanduser()
     readings: list[Readings] = []
 

@@ -65,6 +65,7 @@ class FactsFile(NamedTuple):
     use_calendar: Callable[[Calendar], object] = lambda _: None
     tell: Callable[[str], object] = lambda _: None  # how a table's shape was read
     replaces: bool = False  # what it leaves out is withdrawn
+    members: tuple[str, ...] = ()  # of a folder: the files that are its notes
 
     @property
     def name(self) -> str:

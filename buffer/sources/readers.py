@@ -11,13 +11,10 @@ from __future__ import annotations
 
 import importlib
 import os
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 from ..common.ids import DECLARATION, is_id, spelt_as_id
-from ..errors import BadFile
-from ..log.identity import is_world
-from .files import Entry, FactsFile, files_below
+from .files import Entry, FactsFile
 from .supported import FOREIGN, unsupported
 
 READERS = {".json": "items.json_items", ".jsonl": "items.json_items", ".ndjson": "items.json_items"}
@@ -33,8 +30,6 @@ READERS |= {
 READERS |= {".fountain": "drama.fountain", ".spmd": "drama.fountain"}
 READERS |= {".md": "tables.notes", ".markdown": "tables.notes"}
 _WRITTEN_BY_PEOPLE = {"tables.notes", "tables.delimited", "tables.workbooks", "items.yaml_items"}
-# In a writer's folder, these are drafts and settings.
-_NAMED_TO_BE_READ = {".txt", ".json", ".docx", ".epub"}
 _OTHERWISE = "items.json_items"
 
 
@@ -56,28 +51,6 @@ def _may_be_json(file: FactsFile) -> bool:
     with file.binary() as stream:
         start = stream.read(4096).translate(None, b"\0\xef\xbb\xbf\xff\xfe \t\r\n")
     return start[:1] in (b"{", b"[", b"/", b"#", b"")
-
-
-def in_folder(path: str, warn: Callable[[str], object]) -> list[str]:
-    """List the files to import for a path. A folder's notes are one entry, under its name."""
-    folder = Path(path).expanduser()
-    if not folder.is_dir() or folder.suffix.lower() in FOREIGN:
-        return [path]
-    files = [file for file in files_below(folder) if not is_world(file)]
-    notes = [file for file in files if READERS.get(file.suffix.lower()) == "tables.notes"]
-    others = [
-        f
-        for f in files
-        if f.suffix.lower() in READERS.keys() - _NAMED_TO_BE_READ and f not in set(notes)
-    ]
-    if left := [f.name for f in files if f.suffix.lower() in {*FOREIGN, *_NAMED_TO_BE_READ}]:
-        warn(f"{path}: {len(left):,} files are left out, such as {left[0]}; name one to read it")
-    if not (notes or others):
-        raise BadFile(f"{path} is a folder with no table, note or play in it. Name a file.")
-    return [
-        *([path] if notes else []),
-        *(os.path.join(path, f.relative_to(folder)) for f in others),
-    ]
 
 
 def read_entries(file: FactsFile) -> Iterator[Entry]:

@@ -258,7 +258,7 @@ def test_watch_checks_again_after_each_save(monkeypatch):
             raise KeyboardInterrupt
         write({"p.csv": text} if text else {})
 
-    write({"p.csv": header})
+    write({"p.csv": f"{header}Bo,alive,no,2\n"})
     monkeypatch.setattr(check_command.time, "sleep", sleep)
     done = fabulog("check", "p.csv", "--watch")
     assert done.out.count("Checked at") == 3 and "quotes" in done.err

@@ -19,7 +19,7 @@ from ...verbs.writes.erasure.marks import Marks
 from ...world.access import Writable
 from ...world.gate import Write
 from ...world.items import checked_text
-from ..books.documents import SUFFIXES, is_manuscript
+from ..books.documents import SUFFIXES
 from ..dumps import pbuffer
 from ..dumps.dump import loading
 from ..dumps.restore import MARK, Restoration
@@ -28,13 +28,15 @@ from ..intake.batch import Batch
 from ..intake.columns import Headers
 from ..intake.dates import ORDERS
 from ..intake.numerals import MARKS
-from ..readers import READERS, has_plain_names, in_folder, read_entries
-from .manuscripts import Manuscript, edition_of, parsed
+from ..readers import READERS, has_plain_names, read_entries
+from .gathering import gather
+from .manuscripts import PART_OF, dropped, editions_of, parsed
 from .mixing import mixed_works
 from .origins import Origins, is_stream
 from .packs import PACKS, save_packs
 from .series import keep_lists_apart, starts_series
 from .sheet_cells import Said, move_old_cells
+from .summary import files_left_out
 from .updating import Edition, Update
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -65,7 +67,7 @@ class Imported(Result):
     """What an import did. `head` is the world's last seq; problems and notes name file and line.
 
     `minted` has the name of each new id, and `matched` the id of each name that was known.
-    `readings` say how each scene list, sheet or folder of notes was read.
+    `readings` say how each manuscript, scene list, sheet or folder of notes was read.
     """
 
     files: list[ImportedFile]
@@ -173,7 +175,6 @@ def import_files(
     defaults = {"frame": frame, "source": source, "told_at": told_at}
     notices: list[str] = []
     readings: list[str] = []
-    listed = [each for path in listed for each in in_folder(os.fspath(path), notices.append)]
     calendars = [] if calendar is None else [read_calendar(calendar)]
     options = FactsFile(
         "",
@@ -186,21 +187,25 @@ def import_files(
         progress,
         calendars.append,
         readings.append,
+        sync,
     )
     _check(options)
-    if origin is not None and (len(listed) != 1 or not checked_text(origin, "origin")):
+    gathered = gather(list(map(os.fspath, listed)), options)
+    texts = gathered.documents
+    notices += [] if texts else files_left_out(gathered.left_out)
+    if origin is not None and (
+        len(gathered.facts) + len(texts) != 1 or not checked_text(origin, "origin")
+    ):
         raise BadArgument("--as gives a name to one file. Import the others apart from it.")
     dumps, batches = [], []
-    files = [options._replace(path=os.fspath(path), replaces=sync) for path in listed]
-    texts = [file for file in files if not is_world(file.path) and is_manuscript(file)]
-    for file in (_open(file) for file in files if file not in texts):
+    for file in map(_open, gathered.facts):
         if file.kind == "items":  # read now, so that few files are open and the lock is brief
             batches.append(file._replace(entries=iter(list(_counted(file)))))
         else:
             dumps.append(file._replace(entries=_counted(file)))
     if len(set(calendars)) > 1:
         raise BadArgument("These files give different calendars, and a world has one. Keep one.")
-    manuscripts = [parsed(file, pipeline) for file in texts]
+    manuscript = parsed(gathered, pipeline) if texts else None
     if sync:
         _check_sync(dumps + batches, named=origin is not None, skip=skip, again=again)
     if (
@@ -223,12 +228,21 @@ def import_files(
         batch.calendars = calendars
         if batches:
             job.add_items(batches, batch, origin, sync=sync, again=again)
-        for manuscript in manuscripts:
+        if manuscript or sync:
             # What the gate refuses here is the reader's slip, and no fault of the file.
             batch = Batch(world, write, defaults, at, skip=True, progress=progress)
             batch.calendars = [] if batches else calendars
-            job.add_manuscript(manuscript, batch, origin, reader_rules, sync=sync, again=again)
-        if batches or manuscripts:
+            origins = Origins(write)
+            if manuscript:
+                editions = editions_of(manuscript, origins, origin, reader_rules)
+                job.add_manuscript(
+                    manuscript.name, editions, batch, origins, sync=sync, again=again
+                )
+            elif editions := dropped(gathered.folders, [], origins):
+                job.add_manuscript(
+                    editions[0].name, editions, batch, origins, sync=sync, again=again
+                )
+        if batches or manuscript:
             move_old_cells(write, job.called)
         packs = [PACKS[file.file.suffix] for file in batches if file.file.suffix in PACKS]
         job.warnings += save_packs(world, write, [*packs, *["witnessing"] * witnessing])
@@ -260,9 +274,11 @@ def _unchanged_others(
     for name in sorted(origins.held.keys() - {edition.origin for edition in editions}):
         path = os.path.normpath(origins.folder / name)
         for file in (plain._replace(path=path), alike._replace(path=path)):
-            if not origins.fingerprints.get(name) or is_stream(file):
+            if (origins.fingerprints.get(name) or PART_OF).startswith(PART_OF) or is_stream(file):
                 break
             with contextlib.suppress(FabulogError):  # it is not the file that was asked for
+                if os.path.isdir(path):
+                    file = next((f for f in gather([path], file).facts if f.members), file)
                 edition = _edition(file, name, list(read_entries(file)), batch)
                 if edition.fingerprint == origins.fingerprints[name]:
                     yield edition
@@ -305,18 +321,19 @@ class _Import:
             self.warnings += receipt.warnings
 
     def add_manuscript(
-        self, manuscript: Manuscript, batch: Batch, origin: str | None, rules: str, **how: bool
+        self, name: str, editions: list[Edition], batch: Batch, origins: Origins, **how: bool
     ) -> None:
-        origins = Origins(self.write)
-        known_as = origin or origins.name_for(manuscript.file, [])
-        edition = edition_of(manuscript, self.write.view(), known_as, rules)
+        """Its files are reported as one."""
         update = Update(batch, origins, **how)
-        receipt = update.run([edition])
-        repeated = bool(edition.entries) and not (edition.added or edition.withdrawn)
-        self._report(edition, edition.added, repeated=repeated, withdrawn=edition.withdrawn)
+        receipt = update.run(editions)
+        added, withdrawn = sum(e.added for e in editions), sum(e.withdrawn for e in editions)
+        has_facts = any(edition.entries for edition in editions)
+        whole = Edition(name, name, [], in_ids=True)
+        repeated = has_facts and not (added or withdrawn)
+        self._report(whole, added, repeated=repeated, withdrawn=withdrawn)
         self.warnings += [f"{p.place}: not kept: {p.reason}" for p in receipt.rejected]
         self.warnings += update.warnings
-        self.warnings += [] if edition.entries else [f"{edition.name} holds no facts"]
+        self.warnings += [] if has_facts else [f"{name} holds no facts"]
 
     def add_items(
         self, files: list[_Opened], batch: Batch, origin: str | None, *, sync: bool, again: bool

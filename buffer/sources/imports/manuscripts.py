@@ -1,54 +1,175 @@
-"""A manuscript as an edition to import. It is parsed early, and read once the cast is in."""
+"""A manuscript as editions to import. It is parsed early, and read once the cast is in.
+
+Its files are read as one story, but each stands behind its own facts.
+"""
 
 from __future__ import annotations
 
-from pathlib import Path
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ...common.chronology import Period
 from ...common.chronology.axis import DATES
+from ...common.values import to_engine
 from ...errors import BadArgument, BadFile
+from ...log.record import ORIGIN, details
 from ...world.reasoner import View
-from ..books.documents import read_blocks
-from ..books.documents.outline import book_of
-from ..books.reader.parsing import Parse, parse
+from ..books.documents.folder import Document, books_of
+from ..books.documents.model import Book
+from ..books.reader.parsing import Parse, check_english, parse
 from ..books.reader.story import Story, known_to
 from ..books.reader.timing import anchored, details_of, timed
-from ..files import Entry, FactsFile
+from ..files import Entry, FactsFile, origin_of
+from .gathering import Gathered
+from .origins import Origins
+from .summary import summary
 from .updating import Edition
+
+PART_OF = "part of "  # starts the fingerprint of a file that was read with its folder
+_ENOUGH_TO_TELL = 50  # words, to say of one file among several that it is not English
 
 
 class Manuscript(NamedTuple):
-    file: FactsFile
+    name: str
+    documents: list[Document]
+    folders: list[str]
     parse: Parse
 
 
-def parsed(file: FactsFile, pipeline: str | None) -> Manuscript:
-    book = book_of(read_blocks(file))
-    if file.replaces and not any(book.paragraphs()):
-        raise BadFile(f"{file.name} has no text, so --sync would withdraw all that it brought.")
+def parsed(found: Gathered, pipeline: str | None) -> Manuscript:
+    documents, file = found.documents, found.documents[0].file
+    name = _name(found)
+    books = books_of(documents)
+    whole = Book("", [part for book in books for part in book.parts], [])
+    if not any(whole.paragraphs()):
+        harm = "--sync would withdraw all that it brought" if file.replaces else "nothing was read"
+        kinds = ", ".join(dict.fromkeys(each.kind for book in books for each in book.left_out))
+        raise BadFile(f"{name} has no text, so {harm}." + f" Left out: {kinds}." * bool(kinds))
+    place = name
     try:
-        return Manuscript(file, parse(book, pipeline, file.progress))
+        for document in documents:
+            if len(document.text.split()) > _ENOUGH_TO_TELL:
+                place = document.file.name
+                check_english([document.text])
+        place = name
+        manuscript = Manuscript(
+            name, documents, found.folders, parse(whole, pipeline, file.progress)
+        )
     except BadArgument as error:
-        raise BadFile(f"{file.name}: {error}") from None
+        raise BadFile(f"{place}: {error}") from None
+    file.tell(summary(name, len(documents), books, found.left_out))
+    return manuscript
 
 
-def edition_of(manuscript: Manuscript, view: View, origin: str, own_rules: str) -> Edition:
-    file = manuscript.file
-    file.progress("Working out the story", 0, None)
-    readings = Story(manuscript.parse, known_to(view, origin), own_rules).readings()
-    earlier = sorted(view.call("read_moment", origin))
+def _name(found: Gathered) -> str:
+    """Return it as it was given: by its folders, and the files outside them."""
+    names = [
+        next((f for f in found.folders if Path(each.file.path).is_relative_to(f)), each.file.name)
+        for each in found.documents
+    ]
+    first, *rest = dict.fromkeys(names)
+    return f"{first} to {rest[-1]}" if rest[1:] else " and ".join([first, *rest])
+
+
+def _root(document: Document) -> str:
+    """A project is known by its folder, though its main file may be what was named."""
+    path = Path(document.file.path).expanduser()
+    return str(path.parent if path.is_file() else path)
+
+
+def _origin(document: Document, origins: Origins) -> str:
+    return origins.name_for(
+        FactsFile(_root(document)) if document.is_project else document.file, []
+    )
+
+
+def _is_within(origin: str, folder: str, origins: Origins) -> bool:
+    inner, outer = (os.path.normpath(origins.folder / name) for name in (origin, folder))
+    return Path(inner).is_relative_to(outer)
+
+
+def _was_prose(origin: str, origins: Origins) -> bool:
+    rows = origins.rows(sorted(origins.held[origin])[:1])
+    return any("quote" in details(row) and "line" in details(row) for row in rows)
+
+
+def dropped(folders: Sequence[str], read: Sequence[str], origins: Origins) -> list[Edition]:
+    """Return an empty edition for each chapter that these folders no longer have."""
+    roots = [origins.name_for(FactsFile(folder), []) for folder in folders]
+    return [
+        Edition(name, name, [], in_ids=True, is_cited=True, is_prose=True)
+        for name in origins.held
+        if name not in read and any(_is_within(name, root, origins) for root in roots)
+        if _was_prose(name, origins)
+    ]
+
+
+def _check_whole(names: Sequence[str], roots: Sequence[str], origins: Origins) -> None:
+    """Read alone, a chapter would lose its place in its book."""
+    for name in names:
+        mark = origins.fingerprints.get(name, "")
+        folder = mark.removeprefix(PART_OF)
+        if folder != mark and not any(_is_within(folder, root, origins) for root in roots):
+            raise BadArgument(
+                f"{name} was read as part of the folder {folder}, which gives it its place in "
+                "the telling. Import that folder, with --sync."
+            )
+
+
+def editions_of(
+    manuscript: Manuscript, origins: Origins, known_as: str | None, own_rules: str
+) -> list[Edition]:
+    documents = manuscript.documents
+    names = [known_as or _origin(document, origins) for document in documents]
+    roots = [origins.name_for(FactsFile(folder), []) for folder in manuscript.folders]
+    _check_whole(names, roots, origins)
+    editions, owners = [], {}
+    for document, name in zip(documents, names, strict=True):
+        edition = Edition(document.file.name, name, [], in_ids=True, is_cited=True, is_prose=True)
+        root = next((root for root in roots if _is_within(name, root, origins)), None)
+        edition.fingerprint = f"{PART_OF}{root}" if root and not document.is_project else ""
+        editions.append(edition)
+        for file in {edition.name, *(block.file for block in document.blocks)}:
+            inner = os.path.relpath(file, _root(document)) if document.is_project else ""
+            place = f"{edition.name.rstrip('/')}/{Path(inner).as_posix()}" if inner else file
+            owners[file] = edition, place
+    editions += dropped(manuscript.folders, names, origins)
+    held = set[int]().union(*(origins.held.get(each.origin, ()) for each in editions))
+    # The rows of a file that was renamed still bear its old name.
+    own = {each.origin for each in editions} | {
+        name for row in origins.rows(held) if (name := origin_of(row).get(ORIGIN))
+    }
+    first = PurePosixPath(names[0])
+    is_folder = names[1:] or (roots and not documents[0].is_project)
+    title = (origins.folder / (roots[0] if roots else first.parent)).resolve().name
+    documents[0].file.progress("Working out the story", 0, None)
+    view = origins.write.view()
+    for file, line, item, more in _read(
+        manuscript.parse, view, sorted(own), title if is_folder else first.stem, own_rules
+    ):
+        edition, place = owners[file]
+        edition.entries.append(Entry(f"{place}:{line}", item))
+        edition.details.append(more)
+    return editions
+
+
+def _read(
+    parse: Parse, view: View, origins: list[str], title: str, own_rules: str
+) -> Iterator[tuple[str, int, dict[str, object], dict[str, object]]]:
+    """Yield each fact's file and line, its item and its details."""
+    readings = Story(parse, known_to(view, origins), own_rules).readings()
+    earlier = sorted(view.call("read_moment", to_engine(origins)))
     is_dated = view.chronology.kind == DATES
     # It follows on from what was read before it, such as the book's earlier chapters.
     others = [] if earlier else [time for time in view.call("moment") if time > 0]
     start = earlier[0][0] - 1 if earlier else max(others, default=0)
-    if anchors := list(view.call("other_moment", origin)):
-        items = anchored(readings, Path(origin).stem, earlier, anchors, view.chronology)
+    if anchors := list(view.call("other_moment", to_engine(origins))):
+        items = anchored(readings, title, earlier, anchors, view.chronology)
     else:
-        items = timed(readings, Path(origin).stem, start, earlier)
-    for item in items:
+        items = timed(readings, title, start, earlier)
+    for reading, item in zip(readings, items, strict=True):
         if is_dated and "valid_from" in item and not anchors:
             item["valid_from"] = Period(item["valid_from"], item["valid_from"], DATES)
-    entries = [Entry(f"{r.file}:{r.line}", i) for r, i in zip(readings, items, strict=True)]
-    details = list(map(details_of, readings))
-    return Edition(file.name, origin, entries, in_ids=True, is_cited=True, details=details)
+        yield reading.file, reading.line, item, details_of(reading)

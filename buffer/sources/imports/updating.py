@@ -35,6 +35,7 @@ class Edition:
     is_cited: bool = False  # findings name its rows by their lines
     details: list[dict[str, Any]] = field(default_factory=list)  # for each entry, if for any
     fingerprint: str = ""
+    is_prose: bool = False  # read with the other files of its book, among which facts may move
     repeated: dict[Statement, Statement] = field(default_factory=dict)
     gone: list[Statement] = field(default_factory=list)
     new: list[Statement] = field(default_factory=list)
@@ -51,6 +52,7 @@ class Update:
         self.marks = None if again else Marks(self.write.log)
         self.retracted = origins.retracted() if origins.held else set()
         self.called: Said = {}
+        self.book: set[str] = set()
         self.rows: dict[int, Record] = {}
         self.by_seq: dict[int, Statement] = {}
         self.current: dict[str, list[Statement]] = {}
@@ -66,6 +68,7 @@ class Update:
 
     def run(self, editions: list[Edition]) -> Receipt:
         sync = Sync(self.origins, {each.origin for each in editions}) if self.sync else None
+        self.book = {each.origin for each in editions if each.is_prose}
         entries: list[Entry] = []
         owners: list[int] = []
         for position, edition in enumerate(editions):
@@ -99,6 +102,7 @@ class Update:
             drop_erased_labels(self.marks, self.write)
         for edition in editions:
             is_behind = receipt.rejected or edition.left_out or (edition.gone and not sync)
+            is_behind = is_behind and not edition.is_prose
             self.origins.keep_fingerprint(edition.origin, "" if is_behind else edition.fingerprint)
         for edition in editions:
             if edition.is_cited:
@@ -182,7 +186,7 @@ class Update:
     def _has_moved(self, edition: Edition, said: list[Statement]) -> bool:
         """Give a file its old name, if it is one that was imported from another folder."""
         if edition.origin not in self.origins.held:
-            for old in self.origins.vanished_namesakes(edition.origin):
+            for old in sorted({*self.origins.vanished_namesakes(edition.origin)} - self.book):
                 unchanged = paired(said, self._held(old), any_time=True)
                 if 2 * len(unchanged) >= len(self._held(old)) > 0:
                     edition.origin = old
@@ -232,7 +236,8 @@ class Update:
                     f"{edition.name} repeats all of {other}, so their deltas count once; give "
                     "--again if they are new"
                 )
-            if found and self.sync and edition.origin not in self.origins.held:
+            is_new = edition.origin not in self.origins.held
+            if found and self.sync and is_new and other not in self.book:
                 self.warnings.append(
                     f"{edition.name} is new here, and overlaps {other}; if it replaces that file, "
                     f"import it with --sync --as {other}"
@@ -260,6 +265,7 @@ class Update:
             for other, seqs in sorted(holders.items()):
                 if shared := gone & seqs:
                     gone -= shared
+                if shared and other not in self.book:
                     self.warnings.append(
                         f"{len(shared):,} of the facts gone from {edition.name} stay, because "
                         f"{other} says them too"

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from ...common.ids import slug
 from ...errors import BadFile
-from ..files import Entry, FactsFile, files_below
+from ..files import Entry, FactsFile
 from ..intake.cells import typed
 from ..intake.columns import IGNORE, PROPERTY, Headers
 from ..intake.telling import Named
@@ -27,9 +27,7 @@ _FLAGS = ("true", "false", "yes", "no")  # `pov: true` is said of a person
 
 def read(file: FactsFile) -> Iterator[Entry]:
     root = Path(file.path).expanduser()
-    paths = (
-        [p for p in files_below(root) if p.suffix.lower() in SUFFIXES] if root.is_dir() else [root]
-    )
+    paths = [Path(each).expanduser() for each in file.members] or [root]
     chosen, facts, scenes, things = Headers(file.columns).chosen, Facts(), [], 0
     notes = [
         path

@@ -74,7 +74,7 @@ def load(pipeline: str) -> Any:
     return loaded
 
 
-def _check_english(texts: list[str]) -> None:
+def check_english(texts: list[str]) -> None:
     text = " ".join(texts)
     words = re.findall(r"[^\W\d]+", text.lower())
     common = [word for word in words if word in _ENGLISH]
@@ -125,7 +125,7 @@ def parse(book: Book, pipeline: str | None = None, progress: Progress = no_progr
     """Narration and speech are parsed apart, so that no sentence straddles a quotation mark."""
     found = list(paragraphs(book))
     texts = [paragraph.text for paragraph in found]
-    _check_english(texts)
+    check_english(texts)
     parts = list(cut_up(texts, listed_words("speech_verb")))
     # The parser knows only straight apostrophes and spaced dashes; lengths must stay as they are.
     plain = (part.text.replace("’", "'").replace("--", " -").replace("—", ",") for _, part in parts)

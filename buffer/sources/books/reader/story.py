@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ....common.chronology.chapters import Label
 from ....common.ids import is_id, slug
 from ....common.times import ALWAYS, Time
+from ....common.values import to_engine
 from ....text import clipped
 from ....world.reasoner import View
 from .deriving import Known, derive
@@ -33,10 +34,10 @@ class Reading(NamedTuple):
     because: str = ""
 
 
-def known_to(view: View, origin: str = "") -> Known:
+def known_to(view: View, origins: Sequence[str] = ()) -> Known:
     """The people and things that a world holds, whose names and sexes the reader takes as given."""
     known: Known = defaultdict(list)
-    for kind, entity, value in view.call("cast_entry", origin):
+    for kind, entity, value in view.call("cast_entry", to_engine(list(origins))):
         if kind in ("name", "thing"):
             known[f"known_{kind}"].append((name_key(str(value).replace("_", " ")), entity))
         else:
