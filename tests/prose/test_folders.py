@@ -248,6 +248,6 @@ def test_a_synced_folder_equals_a_fresh_import():
     save({"ch10.md": "Ada went to the chapel.\n"})
     Path("book/ch3.md").rename("book/ch12.md")
     sync()
-    assert world.locate("person:ada") == ["place:mill"]
+    assert world.locate("person:ada_finch") == ["place:mill"]
     with pytest.raises(BadArgument, match="part of the folder book"):
         import_files(world, "book/ch10.md", sync=True)
