@@ -10,9 +10,13 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
+import soupsieve
+import tinycss2
 from bs4 import BeautifulSoup
 from defusedxml.ElementTree import fromstring
 
@@ -60,6 +64,20 @@ def _damaged(name: str, cause: str) -> BadFile:
 def _folded(path: str) -> str:
     """Books made on Windows and macOS name their files in any case, as reading apps allow."""
     return unicodedata.normalize("NFC", path).replace("\\", "/").lower()
+
+
+@lru_cache(maxsize=16)
+def _display_rules(sheet: bytes) -> list[tuple[soupsieve.SoupSieve, bool]]:
+    """Return the selector of each rule that sets `display`, and whether it hides."""
+    rules = []
+    for rule in tinycss2.parse_stylesheet_bytes(sheet)[0]:
+        body = tinycss2.serialize(rule.content) if rule.type == "qualified-rule" else ""
+        if display := re.search(r"(?<![\w-])display\s*:\s*([\w-]+)", body):
+            # CSS passes over a rule whose selector is not understood.
+            with suppress(soupsieve.SelectorSyntaxError, NotImplementedError):
+                selector = soupsieve.compile(tinycss2.serialize(rule.prelude))
+                rules.append((selector, display[1] == "none"))
+    return rules
 
 
 class _Package:
@@ -156,24 +174,16 @@ class _Package:
 
     def _hide(self, path: str, page: BeautifulSoup) -> None:
         """Mark what the page's style sheets do not display."""
-        import tinycss2
-        from soupsieve import SelectorSyntaxError
-
         sheets = [style.get_text().encode() for style in page.find_all("style")]
         for link in page.select("link[rel=stylesheet][href]"):
             sheet = _folded(target_of(str(link["href"]), path)[0])
             if sheet in self._paths and sheet not in self._locked:
                 sheets.append(self._bytes(sheet))
-        for sheet_bytes in sheets if any(b"none" in sheet for sheet in sheets) else ():
-            for rule in tinycss2.parse_stylesheet_bytes(sheet_bytes)[0]:
-                body = tinycss2.serialize(rule.content) if rule.type == "qualified-rule" else ""
-                if display := re.search(r"(?<![\w-])display\s*:\s*([\w-]+)", body):
-                    try:
-                        chosen = page.select(tinycss2.serialize(rule.prelude))
-                    except (SelectorSyntaxError, NotImplementedError):  # as CSS asks
-                        continue
-                    for element in chosen:
-                        element["style"] = f"display: {display[1]}"
+        rules = [rule for sheet in sheets for rule in _display_rules(sheet)]
+        for element in [one for selector, hides in rules if hides for one in selector.select(page)]:
+            is_hidden = [hides for selector, hides in rules if selector.match(element)][-1]
+            if is_hidden and "display" not in str(element.get("style", "")):
+                element["hidden"] = ""
 
     def read(self, contents: dict[Target, _Entry]) -> Iterator[Block | Start]:
         pages, set_apart = Pages(self._name), self._guide(contents)
