@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 from urllib.parse import unquote
 
-from bs4 import NavigableString, Tag
-from bs4.element import PageElement, PreformattedString
+from bs4 import Tag
+from bs4.element import NavigableString, PageElement, PreformattedString
 
 from .breaks import UNSEEN, runs_on
 from .model import Block, Division, Heading, LeftOut, SceneBreak, Text
