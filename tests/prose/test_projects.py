@@ -169,6 +169,14 @@ def test_novelwriter_builds_its_active_documents(tmp_path, version):
     assert [kind for kind, _ in left_out] == kinds
 
 
+def test_scenes_with_no_chapters_are_told_one_after_another(tmp_path):
+    save_novels(tmp_path, 2, [f"### Barn\n{RAN}\n#### Later\n{SAT}", f"### Inn\n{ATE}"])
+    assert read(tmp_path)[0] == [
+        ("Chapter 1", "Barn", [[RAN], [SAT]]),
+        ("Chapter 2", "Inn", [[ATE]]),
+    ]
+
+
 def test_several_novels_are_a_series(tmp_path):
     save_novels(tmp_path, 2, [f"## Barn\n{RAN}", f"## Inn\n{SAT}"], [f"## Ford\n{ATE}"], [])
     assert headings(tmp_path / "nwProject.nwx") == (

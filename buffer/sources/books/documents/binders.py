@@ -36,8 +36,23 @@ def damaged_project(path: Path, program: str, reason: object) -> BadFile:
     )
 
 
+def _with_chapters(blocks: list[Block]) -> list[Block]:
+    """In a draft that has only scenes, each needs a place of its own in the telling."""
+    headings = [block for block in blocks if isinstance(block, Heading)]
+    if any(each.division in ("chapter", None) for each in headings):
+        return blocks
+    top = min((each.level for each in headings if each.division == "scene"), default=0)
+    return [
+        block._replace(division="chapter")
+        if isinstance(block, Heading) and block.level == top
+        else block
+        for block in blocks
+    ]
+
+
 def numbered(blocks: list[Block], unnumbered: Container[Block] = ()) -> Iterator[Block]:
     """Number the chapters of each book as compiling would, unless the author has."""
+    blocks = _with_chapters(blocks)
     headings = [block for block in blocks if isinstance(block, Heading)]
     names = [name_of(each.text) for each in headings if each.division == "chapter"]
     are_counted = all(name.number is None or (name.is_loose and not name.word) for name in names)
