@@ -6,14 +6,15 @@ from ..errors import BadFile
 from .files import FactsFile
 
 _READ = (
-    "manuscripts (.txt, .md, .docx, .epub), "
+    "manuscripts (.txt, .md, .docx, .odt, .rtf, .epub, and Scrivener and novelWriter projects), "
     "tables of facts, scenes or characters (.csv, .tsv, .xlsx, and the CSV of Aeon Timeline and "
     "novelWriter), Markdown notes (.md, or a folder), screenplays (.fountain), TEI plays (.xml), "
     "facts in .json, .jsonl or .yaml, and BookNLP's .entities and .quotes"
 )
 _ADVICE = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "Save it as .xlsx or CSV.")
 _ADVICE |= dict.fromkeys((".doc", ".pdf", ".pages"), "Save it as .docx or .txt.")
-_ADVICE |= dict.fromkeys((".aeon", ".aeonzip", ".nwx", ".scriv", ".scrivx"), "Export it as CSV.")
+_ADVICE |= dict.fromkeys((".aeon", ".aeonzip"), "Export it as CSV.")
+_ADVICE[".scriv"] = "Name the project's folder, which holds its .scrivx file."
 _ADVICE |= dict.fromkeys((".fdx", ".highland", ".fadein"), "Export it as Fountain.")
 FOREIGN = frozenset(_ADVICE)
 

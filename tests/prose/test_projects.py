@@ -19,7 +19,7 @@ def read(path):
         (each.label, each.title, [[p.text for p in scene.paragraphs] for scene in each.scenes])
         for each in book.chapters()
     ]
-    return chapters, [(each.kind, each.text) for each in book.left_out]
+    return chapters, [(each.kind, each.title or each.text) for each in book.left_out]
 
 
 def headings(path):
@@ -72,8 +72,8 @@ def test_scrivener_compiles_in_binder_order(tmp_path, version):
         ],
         [
             ("front or back matter", "For Bo"),
-            ("document not set to compile", "Cut"),
-            ("item outside the manuscript", "Characters"),
+            ("not set to compile", "Cut"),
+            ("outside the manuscript", "Characters"),
         ],
     )
 

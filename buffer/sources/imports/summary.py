@@ -41,8 +41,13 @@ def files_left_out(left_out: Mapping[str, str]) -> Iterator[str]:
 
 def _passages(books: Sequence[Book]) -> Iterator[str]:
     by_kind = defaultdict(list)
+    titled: dict[str, str] = {}
     for passage in (each for book in books for each in book.left_out):
-        by_kind[passage.kind].append(passage)
+        if passage.title:
+            titled[f"“{passage.title}”"] = passage.kind
+        else:
+            by_kind[passage.kind].append(passage)
+    yield from files_left_out(titled)
     for kind, (first, *rest) in by_kind.items():
         words = sum(len(passage.text.split()) for passage in (first, *rest))
         more = f" and {len(rest):,} more" if rest else ""

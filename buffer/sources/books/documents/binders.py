@@ -12,7 +12,7 @@ from .headings import apparatus, name_of
 from .model import Block, Heading
 from .trees import tree_of
 
-OUTSIDE = "item outside the manuscript"
+OUTSIDE = "outside the manuscript"
 
 
 def bytes_of(path: Path) -> bytes:

@@ -56,12 +56,16 @@ class SceneBreak(NamedTuple):
 
 
 class LeftOut(NamedTuple):
-    """Text that is no part of the story. `kind` names it to the author: "footnote", "comment"."""
+    """Text that is no part of the story. `kind` names it to the author: "footnote", "comment".
+
+    A project's document or folder that is left out whole has its `title`, and no `text`.
+    """
 
     kind: str
     text: str
     file: str
     line: int
+    title: str = ""
 
 
 Block: TypeAlias = Text | Heading | SceneBreak | LeftOut

@@ -85,7 +85,7 @@ class _Project:
         if (file := next((str(place) for place in places if place.is_file()), None)) is None:
             return
         if item.why_left_out:
-            yield LeftOut(item.why_left_out, item.name, file, 1)
+            yield LeftOut(item.why_left_out, "", file, 1, item.name)
             return
         text = "".join(FactsFile(file).lines())
         text = _HEADER.sub(lambda header: "\n" * header[0].count("\n"), text)
@@ -140,4 +140,4 @@ def blocks(path: Path) -> Iterator[Block]:
     yield from numbered(found, project.unnumbered)
     for root in roots:
         if not root.is_novel and any(project.files(root)):
-            yield LeftOut(OUTSIDE, root.name, str(path), 1)
+            yield LeftOut(OUTSIDE, "", str(path), 1, root.name)

@@ -93,7 +93,7 @@ class _Binder:
 
     def why_left_out(self, item: Element) -> str:
         if item.findtext("MetaData/IncludeInCompile", self.unmarked).strip() != "Yes":
-            return "document not set to compile"
+            return "not set to compile"
         return "front or back matter" if self.is_matter(item) else ""
 
     def is_matter(self, item: Element) -> bool:
@@ -150,7 +150,7 @@ class _Binder:
         title, why = _title(item), self.why_left_out(item)
         file = str(self.text_file(item) or self.path)
         if not self.is_read(item) or (why and self.text_file(item)):
-            yield LeftOut(why, title, file, 1)
+            yield LeftOut(why, "", file, 1, title or "Untitled")
         if not self.is_read(item):
             return
         division = self.division(item, within)
@@ -183,4 +183,4 @@ def blocks(path: Path) -> Iterator[Block]:
     yield from numbered(found)
     for item in binder.tree.iterfind("Binder/BinderItem"):
         if item is not draft and (_children(item) or item.get("Type") == "Text"):
-            yield LeftOut(OUTSIDE, _title(item), str(path), 1)
+            yield LeftOut(OUTSIDE, "", str(path), 1, _title(item) or "Untitled")
