@@ -11,7 +11,7 @@ from ..formats import Imported, Trial, import_into, trial_import
 from ..sources.books.documents import SUFFIXES
 from ..sources.progress import shown_progress
 from ..sources.readers import READERS
-from ..sources.supported import FOREIGN
+from ..sources.supported import FOREIGN, PROJECTS
 from .options import (
     AsJson,
     CalendarFile,
@@ -28,7 +28,7 @@ from .options import (
 from .readings import show_readings
 from .terminal import complain, say, show_result, warn_all
 
-_NOT_WORLDS = {*READERS, *SUFFIXES, *FOREIGN, ".html", ".htm", ".gexf", ".parquet"}
+_NOT_WORLDS = {*READERS, *SUFFIXES, *PROJECTS, *FOREIGN, ".html", ".htm", ".gexf", ".parquet"}
 
 
 def command(

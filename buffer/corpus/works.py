@@ -15,11 +15,11 @@ from ..sources.books.documents import SUFFIXES
 from ..sources.files import files_below
 from ..sources.imports.importing import Paths
 from ..sources.readers import READERS
-from ..sources.supported import FOREIGN
+from ..sources.supported import FOREIGN, PROJECTS
 from ..text import brief
 
 # A kind that is known but not read is kept, so that it is reported and not passed over.
-_KINDS = {*READERS, *SUFFIXES, *FOREIGN}
+_KINDS = {*READERS, *SUFFIXES, *PROJECTS, *FOREIGN}
 _ABOUT_THE_CORPUS = {"readme", "license", "licence", "copying", "changelog", "contributing"}
 
 

@@ -6,7 +6,7 @@ from ..errors import BadFile
 from .files import FactsFile
 
 _READ = (
-    "manuscripts (.txt, .md, .docx, .odt, .rtf, .epub, and Scrivener and novelWriter projects), "
+    "manuscripts (.txt, .md, .docx, .odt, .rtf, .epub, Scrivener, novelWriter, or a folder), "
     "tables of facts, scenes or characters (.csv, .tsv, .xlsx, and the CSV of Aeon Timeline and "
     "novelWriter), Markdown notes (.md, or a folder), screenplays (.fountain), TEI plays (.xml), "
     "facts in .json, .jsonl or .yaml, and BookNLP's .entities and .quotes"
@@ -14,8 +14,8 @@ _READ = (
 _ADVICE = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "Save it as .xlsx or CSV.")
 _ADVICE |= dict.fromkeys((".doc", ".pdf", ".pages"), "Save it as .docx or .txt.")
 _ADVICE |= dict.fromkeys((".aeon", ".aeonzip"), "Export it as CSV.")
-_ADVICE[".scriv"] = "Name the project's folder, which holds its .scrivx file."
 _ADVICE |= dict.fromkeys((".fdx", ".highland", ".fadein"), "Export it as Fountain.")
+PROJECTS = (".scriv", ".scrivx", ".nwx")
 FOREIGN = frozenset(_ADVICE)
 
 

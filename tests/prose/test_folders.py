@@ -251,3 +251,20 @@ def test_a_synced_folder_equals_a_fresh_import():
     assert world.locate("person:ada_finch") == ["place:mill"]
     with pytest.raises(BadArgument, match="part of the folder book"):
         import_files(world, "book/ch10.md", sync=True)
+
+
+def test_a_numbered_file_with_a_prologue_is_a_book():
+    whole = "# Prologue\n\n{}\n# I. The Ford\n\n{}"
+    save({f"tide{n}.md": whole.format(prose(n), prose(-n - 9)) for n in (1, 2)})
+    assert read()[0][-1] == ("tide2.md", "Book 2, Chapter 1")
+
+
+def test_a_project_without_its_binder_is_no_folder_of_chapters():
+    save(["Tide.scriv/Files/Docs/1.txt"])
+    with pytest.raises(BadFile, match="scrivx"):
+        read()
+
+
+def test_a_line_with_a_header_s_words_makes_no_table_of_a_chapter():
+    save({"1.txt": f"{prose(1)}\nIt has value. Who took the key?\n"})
+    assert read() == ([("1.txt", "Chapter 1")], set())

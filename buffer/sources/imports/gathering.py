@@ -19,7 +19,7 @@ from ..books.documents.order import natural, stem_of, steps_in
 from ..books.documents.vaults import longform_scenes
 from ..files import FactsFile, files_below
 from ..readers import READERS
-from ..supported import FOREIGN
+from ..supported import FOREIGN, PROJECTS
 from ..tables.notes import SUFFIXES as NOTES
 from .choices import CHAPTER, CHOICES, NOTE, SKIP, choices_in
 from .strays import ABOUT, COPY, OWN, copies, is_about_folder, set_aside, strays
@@ -72,15 +72,20 @@ def _real(path: str | Path) -> Path:
 
 
 def _is_folder(path: str) -> bool:
-    return _real(path).is_dir() and _real(path).suffix.lower() not in FOREIGN - {".scriv"}
+    return _real(path).is_dir() and _real(path).suffix.lower() not in FOREIGN
+
+
+def _is_project(file: FactsFile) -> bool:
+    """One that has lost its main file is an error, and not a folder of loose chapters."""
+    return Path(file.path).suffix.lower() in PROJECTS or project.is_project(Path(file.path))
 
 
 def _is_prose(file: FactsFile) -> bool:
-    return project.is_project(Path(file.path)) or (not is_world(file.path) and is_manuscript(file))
+    return _is_project(file) or (not is_world(file.path) and is_manuscript(file))
 
 
 def _document(file: FactsFile) -> Document:
-    is_project = project.is_project(Path(file.path))
+    is_project = _is_project(file)
     quiet = file._replace(replaces=False)  # a chapter may be still unwritten
     blocks = project.blocks(quiet) if is_project else read_blocks(quiet)
     return Document(file, [], list(blocks), is_project)
@@ -133,6 +138,8 @@ class _Folder:
         """A project is one entry, though a sheet that is kept at its top is read too."""
         files = [file for file in files_below(self.root) if not is_world(file)]
         projects = {file.parent for file in files if project.is_project(file)}
+        below = (file.relative_to(self.root.parent) for file in files)
+        projects |= {self.root.parent / p for f in below for p in f.parents if p.suffix == ".scriv"}
         yield from sorted(projects)
         for file in files:
             is_sheet = file.parent in projects and file.suffix.lower() in _SHEETS

@@ -91,7 +91,9 @@ def is_prose(file: FactsFile) -> bool:
     rows = [[cell.strip(' "\n') for cell in re.split(marks, line)] for line in filled]
     rows += [words for line in filled if len(words := line.split()) < 9]
     titles = next((n for n, line in enumerate(filled[:3]) if line.rstrip()[-1] in ".!?”"), 3)
-    is_headed = any(len(required_in(cells, headers)) > 1 for cells in rows)
+    # A line of a story may hold such words as "who" and "is", but among many others.
+    found = ((len(required_in(cells, headers)), len(cells)) for cells in rows)
+    is_headed = any(count > 2 or (count == 2 and width < 5) for count, width in found)
     is_headed = is_headed or any(header_score(cells, headers) > 1 for cells in rows[:titles])
     return not is_headed and sum(len(line.split()) for line in filled) > 4
 

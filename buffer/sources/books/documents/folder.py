@@ -83,6 +83,9 @@ class Node:
         inner = {child.place.division for child in self.children if child.place}
         if division or inner == {"scene"} or (self.document and len(self.document.names) < 2):
             return True
+        own = self.document.names if self.document else []
+        if any(name.word in OUTER_CHAPTERS or (name.number and name.title) for name in own):
+            return False
         is_short = sum(len(each.text.split()) for each in documents) < _LONGEST_CHAPTER
         return bool(self.place) and is_short and inner <= {None}
 
@@ -203,7 +206,7 @@ def _blocks(nodes: Sequence[Node]) -> Iterator[Block]:
 
 def _bare_numbers_count(nodes: Sequence[Node]) -> bool:
     """Whether "02 The Barn" is chapter 2. After "01 Prologue", or in tens, a number only sorts."""
-    bare = []
+    bare: list[int] = []
     for node in nodes:
         if node.place and node.place.path[0] > 0:
             first = [name for document in node.documents()[:1] for name in document.names[:1]]

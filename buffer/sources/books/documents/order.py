@@ -61,8 +61,10 @@ def place_in(name: str) -> Place | None:
             return Place(lead[0] if lead else path, path[0], division, " ".join(words[end:]))
     for at in (1,) if lead else (0, len(words) - 1):
         word = words[at] if 0 <= at < len(words) else ""
-        if (end := path_of(word)) and not 0 <= end[0] < _AMID_CHAPTERS:  # a prologue or the like
-            return Place(lead[0] if lead else end, None, "chapter", word.title())
+        if (outer := path_of(word)) and not 0 <= outer[
+            0
+        ] < _AMID_CHAPTERS:  # a prologue or the like
+            return Place(lead[0] if lead else outer, None, "chapter", word.title())
     if lead := lead or (_number(words) if len(words) == 1 else None):
         return Place(lead[0], lead[0][0], None, " ".join(words[1:]))
     return None
