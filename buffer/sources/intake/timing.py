@@ -20,6 +20,7 @@ from ...common.chronology.axis import (
 )
 from ...common.chronology.calendars import GREGORIAN, Calendar
 from ...common.chronology.chapters import Label, path_of
+from ...common.chronology.contents import Contents
 from ...common.times import ALWAYS, Time, Typed, is_real, read_number
 from ...errors import BadArgument
 from ...log import record
@@ -41,6 +42,7 @@ class Timing:
         self, write: Write, replaced: Collection[int], warn: Callable[[str], object]
     ) -> None:
         self.write, self.replaced, self.warn = write, replaced, warn
+        self._titled: dict[object, Label] = {}
 
     @property
     def axis(self) -> Chronology:
@@ -142,8 +144,16 @@ class Timing:
             return read_number(period.start - float(self.axis.wall_clock(period.start)[1]))
         return period.start // 1 if period.kind == DAYS else period.start
 
+    def _label(self, told: object) -> Label:
+        """A title alone may be that of a chapter which the world has with its number."""
+        chapters = self.axis.chapters
+        is_new = told not in self._titled and _is_title(told) and chapters.titled(str(told)) is None
+        if is_new and (found := Contents(chapters).titled(str(told))):
+            self._titled[told] = Label(found.first, chapters.labels[found.first])
+        return self._titled.get(told) or chapters.label(told)
+
     def _chapter(self, place: str, field: str, cell: Chapter) -> Label | Period | None:
-        label = self.axis.chapters.label(cell.told)
+        label = self._label(cell.told)
         if field == "told_at":
             return label
         if self.axis.kind == DATES:
@@ -193,7 +203,7 @@ class Timing:
         places: list[Time | None] = []
         for told in first:
             try:
-                places.append(chapters.label(told).place)
+                places.append(self._label(told).place)
             except BadArgument:
                 places.append(None)
         for n, told in enumerate(first):

@@ -91,9 +91,14 @@ def anchored(
     items = []
     for each in readings:
         count, at, at_step = (0, None, None) if each.moment is None else places[each.moment]
-        label = f"{each.chapter.place} {round(count, 2):g}"
+        label = f"{_spelt(each.chapter.place)} {round(count, 2):g}"
         items.append(_item(each, title, label, valid_from=at, step=at_step))
     return items
+
+
+def _spelt(place: Time) -> str:
+    """An id keeps no sign or point, and so the prologue, at -1, would share chapter 1's."""
+    return str(place).replace("-", "minus ").replace(".", "p")
 
 
 def _anchor(chapter: Time, anchors: Sequence[tuple[Time, Time]], chapters: Chapters) -> Time:
