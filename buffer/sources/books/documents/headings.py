@@ -69,7 +69,7 @@ def name_of(heading: str) -> Name:
         if found := form.fullmatch(text):
             parts = found.groupdict()
             word, suffix = parts.get("word", "").lower(), parts.get("suffix") or ""
-            if not word and _NO_NUMBER.match(text):
+            if not word.isascii() or (not word and _NO_NUMBER.match(text)):
                 break
             number = number_of(parts["number"]) if "number" in parts else None
             is_loose = parts.get("mark") is None or bool(suffix and not word)

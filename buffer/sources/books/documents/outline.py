@@ -109,8 +109,8 @@ def _is_other_half(first: Section, second: Section) -> bool:
 
 def _is_title_line(texts: list[Text]) -> bool:
     text = texts[0].text if len(texts) > 1 else ""
-    is_exclaimed = text.endswith(("?", "!")) and len(text.split()) > 2
-    is_said = ends_sentence(text) and not (text.isupper() or is_exclaimed)
+    is_long = text.endswith((".", "?", "!")) and len(text.split()) > 2
+    is_said = ends_sentence(text) and not (text.isupper() or is_long)
     return is_title(text) and text[0].isalnum() and not is_said
 
 

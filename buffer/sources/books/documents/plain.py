@@ -26,7 +26,7 @@ _NOTE = re.compile(
 )
 _NOTE_MARK = re.compile(r"(?<=[^\s\[\]])\[(\d{1,3}|[A-Z*])\](?![\w(])")
 _GONE = "\ufeff"  # stands for each character that is left out, so that the rest keep their places
-_MARKUP = re.compile(rf"[{UNSEEN}]|(?<![^\W_])_+(?=[^\s_])|(?<=[^\s_])_(?![\w])")
+_MARKUP = re.compile(rf"[{UNSEEN}]|(?<!\w)_++(?=\S)|(?<=[^\s_])_(?![\w])")
 _MARKED = re.compile(r"(#{1,6}) (?=.*\w)(.*?)(?: #+)?")
 _NARROWEST, _WIDEST = 30, 135  # the widths that lines are wrapped to
 
