@@ -226,6 +226,8 @@ def import_files(
                     raise BadArgument(f"{file.name} has the {name} {found}, and not {wanted}.")
         batch = Batch(world, write, defaults, at, skip=skip, progress=progress)
         batch.calendars = calendars
+        if manuscript:  # a scene list may know a chapter only by its title
+            batch.chapters = dict(each.chapter for each in manuscript.parse.paragraphs)
         if batches:
             job.add_items(batches, batch, origin, sync=sync, again=again)
         if manuscript or sync:

@@ -12,7 +12,7 @@ from ...common.chronology import Period
 from ...common.chronology.axis import TELLING
 from ...common.chronology.calendars import Calendar
 from ...common.ids import DECLARATION
-from ...common.times import ALWAYS, When
+from ...common.times import ALWAYS, Time, When
 from ...errors import BadArgument, Problem, Rejected
 from ...log import record
 from ...log.record import Record
@@ -74,6 +74,7 @@ class Batch:
         self.progress = progress
         self.defaults = {name: given for name, given in defaults.items() if given is not None}
         self.calendars: list[Calendar] = []
+        self.chapters: dict[Time, str] = {}  # the labels of a manuscript that comes with it
         self.places: list[str] = []
         self.cautions: dict[int, str] = {}  # these entries may repeat a row, but not add one
         self.minted: dict[str, str] = {}  # id -> name
@@ -91,6 +92,7 @@ class Batch:
         own = list(own)
         replaced = remainder.replaced if remainder else set()
         timing = Timing(self.write, replaced, self.warn)
+        timing.keep_labels(self.chapters)
         for calendar in self.calendars:
             timing.use(calendar)
         entries = timing.settled(entries, self.given_at)

@@ -218,6 +218,9 @@ class Timing:
                 f"{first.get(text, '')}: chapters with no number, such as {brief(text)}, are "
                 "told in the order of the rows"
             )
+        self.keep_labels(labels)
+
+    def keep_labels(self, labels: dict[Time, str]) -> None:
         self.write.timekeeper.keep_labels({place: text for place, text in labels.items() if text})
         self.write.reasoner.read_settings()
 
