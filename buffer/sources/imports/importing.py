@@ -350,6 +350,9 @@ class _Import:
         together, calendar = editions, self.write.reasoner.chronology.calendar
         is_unchanged = all(origins.fingerprints.get(e.origin) == e.fingerprint for e in editions)
         is_unchanged = is_unchanged and set(batch.calendars) <= {calendar}
+        known = self.write.reasoner.chronology.chapters.labels
+        if sync and any(text not in ("", known.get(at)) for at, text in batch.chapters.items()):
+            is_unchanged = False  # a chapter that the files know by its title may have moved
         if sync and is_unchanged and not Marks(self.write.log):  # erased facts get their warning
             for opened, edition in zip(files, editions, strict=True):
                 self._report(opened, 0, repeated=bool(edition.entries))
