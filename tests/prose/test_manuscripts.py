@@ -50,7 +50,9 @@ def test_each_kind_of_file_gives_the_same_findings_with_both_passages(tmp_path, 
         found = {finding.check: "\n".join(finding.sources) for finding in world.check()}
         assert found.keys() == {"changed_trait", "acts_after_death"}
         is_titled = suffix in (".docx", ".epub")
-        first, second = ("Dusk", "Dawn") if is_titled else ("chapter 1", "chapter 2")
+        first, second = (
+            ("Chapter 1: Dusk", "Chapter 2: Dawn") if is_titled else ("chapter 1", "chapter 2")
+        )
         assert f"({first}): “Her green eyes were tired.”" in found["changed_trait"]
         assert f"({second}): “Ada's eyes were brown.”" in found["changed_trait"]
         assert world.ask("who speaks most").values == ["person:tom"]
