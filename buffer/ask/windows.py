@@ -83,10 +83,12 @@ def _of_chapter(view: View, text: str) -> Window | None:
     if not (stretch := _stretch_named(view, text)):
         return None
     first, last = stretch
-    if view.chronology.kind == TELLING:
-        return Window(first, last, last)
     told = view.at(told_as_of=min(last, view.axes.told_as_of))
     times = sorted(told.call("time_told", first, last))
+    if view.chronology.kind == TELLING:
+        # What a manuscript tells comes some steps after the start of its chapter's scene.
+        steps = [time for time in times if view.chronology.steps.moment_at(time) <= last]
+        return Window(first, max([last, *steps]), last)
     reached = times or sorted(told.call("time_told", ALWAYS, last))[-1:]
     return (
         Window(reached[0], reached[-1], last) if reached else Window(ALWAYS, view.axes.as_of, last)

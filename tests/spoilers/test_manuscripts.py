@@ -54,3 +54,25 @@ def test_the_whole_book_has_one_man_under_his_full_name(twins):
     assert world.ask('who says "I did it"').values == ["person:vexmoor_bo"]
     assert "Chapter 2: The Crypt" in world.ask("when did Ada die").text
     assert list(world.check()) == []
+
+
+def test_a_series_in_folders_keeps_a_later_book_and_its_scenes_back(tmp_path):
+    files = {
+        "book1/01.md": "Mr. Grey went to the barn.",
+        "book1/02.md": '"Hello," said Mr. Grey.',
+        "book2/01.md": "Silas Grey went to the inn.",
+        "book2/02.md": "Silas Grey died that night.",
+        "book2/scenes.csv": "Chapter,Location,Characters\n1,Inn,Quill\n2,Dock,Quill",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    world = World()
+    import_files(world, tmp_path)
+    assert world.ask("is Grey alive in book 2").text.startswith("No. Silas Grey died")
+    assert world.ask("where is Quill", told_as_of="Book 2, Chapter 1").values == ["place:inn"]
+    page = world.report(told_as_of="book 1").lower()
+    assert "mr. grey" in page and "silas" not in page and "quill" not in page
+    head = world.head
+    import_files(world, tmp_path, sync=True)
+    assert world.head == head

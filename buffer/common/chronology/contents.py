@@ -124,11 +124,14 @@ class Contents:
 
     def titled(self, text: str) -> Stretch | None:
         """Find a chapter by its title, as in `The Barn` or `the chapter called "The Barn"`."""
+        # "Chapter 12" gives a number, but "the chapter called 1984" a title.
         for words in (text, _CALLED.sub("", text)):
+            if words.isdigit() and not re.search("(?i)called|titled|named", text):
+                continue
             asked = _cited(_outermost_first(words))
             is_title = asked.title and all(kind in _ABOVE_CHAPTERS for kind, _ in asked.steps)
             for title in (_Citation((), plain_words(words)), *[asked] * bool(is_title)):
-                if title.title and not title.title.isdigit() and (at := self._listed(text, title)):
+                if title.title and (at := self._listed(text, title)):
                     return at
         return None
 

@@ -219,6 +219,7 @@ def import_files(
         )
     with loading(world) as write:
         job = _Import(write, notices, readings, skip=skip)
+        job.has_series = bool(manuscript and manuscript.is_series)
         for file in sorted(dumps, key=lambda file: file.kind != "dump"):
             job.add_dump(file)
             for name, wanted in (settings or {}).items():
@@ -298,6 +299,7 @@ class _Import:
         self.canonicalized: list[str] = []
         self.called: Said = {}
         self.names: dict[str, dict[str, str]] = {"minted": {}, "matched": {}}
+        self.has_series = False  # of manuscripts
 
     def result(self) -> Imported:
         fields = {"files": self.files, "head": self.write.head, "rejected": self.rejected}
@@ -362,7 +364,9 @@ class _Import:
             others = list(_unchanged_others(origins, editions, files[0].file, batch))
             rank = {name: n for n, name in enumerate(origins.held)}
             together = sorted(editions + others, key=lambda e: rank.get(e.origin, len(rank)))
-        self.warnings += keep_lists_apart(together, origins, chapters)
+        self.warnings += keep_lists_apart(
+            together, origins, chapters, beside_series=self.has_series
+        )
         update = Update(batch, origins, sync=sync, again=again)
         receipt = update.run(together)
         self.called = update.called

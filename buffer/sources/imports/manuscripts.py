@@ -36,6 +36,7 @@ class Manuscript(NamedTuple):
     documents: list[Document]
     folders: list[str]
     parse: Parse
+    is_series: bool
 
 
 def parsed(found: Gathered, pipeline: str | None) -> Manuscript:
@@ -55,7 +56,7 @@ def parsed(found: Gathered, pipeline: str | None) -> Manuscript:
                 check_english([document.text])
         place = name
         manuscript = Manuscript(
-            name, documents, found.folders, parse(whole, pipeline, file.progress)
+            name, documents, found.folders, parse(whole, pipeline, file.progress), len(books) > 1
         )
     except BadArgument as error:
         raise BadFile(f"{place}: {error}") from None

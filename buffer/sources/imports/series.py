@@ -34,15 +34,19 @@ class _Earlier(NamedTuple):
 
 
 def keep_lists_apart(
-    editions: Sequence[Edition], origins: Origins, chapters: Chapters
+    editions: Sequence[Edition], origins: Origins, chapters: Chapters, *, beside_series: bool
 ) -> list[str]:
-    """Rewrite the entries of each list that clashes with an earlier one. Return the warnings."""
+    """Rewrite the entries of each list that clashes with an earlier one. Return the warnings.
+
+    `beside_series` says that they are read with the manuscripts of several books.
+    """
     if not (lists := _lists(editions)):
         return []
     being_read = {edition.origin for edition in editions}
     held = {name: _held(name, origins, chapters) for name in origins.held}
     earlier, warnings = [each for name, each in held.items() if name not in being_read], []
-    _join_series(lists, earlier)
+    has_books = beside_series or any(map(names_book, chapters.labels.values()))
+    _join_series(lists, earlier, has_books=has_books)
     for edition in sorted(lists, key=lambda edition: _book(edition.origin)):
         own = held.get(edition.origin)
         moved = () if own else origins.vanished_namesakes(edition.origin)
@@ -166,14 +170,14 @@ def _label_by_book(edition: Edition) -> None:
                 item[field] = label
 
 
-def _join_series(lists: Sequence[Edition], held: Sequence[_Earlier]) -> None:
+def _join_series(lists: Sequence[Edition], held: Sequence[_Earlier], *, has_books: bool) -> None:
     """`held` are the lists that the world has, and that are not being read."""
     if alone := _books_alone(lists, held):
         raise BadFile(
             f"{lists[0].name} makes a series with {alone[0]}, whose chapters were imported with "
             "no book's number. Import both files together, with --sync."
         )
-    if _is_series(lists, held):
+    if has_books or _is_series(lists, held):
         for edition in lists:
             if _book(edition.origin):
                 _label_by_book(edition)

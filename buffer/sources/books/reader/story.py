@@ -122,12 +122,13 @@ class Story:
                 yield self._reading(None, at, entity, "narrator", True, timeless=True)
 
     def _names(self, who: str, token: int) -> Iterator[Reading]:
-        """Each name is told where it is first used. The first that a read can see is shown."""
+        """Each name is told where it is first used."""
         entity, early = self.person(who), self._early_name(who)
         spelt = [text for text, _ in self.spellings[who].most_common()]
         spelt = sorted(spelt, key=lambda text: name_key(text) != who) or ["the narrator"]
         seen = {name_key(text): text for text in reversed(spelt)}
-        for text in (text for text in spelt if seen[name_key(text)] == text):
+        kept = (text for text in spelt if seen[name_key(text)] == text)
+        for text in sorted(kept, key=lambda text: name_key(text) != early):
             first = self._at(self.first_use.get(name_key(text), token))
             label = "name" if text == spelt[0] or name_key(text) == early else "alias"
             yield self._reading(
