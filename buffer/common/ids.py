@@ -62,9 +62,10 @@ def entity_id(given: object) -> str:
     raise BadArgument(f"{brief(given)} is not an id; write namespace:name, such as {example}")
 
 
+@lru_cache(maxsize=4096)
 def slug(text: str) -> str:
     """Text as the name part of an id."""
-    kept = "".join(char if _is_word(char) else " " for char in _lowered(text))
+    kept = "".join(char if char.isalnum() or _is_word(char) else " " for char in _lowered(text))
     return "_".join(kept.split())[:100]
 
 

@@ -172,7 +172,7 @@ class WorldCompiler(Compiler):
         self, node: core.Node, session: Session, args: Sequence[Value], at: int, times: list[Value]
     ) -> list[Lasting]:
         in_python = partial(super().sweep, node, session, args, at, times)
-        if not isinstance(session, BulkSession) or len(times) < 2:
+        if not isinstance(session, BulkSession) or not times:
             return in_python()
 
         def in_columns() -> list[Lasting]:
