@@ -13,6 +13,7 @@ PLAYS = Path(__file__).parents[2] / "examples" / "plays"
 def plays(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rulebook()
+    rulebook(concluding=True)  # a play has minds
     # Workers find the rules compiled already, but no work that another test has read.
     (tmp_path / "cache").mkdir()
     for compiled in cache_folder().glob("*.pickle"):

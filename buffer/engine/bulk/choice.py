@@ -55,7 +55,7 @@ class BulkSession(Session):
     `time_axes` are the parts of a host's perspective that may be swept.
     """
 
-    __slots__ = ("chosen", "numbering", "time_axes", "trial", "trial_ends")
+    __slots__ = ("chosen", "large_sweeps", "numbering", "time_axes", "trial", "trial_ends")
 
     def __init__(
         self,
@@ -69,6 +69,11 @@ class BulkSession(Session):
         self.trial: tuple[int, int] | None = None  # steps taken, and the round they started in
         self.trial_ends = math.inf
         self.chosen = False  # a world's query is under way, and makes the choice for all below it
+        self.large_sweeps: set[tuple[Any, ...]] = set()  # calls that have outgrown a trial
+
+    def forget(self) -> None:
+        super().forget()
+        self.large_sweeps = set()
 
     def check(self, unfinished_rows: int = 0) -> int:
         if self.trial_ends < math.inf and monotonic() >= self.trial_ends:
@@ -172,15 +177,19 @@ class WorldCompiler(Compiler):
         self, node: core.Node, session: Session, args: Sequence[Value], at: int, times: list[Value]
     ) -> list[Lasting]:
         in_python = partial(super().sweep, node, session, args, at, times)
-        if not isinstance(session, BulkSession) or not times:
+        if not isinstance(session, BulkSession) or len(times) < 2:
             return in_python()
+
+        # A call that was large from one perspective is not tried again from the next.
+        key, large = (node, *args[len(self.predicates[node[0]].axes) :]), session.large_sweeps
 
         def in_columns() -> list[Lasting]:
             from .evaluation import swept
 
+            large.add(key)
             return swept(node, args, at, times, self, session)
 
-        return _chosen(session, in_python, in_columns, is_large=False)
+        return _chosen(session, in_python, in_columns, is_large=key in large)
 
 
 def _chosen(
