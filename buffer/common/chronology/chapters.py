@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ...errors import BadArgument
@@ -112,6 +113,7 @@ def steps_of(label: str) -> tuple[list[Step], str]:
     return steps, text[at:]
 
 
+@lru_cache(maxsize=4096)
 def path_of(label: str) -> Path | None:
     """None for a title, which says nothing of its place."""
     steps, rest = steps_of(label)
