@@ -81,7 +81,7 @@ def test_the_memory_core_in_a_pbuffer_dump(fabulog, shared):
     ("arguments", "complaint"),
     [
         (["ask", "fact.json", "where is the key"], "Did you mean `facts.json`"),
-        (["ask", ".", "where is the key"], "no table, note or play"),
+        (["ask", ".", "where is the key"], "no chapter, table, note or play"),
         (["ask", "facts.json", "where is the key", "--as-of", "noon"], "not a time"),
         (["ask", "facts.json", "flibber the key"], "^"),
         (["import", "facts.json", "facts.json"], "not a fabulog world"),

@@ -180,7 +180,9 @@ class _Folder:
             elif suffix in READERS.keys() - _NAMED_TO_BE_READ:
                 others.append(file)
             elif suffix in FOREIGN or suffix in _NAMED_TO_BE_READ:
-                self.left[path] = "a kind that is not read" if suffix in FOREIGN else "not prose"
+                self.left[path] = (
+                    "a kind that is not read" if suffix in FOREIGN else "read only if named"
+                )
         for path in scenes.keys() & documents.keys():
             documents[path].continues = scenes[path] > 0
         sure = [path for path in documents if chosen.get(path) == CHAPTER or path in self.named]

@@ -89,7 +89,8 @@ def is_prose(file: FactsFile) -> bool:
         return False
     marks = f"[{_SEPARATORS}{_RARE_SEPARATORS.strip()}]"
     rows = [[cell.strip(' "\n') for cell in re.split(marks, line)] for line in filled]
-    rows += [words for line in filled if len(words := line.split()) < 9]
+    unpunctuated = (line.split() for line in filled if not re.search("[.!?]", line))
+    rows += [words for words in unpunctuated if len(words) < 9]
     titles = next((n for n, line in enumerate(filled[:3]) if line.rstrip()[-1] in ".!?”"), 3)
     # A line of a story may hold such words as "who" and "is", but among many others.
     found = ((len(required_in(cells, headers)), len(cells)) for cells in rows)
