@@ -190,7 +190,7 @@ def import_files(
         sync,
     )
     _check(options)
-    gathered = gather(list(map(os.fspath, listed)), options)
+    gathered = gather([os.fspath(path) for path in listed], options)
     texts = gathered.documents
     notices += [] if texts else files_left_out(gathered.left_out)
     if origin is not None and (

@@ -140,7 +140,7 @@ def editions_of(
     held = set[int]().union(*(origins.held.get(each.origin, ()) for each in editions))
     # The rows of a file that was renamed still bear its old name.
     own = {each.origin for each in editions} | {
-        name for row in origins.rows(held) if (name := origin_of(row).get(ORIGIN))
+        old for row in origins.rows(held) if (old := origin_of(row).get(ORIGIN))
     }
     first = PurePosixPath(names[0])
     is_folder = names[1:] or (roots and not documents[0].is_project)
