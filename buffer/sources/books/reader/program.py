@@ -7,10 +7,11 @@ import re
 from functools import cache
 from typing import Any
 
+from ....common import wordnet
 from ....common.diskcache import bundled
 from ....engine.program import Model, Program
 
-FILES = ("given", "words", "cast", "speakers", "clauses", "lives", "moves")
+FILES = ("given", "words", "lexicon", "cast", "speakers", "clauses", "lives", "moves")
 
 
 def _digits(word: str) -> int | None:
@@ -18,6 +19,7 @@ def _digits(word: str) -> int | None:
 
 
 _FUNCTIONS: dict[str, Any] = {
+    **wordnet.FUNCTIONS,
     "words": str.split,
     "digits": _digits,
     "steps": lambda most: list(range(1, most + 1)),
