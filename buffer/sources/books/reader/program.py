@@ -11,7 +11,18 @@ from ....common import wordnet
 from ....common.diskcache import bundled
 from ....engine.program import Model, Program
 
-FILES = ("given", "words", "lexicon", "cast", "speakers", "clauses", "lives", "moves")
+FILES = (
+    "given",
+    "words",
+    "lexicon",
+    "cast",
+    "speakers",
+    "clauses",
+    "modes",
+    "people",
+    "lives",
+    "moves",
+)
 
 
 def _digits(word: str) -> int | None:
