@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from itertools import groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....common.chronology.chapters import Label
@@ -13,6 +16,7 @@ from ....errors import BadArgument, ModelError
 from ...files import Progress, no_progress
 from ..documents.headings import name_of
 from ..documents.model import Book, Chapter, Part
+from .caching import recalled
 from .program import listed_words
 from .quotations import Stretch, cut_up
 
@@ -127,17 +131,39 @@ def parse(book: Book, pipeline: str | None = None, progress: Progress = no_progr
     texts = [paragraph.text for paragraph in found]
     check_english(texts)
     parts = list(cut_up(texts, listed_words("speech_verb")))
-    # The parser knows only straight apostrophes and spaced dashes; lengths must stay as they are.
-    plain = (part.text.replace("’", "'").replace("--", " -").replace("—", ",") for _, part in parts)
     parsed: list[Parsed] = []
-    docs = load(pipeline or PIPELINE).pipe(plain, batch_size=128)
-    for (number, part), doc in zip(parts, docs, strict=True):
+    for _, chapter in groupby(parts, lambda part: found[part[0]].chapter):
         progress("Parsing", len(parsed), len(parts))
-        tokens = [
+        own = list(chapter)
+        tokens = tokens_of([part.text for _, part in own], pipeline or PIPELINE)
+        parsed += [Parsed(*part, each) for part, each in zip(own, tokens, strict=True)]
+    return Parse(found, parsed)
+
+
+def tokens_of(texts: list[str], pipeline: str) -> list[list[Token]]:
+    """spaCy is not even loaded for texts that it has parsed before."""
+    found = recalled([edition_of(pipeline), texts], lambda: _spacy_tokens(texts, pipeline))
+    return [list(map(Token._make, tokens)) for tokens in found]
+
+
+def edition_of(pipeline: str) -> list[object]:
+    """Return what changes if the pipeline is upgraded, or trained again in its folder."""
+    try:
+        return [pipeline, version("spacy"), version(pipeline)]
+    except (PackageNotFoundError, ValueError):
+        files = sorted(Path(pipeline).rglob("*"))
+        return [pipeline, *((str(file), file.stat().st_mtime_ns) for file in files)]
+
+
+def _spacy_tokens(texts: list[str], pipeline: str) -> list[list[Token]]:
+    # The parser knows only straight apostrophes and spaced dashes; lengths must stay as they are.
+    plain = (text.replace("’", "'").replace("--", " -").replace("—", ",") for text in texts)
+    return [
+        [
             Token(t.text, t.lemma_.lower(), t.tag_, t.dep_, t.head.i, first, t.ent_type_, t.idx)
             for sentence in doc.sents
             for first in [sentence.start]
             for t in sentence
         ]
-        parsed.append(Parsed(number, part, tokens))
-    return Parse(found, parsed)
+        for doc in load(pipeline).pipe(plain, batch_size=64)
+    ]

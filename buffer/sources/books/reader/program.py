@@ -5,24 +5,12 @@ from __future__ import annotations
 import math
 import re
 from functools import cache
+from importlib import resources
 from typing import Any
 
 from ....common import wordnet
 from ....common.diskcache import bundled
 from ....engine.program import Model, Program
-
-FILES = (
-    "given",
-    "words",
-    "lexicon",
-    "cast",
-    "speakers",
-    "clauses",
-    "modes",
-    "people",
-    "lives",
-    "moves",
-)
 
 
 def _digits(word: str) -> int | None:
@@ -42,14 +30,19 @@ def _compiled(text: str) -> Program:
     return Program(text, functions=_FUNCTIONS, max_rows=math.inf, max_seconds=math.inf)
 
 
+def rule_files() -> list[str]:
+    stages = resources.files("fabulog.rules").joinpath("prose/reader").iterdir()
+    names = sorted(stage.name for stage in stages if stage.name.endswith(".dl"))
+    return ["story/titles.dl", *(f"prose/reader/{name}" for name in names)]
+
+
 @cache
 def reader_program(own_rules: str) -> tuple[Program, Model]:
     """Return the rules, and what they hold before any text is given.
 
     A user's rules come first, so that their errors have their own line numbers.
     """
-    files = ["story/titles", *(f"prose/reader/{name}" for name in FILES)]
-    text = "\n".join([own_rules, *(bundled("rules", f"{name}.dl") for name in files)])
+    text = "\n".join([own_rules, *(bundled("rules", name) for name in rule_files())])
     empty, declared = _compiled(text).solve(), set(re.findall(r"\.decl +(\w+)", text))
     # Nearly every row of every predicate is wanted, so each is derived whole, and only once.
     for name in sorted(set(empty) - declared):

@@ -19,7 +19,9 @@ from .parsing import Parse
 
 LONGEST_QUOTE = 300
 SEXES = ("male", "female")
-EVENT = "event:"  # stands for a speech's id, until its moment has a time
+_KINDS = ("thing", "place", "person")  # a key that has two kinds takes the later
+EVENT = "event:"  # with a token, stands for an event's id until its moment has a time
+SPEECH = EVENT  # a speech goes by its moment
 
 
 class Reading(NamedTuple):
@@ -32,6 +34,7 @@ class Reading(NamedTuple):
     chapter: Label
     file: str
     because: str = ""
+    is_guess: bool = False
 
 
 def known_to(view: View, origins: Sequence[str] = ()) -> Known:
@@ -62,7 +65,8 @@ class Story:
             self.spellings[who] += self.ground.spellings.get(name, Counter())
         for token, who in sorted(self.model["names"], reverse=True):
             self.first_named[who] = token
-        self.places = {place for (place,) in self.model["a_place"]}
+        ranked = sorted(self.model["entity_kind"], key=lambda row: _KINDS.index(row[1]))
+        self.kinds: dict[Any, str] = dict(ranked)
 
     def person(self, who: str) -> str:
         return who if is_id(who) else f"person:{slug(who)}"
@@ -173,42 +177,48 @@ class Story:
     def _speeches(self) -> Iterator[Reading]:
         hearers, reasons = self._grouped("addressee"), self._grouped("because")
         for speech, passage, who in self.speeches():
-            yield self._reading(speech, passage, EVENT, "kind", "speech")
-            yield self._reading(speech, passage, EVENT, "text", passage.text, value_type="literal")
+            yield self._reading(speech, passage, SPEECH, "kind", "speech")
+            yield self._reading(speech, passage, SPEECH, "text", passage.text, value_type="literal")
             if who:
-                agent = self._reading(speech, passage, EVENT, "agent", who)
-                yield agent._replace(because=", and ".join(reasons[speech]))
+                agent = self._reading(speech, passage, SPEECH, "agent", who)
+                because = ", and ".join(reasons[speech])
+                yield agent._replace(because=because, is_guess=(speech,) in self.model["guessed"])
             for hearer in hearers[speech]:
-                yield self._reading(speech, passage, EVENT, "patient", self.person(hearer))
+                yield self._reading(speech, passage, SPEECH, "patient", self.person(hearer))
 
-    def _facts(self) -> Iterator[tuple[int, tuple[str, str, Any], dict[str, Any]]]:
-        for token, who, attribute, value in self.model["kept_fact"]:
-            is_person = value in self.first_named and not attribute.endswith("_colour")
-            yield (
-                token,
-                (self.person(who), attribute, self.person(value) if is_person else value),
-                {},
+    def _id(self, key: Any) -> Any:
+        kind = self.kinds.get(key, "person")
+        if kind == "person":
+            return self.person(str(key))
+        return self._thing(str(key), is_place=kind == "place")
+
+    def _facts(self) -> Iterator[Reading]:
+        guesses, in_words = set(self.model["rests_on_guess"]), set(self.model["in_words"])
+        fields: dict[tuple[Any, ...], dict[str, Any]] = defaultdict(dict)
+        for *fact, field, value in self.model["reads_field"]:
+            fields[tuple(fact)][field] = value
+        for token, entity, attribute, value, mode, who in sorted(self.model["written"], key=_order):
+            more = fields[token, entity, attribute] | {"mode": mode}
+            more |= {"source": self.person(who)} if who else {}
+            is_guess = (token, entity, attribute, value) in guesses
+            if value == "unresolved":
+                value, more["value_type"] = {}, "unresolved"
+            elif (attribute,) in in_words:
+                more |= {"value_type": "literal"} if isinstance(value, str) else {}
+            elif value in self.kinds:
+                value = self._id(value)
+            moment = None if more.get("timeless") else token
+            read = self._reading(
+                moment, self._at(token), self._id(entity), attribute, value, **more
             )
-        walkers = {(token, who) for token, who, _, _ in self.model["person_moved"]}
-        walkers |= {(token, who) for token, who, _ in self.model["arrives"]}
-        for token, what, how, where in self.model["kept_move"]:
-            mover = (
-                self.person(what) if (token, what) in walkers else self._thing(what, is_place=False)
-            )
-            if how == "gone":
-                yield token, (mover, "in", {}), {"value_type": "unresolved"}
-            elif how == "with":
-                yield token, (mover, "held_by", self.person(where)), {}
-            else:
-                yield token, (mover, "in", self._thing(where, is_place=where in self.places)), {}
+            yield read._replace(is_guess=is_guess)
 
     def readings(self) -> list[Reading]:
         """The cast, and then the rest in the order of the text."""
-        claimants: dict[int, str] = dict(self.model["claimant"])
-        found = list(self._speeches())
-        for token, fact, more in sorted(self._facts(), key=lambda each: (each[0], str(each))):
-            if token in claimants:
-                more = more | {"source": self.person(claimants[token])}
-            found.append(self._reading(token, self._at(token), *fact, **more))
-        found.sort(key=lambda reading: reading.moment or 0)
+        found = sorted([*self._speeches(), *self._facts()], key=lambda read: read.moment or 0)
         return list(self._under_early_ids([*self._cast(), *found]))
+
+
+def _order(row: tuple[Any, ...]) -> tuple[int, str, bool, str]:
+    token, entity, attribute, *_ = row
+    return token, str(entity), attribute != "kind", str(row)

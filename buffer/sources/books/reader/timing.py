@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any
 
-from ....common.chronology import Chronology, Period
+from ....common.chronology import Chronology
 from ....common.chronology.chapters import Chapters
 from ....common.chronology.contents import chapter_at
 from ....common.chronology.steps import SUBSTEP
 from ....common.ids import slug
 from ....common.times import Time, is_real
-from .story import EVENT, Reading
+from .story import EVENT, SPEECH, Reading
 
 _PLACES = 6  # of decimals, for a moment that comes between two others
+_EVENT = re.compile(rf"{EVENT}\d+")
+When = dict[str, Any]  # the fields that give a fact its time
 Earlier = Sequence[tuple[Time, str]]  # each moment's time and quotation, in order
 
 
@@ -47,12 +51,30 @@ def _counts(readings: Sequence[Reading], earlier: Earlier, start: Time) -> dict[
     return dict(zip(quotes, _times(list(quotes.values()), earlier, start), strict=True))
 
 
-def _item(reading: Reading, title: str, label: object, **when: object) -> dict[str, Any]:
-    """A speech's id comes from the number of its moment, and so lasts as long as that does."""
-    item = reading.item | {"status": "inferred", "told_at": reading.chapter}
-    if reading.moment is not None and item["entity"] == EVENT:
-        item["entity"] = EVENT + slug(f"{title[:60]} speech {label}")
-    return item if reading.moment is None else item | when
+def _items(
+    readings: Sequence[Reading], title: str, labels: Mapping[int, object], when: Mapping[int, When]
+) -> list[dict[str, Any]]:
+    """An event's id comes from the number of its moment, and so lasts as long as that does."""
+    ids: dict[str, str] = {}
+    for read in readings:
+        entity, is_kind = read.item["entity"], read.item["attribute"] == "kind"
+        if read.moment is not None and _EVENT.fullmatch(entity) and (is_kind or entity not in ids):
+            kind = read.item["value"] if is_kind else "event"
+            ids[entity] = EVENT + slug(f"{title[:60]} {kind} {labels[read.moment]}")
+    moments, items = sorted(when), []
+    for read in readings:
+        item = read.item | {"status": "inferred", "told_at": read.chapter}
+        if item["entity"] == SPEECH and read.moment is not None:
+            item["entity"] = EVENT + slug(f"{title[:60]} speech {labels[read.moment]}")
+        for field in ("entity", "value"):
+            if isinstance(item[field], str) and item[field] in ids:
+                item[field] = ids[item[field]]
+        if "valid_to" in item:
+            later = bisect_left(moments, max(item.pop("valid_to"), (read.moment or 0) + 1))
+            if later < len(moments) and "step" not in when[moments[later]]:
+                item["valid_to"] = when[moments[later]]["valid_from"]
+        items.append(item if read.moment is None else item | when[read.moment])
+    return items
 
 
 def timed(
@@ -60,8 +82,7 @@ def timed(
 ) -> list[dict[str, Any]]:
     """Return each reading as an item, in a world whose time counts the text's moments."""
     counts = _counts(readings, earlier, start)
-    times = [None if each.moment is None else counts[each.moment] for each in readings]
-    return [_item(r, title, t, valid_from=t) for r, t in zip(readings, times, strict=True)]
+    return _items(readings, title, counts, {n: {"valid_from": t} for n, t in counts.items()})
 
 
 def anchored(
@@ -77,7 +98,9 @@ def anchored(
     """
     told = {reading.chapter for reading in readings}
     scenes = {chapter: _anchor(chapter.place, anchors, axis.chapters) for chapter in told}
-    places: dict[int, tuple[Time, Period, Time]] = {}
+    chapters = {reading.moment: _spelt(reading.chapter.place) for reading in readings}
+    labels: dict[int, str] = {}
+    when: dict[int, When] = {}
     unit = SUBSTEP * axis.tick()
     for scene in set(scenes.values()):
         moment = axis.around(scene)
@@ -87,13 +110,9 @@ def anchored(
         together = [each for each in readings if scenes[each.chapter] == scene]
         for number, count in _counts(together, own, 0).items():
             step = round(axis.step_at(moment, scene) + round(count, 2) * SUBSTEP, 6)
-            places[number] = count, moment, step
-    items = []
-    for each in readings:
-        count, at, at_step = (0, None, None) if each.moment is None else places[each.moment]
-        label = f"{_spelt(each.chapter.place)} {round(count, 2):g}"
-        items.append(_item(each, title, label, valid_from=at, step=at_step))
-    return items
+            labels[number] = f"{chapters[number]} {round(count, 2):g}"
+            when[number] = {"valid_from": moment, "step": step}
+    return _items(readings, title, labels, when)
 
 
 def _spelt(place: Time) -> str:
@@ -110,4 +129,5 @@ def _anchor(chapter: Time, anchors: Sequence[tuple[Time, Time]], chapters: Chapt
 
 def details_of(reading: Reading) -> dict[str, Any]:
     because = {"because": reading.because} if reading.because else {}
-    return {"quote": reading.quote, "line": reading.line, **because}
+    guess = {"guessed": True} if reading.is_guess else {}
+    return {"quote": reading.quote, "line": reading.line, **because, **guess}
