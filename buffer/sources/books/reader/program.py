@@ -11,6 +11,7 @@ from typing import Any
 from ....common import wordnet
 from ....common.diskcache import bundled
 from ....engine.program import Model, Program
+from . import given_names
 
 
 def _digits(word: str) -> int | None:
@@ -19,6 +20,8 @@ def _digits(word: str) -> int | None:
 
 _FUNCTIONS: dict[str, Any] = {
     **wordnet.FUNCTIONS,
+    "lists_with_name": given_names.lists_with_name,
+    "long_forms": given_names.long_forms,
     "words": str.split,
     "digits": _digits,
     "steps": lambda most: list(range(1, most + 1)),
