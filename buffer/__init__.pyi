@@ -74,6 +74,7 @@ from .verbs.measures import Secret as Secret
 from .verbs.reads.binding import Binding as Binding
 from .verbs.reads.history import Interval as Interval
 from .verbs.reads.knowledge import Gap as Gap
+from .verbs.reads.mentions import Mention as Mention
 from .verbs.reads.neighborhood import Neighbor as Neighbor
 from .verbs.reads.neighborhood import Neighborhood as Neighborhood
 from .verbs.reads.numbers import Aggregate as Aggregate

@@ -35,6 +35,7 @@ from .verbs.measures import company, irony, secrets, telling_order
 from .verbs.reads.binding import to_pydatalog
 from .verbs.reads.knowledge import frame_diff
 from .verbs.reads.listing import entities, facts
+from .verbs.reads.mentions import mentions
 from .verbs.reads.neighborhood import neighborhood
 from .verbs.reads.numbers import aggregate, where
 from .verbs.reads.reference import refer
@@ -175,6 +176,7 @@ class World(_Reads):
     secrets = secrets
     telling_order = telling_order
     company = company
+    mentions = mentions
     to_networkx = to_networkx
     to_gexf = to_gexf
     instruments = instruments

@@ -105,7 +105,7 @@ VERBS = {
     "why_not": lambda rng: _filled(rng, MISSES * 3, IDS),
     "ask": _questions,
     "to_pydatalog": lambda rng: [["state"]],
-    "check": _once, "secrets": _once, "telling_order": _once, "company": _once,
+    "mentions": _once, "check": _once, "secrets": _once, "telling_order": _once, "company": _once,
     "irony": _of_people,
     "to_networkx": lambda rng: [[kind] for kind in GRAPH_TYPES],
     "instruments": _once, "report": _once,

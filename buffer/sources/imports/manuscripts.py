@@ -19,7 +19,7 @@ from ...world.reasoner import View
 from ..books.documents.folder import Document, books_of
 from ..books.documents.model import Book
 from ..books.reader.parsing import Parse, check_english, parse
-from ..books.reader.story import Story, known_to
+from ..books.reader.story import Reading, Story, known_to
 from ..books.reader.timing import anchored, details_of, timed
 from ..files import Entry, FactsFile, origin_of
 from .gathering import Gathered
@@ -145,11 +145,13 @@ def editions_of(
     first = PurePosixPath(names[0])
     is_folder = names[1:] or (roots and not documents[0].is_project)
     title = (origins.folder / (roots[0] if roots else first.parent)).resolve().name
-    documents[0].file.progress("Working out the story", 0, None)
-    view = origins.write.view()
-    for file, line, item, more in _read(
-        manuscript.parse, view, sorted(own), title if is_folder else first.stem, own_rules
-    ):
+    view, progress = origins.write.view(), documents[0].file.progress
+    story = Story(manuscript.parse, known_to(view, sorted(own)), own_rules, progress)
+    for mention in story.mentions():
+        edition, place = owners[mention.file]
+        edition.mentions.append(mention._replace(file=place.removeprefix(edition.name.rstrip("/"))))
+    title = title if is_folder else first.stem
+    for file, line, item, more in _read(story.readings(), view, sorted(own), title):
         edition, place = owners[file]
         edition.entries.append(Entry(f"{place}:{line}", item))
         edition.details.append(more)
@@ -157,10 +159,9 @@ def editions_of(
 
 
 def _read(
-    parse: Parse, view: View, origins: list[str], title: str, own_rules: str
+    readings: list[Reading], view: View, origins: list[str], title: str
 ) -> Iterator[tuple[str, int, dict[str, object], dict[str, object]]]:
     """Yield each fact's file and line, its item and its details."""
-    readings = Story(parse, known_to(view, origins), own_rules).readings()
     earlier = sorted(view.call("read_moment", to_engine(origins)))
     is_dated = view.chronology.kind == DATES
     # It follows on from what was read before it, such as the book's earlier chapters.

@@ -1,24 +1,128 @@
-"""Solves the reader's rules over a parse and what a world holds already."""
+"""Solves the reader's rules over a parse, in three passes: the survey, the book, each chapter.
+
+Only one chapter's tables are held at a time, and a chapter whose inputs are unchanged is not solved
+again.
+"""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+import hashlib
+import marshal
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import Any
 
+from ....common.values import to_engine
 from ....engine.program import Model
-from .grounding import Ground, ground
-from .name_tokens import Lexicon
+from ...files import Progress, no_progress
+from .caching import recalled
+from .grounding import Ground, ground, sections
+from .name_tokens import Lexicon, NameFinder
 from .parsing import Parse
-from .program import listed_words, reader_program
+from .program import TALLY, listed_words, reader
 
-Known = dict[str, list[tuple[Any, ...]]]
+Rows = dict[str, list[tuple[Any, ...]]]
+Known = Rows
+
+# The predicates that `Story` reads.
+OUTPUTS = (
+    "written", "reads_field", "rests_on_guess", "in_words", "entity_kind", "guessed",
+    "part_of", "speaker", "addressee", "because",
+    "bearer", "sex", "narrator", "names", "named_sex", "echo",
+)  # fmt: skip
+MENTIONS = "mentioned"  # the rows of `mention_from`, with characters in place of their first token
 
 
-class Derived(NamedTuple):
-    ground: Ground
-    model: Model
+def _digest(value: object) -> str:
+    return hashlib.sha256(marshal.dumps(value, 2)).hexdigest()  # type: ignore[arg-type]
 
 
-def derive(parse: Parse, known: Known, own_rules: str = "") -> Derived:
-    lexicon = Lexicon(*(listed_words(name, own_rules) for name in ("title", "person_noun")))
-    found = ground(parse, {name for name, _ in known.get("known_name", ())}, lexicon)
-    return Derived(found, reader_program(own_rules)[0].solve(found.tables | known))
+def _listed(model: Model, names: Iterable[str]) -> Rows:
+    return {name: sorted(model[name], key=repr) for name in names}
+
+
+def _tables(rows: Rows) -> Rows:
+    return {name: [tuple(map(to_engine, row)) for row in own] for name, own in rows.items()}
+
+
+class Derivation:
+    """`rows` has each of `OUTPUTS` for the whole book, and `index` the text that tokens stand in."""
+
+    def __init__(
+        self, parse: Parse, known: Known, own_rules: str = "", progress: Progress = no_progress
+    ) -> None:
+        self._rules, self._known, self._progress = reader(own_rules), dict(known), progress
+        lexicon = Lexicon(*(listed_words(name, own_rules) for name in ("title", "person_noun")))
+        finder = NameFinder(parse.stretches, {n for n, _ in known.get("known_name", ())}, lexicon)
+        self._sections = list(sections(parse))
+        self._ground = partial(ground, parse=parse, finder=finder)
+        self.index = Ground.empty()
+        self._digests: list[str] = []
+        self.rows: dict[str, set[tuple[Any, ...]]] = defaultdict(set)
+        tally = self._survey()
+        if self._sections[1:]:
+            self._read_chapters(tally)
+        elif self._sections:  # one pass will do
+            self._add(self._recalled("whole", 0, partial(self._read, 0, {})))
+
+    @cached_property
+    def ground(self) -> Ground:
+        """All the tables at once."""
+        whole = Ground.empty()
+        for found in map(self._ground, self._sections):
+            whole.extend(found, found.tables)
+        return whole
+
+    @cached_property
+    def model(self) -> Model:
+        """The passes as one program. It can prove any step: `why("speaker(Speech, Who)")`."""
+        return self._rules.whole.solve(self.ground.tables | _tables(self._known))
+
+    def _recalled(self, step: object, number: int, build: Callable[[], Any]) -> Any:
+        return recalled([self._rules.edition, step, self._digests[number]], build)
+
+    def _add(self, rows: Rows) -> None:
+        for name, own in rows.items():
+            self.rows[name].update(tuple(map(_hashable, row)) for row in own)
+
+    def _survey(self) -> Counter[tuple[Any, ...]]:
+        tally: Counter[tuple[Any, ...]] = Counter()
+        known = {name: sorted(rows, key=repr) for name, rows in sorted(self._known.items())}
+        for number, section in enumerate(self._sections):
+            self._progress("Surveying chapters", number, len(self._sections))
+            found = self._ground(section)
+            self.index.extend(found, ["name"])
+            texts = [parsed.stretch.text for parsed in section.stretches]
+            self._digests.append(_digest([found.tables, texts, repr(known)]))
+            if self._sections[1:]:
+                for *note, count in self._recalled(TALLY, number, partial(self._tally, found)):
+                    tally[tuple(map(_hashable, note))] += count
+        return tally
+
+    def _tally(self, found: Ground) -> list[tuple[Any, ...]]:
+        return list(self._rules.whole.solve(found.tables | _tables(self._known))[TALLY])
+
+    def _read_chapters(self, tally: Counter[tuple[Any, ...]]) -> None:
+        rules, counted = self._rules, [(*note, count) for note, count in tally.items()]
+        book = rules.book.solve(_tables(self._known | {TALLY: counted}))
+        self._add(_listed(book, [name for name in OUTPUTS if name not in rules.local]))
+        agreed = _listed(book, rules.agreed)
+        for number in range(len(self._sections)):
+            self._progress("Reading chapters", number, len(self._sections))
+            self._add(self._recalled(agreed, number, partial(self._read, number, agreed)))
+
+    def _read(self, number: int, agreed: Rows) -> Rows:
+        rules, found = self._rules, self._ground(self._sections[number])
+        solver = rules.chapter if self._sections[1:] else rules.whole
+        model = solver.solve(found.tables | _tables(self._known | agreed))
+        own = [name for name in OUTPUTS if name in rules.local or solver is rules.whole]
+        mentions = [
+            (token, entity, found.spans[first][0], found.spans[token][1])
+            for token, entity, first in model["mention_from"]
+        ]
+        return _listed(model, own) | {MENTIONS: mentions}
+
+
+def _hashable(value: Any) -> Any:
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value

@@ -19,6 +19,7 @@ from ..documents.plain import blocks_of
 from ..options import Options
 from ..recording import keep, recall
 from ..results import Ingested, Progress
+from .mentioning import keep_mentions
 from .parsing import parse
 from .story import Story, known_to
 from .timing import details_of, timed
@@ -43,7 +44,8 @@ def _write(world: Writable, text: str, options: Options, key: str) -> dict[str, 
         if (earlier := recall(write.log, key)) is not None:
             return earlier
         view, reasoner = write.view(), reasoner_of(world)
-        readings = Story(parsed, known_to(view), options.reader_rules).readings()
+        story = Story(parsed, known_to(view), options.reader_rules)
+        readings = story.readings()
         moments = [time for time in view.call("moment") if is_real(time)]
         start = max([write.cursor(None), *moments]) if options.at is None else options.at - 1
         told = _places(book, view.one("latest_telling") or 0)
@@ -62,6 +64,17 @@ def _write(world: Writable, text: str, options: Options, key: str) -> dict[str, 
                 draft.details = (draft.details or {}) | details_of(read)
                 drafts.append(draft)
         receipt = write.admit(drafts, problems=reader.problems, skip=True)
+        mentions = [
+            each._replace(
+                told_at=drafts[0].told_at
+                if "told_at" in given
+                else told.get(each.told_at, each.told_at)
+            )
+            for each in story.mentions()
+            if drafts
+        ]
+        placed = [(("", readings[draft.number].line), draft) for draft in drafts]
+        keep_mentions(write, key, mentions, placed)
         if not reasoner.tracking and (options.at is not None or last > start):
             write.log.set("cursor", last if options.at is None else options.at)
         warnings = [

@@ -15,7 +15,7 @@ from ....common.extras import this_python
 from ....errors import BadArgument, ModelError
 from ...files import Progress, no_progress
 from ..documents.headings import name_of
-from ..documents.model import Book, Chapter, Part
+from ..documents.model import Book, Chapter, Part, Text
 from .caching import recalled
 from .program import listed_words
 from .quotations import Stretch, cut_up
@@ -35,6 +35,12 @@ class Paragraph(NamedTuple):
     chapter: Label
     after_break: bool  # it starts a chapter or a scene
     file: str = ""
+    anchors: tuple[tuple[int, int], ...] = ()  # as those of a `Text`
+
+    def offset(self, index: int) -> int:
+        """Return where a character stands in the text as given, or else in the paragraph."""
+        given = Text(self.text, self.file, self.line, self.anchors).offset(index)
+        return index if given is None else given
 
 
 class Token(NamedTuple):
@@ -94,12 +100,29 @@ def check_english(texts: list[str]) -> None:
         )
 
 
-def _pieces(text: str) -> Iterator[str]:
-    while len(text) > LONGEST_PARAGRAPH:
-        cut = text.rfind(". ", 0, LONGEST_PARAGRAPH) + 1 or LONGEST_PARAGRAPH
-        yield text[:cut]
-        text = text[cut:].lstrip()
-    yield text
+def _pieces(text: Text) -> Iterator[Text]:
+    start, words = 0, text.text
+    while len(words) - start > LONGEST_PARAGRAPH:
+        end = words.rfind(". ", start, start + LONGEST_PARAGRAPH) + 1 or start + LONGEST_PARAGRAPH
+        yield _single_spaced(text, start, end)
+        start = end
+    yield _single_spaced(text, start, len(words))
+
+
+def _single_spaced(text: Text, start: int, end: int) -> Text:
+    if (words := " ".join(text.text[start:end].split())) == text.text:
+        return text
+    anchors: list[tuple[int, int]] = []
+    kept = (
+        [n for n, letter in enumerate(each) if not letter.isspace()]
+        for each in (words, text.text[start:end])
+    )
+    for own, index in zip(*kept, strict=True):
+        given = text.offset(start + index)
+        given = start + index if given is None else given
+        if not anchors or anchors[-1][1] - anchors[-1][0] != given - own:
+            anchors.append((own, given))
+    return text._replace(text=words, anchors=tuple(anchors))
 
 
 def _label(chapter: Chapter, part: Part) -> Label:
@@ -120,9 +143,9 @@ def paragraphs(book: Book) -> Iterator[Paragraph]:
     for part, chapter in ((own, each) for own in book.parts for each in own.chapters):
         label = _label(chapter, part)
         for scene in chapter.scenes:
-            pieces = ((text, piece) for text in scene.paragraphs for piece in _pieces(text.text))
-            for n, (text, piece) in enumerate(pieces):
-                yield Paragraph(" ".join(piece.split()), text.line, label, not n, text.file)
+            pieces = (piece for text in scene.paragraphs for piece in _pieces(text))
+            for n, piece in enumerate(pieces):
+                yield Paragraph(piece.text, piece.line, label, not n, piece.file, piece.anchors)
 
 
 def parse(book: Book, pipeline: str | None = None, progress: Progress = no_progress) -> Parse:
@@ -143,7 +166,8 @@ def parse(book: Book, pipeline: str | None = None, progress: Progress = no_progr
 def tokens_of(texts: list[str], pipeline: str) -> list[list[Token]]:
     """spaCy is not even loaded for texts that it has parsed before."""
     found = recalled([edition_of(pipeline), texts], lambda: _spacy_tokens(texts, pipeline))
-    return [list(map(Token._make, tokens)) for tokens in found]
+    shared = {part: part for tokens in found for token in tokens for part in token}  # less memory
+    return [[Token._make(map(shared.__getitem__, token)) for token in tokens] for tokens in found]
 
 
 def edition_of(pipeline: str) -> list[object]:

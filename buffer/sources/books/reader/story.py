@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ....common.chronology.chapters import Label
 from ....common.ids import is_id, slug
 from ....common.times import ALWAYS, Time
 from ....common.values import to_engine
+from ....log.mentions import Mentioned
 from ....text import clipped
 from ....world.reasoner import View
-from .deriving import Known, derive
+from ...files import Progress, no_progress
+from .deriving import MENTIONS, Derivation, Known
 from .grounding import Passage
 from .name_tokens import name_key
 from .parsing import Parse
@@ -48,24 +52,25 @@ def known_to(view: View, origins: Sequence[str] = ()) -> Known:
     return known
 
 
-class Story:
-    """`model` can prove any step: `why("speaker(Speech, Who)")`."""
+class Story(Derivation):
+    """What the rules derive, under the ids that a world gives to people and things."""
 
-    def __init__(self, parse: Parse, known: Known, own_rules: str = "") -> None:
-        self.paragraphs = parse.paragraphs
-        self.ground, self.model = derive(parse, known, own_rules)
-        self.sentence = dict(self.ground.tables["sentence"])
+    def __init__(
+        self, parse: Parse, known: Known, own_rules: str = "", progress: Progress = no_progress
+    ) -> None:
+        super().__init__(parse, known, own_rules, progress)
+        self.paragraphs, self._starts = parse.paragraphs, sorted(self.index.sentences)
         self.things: dict[str, str] = dict(sorted(known.get("known_thing", ())))
         self.known_ids = {*self.things.values(), *(who for _, who in known.get("known_name", ()))}
         self.sexed = {who for who, _ in known.get("known_sex", ())}
         self.spellings: dict[str, Counter[str]] = defaultdict(Counter)
         self.first_named: dict[str, int] = {}
-        self.first_use = {name: token for token, name in reversed(self.ground.tables["name"])}
-        for name, who in sorted(self.model["bearer"]):
-            self.spellings[who] += self.ground.spellings.get(name, Counter())
-        for token, who in sorted(self.model["names"], reverse=True):
+        self.first_use = {name: token for token, name in reversed(self.index.tables["name"])}
+        for name, who in sorted(self.rows["bearer"]):
+            self.spellings[who] += self.index.spellings.get(name, Counter())
+        for token, who in sorted(self.rows["names"], reverse=True):
             self.first_named[who] = token
-        ranked = sorted(self.model["entity_kind"], key=lambda row: _KINDS.index(row[1]))
+        ranked = sorted(self.rows["entity_kind"], key=lambda row: _KINDS.index(row[1]))
         self.kinds: dict[Any, str] = dict(ranked)
 
     def person(self, who: str) -> str:
@@ -85,7 +90,7 @@ class Story:
         )
 
     def _at(self, token: int) -> Passage:
-        return self.ground.sentences[self.sentence[token]]
+        return self.index.sentences[self._starts[max(0, bisect_right(self._starts, token) - 1)]]
 
     def _told(self, token: int) -> Time:
         return self.paragraphs[self._at(token).paragraph].chapter.place
@@ -104,15 +109,15 @@ class Story:
 
     def _first_sexed(self) -> dict[tuple[str, str], int]:
         """Return the first token that shows each person to be of each sex."""
-        named = set(self.model["named_sex"])
-        shown = {(t, sex) for t, name in self.ground.tables["name"] for sex in SEXES
-                 if (name, sex) in named} | set(self.model["echo"])  # fmt: skip
-        mentions = sorted(self.model["names"], reverse=True)
+        named = set(self.rows["named_sex"])
+        shown = {(t, sex) for t, name in self.index.tables["name"] for sex in SEXES
+                 if (name, sex) in named} | set(self.rows["echo"])  # fmt: skip
+        mentions = sorted(self.rows["names"], reverse=True)
         return {(who, sex): t for t, who in mentions for sex in SEXES if (t, sex) in shown}
 
     def _cast(self) -> Iterator[Reading]:
-        sexes: dict[str, str] = dict(self.model["sex"])
-        narrators, first_sexed = {who for (who,) in self.model["narrator"]}, self._first_sexed()
+        sexes: dict[str, str] = dict(self.rows["sex"])
+        narrators, first_sexed = {who for (who,) in self.rows["narrator"]}, self._first_sexed()
         for who, token in sorted(self.first_named.items(), key=lambda pair: pair[1]):
             entity, at = self.person(who), self._at(token)
             if who in sexes and who not in self.sexed:
@@ -142,13 +147,30 @@ class Story:
             merge = (self.person(early), "same_as", entity)
             yield self._reading(None, self._at(self.first_use[who]), *merge, timeless=True)
 
-    def _under_early_ids(self, readings: list[Reading]) -> Iterator[Reading]:
+    @cached_property
+    def _early_ids(self) -> dict[str, tuple[Time, str]]:
         """An id spells a name, so until that name is told its bearer goes by an earlier one."""
-        early = {
+        return {
             self.person(who): (self._told(self.first_use[who]), self.person(name))
             for who in self.first_named
             if self.person(who) not in self.known_ids and (name := self._early_name(who))
         }
+
+    def mentions(self) -> Iterator[Mentioned]:
+        """In the order of the text."""
+        for token, entity, start, end in sorted(self.rows[MENTIONS], key=_order):
+            at, id = self.paragraphs[self._at(token).paragraph], self._id(entity)
+            until, early = self._early_ids.get(id, (ALWAYS, ""))
+            span = at.offset(start), at.offset(end - 1) + 1
+            id, is_guess = (
+                early if at.chapter.place < until else id,
+                (token,) in self.rows["guessed"],
+            )
+            if start < end:
+                yield Mentioned(id, *span, is_guess, at.file, at.line, at.chapter.place)
+
+    def _under_early_ids(self, readings: list[Reading]) -> Iterator[Reading]:
+        early = self._early_ids
         for reading in readings:
             item = dict(reading.item)
             is_text = item.get("value_type") == "literal"
@@ -160,15 +182,15 @@ class Story:
 
     def _grouped(self, predicate: str) -> dict[int, list[Any]]:
         found = defaultdict(list)
-        for key, value in sorted(self.model[predicate]):
+        for key, value in sorted(self.rows[predicate]):
             found[key].append(value)
         return found
 
     def speeches(self) -> Iterator[tuple[int, Passage, str | None]]:
         """Each with its speaker's id, if the rules can tell."""
         parts, speakers = defaultdict(list), self._grouped("speaker")
-        for quotation, speech in sorted(self.model["part_of"]):
-            parts[speech].append(self.ground.quotations[quotation])
+        for quotation, speech in sorted(self.rows["part_of"]):
+            parts[speech].append(self.index.quotations[quotation])
         for speech, passages in parts.items():
             text = " ".join(passage.text for passage in passages)
             who = self.person(speakers[speech][0]) if len(speakers[speech]) == 1 else None
@@ -182,7 +204,7 @@ class Story:
             if who:
                 agent = self._reading(speech, passage, SPEECH, "agent", who)
                 because = ", and ".join(reasons[speech])
-                yield agent._replace(because=because, is_guess=(speech,) in self.model["guessed"])
+                yield agent._replace(because=because, is_guess=(speech,) in self.rows["guessed"])
             for hearer in hearers[speech]:
                 yield self._reading(speech, passage, SPEECH, "patient", self.person(hearer))
 
@@ -193,11 +215,11 @@ class Story:
         return self._thing(str(key), is_place=kind == "place")
 
     def _facts(self) -> Iterator[Reading]:
-        guesses, in_words = set(self.model["rests_on_guess"]), set(self.model["in_words"])
+        guesses, in_words = set(self.rows["rests_on_guess"]), set(self.rows["in_words"])
         fields: dict[tuple[Any, ...], dict[str, Any]] = defaultdict(dict)
-        for *fact, field, value in self.model["reads_field"]:
+        for *fact, field, value in self.rows["reads_field"]:
             fields[tuple(fact)][field] = value
-        for token, entity, attribute, value, mode, who in sorted(self.model["written"], key=_order):
+        for token, entity, attribute, value, mode, who in sorted(self.rows["written"], key=_order):
             more = fields[token, entity, attribute] | {"mode": mode}
             more |= {"source": self.person(who)} if who else {}
             is_guess = (token, entity, attribute, value) in guesses

@@ -18,7 +18,7 @@ from .words import BLANK, Words
 _STRUCTURE = {
     "mode", "stance", "takes", "line", "from_latest", "until_earliest", "asserted_at", "written_as",
     "digest", "size", "part", "parts", "encoding", "syntax", "functions", "seq", "allowed",
-    "grain", "step", "sheet",
+    "grain", "step", "sheet", "guessed",
 }  # fmt: skip
 _READINGS = ("prose:", "manuscript:")  # the keys under which texts are remembered as read
 _NOTICE = "some of what this wrote has since been erased, and was not written again"
@@ -83,7 +83,7 @@ def redacted_batches(reach: Reach, batches: Iterable[Batch]) -> dict[str, Batch]
                 digest = ERASED
         if batch.key.startswith("read:") and batch.key.split(":", 2)[-1] in files:
             digest = ""  # a hash of all that the file said
-        if batch.key.startswith("places:") and words.are_in(digest):
+        if batch.key.startswith(("places:", "mentions:")) and words.are_in(digest):
             digest = _without_places(digest, words)
         key = _key(batch.key, words)
         if (key, digest, new) != (batch.key, batch.digest, old):
@@ -93,7 +93,7 @@ def redacted_batches(reach: Reach, batches: Iterable[Batch]) -> dict[str, Batch]
 
 def _key(key: str, words: Words) -> str:
     """Our own keys start with a kind and a number or a hash, which must stay as they are."""
-    ours = key.startswith((*_READINGS, "import:", "places:", "read:", "pbuffer:"))
+    ours = key.startswith((*_READINGS, "import:", "places:", "mentions:", "read:", "pbuffer:"))
     *start, rest = key.split(":", 2) if ours else [key]
     return key if key.startswith(_READINGS) else ":".join([*start, words.replaced(rest)])
 
