@@ -17,7 +17,7 @@ from ....common.values import to_engine
 from ....engine.program import Model
 from ...files import Progress, no_progress
 from .caching import recalled
-from .grounding import Ground, ground, sections
+from .grounding import Ground, Section, ground, sections
 from .name_tokens import Lexicon, NameFinder
 from .parsing import Parse
 from .program import TALLY, listed_words, reader
@@ -31,6 +31,7 @@ OUTPUTS = (
     "part_of", "speaker", "addressee", "because",
     "bearer", "sex", "narrator", "names", "named_sex", "echo",
 )  # fmt: skip
+_CAST = {"bearer", "sex", "narrator"}  # if they are read from tokens, the book is read in one piece
 MENTIONS = "mentioned"  # the rows of `mention_from`, with characters in place of their first token
 
 
@@ -47,7 +48,7 @@ def _tables(rows: Rows) -> Rows:
 
 
 class Derivation:
-    """`rows` has each of `OUTPUTS` for the whole book, and `index` the text that tokens stand in."""
+    """`rows` has each of `OUTPUTS` for the whole book, and `index` its passages and names."""
 
     def __init__(
         self, parse: Parse, known: Known, own_rules: str = "", progress: Progress = no_progress
@@ -56,6 +57,8 @@ class Derivation:
         lexicon = Lexicon(*(listed_words(name, own_rules) for name in ("title", "person_noun")))
         finder = NameFinder(parse.stretches, {n for n, _ in known.get("known_name", ())}, lexicon)
         self._sections = list(sections(parse))
+        if self._sections and self._rules.local & _CAST:  # as a user's own rule may make it
+            self._sections = [Section(0, parse.stretches)]
         self._ground = partial(ground, parse=parse, finder=finder)
         self.index = Ground.empty()
         self._digests: list[str] = []
