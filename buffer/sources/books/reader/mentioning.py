@@ -30,7 +30,9 @@ def keep_mentions(
         return times[places[min(found, len(places) - 1)]] if places else ALWAYS
 
     # An entity that is in no fact could not be erased, or was erased and must not come back.
-    held = set(write.view(frame=frame).call("listed_entity", ""))
+    view = write.view(frame=frame)
+    listed = set(view.call("listed_entity", ""))
+    held = {id for id in {each.entity for each in mentions} if view.one("rep", id) in listed}
     text = packed(frame, (m._replace(time=time_of(m)) for m in mentions if m.entity in held))
     if key := Mentions(write.log).key_for(origin, text):
         write.remember(key, text, receipt_for((), write.head))
