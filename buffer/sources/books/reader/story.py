@@ -225,7 +225,7 @@ class Story(Derivation):
             is_guess = (token, entity, attribute, value) in guesses
             if value == "unresolved":
                 value, more["value_type"] = {}, "unresolved"
-            elif (attribute,) in in_words:
+            elif (attribute,) in in_words or "value_type" in more:
                 more |= {"value_type": "literal"} if isinstance(value, str) else {}
             elif value in self.kinds:
                 value = self._id(value)
