@@ -81,6 +81,8 @@ def load(pipeline: str) -> Any:
         ) from None
     if loaded.lang != "en" or "parser" not in loaded.pipe_names:
         raise ModelError(f"{pipeline} is not an English pipeline with a parser. Use {PIPELINE}.")
+    # In "said I." the stop is not an initial's.
+    loaded.tokenizer.add_special_case("I.", [{"ORTH": "I"}, {"ORTH": "."}])
     return loaded
 
 

@@ -87,3 +87,8 @@ def cut_up(texts: Sequence[str], speech_verbs: Collection[str]) -> Iterator[tupl
             yield from ((number, Stretch(*part)) for part in parts if part[0])
         else:
             yield from ((number, each) for each in stretches(text, single=single))
+
+
+def stopped(speech: str) -> str:
+    """Give a speech back the full stop that its tag turned into a comma."""
+    return re.sub(r",(?=['’\"”]?$)|(?<=\w)$", ".", speech)
