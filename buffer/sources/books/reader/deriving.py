@@ -28,7 +28,7 @@ Known = Rows
 # The predicates that `Story` reads.
 OUTPUTS = (
     "written", "reads_field", "rests_on_guess", "in_words", "entity_kind", "guessed",
-    "part_of", "speaker", "addressee", "because",
+    "part_of", "closed_by", "speaker", "addressee", "because",
     "bearer", "sex", "narrator", "names", "named_sex", "echo",
 )  # fmt: skip
 _CAST = {"bearer", "sex", "narrator"}  # if they are read from tokens, the book is read in one piece

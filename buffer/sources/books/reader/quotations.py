@@ -89,6 +89,6 @@ def cut_up(texts: Sequence[str], speech_verbs: Collection[str]) -> Iterator[tupl
             yield from ((number, each) for each in stretches(text, single=single))
 
 
-def stopped(speech: str) -> str:
-    """Give a speech back the full stop that its tag turned into a comma."""
-    return re.sub(r",(?=['’\"”]?$)|(?<=\w)$", ".", speech)
+def closed(words: str, mark: str | None) -> str:
+    """End part of a speech with a mark, in place of the comma that led to its tag."""
+    return re.sub(r",(?=['’\"”]?$)|(?<=\w)$", mark, words) if mark else words

@@ -20,6 +20,7 @@ from .deriving import MENTIONS, Derivation, Known
 from .grounding import Passage
 from .name_tokens import name_key
 from .parsing import Parse
+from .quotations import closed
 
 LONGEST_QUOTE = 300
 SEXES = ("male", "female")
@@ -189,8 +190,10 @@ class Story(Derivation):
     def speeches(self) -> Iterator[tuple[int, Passage, str | None]]:
         """Each with its speaker's id, if the rules can tell."""
         parts, speakers = defaultdict(list), self._grouped("speaker")
+        marks = dict(self.rows["closed_by"])
         for quotation, speech in sorted(self.rows["part_of"]):
-            parts[speech].append(self.index.quotations[quotation])
+            passage = self.index.quotations[quotation]
+            parts[speech].append(passage._replace(text=closed(passage.text, marks.get(quotation))))
         for speech, passages in parts.items():
             text = " ".join(passage.text for passage in passages)
             who = self.person(speakers[speech][0]) if len(speakers[speech]) == 1 else None
