@@ -2,7 +2,7 @@ import contextlib
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from ..agents.instruments.models import Readings
 from ..api import World
@@ -11,7 +11,7 @@ from ..errors import BadArgument
 from ..sources.books.chunks import CHUNK_SIZE
 from ..sources.books.documents import SUFFIXES, text_of
 from ..sources.books.documents.folder import books_of
-from ..sources.books.results import Ingested, Progress
+from ..sources.books.results import Estimate, Ingested, Progress
 from ..sources.files import FactsFile
 from ..sources.imports.gathering import Gathered, gather
 from ..sources.imports.summary import summary
@@ -21,6 +21,8 @@ from .model_options import ModelOptions
 from .options import AsJson, Pipeline, ReaderRules, rules_from, text_option
 from .readings import show_readings
 from .terminal import complain, show_result
+
+_LONG_READING = 10  # calls
 
 
 def _show_progress(progress: Progress) -> None:
@@ -53,12 +55,15 @@ def command(
         str | None, text_option("ID", "Who claims it in the world; none for narration.")
     ] = None,
     at: Annotated[str | None, text_option("TIME", "The story time of the text's present.")] = None,
-    told_at: Annotated[str | None, text_option("N", "Else each chunk is numbered.")] = None,
+    told_at: Annotated[str | None, text_option("N", "Else each chapter has its own.")] = None,
     frame: Annotated[str | None, text_option("FRAME", "Whose truth (canon).", "--frame")] = None,
     time_convention: Annotated[
         str | None, text_option("TEXT", 'How times are written: "days since the wedding".')
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would be written.")] = False,
+    estimate: Annotated[
+        bool, Option("--estimate", help="Count the calls and tokens, and make none.")
+    ] = False,
     again: Annotated[bool, Option("--again", help="Read it even if it was read before.")] = False,
     chunk_size: Annotated[int, Option(metavar="N", help="Characters in a chunk.")] = CHUNK_SIZE,
     max_items: Annotated[
@@ -77,10 +82,10 @@ def command(
         )
     file = FactsFile(text_file, encoding)
     model = models.build()
-    if model is None and (chunk_size != CHUNK_SIZE or max_items or time_convention):
+    if model is None and (chunk_size != CHUNK_SIZE or max_items or time_convention or estimate):
         raise BadArgument(
-            "--chunk-size, --max-items and --time-convention are for a model. Name one with "
-            "--model, or leave them out."
+            "--chunk-size, --max-items, --time-convention and --estimate are for a model. Name one "
+            "with --model, or leave them out."
         )
     found = gather([text_file], file)
     if model is None and (found.documents or found.folders):
@@ -98,6 +103,14 @@ def command(
     def examine(trial: World, head_before: int) -> None:
         readings.append(trial.instruments(since=head_before))
 
+    def show_estimate(cost: Estimate) -> None:
+        if estimate:
+            show_result(cost._asdict() if as_json else str(cost), as_json=as_json)
+            raise Exit
+        if cost.calls >= _LONG_READING:
+            complain(cost)
+
+    dry_run = dry_run or estimate
     with contextlib.ExitStack() as stack:
 
         def read(opened: World, prose: str) -> Ingested:
@@ -114,6 +127,7 @@ def command(
                 chunk_size=chunk_size,
                 max_items=max_items,
                 progress=_show_progress,
+                estimate=show_estimate if prose else None,
                 pipeline=pipeline,
                 reader_rules=rules_from(reader_rules),
                 examine=examine if dry_run else None,

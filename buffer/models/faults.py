@@ -12,7 +12,7 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
-from ..errors import ModelError, QuotaExceeded
+from ..errors import BadAnswer, ModelError, QuotaExceeded
 from .endpoint import Endpoint
 
 # Both providers report spent money under statuses that also mean other things: 400 and 429.
@@ -27,6 +27,11 @@ _TOO_LONG = re.compile(
 _FORMAT = re.compile(
     r"response.format|output.(config|format)|schema|json.(object|mode)|grammar|structured|guided"
     r"|match the expected \S+ format",
+    re.IGNORECASE,
+)
+_FILTERED = re.compile(
+    r"content.(filter|(management.)?policy|moderation)|ResponsibleAIPolicy|prohibited.content"
+    r"|inappropriate.content|\bflagged\b",
     re.IGNORECASE,
 )
 _NO_MODEL = re.compile(
@@ -53,7 +58,13 @@ class Fault(Exception):
             self.status in (400, 422, 500, 501)
             and bool(_FORMAT.search(self.text))
             and not _TOO_LONG.search(self.text)
+            and not self.is_filtered
         )
+
+    @property
+    def is_filtered(self) -> bool:
+        """Whether a content filter stopped this one prompt, or its answer."""
+        return self.status in (400, 403, 422, 451) and bool(_FILTERED.search(self.text))
 
     @property
     def message(self) -> str:
@@ -84,6 +95,8 @@ def judge(fault: Fault, endpoint: Endpoint, model: str) -> Passing | ModelError:
             f"The quota or credit for {url} has run out {answered}. "
             "Add credit or raise the limit, then run this again."
         )
+    if fault.is_filtered:
+        return BadAnswer(f"A content filter at {url} declined the text {answered}.")
     if status in (401, 403):
         return ModelError(_refused_key(endpoint, model, status, answered))
     if 300 <= status < 400:

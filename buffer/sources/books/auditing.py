@@ -13,14 +13,14 @@ from ...world.items import Draft, ItemReader
 from ...world.reasoner import View
 from . import prompts
 from .chunks import cut
-from .consulting import as_finished, proposed_facts
+from .consulting import as_finished, proposed
 from .quotes import Chunk
 from .registry import Registry, listed
 from .results import Audit, Refusal, Unlicensed
 from .screening import Screen, attribute_is
 
 # The audit asks what the prose gives away: not to whom, nor on whose word, nor how firmly.
-_BESIDE_THE_POINT = ("frame", "known_by", "source", "source_doc", "status", "caused_by")
+_BESIDE_THE_POINT = ("frame", "known_by", "source", "source_doc", "status", "caused_by", "mode")
 
 
 def unlicensed(
@@ -33,11 +33,11 @@ def unlicensed(
     jobs = {}
     for chunk in chunks:
         prompt = prompts.for_audit(chunk.text, listed(registry.relevant(chunk)), now)
-        jobs[chunk.number] = partial(proposed_facts, model, prompt, prompts.FACTS)
+        jobs[chunk.number] = partial(proposed, model, prompt, prompts.FACTS)
     replies, drafts, unchecked = dict(as_finished(jobs, parallel)), {}, []
     for chunk in chunks:
         screen = Screen(chunk, registry, ItemReader("", axis, {}), partial(attribute_is, reader))
-        for item in replies[chunk.number]:
+        for item in replies[chunk.number]["facts"]:
             screen.propose(_bare(item))
         for d in screen.drafts:
             drafts[d.entity, d.attribute, d.value, d.valid_from, (d.details or {})["quote"]] = d

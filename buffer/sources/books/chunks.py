@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
+from ...common.chronology.chapters import Label
 from ...errors import BadArgument
 from ...text import brief
+from .documents.outline import book_of
+from .documents.plain import blocks_of
+from .quotes import Chunk
 
 CHUNK_SIZE = 3500
 
@@ -45,6 +50,23 @@ def cut(text: str, size: int = CHUNK_SIZE) -> list[str]:
         chunks.append(text[start:end].strip())
         start = end
     return [chunk for chunk in chunks if any(map(str.isalnum, chunk))]
+
+
+def by_chapter(text: str, size: int) -> Iterator[tuple[Label, Chunk]]:
+    """No chunk spans two chapters, or it would tell the second too early."""
+    chapters, lines = list(book_of(blocks_of(text)).chapters()), text.split("\n")
+    labels = [Label(chapter.told_at, chapter.label) for chapter in chapters] or [Label(1)]
+    starts = [
+        min([chapter.line, *(scene.paragraphs[0].line for scene in chapter.scenes)]) - 1
+        for chapter in chapters[1:]
+    ]
+    number = 0
+    for label, first, last in zip(labels, [0, *starts], [*starts, len(lines)], strict=True):
+        own, end = "\n".join(lines[first:last]), 0
+        for piece in cut(own, size):
+            start, number = own.index(piece, end), number + 1
+            end = start + len(piece)
+            yield label, Chunk(piece, number, first + 1 + own.count("\n", 0, start))
 
 
 def _end(text: str, start: int, size: int) -> int:

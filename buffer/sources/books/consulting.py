@@ -48,13 +48,18 @@ def consult(model: Model, prompt: str, schema: dict[str, Any]) -> Reply:
     raise ModelError(f'The model gave {brief(reply)}, not an object with "{first}".')
 
 
-def proposed_facts(model: Model, prompt: str, schema: dict[str, Any]) -> list[Any]:
+def proposed(model: Model, prompt: str, schema: dict[str, Any]) -> Reply:
     """A reply with no list is an error, or else its chunk would pass for one without facts."""
     reply = consult(model, prompt, schema)
     facts = reply.get("facts", reply.get("items"))
     if not isinstance(facts, list):
         raise ModelError(f'The model gave {brief(reply)}, not an object with a list of "facts".')
-    return facts
+    return reply | {"facts": facts}
+
+
+def entries(reply: Reply, name: str) -> list[Any]:
+    found = reply.get(name)
+    return found if isinstance(found, list) else []
 
 
 def as_finished(jobs: Mapping[int, Callable[[], Any]], most: int) -> Iterator[tuple[int, Any]]:

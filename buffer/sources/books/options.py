@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...common.times import Time
-from .results import Progress
+from .results import Estimate, Progress
 
 
 @dataclass
@@ -25,3 +25,4 @@ class Options:
     dry_run: bool
     pipeline: str | None = None
     reader_rules: str = ""
+    estimate: Callable[[Estimate], object] | None = None

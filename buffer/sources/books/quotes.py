@@ -30,16 +30,24 @@ def telling_words(text: str) -> set[str]:
 
 
 class Chunk:
-    """A piece of prose. `number` counts from 1."""
+    """A piece of prose. `number` counts from 1, and `line` is where it starts."""
 
-    def __init__(self, text: str, number: int = 1) -> None:
-        self.text, self.number = text, number
+    def __init__(self, text: str, number: int = 1, line: int = 1) -> None:
+        self.text, self.number, self.line = text, number, line
         self._plain = _MARK.sub('"', text)
 
     @cached_property
     def _words(self) -> set[str]:
         words = {word for part in self.text.split() for word in plain_words(part).split()}
         return words | {word.removesuffix("s") for word in words}
+
+    def line_of(self, quote: str) -> int:
+        return self.line + self.text.count("\n", 0, self.text.index(quote))
+
+    def sentences_before(self, quote: str | None = None) -> int:
+        """How many sentences end before a quotation starts, or else in the whole chunk."""
+        end = len(self.text) if quote is None else self.text.index(quote)
+        return len(_SENTENCE_END.findall(self.text, 0, end))
 
     def _find(self, words: str, flags: int = 0) -> re.Match[str] | None:
         parts = _MARK.sub('"', words).split()

@@ -16,9 +16,10 @@ from ...errors import Problem
 from ...log import record
 from ...log.store import Batch, Log
 from ...text import clipped, printable
-from ...world.gate import Write
+from ...world.gate import Write, withdrawal
 from ...world.items import Draft
 from ...world.reasoner import View
+from .descriptions import Admission
 from .results import Refusal
 from .screening import Screen
 
@@ -77,13 +78,15 @@ def read_refusals(view: View, ids: Iterable[str] | None = None) -> list[Refusal]
     return found
 
 
-def record_chunk(write: Write, screen: Screen, now: Time, title: str) -> dict[str, Any]:
+def record_chunk(
+    write: Write, screen: Screen, now: Time, title: str, admissions: Sequence[Admission]
+) -> dict[str, Any]:
     """Facts go before the knowledge rows that copy them. Returns the fields of a receipt."""
     facts = [draft for draft in screen.drafts if draft.number not in screen.copies]
     problems, ids, warnings, repeated = list(screen.problems), [], [], 0
     for copying in (False, True):
         drafts = _copies(write, screen, now, problems) if copying else facts
-        fresh, refused = _sift(write, drafts, now)
+        fresh, refused = _sift(write, drafts, now, screen.events)
         repeated += len(drafts) - len(fresh) - len({problem.item for problem in refused})
         for draft in fresh:
             details = draft.details or {}
@@ -93,6 +96,8 @@ def record_chunk(write: Write, screen: Screen, now: Time, title: str) -> dict[st
         problems += refused + receipt.rejected
         ids += receipt.ids
         warnings += [warning.partition(": ")[2] for warning in receipt.warnings]
+    for admission in admissions:
+        problems += _withdraw(write, screen, admission)
     if "source" in screen.reader.defaults:
         warnings += _disputes(write, screen.frame, ids)
     if screen.ignored:
@@ -109,12 +114,23 @@ def record_chunk(write: Write, screen: Screen, now: Time, title: str) -> dict[st
     }
 
 
+def _withdraw(write: Write, screen: Screen, admission: Admission) -> list[Problem]:
+    """A reader who has not reached this chapter still holds the claim."""
+    number, speaker, entity, attribute, quote = admission
+    found = write.view(frame=screen.frame).call("earlier_claim", speaker, entity, attribute)
+    rows = [write.index.records[seq] for seq in sorted(found)]
+    if not rows:
+        return [Problem(number, "attribute", f"{speaker} has made no such claim to withdraw")]
+    told = screen.reader.defaults["told_at"]
+    return write.admit([withdrawal(number, row, quote, told) for row in rows], skip=True).rejected
+
+
 def _copies(write: Write, screen: Screen, now: Time, problems: list[Problem]) -> list[Draft]:
     """A character knows a fact from when they learn it, which is no sooner than the present."""
     view, copies = write.view(frame=screen.frame), []
     for draft in (draft for draft in screen.drafts if draft.number in screen.copies):
         if view.call("ever_stated", draft.entity, draft.attribute, draft.value):
-            if draft.valid_to > now:
+            if draft.valid_to > now and draft.step is None:
                 start = now if draft.valid_from is None else max(now, draft.valid_from)
                 draft = dataclasses.replace(draft, valid_from=start)
             copies.append(dataclasses.replace(draft, caused_by=""))  # the cause may be a secret
@@ -124,8 +140,10 @@ def _copies(write: Write, screen: Screen, now: Time, problems: list[Problem]) ->
     return copies
 
 
-def _sift(write: Write, drafts: Sequence[Draft], now: Time) -> tuple[list[Draft], list[Problem]]:
-    """Try the drafts out, to learn which are refused and which add nothing."""
+def _sift(
+    write: Write, drafts: Sequence[Draft], now: Time, new: set[str]
+) -> tuple[list[Draft], list[Problem]]:
+    """Try the drafts out, to learn which are refused and which add nothing. `new` ids add."""
     if not drafts:
         return [], []
     fresh = []
@@ -138,7 +156,7 @@ def _sift(write: Write, drafts: Sequence[Draft], now: Time) -> tuple[list[Draft]
             told = NEVER if draft.told_at == ALWAYS else draft.told_at
             start = write.index.records[seq][record.VALID_FROM]
             view = write.view(frame=draft.frame, as_of=start, told_as_of=told)
-            fresh += [] if view.call("redundant", seq) else [draft]
+            fresh += [] if draft.entity not in new and view.call("redundant", seq) else [draft]
         raise _Tried
     write.reasoner.rewind()
     return fresh, receipt.rejected

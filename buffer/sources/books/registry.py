@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -13,6 +14,7 @@ from .quotes import Chunk
 
 MOST_SHOWN = 60
 _MOST_LABELS, _MOST_ATTRIBUTES = 8, 40
+_NUMBERED_EVENT = re.compile(r"event:.*_\d+")  # scenes and deeds, which would crowd out the cast
 
 
 def name_part(entity: str) -> str:
@@ -47,7 +49,8 @@ class Registry:
         self.other_ids: dict[str, str] = {}
         for view in views:
             for entity in sorted(view.call("registered")):
-                self._copy(view, self.entry(entity))
+                if not _NUMBERED_EVENT.fullmatch(entity):
+                    self._copy(view, self.entry(entity))
 
     def _copy(self, view: View, entry: Listed) -> None:
         lists = {"name": entry.names, "alias": entry.aliases, "leads_to": entry.exits}

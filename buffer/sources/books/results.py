@@ -25,6 +25,21 @@ class Progress(NamedTuple):
         return f"{self.stage}: chunk {self.done} of {self.total}"
 
 
+class Estimate(NamedTuple):
+    """What a reading has still to ask of a model. Tokens are rough, and leave out its reasoning."""
+
+    chunks: int
+    calls: int
+    tokens_in: int
+    tokens_out: int
+
+    def __str__(self) -> str:
+        return (
+            f"{counted(self.chunks, 'chunk')} to read: {counted(self.calls, 'call')}, with about "
+            f"{round(self.tokens_in, -3):,} tokens in and {round(self.tokens_out, -3):,} out."
+        )
+
+
 class Refusal(Result):
     """An `item` as a model proposed it, and why it was not written. `id` is its row in the log."""
 

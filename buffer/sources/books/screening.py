@@ -80,6 +80,7 @@ class Screen:
         self.copies: set[int] = set()
         self.ignored: set[str] = set()
         self.closed = False
+        self.events: set[str] = set()  # the scenes and deeds that were given new ids
 
     @property
     def problems(self) -> list[Problem]:
@@ -89,14 +90,21 @@ class Screen:
         self.reader.refuse(len(self.items), field, reason)
         self.items.append(item)
 
-    def propose(self, item: Any) -> Draft | None:
+    def quotation(self, item: Any) -> str | None:
+        """The chunk's words that an item quotes. An item that has none is refused."""
+        if not isinstance(item, dict):
+            self.refuse(item, "item", "it is not an object with named fields")
+            return None
         try:
-            if not isinstance(item, dict):
-                raise Unfit("item", "it is not an object with named fields")
-            try:
-                quote = self.chunk.quotation(quote_of(item))
-            except BadArgument as error:
-                raise Unfit("quote", str(error)) from None
+            return self.chunk.quotation(quote_of(item))
+        except BadArgument as error:
+            self.refuse(item, "quote", str(error))
+            return None
+
+    def propose(self, item: Any) -> Draft | None:
+        if (quote := self.quotation(item)) is None:
+            return None
+        try:
             fields, mind = self._fields(item), self._mind(item.get("frame"))
         except Unfit as unfit:
             self.refuse(item, *unfit.args)
@@ -122,7 +130,7 @@ class Screen:
         draft = self.reader.read(number, fields)
         if draft is None:
             return None
-        draft.details = (draft.details or {}) | {"quote": quote}
+        draft.details = (draft.details or {}) | {"quote": quote, "line": self.chunk.line_of(quote)}
         try:
             self._check_support(draft, quote)
         except Unfit as unfit:
@@ -149,6 +157,8 @@ class Screen:
         fields |= {name: time_given(item.get(name)) for name in _TIMES}
         fields |= {"caused_by": optional(item.get("caused_by"))}
         fields |= {"source": self._speaker(item.get("source") or item.get("source_doc"))}
+        if (mode := optional(item.get("mode"))) is not None:
+            fields["mode"] = "said" if mode == "narrated" and fields["source"] else mode
         fields |= {"value_type": "delta"} if item.get("value_type") == "delta" else {}
         fields |= {"timeless": True} if item.get("timeless") is True else {}
         if isinstance(fields["entity"], str):

@@ -8,27 +8,22 @@ from typing import Any
 from ...common.ids import DECLARATION, is_id, slug
 from ...common.names import plain_words
 from ...errors import BadArgument
-from .consulting import Reply
+from .consulting import Reply, entries
 from .quotes import telling_words
 from .registry import Listed, name_part
 from .screening import Screen, quote_of, texts
 
 
-def _list(reply: Reply, name: str) -> list[Any]:
-    found = reply.get(name)
-    return found if isinstance(found, list) else []
-
-
 def register(screen: Screen, reply: Reply) -> list[str]:
     """Draft what is new in a reply. Returns the ids of the things that it lists."""
     cast: list[str] = []
-    for thing in _list(reply, "entities"):
+    for thing in entries(reply, "entities"):
         if not isinstance(thing, dict):
             screen.refuse(thing, "item", "it is not an object with named fields")
         elif entity := _register(screen, thing, cast):
             cast.append(entity)
-    screen.closed = bool(_list(reply, "entities"))
-    for way in _list(reply, "passages"):
+    screen.closed = bool(entries(reply, "entities"))
+    for way in entries(reply, "passages"):
         if isinstance(way, dict):
             attribute = "leads_to" if way.get("one_way") is True else "connects_to"
             ends = {"entity": way.get("from"), "attribute": attribute, "value": way.get("to")}

@@ -24,8 +24,8 @@ from ...world.access import (
 )
 from ...world.items import checked_text
 from ...world.perspective import Perspective
-from .chunks import CHUNK_SIZE, checked_prose, cut
-from .results import Audit, Ingested, Progress, Refusals
+from .chunks import CHUNK_SIZE, checked_prose
+from .results import Audit, Estimate, Ingested, Progress, Refusals
 
 
 def checked_parallel(model: Model | None, given: int | None) -> int:
@@ -56,6 +56,7 @@ def ingest(
     max_items: int | None = None,
     parallel: int | None = None,
     progress: Callable[[Progress], object] | None = None,
+    estimate: Callable[[Estimate], object] | None = None,
     examine: Callable[[W, int], object] | None = None,
     pipeline: str | None = None,
     reader_rules: str = "",
@@ -64,17 +65,18 @@ def ingest(
 
     With no model, rules read it: `pipeline` names spaCy's, and `reader_rules` add to the reader's.
     `source` is a speaker or document in the world. Narration has none: name it by `title`.
-    `at` is the text's present. Without `told_at`, each chunk is the next place in the telling.
+    `at` is the text's present. Without `told_at`, each chapter is its own place in the telling.
     A chunk that was read with the same arguments is passed over, unless `again` is set.
+    `estimate` is given the calls and tokens that a model will need, before the first call.
     `examine(world, head_before)` is called at the end, while a dry run's world is still open.
     """
     from .options import Options
     from .reader.ingesting import ingest_by_rules
     from .reading import Ingestion
 
-    chunks = cut(checked_prose(text), count_argument("chunk_size", chunk_size, 100))
+    prose, size = checked_prose(text), count_argument("chunk_size", chunk_size, 100)
     fields = item_reader(world, frame=frame, source=source, told_at=told_at).defaults
-    for name, given in (("progress", progress), ("examine", examine)):
+    for name, given in (("progress", progress), ("estimate", estimate), ("examine", examine)):
         if given is not None and not callable(given):
             raise BadArgument(f"{name} must be a function; got {brief(given)}.")
     for name, words in (("pipeline", pipeline or ""), ("reader_rules", reader_rules)):
@@ -86,7 +88,7 @@ def ingest(
         _note("time_convention", time_convention),
         None if max_items is None else count_argument("max_items", max_items, 1),
         checked_parallel(model, parallel), progress, bool(again), bool(dry_run),
-        pipeline, reader_rules,
+        pipeline, reader_rules, estimate,
     )  # fmt: skip
     if reasoner_of(world).log.read_only and not dry_run:
         raise StorageError(
@@ -98,7 +100,7 @@ def ingest(
         ingested = (
             ingest_by_rules(world, text, options)
             if model is None
-            else Ingestion(world, model, chunks, options).run()
+            else Ingestion(world, model, prose, size, options).run()
         )
         if examine:
             examine(world, before)
