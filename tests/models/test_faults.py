@@ -7,7 +7,7 @@ from time import time
 
 import pytest
 
-from fabulog import ModelError, QuotaExceeded
+from fabulog import BadAnswer, ModelError, QuotaExceeded
 from fabulog.models import OpenAICompatible, transport
 from support.model_server import ANSWER, GOOD, SCHEMA, ModelServer, error, fails
 
@@ -179,3 +179,18 @@ def test_parallel_calls_reach_the_bound_and_never_pass_it(serving, adapter):
     with ThreadPoolExecutor(9) as pool:
         assert list(pool.map(model, "abcdefghi", [SCHEMA] * 9)) == [ANSWER] * 9
     assert max(most) == 3
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        fails(400, error("The response was filtered; see the schema", code="content_filter")),
+        fails(400, error("Output blocked by content filtering policy")),
+        fails(403, error("Your input was flagged for violence")),
+    ],
+)
+def test_a_content_filter_declines_one_prompt(serving, adapter, fault):
+    model, seen = serving(adapter, fault, GOOD)
+    with pytest.raises(BadAnswer, match="content filter") as raised:
+        model("?", SCHEMA)
+    assert (raised.value.malformed, len(seen)) == (False, 1)

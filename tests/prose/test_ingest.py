@@ -180,7 +180,7 @@ def test_live_play_extends_the_registry():
     assert world.refer("Ada").entity_id == "person:ada"
     for _, prompt in model.calls:
         assert "person:ada" in prompt and "hours since noon" in prompt
-        assert "urn" not in prompt and "stood in" not in prompt
+        assert "obj:urn" not in prompt and "stood in" not in prompt
 
 
 def test_a_dry_run_shows_what_a_run_writes(tmp_path):

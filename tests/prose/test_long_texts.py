@@ -31,9 +31,11 @@ def rows(receipt):
     return list(map(str, receipt.facts))
 
 
-def test_each_chunk_is_a_place_in_the_telling():
+def test_each_chapter_is_a_place_in_the_telling():
     world, seen, model = World(), [], script()
-    read(world, model, progress=seen.append)
+    world.model = model
+    chapters = (f"# Chapter {n}\n\n{text}" for n, text in enumerate(TEXT.split("\n\n"), 1))
+    world.ingest("\n\n".join(chapters), progress=seen.append)
     assert [world.locate("person:stranger", told_as_of=n) for n in (1, 2, 3, 4)] == [
         [f"place:{room}"] for room in ROOMS
     ]
@@ -67,6 +69,43 @@ def test_a_finished_registry_pass_is_not_asked_for_again():
     receipt = read(world, model := script())
     assert len(model.prompts("entities")) == 2
     assert rows(receipt) == rows(read(World(), script()))
+
+
+def test_the_chunks_of_a_chapter_share_its_place_and_a_longer_draft_keeps_it():
+    world, draft = World(model=script()), f"# Chapter 7\n\n{TEXT}"
+    receipt = world.ingest(draft, chunk_size=140)
+    assert (receipt.chunks, {fact.told_at for fact in receipt.facts}) == (4, {7})
+    longer = f"{draft}\n\n# Chapter 9\n\nThe stranger went to the attic."
+    last = world.ingest(longer, chunk_size=140).facts[-1]
+    assert (last.told_at, last.details["line"]) == (9, 13)
+
+
+@pytest.mark.parametrize("at", [None, 1])
+def test_the_clock_follows_the_end_of_a_chunk(at):
+    late = said("person:stranger in place:attic", "went to the attic", valid_from=40)
+    plan = late | {"valid_from": 90, "mode": "supposed"}
+    world = World()
+    receipt = read(world, script(attic=[late, plan]), at=at)
+    assert [f.value for f in receipt.facts if f.attribute == "in"][2:] == [
+        f"place:{room}" for room in ROOMS[1:]
+    ]
+    assert 40 < world.cursor < 41
+    assert world.locate("person:stranger", as_of=world.cursor) == ["place:kitchen"]
+    assert list(world.check()) == []
+
+
+def test_a_resumed_reading_sends_the_same_prompts():
+    def cellar():
+        return [said("person:stranger mood grim", "went to the cellar")]
+
+    read(World(), whole := script(cellar=cellar()))
+    world = World()
+    with pytest.raises(ModelError):
+        read(world, script(cellar=cellar(), garden=ModelError("quota")))
+    costs = []
+    read(world, rest := script(), estimate=costs.append)
+    assert rest.calls == whole.calls[-2:]
+    assert [(cost.chunks, cost.calls) for cost in costs] == [(2, 2)]
 
 
 def test_the_same_sentence_later_is_new():
@@ -116,6 +155,10 @@ def test_the_commands(tmp_path, monkeypatch):
     monkeypatch.setattr(ModelOptions, "build", lambda self: model)
     command = ["read", "w.world", "tale.txt", "--chunk-size", 130]
     assert "person:stranger in place:cellar" in fabulog(*command, "--dry-run").out
+    calls = len(model.calls)
+    assert "4 chunks to read: 8 calls" in fabulog(*command, "--estimate").out
+    assert json.loads(fabulog(*command, "--estimate", "--json").out)["calls"] == 8
+    assert len(model.calls) == calls
     for bad in ([*command, "--at", "noon"], ["read", "w.world", "no.txt"]):
         assert fabulog(*bad).status == 2
     assert [path.name for path in tmp_path.iterdir()] == ["tale.txt"]

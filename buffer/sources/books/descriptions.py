@@ -94,9 +94,20 @@ class Describer:
         fields |= {role: self.screen.registry.id_for(_text(item, role)) for role in ROLES}
         fields["skill" if kind == "learn" else "part"] = _text(item, "part")
         held = {name: item[name] for name in ("mode", "source") if optional(item.get(name))}
+        if fields["agent"] and held.get("mode", "narrated") == "narrated" and "source" not in held:
+            self._move(fields, quote)
         for attribute, value in fields.items():
             if value:
                 self._state(event, attribute, value, quote, **held)
+
+    def _move(self, deed: dict[str, str], quote: str) -> None:
+        """It is written before its deed, or the new place would pass for a coming back."""
+        place = deed["to"] or (deed["in"] if deed["class"] == "arrive" else "")
+        if deed["class"] in ("arrive", "leave") and place.startswith(("place:", "obj:")):
+            self._state(deed["agent"], "in", place, quote)
+        elif deed["class"] == "leave":
+            gone = {"entity": deed["agent"], "attribute": "in", "value_type": "unresolved"}
+            self.screen.accept(gone | {"value": {}, "mode": "narrated"}, quote)
 
     def _scene(self, item: Reply, quote: str) -> None:
         phrases = list(self._quoted(item, "time_phrases"))

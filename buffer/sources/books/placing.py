@@ -44,21 +44,22 @@ def reached(screen: Screen, since: Time) -> Time:
 def put_in_order(
     screen: Screen, first_fact: int, placed: Mapping[int, str], now: Time, slot: Slot, later: int
 ) -> None:
-    """Give undated facts the order of their sentences, ending at `slot`, so that a read sees all.
+    """Give undated facts the order of their words, ending at `slot`, so that a read sees all.
 
     Items before `first_fact` are the registry's, and come first. `placed` has the words that place
-    an item if its own do not. `later` sentences, of other chunks, share the slot.
+    an item if its own do not. Room is left for `later` facts, of other chunks.
     """
     undated = [d for d in screen.drafts if d.valid_from in (None, now) and not d.timeless]
-    sentences = {
-        d.number: screen.chunk.sentences_before(placed.get(d.number) or (d.details or {})["quote"])
+    spans = {
+        d.number: screen.chunk.span_of(placed.get(d.number) or (d.details or {})["quote"])
         for d in undated
         if d.number >= first_fact
     }
-    first, last = min(sentences.values(), default=0), max(sentences.values(), default=0)
+    from_end = {span: n for n, span in enumerate(sorted(set(spans.values()), reverse=True))}
+    earliest = max(from_end.values(), default=0)
     moment = screen.reader.axis.period(slot[0])
     for draft in undated:
-        behind = later + last - sentences.get(draft.number, first)
+        behind = later + (from_end[spans[draft.number]] if draft.number in spans else earliest)
         # Nearly even, and never a whole step however long the text is.
         step = round(slot[1] - behind * SUBSTEP / (1 + behind * SUBSTEP), 9)
         if (slot[0], step) != (now, 1):

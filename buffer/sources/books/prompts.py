@@ -175,7 +175,8 @@ facts: whatever else is stated.
 - Kin, with the word as attribute: person:ada brother person:bo says that Bo is Ada's brother. \
 Someone who is dead has alive false. Where they fit, use the attributes {lasting}.
 - When a listed occasion is: attribute time_phrase, and the bare phrase, such as "ten years ago".
-- Where a thing is put, or who takes it. People's comings and goings are deeds.
+- Where a thing is or is put, and held_by when it changes hands. People's comings and goings, and \
+the mere use of a thing, are deeds.
 {fields}\
 Leave out atmosphere, passing moods, and the names and kinds in the list.
 

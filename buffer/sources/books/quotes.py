@@ -44,10 +44,9 @@ class Chunk:
     def line_of(self, quote: str) -> int:
         return self.line + self.text.count("\n", 0, self.text.index(quote))
 
-    def sentences_before(self, quote: str | None = None) -> int:
-        """How many sentences end before a quotation starts, or else in the whole chunk."""
-        end = len(self.text) if quote is None else self.text.index(quote)
-        return len(_SENTENCE_END.findall(self.text, 0, end))
+    def span_of(self, quote: str) -> tuple[int, int]:
+        start = self.text.index(quote)
+        return start, start + len(quote)
 
     def _find(self, words: str, flags: int = 0) -> re.Match[str] | None:
         parts = _MARK.sub('"', words).split()

@@ -37,6 +37,7 @@ from .screening import Screen, attribute_is, texts, time_given
 from .survey import register
 
 _RECENT_ROWS = 20
+_SHORTEST_CLAUSE = 10  # characters
 # For the estimate: bytes in a token, a usual list of known things, and replies against their text.
 _TOKEN, _KNOWN, _REGISTRY_REPLY, _FACTS_REPLY = 4, 1500, 0.6, 4
 
@@ -296,7 +297,7 @@ class Ingestion:
             return keep(write, part.key, fields)
 
     def _slot(self, part: Part) -> tuple[placing.Slot, int]:
-        """Where a chunk's undated facts end, and how many later sentences end there too.
+        """Where a chunk's undated facts end, and how many later ones may end there too.
 
         They follow the last time that the chunk before it reached.
         """
@@ -304,7 +305,11 @@ class Ingestion:
         before = (self.parts[place - 1].receipt or {}) if place else {}
         moment, step = max((part.now, 1), tuple(before.get("next_slot", (part.now, 1))))
         sharing = itertools.takewhile(lambda p: p.now == part.now, self.parts[place + 1 :])
-        later = sum(other.chunk.sentences_before() + 1 for other in sharing) if step == 1 else 0
+        later = (
+            sum(len(other.chunk.text) // _SHORTEST_CLAUSE + 1 for other in sharing)
+            if step == 1
+            else 0
+        )
         return (moment, step), later
 
     def _result(self) -> Ingested:

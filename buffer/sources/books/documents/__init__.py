@@ -41,10 +41,17 @@ def read_blocks(file: FactsFile) -> Iterator[Block]:
 
 
 def text_of(file: FactsFile) -> str:
-    """Return the story as plain text, for a model. Headings are marked as in Markdown."""
+    """Return the story as plain text, for a model. Headings are marked as in Markdown.
+
+    Each paragraph keeps its line, so that a finding can cite it.
+    """
     if file.suffix not in (*SUFFIXES, *READERS):
         return "".join(file.lines())
-    return "\n\n".join(_plain(b) for b in read_blocks(file) if not isinstance(b, LeftOut))
+    lines: list[str] = []
+    for block in read_blocks(file):
+        if not isinstance(block, LeftOut):
+            lines += [""] * (block.line - len(lines) - 1) + [_plain(block)]
+    return "\n".join(lines)
 
 
 def _plain(block: Block) -> str:
