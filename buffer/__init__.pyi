@@ -60,6 +60,7 @@ from .errors import StorageError as StorageError
 from .errors import UnknownRelation as UnknownRelation
 from .show.report import Report as Report
 from .sources.books.results import Audit as Audit
+from .sources.books.results import Estimate as Estimate
 from .sources.books.results import Ingested as Ingested
 from .sources.books.results import Progress as Progress
 from .sources.books.results import Refusal as Refusal

@@ -144,6 +144,7 @@ def test_nothing_derivable_or_repeated_is_written():
         registry={"passages": [{"from": "place:study", "to": "place:hall", "quote": door}]},
     )
     assert receipt.repeated == 4
+    assert world.state("place:study", "name", as_of=-5).value == "study"
     assert world.locate("obj:key") == ["obj:drawer", "place:study"]
     assert len(world.query("fact(Id, _, connects_to, _)").rows) == 1
     read(said("obj:key in place:study", PUT), world=world, at=2)

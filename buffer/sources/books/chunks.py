@@ -54,8 +54,11 @@ def cut(text: str, size: int = CHUNK_SIZE) -> list[str]:
 
 def by_chapter(text: str, size: int) -> Iterator[tuple[Label, Chunk]]:
     """No chunk spans two chapters, or it would tell the second too early."""
-    chapters, lines = list(book_of(blocks_of(text)).chapters()), text.split("\n")
-    labels = [Label(chapter.told_at, chapter.label) for chapter in chapters] or [Label(1)]
+    book, lines = book_of(blocks_of(text)), text.split("\n")
+    chapters, opening = list(book.chapters()), next(book.paragraphs(), None)
+    labels = [Label(chapter.told_at, chapter.label) for chapter in chapters]
+    if opening is None or [chapter.line for chapter in chapters] == [opening.line]:
+        chapters, labels = [], [Label(1)]  # it has no heading
     starts = [
         min([chapter.line, *(scene.paragraphs[0].line for scene in chapter.scenes)]) - 1
         for chapter in chapters[1:]

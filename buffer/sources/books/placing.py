@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from ...common.chronology.chapters import Label
 from ...common.chronology.steps import SUBSTEP
 from ...common.times import Time, is_real
+from ...world.items import Draft
+from ...world.reasoner import View
 from .screening import Screen
 
 Slot = tuple[Time, int]  # a moment, and a step of it
@@ -41,27 +43,34 @@ def reached(screen: Screen, since: Time) -> Time:
     return max([since, *times])
 
 
-def put_in_order(
-    screen: Screen, first_fact: int, placed: Mapping[int, str], now: Time, slot: Slot, later: int
-) -> None:
-    """Give undated facts the order of their words, ending at `slot`, so that a read sees all.
+def undated(screen: Screen, view: View, now: Time) -> list[Draft]:
+    """The facts of the present. A name or a passage is left for the gate to make timeless."""
+    return [
+        draft
+        for draft in screen.drafts
+        if draft.valid_from in (None, now) and not draft.timeless
+        if not view.call("timeless_by_default", draft.attribute)
+        or not view.call("may_be_timeless", draft.entity)
+    ]
 
-    Items before `first_fact` are the registry's, and come first. `placed` has the words that place
-    an item if its own do not. Room is left for `later` facts, of other chunks.
+
+def put_in_order(
+    screen: Screen, drafts: Sequence[Draft], placed: Mapping[int, str], slot: Slot, later: int
+) -> None:
+    """Give facts the order of their words, ending at `slot`, so that a read sees all.
+
+    `placed` has the words that place an item if its own do not. Room is left for `later` facts, of
+    other chunks.
     """
-    undated = [d for d in screen.drafts if d.valid_from in (None, now) and not d.timeless]
-    spans = {
-        d.number: screen.chunk.span_of(placed.get(d.number) or (d.details or {})["quote"])
-        for d in undated
-        if d.number >= first_fact
-    }
-    from_end = {span: n for n, span in enumerate(sorted(set(spans.values()), reverse=True))}
-    earliest = max(from_end.values(), default=0)
+    spans = [
+        screen.chunk.span_of(placed.get(d.number) or (d.details or {})["quote"]) for d in drafts
+    ]
+    from_end = {span: n for n, span in enumerate(sorted(set(spans), reverse=True))}
+    if len(from_end) == 1 and slot[1] == 1 and not later:
+        return
     moment = screen.reader.axis.period(slot[0])
-    for draft in undated:
-        behind = later + (from_end[spans[draft.number]] if draft.number in spans else earliest)
+    for draft, span in zip(drafts, spans, strict=True):
+        behind = (later + from_end[span]) * SUBSTEP
         # Nearly even, and never a whole step however long the text is.
-        step = round(slot[1] - behind * SUBSTEP / (1 + behind * SUBSTEP), 9)
-        if (slot[0], step) != (now, 1):
-            draft.step = step
-            screen.reader.settle_step(draft, moment, step)
+        draft.step = round(slot[1] - behind / (1 + behind), 9)
+        screen.reader.settle_step(draft, moment, draft.step)

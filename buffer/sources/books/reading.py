@@ -272,12 +272,13 @@ class Ingestion:
         with writing(self.world) as write:
             if (earlier := recall(self.log, part.key)) is not None:
                 return earlier
-            scene, first_fact = write.view(frame=self.frame).one("last_scene"), len(screen.items)
-            describer = Describer(screen, write.index.head, scene)
+            view = write.view(frame=self.frame)
+            describer = Describer(screen, write.index.head, view.one("last_scene"))
             admissions = describer.propose(reply)
             slot, later = self._slot(part)
             end = part.now if self.reasoner.tracking else placing.reached(screen, part.end)
-            placing.put_in_order(screen, first_fact, describer.placed, part.now, slot, later)
+            present = placing.undated(screen, view, part.now)
+            placing.put_in_order(screen, present, describer.placed, slot, later)
             axis = self.reasoner.chronology
             now = part.now if slot[1] == 1 else axis.position(axis.period(slot[0]), slot[1])
             fields = recording.record_chunk(write, screen, now, self.options.title, admissions)
@@ -285,7 +286,7 @@ class Ingestion:
                 fields["next_slot"] = max((end, 2), (slot[0], slot[1] + 1))
             if part.declined:
                 fields["warnings"].append(f"chunk {part.chunk.number}: not read. {part.declined}")
-            if self.options.max_items in (len(v) for v in reply.values() if isinstance(v, list)):
+            if self.options.max_items in [len(v) for v in reply.values() if isinstance(v, list)]:
                 full = "the model reached max_items, so facts may be missing"
                 fields["warnings"].append(f"chunk {part.chunk.number}: {full}")
             if self.convention not in ("", recording.time_convention(write.view())):
