@@ -13,6 +13,7 @@ from ..engine.proofs.trees import Tree
 from ..text import printable
 from ..world.models import Fact, State
 
+GUESS = "a guess"
 FACTS_SHOWN = 12
 
 

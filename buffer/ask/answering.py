@@ -13,7 +13,7 @@ from ..world.access import Readable, limited, locked, view_of
 from ..world.perspective import TELLING_AXES, TIME_AXES, Perspective
 from ..world.reasoner import View
 from . import beliefs, company, deeds, lists, lives, minds, places, reasons, speeches, things
-from .answer import FACTS_SHOWN, Answer, Unnamed
+from .answer import FACTS_SHOWN, GUESS, Answer, Unnamed
 from .context import BadEnding, Context, Unfit
 from .everyday import readings
 from .examples import questions_for
@@ -47,6 +47,12 @@ def _answered(view: View, question: Question, modules: tuple[Any, ...]) -> Answe
     citer, text = Citer(context.home), answer.text
     if question.form != "goals":
         text = _SENTENCE_START.sub(lambda found: found[1] + "The ", text)
+    if (guesses := sum(fact.guessed for fact in answer.facts)) and GUESS not in text:
+        text += (
+            " That rests on a guess."
+            if guesses == len(answer.facts)
+            else " Part of that rests on a guess."
+        )
     sources = [printable(citer.line(fact)) for fact in answer.facts[:FACTS_SHOWN]]
     return Answer.of_fields(
         vars(answer) | {"text": text, "goal": _shown_goal(context), "sources": sources}

@@ -34,6 +34,8 @@ def _found_any(world: list[str], reading: ReadOptions) -> bool:
             )
         findings = opened.check(**reading.perspective)
         show_result(findings, as_json=reading.as_json)
+        if findings and findings.compared and not reading.as_json:
+            say(findings.compared)
     return bool(findings)
 
 

@@ -146,9 +146,10 @@ def refer(
     "Check continuity",
     Access.READS_ALL,
     if_cut="Mend these first, or give an earlier `as_of`.",
-    gives=dict.fromkeys(("violations", "deliberate", "hints"), list),
+    gives=dict.fromkeys(("violations", "deliberate", "hints"), list) | {"compared": str},
 )
 def check(world: World, **perspective: Any) -> Any:
     """Look for contradictions and plot holes over the whole timeline, or up to `as_of`. Each
-    violation cites the facts at fault, and hints name ids that may be duplicates."""
+    violation cites the facts at fault, and hints name ids that may be duplicates. Of a text,
+    `compared` says how much was understood."""
     return world.check(**perspective)

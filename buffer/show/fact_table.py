@@ -88,6 +88,7 @@ def _cells(fact: Fact, axis: Chronology) -> dict[str, object]:
     details = {name: part for name, part in fact.details.items() if name in DETAIL_FIELDS}
     if details.get("mode") not in tuple(MODES):  # a claim's mode cannot be imported
         details.pop("mode", None)
+    details |= {"guessed": "true"} if fact.guessed else {}
     return (
         details
         | vars(fact)

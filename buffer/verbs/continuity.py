@@ -17,6 +17,7 @@ from ..world.access import Readable, Writable, limited, reading
 from ..world.models import Fact, Receipt
 from ..world.perspective import Perspective, one_name_each
 from ..world.reasoner import View
+from .coverage import compared
 from .why.citing import Citer
 from .why.folding import WorldProver
 from .writes.facts import ingest_structured
@@ -40,6 +41,11 @@ class Violation(Result):
     sources: list[str] = Field(default_factory=list)
     repeats: list[Violation] = Field(default_factory=list)
 
+    @property
+    def guessed(self) -> bool:
+        """Whether it rests on a guess at who speaks, or at whom a word means."""
+        return any(fact.guessed for fact in self.facts)
+
     def _at(self) -> str:
         time = show(as_meant(self.t, TIME, self.chronology))
         return f" at {time}" if time else ""
@@ -50,7 +56,7 @@ class Violation(Result):
 
     def __str__(self) -> str:
         lines = [self.headline()]
-        lines += [f"  {line}" for line in self.sources or self.facts]
+        lines += [f"  {line}" for line in dict.fromkeys(self.sources or map(str, self.facts))]
         if count := len(self.repeats):
             last = self.repeats[-1]
             where = next((f" ({line})" for line in last.sources if line not in self.sources), "")
@@ -71,22 +77,36 @@ class Hint(Result):
 
 
 class Findings(Listing[Violation]):
-    """Violations in order of time. Those marked `deliberate`, and `hints`, are kept apart."""
+    """Violations, the surest first and then in order of time.
+
+    Those marked `deliberate`, and `hints`, are kept apart. `compared` says what the checks had to
+    work on, if the world was read from a text.
+    """
 
     deliberate: list[Violation]
     hints: list[Hint]
+    compared: str = ""
 
     def grid(self) -> Grid:
         rows = [[v.check, v.subject, v.t, v.message, [fact.id for fact in v.facts]] for v in self]
         return ["check", "subject", "t", "message", "facts"], rows
 
     def to_dict(self) -> Any:
-        return jsonable({"violations": self, "deliberate": self.deliberate, "hints": self.hints})
+        found = {"violations": self, "deliberate": self.deliberate, "hints": self.hints}
+        return jsonable(found | ({"compared": self.compared} if self.compared else {}))
 
     def __str__(self) -> str:
         counts = f"{len(self) or 'No'} violation{'s' if len(self) != 1 else ''}"
         counts += f", and {len(self.deliberate)} marked as deliberate" if self.deliberate else ""
-        return "\n".join([*map(str, [*self, *self.hints]), f"{counts}."])
+        caveat = [self.compared] if self.compared and not self else []
+        return "\n".join([*map(str, [*self, *self.hints]), f"{counts}.", *caveat])
+
+
+def _doubt(found: Violation) -> tuple[int, int]:
+    """A guess may be wrong, and a character may lie or be mistaken."""
+    guesses = {fact.details.get("quote") for fact in found.facts if fact.guessed}
+    speakers = {fact.source for fact in found.facts if fact.details.get("mode") == "said"}
+    return len(guesses), len(speakers)
 
 
 def _in_time_order(row: Key) -> Any:
@@ -132,6 +152,8 @@ def read_findings(view: View, timeline: View) -> Findings:
             (findings.deliberate if is_excused else findings).append(found)
             for each_row in shared:
                 first.setdefault(each_row, found)
+    findings.sort(key=_doubt)
+    findings.compared = compared(timeline)
     hints = [*timeline.call("likely_duplicate"), *timeline.call("date_hint")]
     misspelt = {
         frozenset(f.entity for f in v.facts) for v in findings if v.check == "two_spellings"

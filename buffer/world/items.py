@@ -65,6 +65,7 @@ class Item(BaseModel):
     same_as: str | None = Field(None, description="An id that may be the same thing.")
     mode: Mode | None = Field(None, description="How a text holds it, if it is a description.")
     quote: str | None = Field(None, description="The words of the text that give it.")
+    guessed: bool | None = Field(None, description="Whether it rests on a reader's guess.")
     heard_from: str | None = Field(None, description="Of a belief: the id of whoever told it.")
 
 
@@ -180,6 +181,7 @@ DETAIL_FIELDS: dict[str, Callable[[Any], Any]] = {
     "quote": checked_text,
     "heard_from": entity_id,
     "remark": checked_text,
+    "guessed": _flag,
 }
 
 

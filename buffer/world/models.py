@@ -101,6 +101,11 @@ class Fact(Result):
         return self.id.startswith("c:")
 
     @property
+    def guessed(self) -> bool:
+        """Whether it rests on a guess at who speaks, or at whom a word means."""
+        return bool(self.details.get("guessed"))
+
+    @property
     def heard_from(self) -> str | None:
         """Who told it, if it is a belief that rests on someone's word."""
         return self.details.get(HEARD_FROM)
@@ -143,6 +148,7 @@ class Fact(Result):
         mode = "concluded" if self.concluded else self.details.get("mode", self.status)
         mode = self.status if mode in ("narrated", "said") else mode
         notes += [show(mode)] if mode != "stated" else []
+        notes += ["a guess"] * self.guessed
         verbs = {"reject": "rejected by", "uncertain": "doubted by"}
         notes += (
             [f"{verbs.get(show(self.details.get('stance')), 'says')} {self.source}"]

@@ -82,6 +82,7 @@ _FILES = [
     "checks/sequence",
     "checks/dates",
     "checks/ages",
+    "checks/coverage",
     "checks/measures",
     "reads/story",
     "story/meetings",

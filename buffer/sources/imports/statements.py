@@ -19,7 +19,8 @@ SHEET = "sheet"  # a cell whose place in the telling comes from the scenes, and 
 def _given_details(details: dict[str, Any]) -> tuple[Any, ...]:
     """Return the details that are part of what a row says."""
     if "line" in details:  # read from a manuscript, whose wording may change round the same fact
-        return (None if details.get("mode") in ("narrated", "said") else details.get("mode"),)
+        mode = None if details.get("mode") in ("narrated", "said") else details.get("mode")
+        return mode, details.get("guessed"), details.get("remark")
     return tuple(map(details.get, (*DETAIL_FIELDS, "grain")))
 
 

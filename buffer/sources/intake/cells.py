@@ -106,7 +106,7 @@ class _Cells:
         self.time_orders, self.value_orders = times or values, values or times
         self.readers: dict[str, Callable[[str, Any], Any]] = {
             **dict.fromkeys(TIMES, self.time),
-            **dict.fromkeys(("timeless", "correction"), self.flag),
+            **dict.fromkeys(("timeless", "correction", "guessed"), self.flag),
             "told_at": self.chapter,
             "confidence": self.share,
             "takes": self.taken,

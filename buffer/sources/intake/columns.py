@@ -35,6 +35,7 @@ _SYNONYMS = {
     "mode": "",
     "quote": "quotation",
     "correction": "",
+    "guessed": "",
     "world_id": "",
     IGNORE: "note, comment, remark, memo, todo, id, no, row, index, recorded at",
 }

@@ -33,6 +33,7 @@ class Interval(Result):
         start = "always" if self.valid_from is None else f"from {when(self.valid_from)}"
         end = "" if self.valid_to is None else f" until {when(self.valid_to)}"
         status = f" ({self.status})" if self.status != "known" else ""
+        status += " (a guess)" * (bool(self.facts) and all(fact.guessed for fact in self.facts))
         held = ", ".join(map(say, self.values)) + status if self.values else self.status
         return printable(f"{start}{end}: {held}")
 

@@ -38,6 +38,7 @@ def _phrases(snapshot: Snapshot) -> list[_Phrase]:
         key = fact.entity, fact.attribute
         held[key].append(
             _word(fact.value)
+            + " (a guess)" * fact.guessed
             + (f" ({fact.status})" if fact.status in ("inferred", "assumed") else "")
         )
         if fact.attribute == "in":

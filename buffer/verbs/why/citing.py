@@ -7,6 +7,7 @@ from functools import cached_property
 from ...common.results import show
 from ...common.times import Time
 from ...log.places import Places
+from ...log.record import ORIGIN
 from ...text import clipped
 from ...world import standard
 from ...world.models import Fact
@@ -33,6 +34,8 @@ class Citer:
 
     def _row(self, fact: Fact) -> str:
         place = self._places.get(fact.seq)
+        if place is None and self.wording.passage(fact) and ORIGIN not in fact.details:
+            place = f"line {fact.details['line']}"  # of a text that was given to `ingest`
         if place is None:
             return " ".join(self.wording.row(fact.seq).split())
         attribute, ends = fact.details.get("written_as", fact.attribute), [fact.entity, fact.value]
@@ -46,8 +49,11 @@ class Citer:
         notes += [f"at {fact.moment}"] if is_timed else []
         notes += [f"says {self.wording.name(fact.source)}"] if fact.source else []
         if passage := self.wording.passage(fact):
-            chapter = "" if fact.told_at is None else f" ({self._chapter(fact.told_at)})"
-            return f"{place}{chapter}{passage}"
+            notes = [] if fact.told_at is None else [self._chapter(fact.told_at)]
+            notes += [f"says {self.wording.name(fact.source)}"] if fact.source else []
+            notes += [f"a guess: {self.wording.claim(fact, subject=True)}"] * fact.guessed
+            aside = f" ({' '.join('; '.join(notes).split())})" if notes else ""
+            return f"{place}{aside}{passage}"
         words = f"{entity}, {attribute.replace('_', ' ')}, {value}"
         words += f" ({', '.join(notes)})" if notes else ""
         return f"{place}: {' '.join(words.split())}"

@@ -88,6 +88,7 @@ class Wording:
         notes = [f"in the frame {fact.frame}"] if fact.frame != self.view.axes.frame else []
         status = "concluded" if fact.concluded else fact.status
         notes += [status] if status != "stated" else []
+        notes += ["a guess"] * fact.guessed
         notes += [f"says {self.name(fact.source)}"] if fact.source and op == ASSERT else []
         notes += [f"heard from {self.name(fact.heard_from)}"] if fact.heard_from else []
         notes += (

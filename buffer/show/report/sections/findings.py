@@ -36,5 +36,6 @@ def build(study: Study) -> dict[str, Any] | None:
         "violations": _listed(study, found, "findings"),
         "deliberate": _listed(study, found.deliberate, "deliberate findings"),
         "hints": _listed(study, found.hints, "hints"),
+        "compared": found.compared,
         "most_facts": MOST_FACTS,
     }

@@ -37,6 +37,7 @@ def build(study: Study) -> dict[str, Any] | None:
     agents = _by_event((event, who) for event, *_, who in study.deeds)
     places = dict(study.rows("event(Ev, _, _), state(Ev, in, Place)"))
     followed, minds = set(study.rule("kept_in_minds")), {who for who, _ in study.observers}
+    guesses = set(study.rule("guessed_speech"))
     activity = Counter(who for *_, who in study.deeds)
 
     def listed(lead: str, people: set[str]) -> list[str]:
@@ -66,7 +67,7 @@ def build(study: Study) -> dict[str, Any] | None:
     for event, kind, time, words in study.first(accounts, MOST_EVENTS, "events: the earliest"):
         who = sorted(agents[event])
         is_speech = kind == "speech" and bool(words.parts)
-        people = ", ".join(map(study.name, who[:6]))
+        people = ", ".join(map(study.name, who[:6])) + " (a guess)" * (event in guesses)
         where = study.name(places[event]) if isinstance(places.get(event), str) else ""
         text = "\n".join(words.parts) or people
         lines.append(

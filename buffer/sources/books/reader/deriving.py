@@ -32,6 +32,7 @@ OUTPUTS = (
     "bearer", "sex", "narrator", "names", "named_sex", "echo",
 )  # fmt: skip
 _CAST = {"bearer", "sex", "narrator"}  # if they are read from tokens, the book is read in one piece
+COLUMNS = "column"  # how far into its sentence each token is that a fact is read at
 MENTIONS = "mentioned"  # the rows of `mention_from`, with characters in place of their first token
 
 
@@ -124,7 +125,10 @@ class Derivation:
             (token, entity, found.spans[first][0], found.spans[token][1])
             for token, entity, first in model["mention_from"]
         ]
-        return _listed(model, own) | {MENTIONS: mentions}
+        starts = dict(found.tables["sentence"])
+        read = {token for token, *_ in model["written"] if token in starts}
+        columns = [(token, found.spans[token][0] - found.spans[starts[token]][0]) for token in read]
+        return _listed(model, own) | {MENTIONS: mentions, COLUMNS: columns}
 
 
 def _hashable(value: Any) -> Any:

@@ -16,13 +16,13 @@ from ....log.mentions import Mentioned
 from ....text import clipped
 from ....world.reasoner import View
 from ...files import Progress, no_progress
-from .deriving import MENTIONS, Derivation, Known
+from .deriving import COLUMNS, MENTIONS, Derivation, Known
 from .grounding import Passage
 from .name_tokens import name_key
 from .parsing import Parse
 from .quotations import closed
 
-LONGEST_QUOTE = 300
+LONGEST_QUOTE = 200
 SEXES = ("male", "female")
 _KINDS = ("thing", "place", "person")  # a key that has two kinds takes the later
 EVENT = "event:"  # with a token, stands for an event's id until its moment has a time
@@ -219,6 +219,7 @@ class Story(Derivation):
 
     def _facts(self) -> Iterator[Reading]:
         guesses, in_words = set(self.rows["rests_on_guess"]), set(self.rows["in_words"])
+        columns: dict[int, int] = dict(self.rows[COLUMNS])
         fields: dict[tuple[Any, ...], dict[str, Any]] = defaultdict(dict)
         for *fact, field, value in self.rows["reads_field"]:
             fields[tuple(fact)][field] = value
@@ -232,16 +233,22 @@ class Story(Derivation):
                 more |= {"value_type": "literal"} if isinstance(value, str) else {}
             elif value in self.kinds:
                 value = self._id(value)
+            at = _around(self._at(token), columns.get(token, 0))
             moment = None if more.get("timeless") else token
-            read = self._reading(
-                moment, self._at(token), self._id(entity), attribute, value, **more
-            )
+            read = self._reading(moment, at, self._id(entity), attribute, value, **more)
             yield read._replace(is_guess=is_guess)
 
     def readings(self) -> list[Reading]:
         """The cast, and then the rest in the order of the text."""
         found = sorted([*self._speeches(), *self._facts()], key=lambda read: read.moment or 0)
         return list(self._under_early_ids([*self._cast(), *found]))
+
+
+def _around(sentence: Passage, column: int) -> Passage:
+    """Drop the start of a long sentence, if its quotation would not reach the word that matters."""
+    start = min(column - LONGEST_QUOTE // 2, len(sentence.text) - LONGEST_QUOTE + 1)
+    cut = sentence.text.find(" ", start) + 1 if start > 0 else 0
+    return sentence._replace(text=f"…{sentence.text[cut:]}") if 0 < cut <= column else sentence
 
 
 def _order(row: tuple[Any, ...]) -> tuple[int, str, bool, str]:

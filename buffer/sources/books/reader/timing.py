@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -17,14 +18,15 @@ from ....common.ids import slug
 from ....common.times import Time, is_real
 from .story import EVENT, SPEECH, Reading
 
-_PLACES = 6  # of decimals, for a moment that comes between two others
+_PLACES, _STEP_PLACES = 6, 2  # of decimals, for a moment that comes between two others
 _EVENT = re.compile(rf"{EVENT}\d+")
 When = dict[str, Any]  # the fields that give a fact its time
 Earlier = Sequence[tuple[Time, str]]  # each moment's time and quotation, in order
 
 
-def _times(quotes: list[str], earlier: Earlier, start: Time) -> list[Time]:
-    """Time counts the moments. After an edit, the untouched ones stay where they were."""
+def _times(quotes: list[str], earlier: Earlier, start: Time, places: int) -> list[Time]:
+    """Time counts the moments. After an edit, the untouched ones stay where they were, unless more
+    was put in before them than there is room for."""
     times: list[Time | None] = [None] * len(quotes)
     matcher = SequenceMatcher(None, [quote for _, quote in earlier], quotes, autojunk=False)
     for old, new, length in matcher.get_matching_blocks():
@@ -36,19 +38,24 @@ def _times(quotes: list[str], earlier: Earlier, start: Time) -> list[Time]:
             found += [time for time in group if time is not None]
             continue
         low = found[-1] if found else start
-        high = next(iter(times[len(found) + len(group) :]), None) or low + len(group) + 1
+        after = len(found) + len(group)
+        high = times[after] if after < len(times) else None
+        if high is None or (high - low) / (len(group) + 1) < 2 * 10**-places:
+            return found + [math.floor(low) + n + 1 for n in range(len(times) - len(found))]
         between = (low + (high - low) * (n + 1) / (len(group) + 1) for n in range(len(group)))
-        found += [int(time) if time % 1 == 0 else round(time, _PLACES) for time in between]
+        found += [int(time) if time % 1 == 0 else round(time, places) for time in between]
     return found
 
 
-def _counts(readings: Sequence[Reading], earlier: Earlier, start: Time) -> dict[int, Time]:
+def _counts(
+    readings: Sequence[Reading], earlier: Earlier, start: Time, places: int = _PLACES
+) -> dict[int, Time]:
     """Return the number of each moment that the readings have."""
     quotes: dict[int, str] = {}
     for reading in readings:
         if reading.moment is not None:
             quotes.setdefault(reading.moment, reading.quote)
-    return dict(zip(quotes, _times(list(quotes.values()), earlier, start), strict=True))
+    return dict(zip(quotes, _times(list(quotes.values()), earlier, start, places), strict=True))
 
 
 def _items(
@@ -108,7 +115,7 @@ def anchored(
         own = [(round((time - scene) / unit, 2), quote) for time, quote in earlier]
         own = [(count, quote) for count, quote in own if 0 < count < 1 / SUBSTEP]
         together = [each for each in readings if scenes[each.chapter] == scene]
-        for number, count in _counts(together, own, 0).items():
+        for number, count in _counts(together, own, 0, _STEP_PLACES).items():
             step = round(axis.step_at(moment, scene) + round(count, 2) * SUBSTEP, 6)
             labels[number] = f"{chapters[number]} {round(count, 2):g}"
             when[number] = {"valid_from": moment, "step": step}
