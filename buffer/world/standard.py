@@ -77,6 +77,7 @@ _FILES = [
     "checks/lives",
     "checks/details",
     "checks/conditions",
+    "checks/counts",
     "checks/deeds",
     "checks/spellings",
     "checks/sequence",
