@@ -48,7 +48,7 @@ READ = {
     "The bullet hit Tom in the left thigh.": "tom leg_injury_side left",
     "Tom was blind in his right eye.": "tom eye_injury_side right",
     "Tom waved his good left arm.": "tom arm_injury_side right",
-    "Ada touched the scar on her left cheek.": "ada face_injury_side left; ada scar_side left cheek",
+    "Ada had a scar on her left cheek.": "ada face_injury_side left; ada scar_side left cheek",
     "Ada had a tattoo on her right ankle.": "ada tattoo_side right ankle",
     "Ada was left-handed.": "ada left_handed True",
     "Ada raised her left hand.": "",
