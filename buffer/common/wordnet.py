@@ -93,6 +93,13 @@ def senses(word: object, pos: str) -> list[str]:
     return [_name(pos, at) for at in [at for at in kinds if word in found[at].words] or kinds]
 
 
+@lru_cache(_REMEMBERED)
+def base_verb(word: str) -> str:
+    """The base of an irregular form that is no verb in its own right: "swam", but not "found"."""
+    line = "" if _offsets(word, "v") else next(_lines("verb.exc", f"{word} "), "")
+    return line.split()[1] if line else word
+
+
 def sense_uses(word: str, sense: str) -> int:
     """How often the word has this sense in WordNet's tagged texts."""
     first, pos, number = sense.rsplit(".", 2)

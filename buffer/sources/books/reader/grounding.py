@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from ....common.wordnet import base_verb
 from .name_tokens import NAME, NameFinder
 from .parsing import Parse, Parsed, Token
 from .program import TABLES
@@ -106,7 +107,8 @@ def ground(section: Section, parse: Parse, finder: NameFinder) -> Ground:
             else:
                 tables["narration"].append((number,))
             if token.tag != NAME:
-                tables["lemma"].append((number, token.lemma))
+                is_verb = token.tag.startswith("VB")  # spaCy leaves some, such as "swam", inflected
+                tables["lemma"].append((number, base_verb(token.lemma) if is_verb else token.lemma))
             elif token.lemma:
                 tables["name"].append((number, token.lemma))
                 tables["name_type"].append((number, token.entity))

@@ -63,10 +63,12 @@ def _items(
 ) -> list[dict[str, Any]]:
     """An event's id comes from the number of its moment, and so lasts as long as that does."""
     ids: dict[str, str] = {}
+    speeches = {read.moment for read in readings if read.item["entity"] == SPEECH}
     for read in readings:
         entity, is_kind = read.item["entity"], read.item["attribute"] == "kind"
         if read.moment is not None and _EVENT.fullmatch(entity) and (is_kind or entity not in ids):
-            kind = read.item["value"] if is_kind else "event"
+            untold = "speech" if read.moment in speeches else "event"
+            kind = read.item["value"] if is_kind else untold
             ids[entity] = EVENT + slug(f"{title[:60]} {kind} {labels[read.moment]}")
     moments, items = sorted(when), []
     for read in readings:
