@@ -16,8 +16,10 @@ import numpy as np
 
 from fabulog.sources.books.documents.outline import book_of
 from fabulog.sources.books.documents.plain import blocks_of
+from fabulog.sources.books.reader.grounding import Section, ground
+from fabulog.sources.books.reader.name_tokens import Lexicon, NameFinder
 from fabulog.sources.books.reader.parsing import parse
-from fabulog.sources.books.reader.story import Story
+from fabulog.sources.books.reader.program import listed_words, reader
 
 WEIGHTS = Path(__file__).parent.parent / "rules/prose/reader/antecedent_weights.dl"
 HEADER = """\
@@ -28,46 +30,51 @@ HEADER = """\
 SHRINKAGE, STEPS, STEP_SIZE, LEAST_WEIGHT = 1.5, 300, 0.08, 0.05
 
 
-def spans(words, text):
-    """Find each token's characters, by its letters."""
-    places = [n for n, letter in enumerate(text) if letter.isalnum()]
-    letters, at, found = "".join(text[n].lower()[0] for n in places), 0, {}
-    for token, word in sorted(words):
-        own = "".join(filter(str.isalnum, word))
-        if own and (start := letters.find(own, at)) >= 0:
-            at = start + len(own)
-            found[token] = places[start], places[at - 1] + 1
-    return found
+def solved(text):
+    """Return the reader's model of a text, and where each token ends in it."""
+    parsed = parse(book_of(blocks_of(text)))
+    lexicon = Lexicon(listed_words("title"), listed_words("person_noun"))
+    found = ground(Section(0, parsed.stretches), parsed, NameFinder(parsed.stretches, (), lexicon))
+    tokens = found.tables["paragraph"]
+    ends = {t: parsed.paragraphs[n].offset(found.spans[t][1] - 1) + 1 for t, n in tokens}
+    return reader().whole.solve(found.tables), ends
 
 
-def labels(sample, places, tokens):
+def labels(sample, ends):
     """A labelled phrase belongs to the first token in it that no shorter phrase has."""
     found = {}
     for start, end, person, _ in sorted(sample["mentions"], key=lambda m: m[1] - m[0]):
-        inside = [t for t in tokens if t in places and start < places[t][1] <= end + 1]
+        inside = [t for t, at in ends.items() if start < at <= end + 1]
         if free := [t for t in inside if t not in found]:
             found[min(free)] = person
     return found
 
 
-def choices(sample):
-    """Yield each anaphor's candidates, as their cues and whether they are right."""
-    story = Story(parse(book_of(blocks_of(sample["text"]))), {})
-    model = story.model
-    people = dict(model["settled_mention"])
-    tokens = {t for t, _ in model["mention_form"]} | set(people)
-    person = labels(sample, spans(story.ground.tables["word"], sample["text"]), tokens)
-    for sex, who in model.query("agreed(lead, Sex, Who)").rows:
-        votes = Counter(person[t] for t in people if people[t] == who and t in person)
-        person[sex] = max(votes, key=votes.get, default=None)
+def choices(sample, predicate):
+    """Return each anaphor's options, as their cues and whether they are right."""
+    model, ends = solved(sample["text"])
+    tokens = {t for t, _ in model["mention_form"]} | {t for t, _ in model["settled_mention"]}
+    person = labels(sample, {token: ends[token] for token in tokens})
+    # A root that stands for all of someone's mentions is whoever most of them are.
+    votes = defaultdict(Counter)
+    for token, root in model["pooled"]:
+        votes[root].update([person[token]] if token in person else [])
+    voted = {t: max(sorted(votes[r]), key=votes[r].get, default=None) for t, r in model["pooled"]}
     cues = defaultdict(lambda: defaultdict(list))
-    for anaphor, mention, cue in model["link_cue"]:
-        cues[anaphor][mention].append(cue)
+    for anaphor, option, cue in sorted(model[predicate], key=repr):
+        cues[anaphor][option].append(cue)
+    found = []
     for anaphor, own in cues.items():
-        right = {m for m in own if anaphor in person and person.get(m) == person[anaphor]}
-        # The book's lead is a last resort.
-        right = {m for m in right if not isinstance(m, str)} or right or {"new"}
-        yield [(found, mention in right) for mention, found in own.items()]
+        label = person.get(anaphor, "nobody")
+        same = {o for o in own if o != anaphor and label == person.get(o, voted.get(o))}
+        if predicate == "link_cue":  # the book's lead is a last resort
+            right = {o for o in same if not isinstance(o, str)} or same or {"new"}
+        else:  # a name is better than a description of its bearer
+            same = {o for o in own if label == voted.get(o)}
+            right = {o for o in same if (o, "named") in model["root_kind"]} or same
+        if right:
+            found.append([(cues, option in right) for option, cues in own.items()])
+    return found
 
 
 def fit(examples):
@@ -92,11 +99,15 @@ def write(weights):
     kept = ((cue, weight) for cue, weight in weights.items() if abs(weight) >= LEAST_WEIGHT)
     lines = (f"cue_weight({json.dumps(cue)}, {weight:.2f}).\n" for cue, weight in kept)
     WEIGHTS.write_text(HEADER + "".join(lines), "utf-8")
+    reader.cache_clear()
 
 
 def main(path):
-    samples = map(json.loads, Path(path).read_text("utf-8").splitlines())
-    write(fit([example for sample in samples for example in choices(sample)]))
+    samples = [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
+    weights = {}
+    for predicate in ("link_cue", "root_cue"):  # the second's cues depend on the first's weights
+        weights |= fit([example for sample in samples for example in choices(sample, predicate)])
+        write(weights)
 
 
 if __name__ == "__main__":
