@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Protocol
 
 from ..common.chronology import Chronology
+from ..common.given_names import long_forms
 from ..common.ids import MIND, row_seq
 from ..common.names import id_in_words, letters_apart, likeness, plain_words, sound_of, word_count
 from ..common.times import AFTER_ALL, ALWAYS, NEVER, Time
@@ -175,6 +176,9 @@ class Lookups(CalendarLookups):
 
     def sounds_like(self, name: Value) -> Collection[str]:
         return (sound_of(name),) if type(name) is str and sound_of(name) else ()
+
+    def long_form(self, pet_name: Value) -> Collection[str]:
+        return long_forms(pet_name) if type(pet_name) is str else ()
 
     def letters_apart(self, one: Value, other: Value) -> Collection[int]:
         return (letters_apart(one, other),)

@@ -29,7 +29,7 @@ Known = Rows
 OUTPUTS = (
     "written", "reads_field", "rests_on_guess", "in_words", "entity_kind", "guessed",
     "part_of", "closed_by", "speaker", "addressee", "because",
-    "bearer", "sex", "narrator", "names", "named_sex", "echo",
+    "bearer", "sex", "narrator", "names", "unnamed", "named_sex", "echo",
 )  # fmt: skip
 _CAST = {"bearer", "sex", "narrator"}  # if they are read from tokens, the book is read in one piece
 COLUMNS = "column"  # how far into its sentence each token is that a fact is read at

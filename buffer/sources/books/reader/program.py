@@ -11,7 +11,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from ....common import wordnet
+from ....common import given_names, wordnet
 from ....common.diskcache import bundled, cached
 from ....engine.bulk.choice import BulkCompiler
 from ....engine.functions import from_python
@@ -22,7 +22,6 @@ from ....engine.table import Table
 from ....syntax import tree
 from ....syntax.loading import Loader, parse_source, text_source
 from ....text import Source
-from . import given_names
 from .caching import recalled
 
 TALLY = "tally"

@@ -69,12 +69,15 @@ class Story(Derivation):
         self.first_use = {name: token for token, name in reversed(self.index.tables["name"])}
         for name, who in sorted(self.rows["bearer"]):
             self.spellings[who] += self.index.spellings.get(name, Counter())
-        for token, who in sorted(self.rows["names"], reverse=True):
+        for token, who in sorted(self.rows["names"] | self.rows["unnamed"], reverse=True):
             self.first_named[who] = token
         ranked = sorted(self.rows["entity_kind"], key=lambda row: _KINDS.index(row[1]))
         self.kinds: dict[Any, str] = dict(ranked)
 
     def person(self, who: str) -> str:
+        owner, _, kin = who.partition("'s ")
+        if kin:  # a relative goes by the name that their owner has from the start
+            return f"{self.person(self._early_name(owner) or owner)}s_{slug(kin)}"
         return who if is_id(who) else f"person:{slug(who)}"
 
     def _thing(self, words: str, *, is_place: bool) -> str:
@@ -131,11 +134,19 @@ class Story(Derivation):
             if who in narrators:
                 yield self._reading(None, at, entity, "narrator", True, timeless=True)
 
+    def _called(self, who: str) -> str:
+        """Return words for someone who may have no name: "the vicar", "Ada's mother"."""
+        owner, _, kin = who.partition("'s ")
+        if kin:
+            return f"{self._called(self._early_name(owner) or owner)}'s {kin}"
+        spelt = self.index.spellings.get(who) or self.spellings.get(who)
+        return spelt.most_common(1)[0][0] if spelt else f"the {who.rpartition(':')[2]}"
+
     def _names(self, who: str, token: int) -> Iterator[Reading]:
         """Each name is told where it is first used."""
         entity, early = self.person(who), self._early_name(who)
         spelt = [text for text, _ in self.spellings[who].most_common()]
-        spelt = sorted(spelt, key=lambda text: name_key(text) != who) or ["the narrator"]
+        spelt = sorted(spelt, key=lambda text: name_key(text) != who) or [self._called(who)]
         seen = {name_key(text): text for text in reversed(spelt)}
         kept = (text for text in spelt if seen[name_key(text)] == text)
         for text in sorted(kept, key=lambda text: name_key(text) != early):

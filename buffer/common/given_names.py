@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from functools import cache
 from importlib import import_module
 
-from ....common.names import plain_words
+from .names import plain_words
 
 _LOCALES = (
     "en", "en_GB", "en_IE", "en_IN", "en_NZ", "en_US", "cs_CZ", "de_DE", "es_ES", "fr_FR", "ig_NG",
