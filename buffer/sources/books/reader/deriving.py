@@ -6,6 +6,7 @@ again.
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import marshal
 from collections import Counter, defaultdict
@@ -15,6 +16,7 @@ from typing import Any
 
 from ....common.values import to_engine
 from ....engine.program import Model
+from ....engine.session import collector_paused
 from ...files import Progress, no_progress
 from .caching import recalled
 from .grounding import Ground, Section, ground, sections
@@ -28,6 +30,7 @@ Known = Rows
 # The predicates that `Story` reads.
 OUTPUTS = (
     "written", "reads_field", "rests_on_guess", "in_words", "entity_kind", "guessed",
+    "guessed_speaker",
     "part_of", "closed_by", "speaker", "addressee", "because",
     "bearer", "sex", "narrator", "names", "unnamed", "named_sex", "echo",
 )  # fmt: skip
@@ -84,7 +87,10 @@ class Derivation:
         return self._rules.whole.solve(self.ground.tables | _tables(self._known))
 
     def _recalled(self, step: object, number: int, build: Callable[[], Any]) -> Any:
-        return recalled([self._rules.edition, step, self._digests[number]], build)
+        with collector_paused():
+            found = recalled([self._rules.edition, step, self._digests[number]], build)
+            gc.collect(0)  # a model has cycles, and all that it holds is still young
+        return found
 
     def _add(self, rows: Rows) -> None:
         for name, own in rows.items():
@@ -95,7 +101,8 @@ class Derivation:
         known = {name: sorted(rows, key=repr) for name, rows in sorted(self._known.items())}
         for number, section in enumerate(self._sections):
             self._progress("Surveying chapters", number, len(self._sections))
-            found = self._ground(section)
+            with collector_paused():
+                found = self._ground(section)
             self.index.extend(found, ["name"])
             texts = [parsed.stretch.text for parsed in section.stretches]
             self._digests.append(_digest([found.tables, texts, repr(known)]))
@@ -107,19 +114,21 @@ class Derivation:
     def _tally(self, found: Ground) -> list[tuple[Any, ...]]:
         return list(self._rules.whole.solve(found.tables | _tables(self._known))[TALLY])
 
+    @collector_paused()
     def _read_chapters(self, tally: Counter[tuple[Any, ...]]) -> None:
         rules, counted = self._rules, [(*note, count) for note, count in tally.items()]
         book = rules.book.solve(_tables(self._known | {TALLY: counted}))
         self._add(_listed(book, [name for name in OUTPUTS if name not in rules.local]))
         agreed = _listed(book, rules.agreed)
+        step, given = _digest(repr(agreed)), _tables(agreed)
         for number in range(len(self._sections)):
             self._progress("Reading chapters", number, len(self._sections))
-            self._add(self._recalled(agreed, number, partial(self._read, number, agreed)))
+            self._add(self._recalled(step, number, partial(self._read, number, given)))
 
     def _read(self, number: int, agreed: Rows) -> Rows:
         rules, found = self._rules, self._ground(self._sections[number])
         solver = rules.chapter if self._sections[1:] else rules.whole
-        model = solver.solve(found.tables | _tables(self._known | agreed))
+        model = solver.solve(found.tables | _tables(self._known) | agreed)
         own = [name for name in OUTPUTS if name in rules.local or solver is rules.whole]
         mentions = [
             (token, entity, found.spans[first][0], found.spans[token][1])

@@ -218,7 +218,9 @@ class Story(Derivation):
             if who:
                 agent = self._reading(speech, passage, SPEECH, "agent", who)
                 because = ", and ".join(reasons[speech])
-                yield agent._replace(because=because, is_guess=(speech,) in self.rows["guessed"])
+                yield agent._replace(
+                    because=because, is_guess=(speech,) in self.rows["guessed_speaker"]
+                )
             for hearer in hearers[speech]:
                 yield self._reading(speech, passage, SPEECH, "patient", self.person(hearer))
 
