@@ -1,71 +1,70 @@
-"""The built-in reader on a novel: `python -m benchmarks.reader NOVEL.txt NAME NAME NAME...`.
+"""The built-in reader's time and memory: `python -m benchmarks.reader NOVEL.txt... [--add TEXT]`.
 
-It reads the novel untouched, against spaCy's parse alone, and then with a contradiction planted
-for each named character, far apart and in varied wording.
+The novels are imported as one series, with an empty cache. One chapter then gains a sentence, and
+the series is imported again with `--sync`. Each step is a process of its own, timed by its CPU.
 """
 
 from __future__ import annotations
 
-import itertools
-import resource
+import argparse
+import os
+import subprocess
 import sys
-import time
+import tempfile
 from pathlib import Path
 
-from fabulog import World
-from fabulog.sources.books.documents.outline import book_of
-from fabulog.sources.books.documents.plain import blocks_of
-from fabulog.sources.books.reader.parsing import PIPELINE, load
-
-EYES = [
-    ("{0} raised a pair of green eyes.", "{0}'s eyes, brown and steady, never moved."),
-    ("The light fell upon {0}'s hazel eyes.", "{0} had blue eyes, and a quick way with them."),
-    ("{0}'s eyes were a clear grey.", "Tears stood in the brown eyes of {0}."),
-    ("Green-eyed {0} waited by the door.", "{0}, whose eyes were blue, turned away."),
-]
-BIRTHS = [
-    ("{0} was born in 1801.", "Born in 1809, {0} remembered little of the war."),
-    ("{0} had been born in the winter of 1822.", "{0} came into the world in 1830."),
-    ("The year of {0}'s birth was 1811.", "{0}, who was born in 1815, knew better."),
-]
-DEATHS = ["{0} died that night.", "By morning {0} was dead.", "They buried {0} on the Friday."]
-SPEECH = '"I have been waiting for you," said {0}.'
+_PARSE_ALONE = """
+import sys, spacy
+paragraphs = " ".join(sys.stdin.read().replace("\\n\\n", "\\0").split()).split("\\0")
+sum(map(len, spacy.load("en_core_web_sm").pipe(paragraphs, batch_size=64)))
+"""
 
 
-def planted(text: str, names: list[str]) -> tuple[str, list[tuple[str, str]]]:
-    """The text, and each pair of passages that should meet in a finding."""
-    parts, pairs = text.split("\n\n"), []
-    wordings = zip(names, *map(itertools.cycle, (EYES, BIRTHS, DEATHS)), strict=False)
-    for name, eyes, births, death in wordings:
-        for early, late in (eyes, births, (death, SPEECH)):
-            pairs.append((early.format(name), late.format(name)))
-    for number, (early, late) in enumerate(pairs):
-        parts.insert(len(parts) // 5 + 7 * number, early)
-        parts.insert(len(parts) * 4 // 5 + 7 * number, late)
-    return "\n\n".join(parts), pairs
+def measured(folder: Path, *arguments: str, given: Path = Path(os.devnull)) -> tuple[float, int]:
+    """Return the seconds and the peak megabytes of Python with these arguments."""
+    environment = os.environ | {"FABULOG_CACHE": str(folder / "cache")}
+    with given.open("rb") as text:
+        child = subprocess.Popen(
+            [sys.executable, *arguments], cwd=folder, env=environment, stdin=text, stdout=sys.stderr
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode not in (0, 1 if "check" in arguments else 0):  # 1 means findings
+        sys.exit(f"{' '.join(arguments)} failed.")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
 
 
-def main(path: str, *names: str) -> None:
-    text, parser = Path(path).read_text("utf-8"), load(PIPELINE)
-    start = time.process_time()
-    paragraphs = book_of(blocks_of(text)).paragraphs()
-    sum(map(len, parser.pipe((each.text for each in paragraphs), batch_size=128)))
-    alone, start = time.process_time() - start, time.process_time()
-    world = World()
-    world.ingest(text)
-    ratio = (time.process_time() - start) / alone
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    findings = world.check()
-    print(f"{ratio:.2f} times spaCy alone ({alone:.0f} s); {peak} MB; {len(findings)} findings")
-    print(*(f"  {finding.message}" for finding in findings), sep="\n")
-    if names:
-        changed, pairs = planted(text, list(names))
-        world = World()
-        world.ingest(changed)
-        cited = "\n".join(line for finding in world.check() for line in finding.sources)
-        missed = [early for early, _ in pairs if early not in cited]
-        print(f"{len(pairs) - len(missed)} of {len(pairs)} planted faults found; missed: {missed}")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("novels", nargs="+", type=Path)
+    parser.add_argument("--add", default="She shut the door, and said nothing more.")
+    parser.add_argument("--peer", action="store_true", help="Time spaCy's parse alone too.")
+    asked = parser.parse_args()
+    texts = [path.read_text("utf-8") for path in asked.novels]
+    print(f"{sum(len(text.split()) for text in texts):,} words")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        books = [folder / "series" / f"Book {n}" / "text.txt" for n in range(1, len(texts) + 1)]
+        for book, text in zip(books, texts, strict=True):
+            book.parent.mkdir(parents=True)
+            book.write_text(text, "utf-8")
+        command = ("-m", "fabulog", "import", "series.world", "series", "--sync")
+        first, peak = measured(folder, *command)
+        print(f"first read: {first:.0f} s, {peak} MB", flush=True)
+        middle = texts[0].index("\n\n", len(texts[0]) // 2)
+        books[0].write_text(f"{texts[0][:middle]} {asked.add}{texts[0][middle:]}", "utf-8")
+        steps = {
+            "after an edit": command,
+            "check": ("-m", "fabulog", "check", "series.world"),
+            "report": ("-m", "fabulog", "report", "series.world", "-o", "series.html"),
+        }
+        for step, arguments in steps.items():
+            seconds, peak = measured(folder, *arguments)
+            print(f"{step}: {seconds / first:.2f} of the first read, {peak} MB", flush=True)
+        if asked.peer:
+            alone = sum(measured(folder, "-c", _PARSE_ALONE, given=book)[0] for book in books)
+            print(f"the first read takes {first / alone:.1f} times as long as spaCy alone")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fabulog import World
-from fabulog.formats import export_file, import_files
+from fabulog.formats import import_files
 from fabulog.sources.books.documents.outline import book_of
 from fabulog.sources.books.documents.plain import blocks_of
 from fabulog.sources.books.reader import caching, deriving, grounding, parsing, timing
@@ -123,7 +123,7 @@ def test_mentions_follow_an_edit_a_dump_and_an_erasure(world, path):
     copy = World()
     copy.restore(world.dump())
     assert copy.mentions() == world.mentions()
-    world.erase(entity="person:ada_finch")
+    world.erase("person:ada_finch")
     import_files(world, path, sync=True)
     assert "finch" not in "".join(world.dump()).lower()
     assert words(world, edited, "person:silas_grey")
@@ -132,13 +132,13 @@ def test_mentions_follow_an_edit_a_dump_and_an_erasure(world, path):
 def test_a_guess_is_marked_wherever_it_is_shown(world, tmp_path):
     answer = world.ask('who says "it is"')
     (fact,) = answer.facts
-    snapshot = world.why(f"state({fact.entity}, agent, Who)")
-    for shown in (answer.text, answer.sources[0], fact, snapshot, world.ask("who speaks most")):
+    proof = world.why(f"state({fact.entity}, agent, Who)")
+    for shown in (answer.text, answer.sources[0], fact, proof, world.ask("who speaks most")):
         assert "a guess" in str(shown)
     assert "a guess" in str(world.history(fact.entity, "agent"))
     assert "Ada Finch (a guess)" in str(world.report())
     assert "guess" not in str(world.ask('who says "is that you"'))
-    export_file(world, tmp_path / "facts.csv")
+    fabulog("export", tmp_path / "book.world", "-o", tmp_path / "facts.csv")
     copy = World()
     import_files(copy, tmp_path / "facts.csv")
     assert copy.state(fact.entity, "agent").facts[0].guessed
