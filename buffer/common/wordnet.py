@@ -100,6 +100,12 @@ def base_verb(word: str) -> str:
     return line.split()[1] if line else word
 
 
+def name_senses(name: str) -> list[str]:
+    """The particular people and places that have a name."""
+    found = {offset: _synset("n", offset).pointers for offset in _offsets(name, "n")}
+    return [_name("n", at) for at, own in found.items() if any(p[0] == "instance_of" for p in own)]
+
+
 def sense_uses(word: str, sense: str) -> int:
     """How often the word has this sense in WordNet's tagged texts."""
     first, pos, number = sense.rsplit(".", 2)

@@ -21,6 +21,7 @@ from .calendar_lookups import CalendarLookups
 from .models import id_of
 from .perspective import AXES, READERS, Confinement
 from .spellings import Spellings, blurred
+from .word_lookups import WordLookups
 
 _LOOKUPS = [
     "stored",
@@ -78,7 +79,7 @@ class Shared(Protocol):
     def now(self) -> Time: ...
 
 
-class Lookups(CalendarLookups):
+class Lookups(CalendarLookups, WordLookups):
     def __init__(self, shared: Shared, confinement: Confinement) -> None:
         index, spellings = shared.index, shared.spellings
         self.index, self.agenda = index, shared.agenda

@@ -42,6 +42,7 @@ _FILES = [
     "reads/events",
     "story/modes",
     "story/words",
+    "story/senses",
     "story/details",
     "story/deeds",
     "reads/knowledge",
