@@ -14,7 +14,8 @@ pytest.importorskip("en_core_web_sm")
 
 DETAIL = re.compile(
     r".*(colour|side|count|shape|length|handed)|material|height|build|age|born|trade|birthplace"
-    r"|hometown|bald|has_.*|.*less|only_child|orphan|widowed|divorced|.*married.*|brother|sister"
+    r"|hometown|nationality|bald|has_.*|.*less|only_child|orphan|widowed|divorced"
+    r"|.*married.*|brother|sister"
 )
 CAST = '"Good morning," said Ada. "Good morning," said Tom.'
 # Each fact is "entity attribute value", with its mode if that is not narrated or said.
@@ -63,12 +64,17 @@ READ = {
     "At forty, Tom was still afraid of geese.": "tom age 40",
     "Nine-year-old Tom opened the gate.": "tom age 9",
     '"I am thirty-three years old," said Ada.': "ada age 33",
+    "Tom was quick for a man of seventy.": "tom age 70",
+    "In all her eighty years, Ada had never flown.": "ada age 80",
+    "It was Sunday, said Ada. It was her fortieth birthday.": "ada age 40",
     "Tom was nearly forty.": "",
     "When Tom was seven, the mill burned.": "",
     "At nineteen Tom went to sea.": "",
     "Tom was ten minutes late.": "",
     "Ada was born in Leeds in 1871.": "ada birthplace Leeds; ada born 1871",
     "Tom grew up in Cork.": "tom hometown Cork",
+    "Tom was from Ohio.": "tom hometown Ohio",
+    "Ada was French.": "ada nationality French",
     "Ada was born in March.": "",
     "Tom was a carpenter.": "tom trade carpenter",
     "Ada worked as a nurse.": "ada trade nurse",

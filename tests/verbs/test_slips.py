@@ -161,6 +161,7 @@ STORIES = {
         "1 ada age 9; 1 ada height short; 5 ada height tall",
         "1 ada trade 'village doctor'; 3 ada trade 'country physician'",
         "1 box keys 3; 5 box keys three",
+        "1 ada nationality English; 5 ada nationality British",
         "1 ada trade lawyer; 5 ada trade barrister",
         "1 box material wood; 3 box material walnut; 5 box material wooden",
         "1 car colour brown; 5 car colour russet",
