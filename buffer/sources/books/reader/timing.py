@@ -72,7 +72,7 @@ def _items(
             ids[entity] = EVENT + slug(f"{title[:60]} {kind} {labels[read.moment]}")
     moments, items = sorted(when), []
     for read in readings:
-        item = read.item | {"status": "inferred", "told_at": read.chapter}
+        item: dict[str, Any] = read.item | {"status": "inferred", "told_at": read.chapter}
         if item["entity"] == SPEECH and read.moment is not None:
             item["entity"] = EVENT + slug(f"{title[:60]} speech {labels[read.moment]}")
         for field in ("entity", "value"):
