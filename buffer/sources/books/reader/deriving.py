@@ -32,10 +32,11 @@ OUTPUTS = (
     "written", "reads_field", "rests_on_guess", "in_words", "entity_kind", "guessed",
     "guessed_speaker",
     "part_of", "closed_by", "speaker", "addressee", "because",
-    "bearer", "sex", "narrator", "names", "unnamed", "named_sex", "echo",
+    "bearer", "sex", "narrator", "names", "unnamed", "named_sex", "echo", "thing_wording",
 )  # fmt: skip
 _CAST = {"bearer", "sex", "narrator"}  # if they are read from tokens, the book is read in one piece
 COLUMNS = "column"  # how far into its sentence each token is that a fact is read at
+_OF_NOTED = "agreed_of"  # a chapter gets the rows whose first column is something that it noted
 MENTIONS = "mentioned"  # the rows of `mention_from`, with characters in place of their first token
 
 
@@ -66,6 +67,7 @@ class Derivation:
         self._ground = partial(ground, parse=parse, finder=finder)
         self.index = Ground.empty()
         self._digests: list[str] = []
+        self._noted: dict[int, set[Any]] = defaultdict(set)
         self.rows: dict[str, set[tuple[Any, ...]]] = defaultdict(set)
         tally = self._survey()
         if self._sections[1:]:
@@ -109,6 +111,7 @@ class Derivation:
             if self._sections[1:]:
                 for *note, count in self._recalled(TALLY, number, partial(self._tally, found)):
                     tally[tuple(map(_hashable, note))] += count
+                    self._noted[number].add(_hashable(note[1]))
         return tally
 
     def _tally(self, found: Ground) -> list[tuple[Any, ...]]:
@@ -120,10 +123,13 @@ class Derivation:
         book = rules.book.solve(_tables(self._known | {TALLY: counted}))
         self._add(_listed(book, [name for name in OUTPUTS if name not in rules.local]))
         agreed = _listed(book, rules.agreed)
+        of_noted = agreed.pop(_OF_NOTED)
         step, given = _digest(repr(agreed)), _tables(agreed)
         for number in range(len(self._sections)):
             self._progress("Reading chapters", number, len(self._sections))
-            self._add(self._recalled(step, number, partial(self._read, number, given)))
+            own = [row for row in of_noted if row[0] in self._noted[number]]
+            read = partial(self._read, number, given | _tables({_OF_NOTED: own}))
+            self._add(self._recalled([step, own], number, read))
 
     def _read(self, number: int, agreed: Rows) -> Rows:
         rules, found = self._rules, self._ground(self._sections[number])

@@ -21,6 +21,7 @@ from .grounding import Passage
 from .name_tokens import name_key
 from .parsing import Parse
 from .quotations import closed
+from .things import Things
 
 LONGEST_QUOTE = 200
 SEXES = ("male", "female")
@@ -61,8 +62,8 @@ class Story(Derivation):
     ) -> None:
         super().__init__(parse, known, own_rules, progress)
         self.paragraphs, self._starts = parse.paragraphs, sorted(self.index.sentences)
-        self.things: dict[str, str] = dict(sorted(known.get("known_thing", ())))
-        self.known_ids = {*self.things.values(), *(who for _, who in known.get("known_name", ()))}
+        named = (*known.get("known_thing", ()), *known.get("known_name", ()))
+        self.known_ids = {id for _, id in named}
         self.sexed = {who for who, _ in known.get("known_sex", ())}
         self.spellings: dict[str, Counter[str]] = defaultdict(Counter)
         self.first_named: dict[str, int] = {}
@@ -73,17 +74,13 @@ class Story(Derivation):
             self.first_named[who] = token
         ranked = sorted(self.rows["entity_kind"], key=lambda row: _KINDS.index(row[1]))
         self.kinds: dict[Any, str] = dict(ranked)
+        self.things = Things(self.rows["thing_wording"], self.kinds, self.known_ids)
 
     def person(self, who: str) -> str:
         owner, _, kin = who.partition("'s ")
         if kin:  # a relative goes by the name that their owner has from the start
             return f"{self.person(self._early_name(owner) or owner)}s_{slug(kin)}"
         return who if is_id(who) else f"person:{slug(who)}"
-
-    def _thing(self, words: str, *, is_place: bool) -> str:
-        if is_id(words):
-            return words
-        return self.things.get(name_key(words)) or f"{'place' if is_place else 'obj'}:{slug(words)}"
 
     def _reading(self, moment: int | None, passage: Passage, *fact: Any, **more: Any) -> Reading:
         item = dict(zip(("entity", "attribute", "value"), fact, strict=True))
@@ -226,9 +223,9 @@ class Story(Derivation):
 
     def _id(self, key: Any) -> Any:
         kind = self.kinds.get(key, "person")
-        if kind == "person":
+        if kind == "person" or is_id(key):
             return self.person(str(key))
-        return self._thing(str(key), is_place=kind == "place")
+        return self.things.ids.get(key) or f"{'place' if kind == 'place' else 'obj'}:{slug(key)}"
 
     def _facts(self) -> Iterator[Reading]:
         guesses, in_words = set(self.rows["rests_on_guess"]), set(self.rows["in_words"])
@@ -254,7 +251,12 @@ class Story(Derivation):
     def readings(self) -> list[Reading]:
         """The cast, and then the rest in the order of the text."""
         found = sorted([*self._speeches(), *self._facts()], key=lambda read: read.moment or 0)
-        return list(self._under_early_ids([*self._cast(), *found]))
+        used = {str(read.item[field]) for read in found for field in ("entity", "value")}
+        names = [
+            self._reading(None, self._at(token), *fact, value_type="literal", timeless=True)
+            for token, *fact in self.things.names(used)
+        ]
+        return list(self._under_early_ids([*self._cast(), *names, *found]))
 
 
 def _around(sentence: Passage, column: int) -> Passage:
