@@ -32,7 +32,8 @@ _LENGTH = re.compile(
     rf"|(?P<vague>{any_of([words for words in _VAGUE_COUNTS if words])}) )?"
     rf"(?P<unit>{_UNIT})(?P<plural>s)?\b(?P<or_so> or (?:two|so))?(?P<to_the_day> to the day)?"
     r"(?: (?P<way>later|afterwards?|on$|hence|from now|time|(?:had )?passed|went by|ago|earlier|"
-    r"previously|back|(?:after|before)(?P<named> (?!(?:on|in|at|that$)\b).+)?)\b)?"
+    r"previously|back|(?:after|before)(?P<named> (?!(?:on|in|at|that$)\b).+)?|"
+    r"(?:now )?(?:since|into|out from|out of)(?P<start> .+))\b)?"
 )
 # Offsets that give no count, with their fewest and most days.
 _SET_PHRASES = {
@@ -44,8 +45,16 @@ _SET_PHRASES = {
     ),
     rf"the previous {_PART}|the {_PART} before$|yesterday|last night": (-1, -1),
     rf"(?:later |earlier )?(?:that same|the same|that|this) {_PART}|today|tonight": (0, 0),
+    "on waking": (0, 1),
     "meanwhile|at the same time": (0, 0),
 }
+_NTH_DAY = (
+    rf"(?:my|our|your|his|her|its|their)? ?(?P<nth>{any_of(list(_ORDINALS))}) {_PART} "
+    r"(?:t?here|(?:of|after|since|at|in) .+)"
+)
+# Words that only stress a length: "a full two weeks", "three whole days".
+_STRESSING = "(?:full|whole|good|clear|mere|long|short)"
+_STRESS = rf"\b(?:a {_STRESSING} (?=(?:{_COUNT}) )|{_STRESSING} (?=(?:{_UNIT})s?\b)|(?:just|only) )"
 _FILLER = re.compile(
     rf"\b(?:(?:{_COUNT})(?:[:.]\d\d| ?[ap] ?m| o'?clock)+|it was|it is|on|in|at|of|the|a|one|that|"
     rf"this|and|then|early|late|year|spring|summer|autumn|winter|{_PART})\b"
@@ -95,7 +104,13 @@ class _Reader:
         if found := self.take(r"(?:the )?(?:(next|following)|last|previous) (week|month|year)"):
             most = math.ceil(2 * self.days_in[found[2]])
             return Phrase(least=1, most=most) if found[1] else Phrase(least=-most, most=-1)
-        self.rest = re.sub(r"^the (day|night|morning) (?=after|before)", "1 day ", self.rest)
+        names_month = not self.grammar.months.keys().isdisjoint(self.rest.split())
+        if not names_month and (found := self.take(_NTH_DAY)):
+            # Some count the day on which it began, and some do not.
+            nth = _ORDINALS[found["nth"]]
+            return Phrase(least=nth - 1, most=nth, origin="named")
+        self.rest = re.sub(rf"^the {_PART} (?=after|before)", "1 day ", self.rest)
+        self.rest = re.sub(_STRESS, "", self.rest)
         for found in _LENGTH.finditer(self.rest):
             has_count = found["count"] or found["vague"] or found["plural"]
             is_span = found["span"] == "for "
@@ -105,7 +120,8 @@ class _Reader:
                 way = found["way"] or found["span"]
                 if way.startswith(("ago", "earlier", "previously", "back", "before", "for")):
                     least, most = -most, -least
-                origin = "named" if found["named"] else "mention" if is_span else None
+                is_named = found["named"] or found["start"]
+                origin = "named" if is_named else "mention" if is_span else None
                 return Phrase(least=least, most=most, origin=origin)
         return Phrase()
 

@@ -92,6 +92,8 @@ def ground(section: Section, parse: Parse, finder: NameFinder) -> Ground:
         if paragraph != last_paragraph:
             first, at = first + _GAP, 0
             tables["new_scene"] += [(paragraph + shift,)] * whole.after_break
+            if whole.heading:
+                tables["heading"].append((paragraph + shift, whole.chapter.place, whole.heading))
         at = max(at, whole.text.find(stretch.text[:_MOST_SKIPPED], at))
         found.spans.update(enumerate(_spans(tokens, stretch.text, whole.text, at), first))
         at = found.spans[first + len(tokens) - 1][1]

@@ -36,6 +36,7 @@ class Paragraph(NamedTuple):
     after_break: bool  # it starts a chapter or a scene
     file: str = ""
     anchors: tuple[tuple[int, int], ...] = ()  # as those of a `Text`
+    heading: str = ""  # the title over it
 
     def offset(self, index: int) -> int:
         """Return where a character stands in the text as given, or else in the paragraph."""
@@ -145,9 +146,11 @@ def paragraphs(book: Book) -> Iterator[Paragraph]:
     for part, chapter in ((own, each) for own in book.parts for each in own.chapters):
         label = _label(chapter, part)
         for scene in chapter.scenes:
+            title = scene.label or (chapter.title if scene is chapter.scenes[0] else "")
             pieces = (piece for text in scene.paragraphs for piece in _pieces(text))
             for n, piece in enumerate(pieces):
-                yield Paragraph(piece.text, piece.line, label, not n, piece.file, piece.anchors)
+                own = Paragraph(piece.text, piece.line, label, not n, piece.file, piece.anchors)
+                yield own if n else own._replace(heading=title)
 
 
 def parse(book: Book, pipeline: str | None = None, progress: Progress = no_progress) -> Parse:

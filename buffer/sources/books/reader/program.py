@@ -27,7 +27,7 @@ from .caching import recalled
 TALLY = "tally"
 TABLES = (
     "word", "lemma", "tag", "arc", "sentence", "paragraph", "quoted", "narration", "name",
-    "name_type", "with_article", "quotation", "runs_on", "new_scene",
+    "name_type", "with_article", "quotation", "runs_on", "new_scene", "heading",
 )  # fmt: skip
 
 
