@@ -42,6 +42,8 @@ def things(text, ending):
         ("Tom bought a blue car. | Ada washed the red car.", "car", ["obj:blue_car"] * 2),
         ("Ada loaded the revolver. Tom stared at the gun.", ("revolver", "gun"),
          ["obj:revolver"] * 2),
+        ("Ada brought her Leica, the only camera she owned. | Tom dropped the camera.",
+         ("leica", "the camera"), ["obj:leica"] * 2),
         ("Ada put the letter on the table. Then she burned it.", "it", ["obj:letter"]),
         ("Ada took the letter. It was late.", "it", []),
         ("Ada dropped the letter. She had an idea, and Tom liked it.", "it", []),
@@ -70,12 +72,13 @@ SLIPS = {
     "camera": ("The camera sank in the lake.", "Ada lifted the camera."),
     "map": ("Ada threw the map into the fire.", "Tom unfolded the map."),
     "ticket": ("Tom tore up the ticket.", "Tom handed the ticket to Ada."),
-    "phone": ("Ada dropped her phone, and it shattered.", "Her phone rang."),
+    "phone": ("Ada dropped her phone, and it shattered.", "Her phone buzzed in her pocket."),
     "watch": ("Tom pawned his watch.", "Tom glanced at his watch."),
     "flute": ("Ada's flute was gone for good.", "Ada played her flute."),
     "bracelet": ("A thief stole Ada's bracelet.", "Ada wore her bracelet."),
     "compass": ('Tom held out his compass. "Keep it," he said.', "Tom checked his compass."),
     "bicycle": ("Tom had sold his bicycle.", "Tom rode his bicycle to the station."),
+    "brooch": ("Ada's brooch was stolen.", "Ada wore her brooch."),
     "locket": ("Ada pressed her locket into Tom's hand.", "Ada opened her locket."),
 }
 SOUND = {
