@@ -110,7 +110,7 @@ def test_a_misremembered_name_is_found_and_different_names_are_not():
     names = [*(pair[0] for pair in slips), *others, *(pair[1] for pair in slips)]
     world = World()
     world.ingest("\n\n* * *\n\n".join(f"{name} smiled at the cat." for name in names))
-    found = sorted(f.message for f in world.check() if f.kind == "two_spellings")
+    found = sorted(f.message for f in world.check() if "two_spellings" in str(f))
     assert found == sorted(
         f"“{a}” and “{b}” look like two spellings of one name." for a, b in slips
     )
