@@ -24,7 +24,7 @@ SPEAKERS = {
     '"Come," said Ada. "No," said Tom.': "ada tom",
     '"Come," said Ada. "No," said Tom. "Why not?" asked Meg.': "ada tom meg",
     '"Come," said Ada, and Tom answered, "Never."': "ada tom",
-    'Tom stood by the gate. | "Come," said Ada. "No," he said.': "ada tom?",
+    'Tom stood by the gate. | "Come," said Mrs. Ash. "No," he said.': "mrs_ash tom?",
     '"Come," said Ada. She shut the gate. "It is late."': "ada ada",
     # Beats.
     'Ada shut the door. "We are alone." | Tom sat down. "Good."': "ada? tom?",
