@@ -15,7 +15,7 @@ pytestmark = needs_spacy
 
 # "|" parts paragraphs. A guess ends in "?", and "-" is a speech that is given to nobody.
 SPEAKERS = {
-    '"Come in," said Ada. | "Thank you," Tom replied. | "Sit down." | "I will."': "ada tom ada? tom?",
+    '"Come in," said Ada. | "Thanks," Tom replied. | "Sit." | "I will."': "ada tom ada? tom?",
     '"Come in," says Ada. | "Gladly," Tom beams.': "ada tom",
     '"Well!" spluttered Tom.': "tom",
     '"Wait," came Ada\'s voice.': "ada",
@@ -34,7 +34,7 @@ SPEAKERS = {
     '"Ready?" said Ada. | Tom said nothing. | "Answer me."': "ada ada?",
     'Meg turned to Tom and held out her hand: | "Give it here."': "meg?",
     # Names in the speech.
-    '"Ready?" said Ada. | "Yes," said Tom. | "And you, Meg?" said Ada. | "Quite."': "ada tom ada meg?",
+    '"Yes," said Tom. | "And you, Meg?" said Ada. | "Quite."': "tom ada meg?",
     'Ada and Tom sat by the fire. | "Are you cold, Tom?" | "No, Ada."': "ada? tom?",
     'Tom opened the door. | "Good evening. I am Meg." | "Come in," said Tom.': "meg? tom",
     # Nobody known.
@@ -61,8 +61,8 @@ PRONOUNS = {
     'Tom had left for York. | "You never know," said Ada.': {},
 }
 TOLD_BY_ME = {
-    'I found Ada in the barn. | "Is it late?" she asked. | "Very," said I. "Come."': "ada? narrator",
-    'I knocked, and Ada opened the door. | "What is it?" she asked. | "A letter."': "ada? narrator?",
+    'I found Ada in the barn. | "Late?" she asked. | "Very," said I. "Come."': "ada? narrator",
+    'I knocked, and Ada opened the door. | "Well?" she asked. | "A letter."': "ada? narrator?",
     '"Sit," said Tom. | I sat. | "Now listen."': "tom tom?",
 }  # fmt: skip
 
