@@ -131,6 +131,7 @@ INABILITIES = {
     "Tom could not move.": [],
     "Tom had never ridden before.": [],
     "Tom did not drive.": [],
+    "Tom did not play the piano.": [],
     "As a boy Tom could not swim.": [],
     "If Tom could not swim, he would drown.": [],
     '"I can\'t drive you home," said Tom.': [],
