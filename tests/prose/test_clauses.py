@@ -73,7 +73,7 @@ MODES = {
 DEATHS = [
     "Tom died in the night.",
     "Tom died of a fever.",
-    "Tom drowned off the point.",
+    "Tom drowned in the river.",
     "Tom was shot dead.",
     "They found Tom dead in his chair.",
     "The mate, Tom, was killed on the spot.",
@@ -126,6 +126,9 @@ INABILITIES = {
     "Tom was unable to swim.": ["swim"],
     '"I don\'t drive," said Tom.': ["drive"],
     '"I can\'t cook to save my life," said Tom.': ["cook"],
+    "Tom had been blind since birth.": ["see"],
+    "Tom was stone deaf.": ["hear"],
+    "Tom was blind with rage.": [],
     "Tom could not read her expression.": [],
     "Tom could not read in that light.": [],
     "Tom could not move.": [],
