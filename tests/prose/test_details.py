@@ -99,7 +99,7 @@ READ = {
     "Tom was Ada's brother.": "ada brother tom",
     "Ada's mother had died in the war.": "ada motherless True",
     '"My father thinks so," said Ada.': "ada has_living_father True",
-    '"Mum rang yesterday," said Ada.': "ada has_living_mother True",
+    '"Dad came yesterday," said Ada.': "ada has_living_father True",
     "Tom had buried his father in the spring.": "tom fatherless True",
     '"Sit down, my son," said Tom.': "",
 }

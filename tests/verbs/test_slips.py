@@ -91,7 +91,11 @@ STORIES = {
         "1 set car colour green; 3 car colour blue; 4 car colour blue; 5 car colour green",
         "- set ada hair red; 5 ada hair_colour grey",
     ],
-    "age_mismatch": ["1 ada age 84; 5 ada age 79", "1 ada age thirty-one; 5 ada age twenty-eight"],
+    "age_mismatch": [
+        "1 ada age 84; 5 ada age 79",
+        "1 ada age thirty-one; 5 ada age twenty-eight",
+        "1 ada age 7; 3 !sleep agent=ada time_phrase='the next morning'; 5 ada age 9",
+    ],
     "conflict": [f"{GREEN}; 5 said car colour blue", f"{GREEN}; 1 car colour blue"],
     "incompatible_details": [
         "1 ada only_child true; 5 said ada brother bo",
@@ -103,6 +107,7 @@ STORIES = {
         "1 ada marital_status widower; 5 ada ex_wife bo",
         "1 ada status orphan; 1 ada mother bo; 5 !say agent=bo",
         "1 ada wife bo; 5 ada marital_status bachelor",
+        "1 ada widowed true; 3 !marry agent=ada timing=earlier; 5 ada divorced true",
         "1 ada motherless true; 5 said ada has_living_mother true",
     ],
     "lacks_ability": [
