@@ -88,6 +88,10 @@ def test_namesakes_stay_apart():
         assert found[one] and found[other] and found[one] != found[other]
 
 
+def test_someone_who_is_only_smiled_at_is_a_person():
+    assert people_in("Simon Peake, the vicar, smiled at Ada. She waved.")[1]["She"] == {"ada"}
+
+
 def test_the_narrator_is_the_one_who_is_only_called_by_name():
     _, found = people_in('I shut the door. Tom looked up.\n\n"Sit down, Nora," he said.\n\nI sat.')
     assert found["Nora"] == found["I"] == {"narrator"}
