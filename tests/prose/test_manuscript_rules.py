@@ -108,7 +108,7 @@ def test_what_a_text_says(parses, text):
         " ".join(short(item[part]) for part in ("entity", "attribute", "value"))
         + (f", says {short(item['source'])}" if "source" in item else "")
         for item in items
-        if item["entity"] != "event:"
+        if not item["entity"].startswith("event:") and item["mode"] in ("narrated", "said")
     ]
     assert found == FACTS[text]
 
