@@ -41,7 +41,7 @@ FACTS = {
         "ada in garden", "tom in garden", "ada in shed", "tom in shed"
     ],
     "Ada took the brass key. She put it in the drawer.": [
-        "brass_key held_by ada", "brass_key in drawer"
+        "brass_key held_by ada", "brass_key material brass", "brass_key in drawer"
     ],
     "Ada went to the hall. Ada left the hall.": ["ada in hall", "ada in {}"],
     '"The key is in the drawer," said Tom.': ["key in drawer, says tom"],
@@ -103,7 +103,7 @@ def short(value):
 
 @pytest.mark.parametrize("text", FACTS)
 def test_what_a_text_says(parses, text):
-    items = [r.item for r in Story(parses[text], {}).readings() if r.moment is not None]
+    items = [r.item for r in Story(parses[text], {}).readings() if r.moment and not r.is_guess]
     found = [
         " ".join(short(item[part]) for part in ("entity", "attribute", "value"))
         + (f", says {short(item['source'])}" if "source" in item else "")
