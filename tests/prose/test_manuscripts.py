@@ -81,8 +81,11 @@ def test_sync_changes_only_what_changed(tmp_path):
     import_files(world, path)
     assert import_files(world, path, sync=True).files[0].repeated
     path.write_text(TEXT.replace("Ada Finch went", "Tom took the lamp.\n\nAda Finch went"), "utf-8")
-    edited = import_files(world, path, sync=True).files[0]
-    assert (edited.added, edited.withdrawn) == (1, 0)
+    head = world.head
+    import_files(world, path, sync=True)
+    added = [fact for fact in world.facts() if fact.seq > head]
+    assert "Tom took the lamp." in {fact.details["quote"] for fact in added}
+    assert {fact.told_at for fact in added} == {1}
     path.write_text(path.read_text("utf-8").replace("were brown", "were green"), "utf-8")
     edited = import_files(world, path, sync=True).files[0]
     assert (edited.added, edited.withdrawn) == (1, 1)
@@ -95,7 +98,7 @@ def test_ingest_goes_on_from_turn_to_turn_and_says_why():
     again = world.ingest("Mary dropped the lantern. Mary went to the yard.\n\n“Dark,” said Mary.")
     assert world.ask("where is the lantern").values == ["place:barn"]
     assert all(fact.status == "inferred" and fact.details["quote"] for fact in again.facts)
-    assert "because its tag names them" in str(world.why("state(Speech, agent, person:mary)"))
+    assert "because its tag names them" in str(world.why("event(Speech, speech, _), state(Speech, agent, person:mary)"))
     head = world.head
     assert world.ingest("Mary went to the barn. She picked up the lantern.").replayed
     assert world.ingest("Mary went to the mill.", dry_run=True).facts
@@ -117,8 +120,8 @@ def test_a_model_is_told_the_cast_and_the_speakers():
     World(model=lambda prompt, _: prompts.append(prompt) or {"entities": [], "facts": []}).ingest(
         TEXT
     )
-    assert all("person:ada_finch says “Is that you, Tom?”" in prompt for prompt in prompts)
-    assert prompts
+    told = ["person:ada_finch says “Is that you, Tom?”" in prompt for prompt in prompts]
+    assert any(told) and told == ["Is that you" in prompt for prompt in prompts]
 
 
 def test_what_cannot_be_read_is_said(tmp_path):

@@ -24,7 +24,11 @@ def briefs(chunks: Sequence[str], known: Known, pipeline: str | None, own_rules:
         if pipeline:
             raise
         return [""] * len(chunks)
-    speeches = [(passage.text[:_SHOWN], who) for _, passage, who in story.speeches() if who]
+    speeches = [
+        (passage.text[:_SHOWN], who + " (a guess)" * ((speech,) in story.rows["guessed_speaker"]))
+        for speech, passage, who in story.speeches()
+        if who
+    ]
     found = []
     for chunk in (" ".join(chunk.split()) for chunk in chunks):
         people = [
