@@ -98,7 +98,9 @@ def test_ingest_goes_on_from_turn_to_turn_and_says_why():
     again = world.ingest("Mary dropped the lantern. Mary went to the yard.\n\n“Dark,” said Mary.")
     assert world.ask("where is the lantern").values == ["place:barn"]
     assert all(fact.status == "inferred" and fact.details["quote"] for fact in again.facts)
-    assert "because its tag names them" in str(world.why("event(Speech, speech, _), state(Speech, agent, person:mary)"))
+    assert "because its tag names them" in str(
+        world.why("event(Speech, speech, _), state(Speech, agent, person:mary)")
+    )
     head = world.head
     assert world.ingest("Mary went to the barn. She picked up the lantern.").replayed
     assert world.ingest("Mary went to the mill.", dry_run=True).facts
