@@ -23,6 +23,7 @@ from .why.folding import WorldProver
 from .writes.facts import ingest_structured
 
 _TIMELESS = "always"
+_MOST_HINTS = 10  # that are printed of a text: a novel has enough to bury its findings
 Key = tuple[Value, Value, Value, Value]  # check, subject, time and message
 
 
@@ -99,7 +100,10 @@ class Findings(Listing[Violation]):
         counts = f"{len(self) or 'No'} violation{'s' if len(self) != 1 else ''}"
         counts += f", and {len(self.deliberate)} marked as deliberate" if self.deliberate else ""
         caveat = [self.compared] if self.compared and not self else []
-        return "\n".join([*map(str, [*self, *self.hints]), f"{counts}.", *caveat])
+        hints = self.hints[:_MOST_HINTS] if self.compared else self.hints
+        rest = len(self.hints) - len(hints)
+        more = [f"and {rest:,} more hint{'s' * (rest > 1)}; --json lists all"] if rest else []
+        return "\n".join([*map(str, [*self, *hints]), *more, f"{counts}.", *caveat])
 
 
 def _doubt(found: Violation) -> tuple[int, int]:

@@ -195,3 +195,15 @@ def test_a_releases_prose_world_is_read_anew(tmp_path):
         import_files(fresh, tmp_path / "manuscript.md")
         assert said(old) == said(fresh) and len(old.mentions()) == len(fresh.mentions()) > 0
         assert [each.check for each in old.check()] == ["changed_trait"]
+
+
+def test_a_texts_hints_do_not_bury_its_findings():
+    world = World()
+    world.ingest_structured([
+        {"entity": f"event:s{n}", "attribute": "time_phrase", "value": "at some point",
+         "valid_from": n, "mode": "narrated"}
+        for n in range(1, 13)
+    ])  # fmt: skip
+    found = world.check()
+    assert len(found.hints) == 12 and str(found).count("hint: ") == 10
+    assert "and 2 more hints" in str(found)
