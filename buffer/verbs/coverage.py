@@ -16,6 +16,7 @@ _COMPARED = {
     "time_phrases": ("time phrase", "time phrases"),
 }
 _PASSED_OVER = {
+    "declined_chunks": ("chunk that the model did not read", "chunks that the model did not read"),
     "lone_details": ("detail that is given once", "details that are given once"),
     "lone_speeches": ("speech with no known speaker", "speeches with no known speaker"),
     "unread_phrases": ("unclear time phrase", "unclear time phrases"),

@@ -12,7 +12,8 @@ She could not swim. She lost the torch. Bo went out. "Hush," said Bo.
 
 # Chapter 2
 
-Two days later, on the Friday, Ada stood by the mill. Her eyes were brown. She swam across.
+Two days later, on the Friday, Ada stood by the mill at dusk. Her eyes were brown.
+She swam across.
 She lit the torch. She was fifty now. "I lied about my age," she said.
 """
 ADA, BO, TORCH, MILL = "person:ada", "person:bo", "obj:torch", "place:mill"
@@ -119,3 +120,31 @@ def test_no_odd_field_escapes():
     }
     world = read(**lists)
     assert world.refusals() and world.state(ADA, "eye_colour").status != "unknown"
+
+
+def test_where_a_thing_is_as_it_is_used_does_not_bring_it_back():
+    held = {"quote": "She lit the", "entity": TORCH, "attribute": "held_by", "value": ADA}
+    assert checks(read(**SLIPS["used_after_lost"] | {"facts": [held]})) == ["used_after_lost"]
+
+
+def test_one_can_leave_a_place_that_has_no_name():
+    deeds = [each | {"in": ""} for each in SLIPS["acts_after_leaving"]["deeds"]]
+    world = read(scenes=[scene("On Tuesday", present=[ADA, BO], place="")], deeds=deeds)
+    assert checks(world) == ["acts_after_leaving"]
+
+
+def test_a_skill_may_be_two_words():
+    unable = detail("could not swim", "play_piano", "ability", False)
+    world = read(details=[unable], deeds=[deed("swam across", "play piano", "other")])
+    assert checks(world) == ["lacks_ability"]
+
+
+def test_a_claim_is_withdrawn_by_one_of_its_words():
+    lie = {"quote": "I lied about my age", "speaker": ADA, "entity": ADA, "attribute": "thirty"}
+    assert checks(read(details=AGES, scenes=SCENES, withdrawn=[lie])) == []
+
+
+@pytest.mark.parametrize(("phrase", "found"), [("by the mill", []), ("at dusk", ["age_mismatch"])])
+def test_only_an_unclear_phrase_that_may_hide_years_excuses_an_age(phrase, found):
+    quote = "Ada stood by the mill at dusk"
+    assert checks(read(details=AGES, scenes=[SCENES[0], scene(quote, phrase)])) == found

@@ -255,6 +255,7 @@ def test_a_chunk_that_is_declined_costs_only_itself():
     receipt = world.ingest(text, chunk_size=400)
     assert world.locate("obj:key") == ["obj:drawer"]
     assert ["violence" in str(each) for each in receipt.rejected] == [True]
+    assert "1 chunk that the model did not read" in str(world.check())
 
 
 @pytest.mark.parametrize("quote", ["សុខាដាក់កូនសោក្នុងថត", "မောင်မောင်သော့ကိုအံဆွဲထဲထည့်သည်", "艾达把钥匙放进抽屉"])

@@ -16,6 +16,8 @@ PHRASES = {
     "at ten o'clock on Friday": Phrase("Friday"),
     "Sat., 14 March, 6.30 pm": Phrase("Saturday", 14, 3),
     "the twenty-first of May": Phrase(None, 21, 5),
+    "on Christmas Eve": Phrase(None, 24, 12),
+    "the last Friday in May": Phrase("Friday", month=5),
     "Monday the 3rd": Phrase("Monday", 3),
     "in 1923": Phrase(year=1923),
     "the summer of 1923": Phrase(year=1923),

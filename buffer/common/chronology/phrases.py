@@ -48,6 +48,21 @@ _SET_PHRASES = {
     "on waking": (0, 1),
     "meanwhile|at the same time": (0, 0),
 }
+# Days with a fixed date in the Gregorian calendar. "Christmas" alone is a season.
+_FEASTS = {
+    "new year's day": "1 january",
+    "(?:st |saint )?valentine's day": "14 february",
+    "(?:st|saint) patrick's day": "17 march",
+    "lady day": "25 march",
+    "may day": "1 may",
+    "midsummer(?:'s)? day": "24 june",
+    "michaelmas day": "29 september",
+    "hallowe'?en": "31 october",
+    "christmas eve": "24 december",
+    "christmas (?:day|morning)": "25 december",
+    "boxing day": "26 december",
+    "new year's eve": "31 december",
+}
 _NTH_DAY = (
     rf"(?:my|our|your|his|her|its|their)? ?(?P<nth>{any_of(list(_ORDINALS))}) {_PART} "
     r"(?:t?here|(?:of|after|since|at|in) .+)"
@@ -149,6 +164,10 @@ class _Reader:
 
     def weekday(self, phrase: Phrase) -> Phrase:
         names = any_of(list(map(re.escape, self.grammar.weekdays)))
+        months = any_of(list(map(re.escape, self.grammar.months)))
+        # "The last Saturday in August" is neither last Saturday nor a day of the month.
+        nth = rf"\b(?:first|second|third|fourth|last) (?=(?:{names}) (?:in|of) (?:{months})\b)"
+        self.rest = re.sub(nth, "", self.rest)
         found = self.take(rf"(?:(next|following)|(last|previous))? ?\b({names})")
         if found is None:
             return phrase
@@ -158,6 +177,8 @@ class _Reader:
         return phrase._replace(weekday=self.calendar.weekdays[self.grammar.weekdays[found[3]] - 1])
 
     def date(self, phrase: Phrase) -> Phrase:
+        for feast, date in _FEASTS.items() if self.grammar.is_gregorian else ():
+            self.rest = re.sub(rf"\b{feast}\b", date, self.rest)
         month = self.take(any_of(list(map(re.escape, self.grammar.months))))
         year = self.take(r"\d{4}" if self.grammar.is_gregorian else r"\d{3,9}")
         digits = r"(?<![:.])(\d\d?)(?![:.]\d| ?[ap] ?m\b| o'?clock)"

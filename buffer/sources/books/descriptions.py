@@ -28,6 +28,14 @@ class Admission(NamedTuple):
     quote: str
 
 
+class Setting(NamedTuple):
+    """Where a scene's words start, and who is in it. `stand_in` is for a place with no name."""
+
+    start: int
+    stand_in: str
+    cast: list[str]
+
+
 def _text(item: Reply, name: str) -> str:
     return next(iter(texts(item.get(name))), "")
 
@@ -42,6 +50,8 @@ class Describer:
         self.screen, self.head, self.scene = screen, head, scene
         self.causes: dict[str, str] = {}
         self.placed: dict[int, str] = {}  # items that take their time from other words than theirs
+        self.settings: list[Setting] = []
+        self.uses: list[tuple[str, str]] = []  # each thing that is used, with the quotation
 
     def propose(self, reply: Reply) -> list[Admission]:
         for item, quote in self._quoted(reply, "scenes"):
@@ -51,8 +61,7 @@ class Describer:
         for item, _ in self._quoted(reply, "details"):
             self._detail(item)
         for item in entries(reply, "facts"):
-            cause = isinstance(item, dict) and self.causes.get(_text(item, "caused_by"))
-            self.screen.propose(item | {"caused_by": cause} if cause else item)
+            self._fact(item)
         return [self._admission(item, quote) for item, quote in self._quoted(reply, "withdrawn")]
 
     def _quoted(self, reply: Reply, name: str) -> Iterator[tuple[Reply, str]]:
@@ -68,6 +77,30 @@ class Describer:
     def _state(self, entity: str, attribute: str, value: Any, quote: str, **more: Any) -> None:
         fact = {"entity": entity, "attribute": attribute, "value": value, "quote": quote}
         self.screen.propose(fact | {"mode": "narrated"} | more)
+
+    def _fact(self, item: Any) -> None:
+        if quote := self.screen.quotation(item):
+            cause = self.causes.get(_text(item, "caused_by"))
+            fact = item | {"quote": self._use_told(item, quote) or quote}
+            self.screen.propose(fact | {"caused_by": cause} if cause else fact)
+
+    def _use_told(self, fact: Reply, quote: str) -> str | None:
+        """Where a thing is as it is used is part of that deed, and no getting it back."""
+        if _text(fact, "attribute") not in ("in", "held_by", "worn_by"):
+            return None
+        thing, span_of = (
+            self.screen.registry.id_for(_text(fact, "entity")),
+            self.screen.chunk.span_of,
+        )
+        start, end = span_of(quote)
+        spans = {words: span_of(words) for used, words in self.uses if used == thing}
+        return next((words for words, (a, b) in spans.items() if a < end and start < b), None)
+
+    def _stand_in(self, deed: dict[str, str], quote: str) -> str:
+        """A scene's cast are in one place, though the text may not name it."""
+        start = self.screen.chunk.span_of(quote)[0]
+        setting = max((each for each in self.settings if each.start <= start), default=None)
+        return setting.stand_in if setting and deed["agent"] in setting.cast else ""
 
     def _detail(self, item: Reply) -> None:
         part, dimension, value = _text(item, "part"), _text(item, "dimension"), item.get("value")
@@ -93,9 +126,16 @@ class Describer:
         fields = {"kind": verb, "class": kind}
         fields |= {role: self.screen.registry.id_for(_text(item, role)) for role in ROLES}
         fields["skill" if kind == "learn" else "part"] = _text(item, "part")
+        if slug(verb).startswith(("play_", "speak_")):
+            fields.setdefault("skill", slug(verb))
+        if kind == "use":
+            self.uses.append((fields["patient"], quote))
         held = {name: item[name] for name in ("mode", "source") if optional(item.get(name))}
         if fields["agent"] and held.get("mode", "narrated") == "narrated" and "source" not in held:
             self._move(fields, quote)
+            fields["in"] = fields["in"] or self._stand_in(fields, quote)
+        elif held.get("source", fields["agent"]) != fields["agent"]:  # it is told, and not seen
+            fields["timing"] = "earlier"
         for attribute, value in fields.items():
             if value:
                 self._state(event, attribute, value, quote, **held)
@@ -111,11 +151,15 @@ class Describer:
 
     def _scene(self, item: Reply, quote: str) -> None:
         phrases = list(self._quoted(item, "time_phrases"))
+        cast = [self.screen.registry.id_for(name) for name in texts(item.get("present"))]
+        chunk, place = self.screen.chunk, _text(item, "place")
+        stand_in = "" if place else f"place:scene_of_line_{chunk.line_of(quote)}"
+        self.screen.events.update(filter(None, [stand_in]))
+        self.settings.append(Setting(chunk.span_of(quote)[0], stand_in, cast))
         if item.get("starts") != "earlier" or self.scene is None:
             follows = item.get("starts") == "same_day" and self.scene is not None
-            self.scene, place = self._event("scene"), _text(item, "place")
+            self.scene = self._event("scene")
             self._state(self.scene, "kind", "scene", quote)
-            cast = [self.screen.registry.id_for(name) for name in texts(item.get("present"))]
             for who in cast:
                 self._state(self.scene, "agent", who, quote)
             for entity in [self.scene, *cast] if place else []:

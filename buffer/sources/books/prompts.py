@@ -47,13 +47,17 @@ _CLASSES = {
     "lend": "the same, for a time",
     "lose": "agent, who had patient, no longer has it: lost, thrown away, left behind, or taken "
     "from them (agent is the loser, not the taker)",
-    "destroy": "patient is burnt, sunk or broken past use",
-    "recover": "patient is found, taken, bought, mended or got back",
+    "lose_for_good": "patient goes where nobody can get it back, such as into a river or down a "
+    "shaft, whoever does it",
+    "destroy": "patient is burnt or broken past use",
+    "recover": "the text tells that patient is found, taken from another, bought, mended or got "
+    "back. To take it out of one's own pocket or bag is `use`",
     "use": "agent uses, wears, carries, shows or handles patient",
-    "leave": "agent goes away from the place `from`",
+    "leave": "agent goes away from the place `from`, out of the scene. To cross a room is `other`",
     "arrive": "agent comes, or comes back, to the place `to`",
     "alter": "the text tells of a change to patient, such as dyeing, repainting, healing or "
-    "marrying; `part` is what changes",
+    "marrying, or shows a sign of one, such as wet paint; `part` is what changes. Quote it from "
+    "where the new look is first described",
     "learn": "agent learns the skill in `part`",
     "die": "agent dies, or patient is killed",
     "speak": "agent speaks, to `to`",
@@ -95,9 +99,13 @@ lost; and each occasion that is given a date or a distance in time, such as a we
 `aliases` are copied exactly from this text; no pronouns, except the name "I" for a narrator who \
 has no other yet. `id` is person:…, place:…, obj:…, group:… or event:…, in lower case with \
 underscores, and says what it is and whose, not its colour or material. Never put into a new id a \
-name that the text has not given. `kind` is one noun. Someone in disguise has an id of their own.
+name that the text has not given. `kind` is one noun. Someone in disguise has an id of their own. \
+An animal is obj:…, unless it talks. A part, such as a hilt or a cover, is not listed apart from \
+its whole. Someone who is only "he" or "she" here is the known person who fits; if none does, give \
+an id for their part, such as person:stranger, and as `name` the first words that tell of them.
 - Reuse the id of anything already known, even if it is now described differently, was lost or is \
-dead. If its name is now spelt differently, give that spelling, uncorrected, as an alias. A thing \
+dead. A name that is nearly a known one, for someone in the same role, is that person: keep the id \
+and give the new spelling, uncorrected, as an alias. A thing \
 that the text presents as another one, or a new one, has a new id.
 - passages: direct ways between two places that the text states, `from` and `to` as ids, each \
 with an exact `quote`. Being mentioned together is no passage.
@@ -135,30 +143,40 @@ In every list:
 ordered by where their quotes stand.
 - People, places and things are ids from the list. Give "" for a text field that does not apply.
 - mode: narrated (the narration, or a narrating "I", tells it); said (a character says or writes \
-it; `source` is their id, and is otherwise empty); denied (it is stated not to be so); remembered \
+it); denied (it is stated not to be so); remembered \
 (it held or happened at an earlier time: a memory, a flashback, an old photograph, a tale of the \
 past); dreamt; supposed (wished, planned, asked, feared, guessed); figurative (a metaphor, joke \
 or exaggeration). What still holds now is narrated or said even if it is told in retrospect: a \
 birthplace, an old wound, a death, a thing given away for good.
+- source: the id of the character whose speech or writing it comes from, in any mode, so also for \
+what they deny or remember. Empty for narration, and for a narrating "I" outside their own speeches.
 
 details: what someone or something is like. Put each in one dimension, with the plainest value: \
-"eyes like wet slate" is part eye, dimension colour, value grey.
+"eyes like wet slate" is part eye, dimension colour, value grey. Give one record for each \
+dimension that the words show: "a jet clasp" has material jet and colour black.
 - part: a plain noun, such as eye, hair or door; "" for the whole. A listed thing is its own \
 entity, not a part of its owner.
 - side: left or right. The part is `scar`, `tattoo` or `birthmark` for those, and `wound` for any \
-other hurt, lame, bandaged or missing limb or organ, wherever it shows.
-- count: a number; part is the plural noun, such as sons or keys, and entity is what has them.
-- age: in years, at present. height: tall, short or a measure. trade: one noun.
-- ability: part is a verb, such as swim, drive, read or ride, or a language; value is true or false.
+other hurt, lame, bandaged or missing limb or organ, wherever it shows. Give the side that is \
+hurt or missing.
+- count: a number, only of a whole set; part is the plural noun, such as sons or keys. entity is \
+the person or group that they belong to, else the place or thing that they belong in. If the set \
+is itself listed, it is the entity, and part is "".
+- age: in years, at present. height: tall, short or a measure. trade: one noun, only if the text \
+calls it their living; a task, a rank or an office is none.
+- ability: part is a skill: a verb, such as swim, drive, read or ride; play_ and an instrument or \
+game, as in play_piano; or speak_ and a language. value is true or false. It is narrated or said \
+even if the wording is a joke, as in "I swim like a brick".
 - condition: value is one of {condition}. Give it whenever the words show it: someone who combs \
 their hair has_hair, and "my sister" shows has_sibling.
 
 deeds: what is done. Give every deed of a class below but the last two. Give also each deed that \
 takes a skill or a sense, and, in each paragraph, one deed for everyone who speaks or acts there.
-- verb: the plainest lemma. For a skill it is the skill itself, however it is worded: "struck out \
-for the shore" is swim.
+- verb: the plainest lemma. For a skill it is the skill, spelt as above, however it is worded: \
+"struck out for the shore" is swim.
 - agent, patient, to, from, instrument: ids. in: the place where it is done, which is the scene's \
-own place unless it is plainly elsewhere; "" for a voice on a telephone or in a letter.
+own place unless it is plainly elsewhere; "" for a voice on a telephone or in a letter, \
+which is then the instrument.
 - id: event:…, only if a fact's caused_by names it.
 - class:
 {classes}
@@ -166,6 +184,7 @@ own place unless it is plainly elsewhere; "" for a voice on a telephone or in a 
 scenes: each stretch of the story's present in one place and time; no dream or flashback.
 - quote: its first words. starts: `earlier` if it was under way before this text; `same_day` if it \
 plainly follows the scene before within the day; else `other`.
+- place: an id, or "" if none that is listed fits. Then leave its deeds' `in` and `from` empty.
 - present: who is there in person as it opens. Anyone who comes later has an `arrive` deed.
 - time_phrases: each phrase, in narration or speech, that says when this scene is: a weekday, a \
 date, a year, or its distance from the scene before. Copy the bare phrase as written, such as \
@@ -174,8 +193,10 @@ date, a year, or its distance from the scene before. Copy the bare phrase as wri
 facts: whatever else is stated.
 - Kin, with the word as attribute: person:ada brother person:bo says that Bo is Ada's brother. \
 Someone who is dead has alive false. Where they fit, use the attributes {lasting}.
-- When a listed occasion is: attribute time_phrase, and the bare phrase, such as "ten years ago".
-- Where a thing is or is put, and held_by when it changes hands. People's comings and goings, and \
+- When a listed occasion is: attribute time_phrase, and the bare phrase, such as "ten years ago" \
+or "Saturday". A day that is firmly fixed for it is narrated or said, not supposed.
+- Where a thing is or is put, and held_by when it changes hands; where a speaker says \
+that it once was is remembered. People's comings and goings, and \
 the mere use of a thing, are deeds.
 {fields}\
 Leave out atmosphere, passing moods, and the names and kinds in the list.
@@ -183,7 +204,8 @@ Leave out atmosphere, passing moods, and the names and kinds in the list.
 withdrawn: each earlier statement that this text admits or exposes as a lie or a mistake, even one \
 made before this text. speaker: who had said it. entity: what it was about. attribute: as it would \
 have been recorded: a fact's attribute, a condition, a deed's verb, or a detail's dimension after \
-any part, such as age, hair_colour or can_swim. A mere disagreement withdraws nothing.
+any part, such as age, hair_colour or can_swim. If you cannot tell, give one word that the \
+statement must have had in it, such as "alibi" or "uncle". A mere disagreement withdraws nothing.
 """
 
 
@@ -197,7 +219,9 @@ def limited(schema: dict[str, Any], most: int | None) -> dict[str, Any]:
     return schema | {"properties": parts} if parts else schema
 
 
-def _now(now: Time) -> str:
+def _now(now: Time | None) -> str:
+    if now is None:
+        return ""
     if int(now) not in _DATES:
         return f"Story time has reached {now}."
     return f"Story time has reached {datetime.fromtimestamp(now, UTC).isoformat()}; use ISO 8601."
@@ -210,24 +234,25 @@ def about(task: str, known: str, text: str, *notes: str) -> str:
     )
 
 
-def for_registry(text: str, known: str, convention: str, now: Time, brief: str = "") -> str:
+def for_registry(text: str, known: str, convention: str, now: Time | None) -> str:
     wanted = (
         f"null, since it is settled: {convention}"
         if convention
         else "null, unless the text keeps a clock of its own, such as numbered days; then one "
         "sentence on how to write its times as numbers that grow."
     )
-    return about(_REGISTRY.format(convention=wanted), known, text, brief, _now(now))
+    return about(_REGISTRY.format(convention=wanted), known, text, _now(now))
 
 
-def for_facts(text: str, known: str, convention: str, now: Time, words: Words, *notes: str) -> str:
+def for_facts(text: str, known: str, convention: str, now: Time | None, words: Words) -> str:
     task = _STORY.format(
         classes="\n".join(f"  {name}: {meaning}" for name, meaning in _CLASSES.items()),
         fields=_FIELDS,
         **{name: ", ".join(each) for name, each in words.items()},
     )
-    return about(task, known, text, *notes, convention and f"Story time: {convention}", _now(now))
+    clock = _now(now) or "There is no clock: valid_from and valid_to are null, but for a full date."
+    return about(task, known, text, convention and f"Story time: {convention}", clock)
 
 
 def for_audit(text: str, known: str, now: Time | None) -> str:
-    return about(_AUDIT, known, text, "" if now is None else _now(now))
+    return about(_AUDIT, known, text, _now(now))

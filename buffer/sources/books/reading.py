@@ -28,8 +28,6 @@ from .consulting import Reply, as_finished, consult, proposed
 from .descriptions import Describer
 from .options import Options
 from .quotes import Chunk
-from .reader.briefing import briefs
-from .reader.story import known_to
 from .recording import keep, recall
 from .registry import Registry, ids_in, listed
 from .results import Estimate, Ingested, Progress
@@ -57,7 +55,6 @@ class Part:
     end: Time = 0
     cast: list[str] = field(default_factory=list)
     reply: Reply | None = None
-    brief: str = ""  # what the built-in reader found in it
     declined: str = ""  # the reason, if the model would not or could not read it
 
 
@@ -167,18 +164,13 @@ class Ingestion:
             self.convention = self.convention or recording.time_convention(views[0])
             now = self.reasoner.now() if self.reasoner.tracking else self.world.cursor
             told = self._tellings(max(view.one("latest_telling") or 0 for view in views))
-            cast_so_far = known_to(views[-1])
-        texts_read = [part.chunk.text for part in self.parts]
-        found = briefs(texts_read, cast_so_far, self.options.pipeline, self.options.reader_rules)
-        for part, brief in zip(self.parts, found, strict=True):
-            part.brief = brief
         now = now if self.options.at is None else self.options.at
         for part in self.parts:
             plan = part.plan
             if plan is None:
                 known = listed(registry.relevant(part.chunk, cast))
                 prompt = prompts.for_registry(
-                    part.chunk.text, known, self.convention, now, part.brief
+                    part.chunk.text, known, self.convention, self._clock(now)
                 )
                 reply = self._asked(part, consult, prompt, prompts.REGISTRY)
                 plan = {"reply": reply, "now": self._present(reply, now, part.chunk.number)}
@@ -193,6 +185,11 @@ class Ingestion:
                 self._prepare(part, plan, told[part.chapter], registry, cast)
                 cast = part.cast
             self._report("registry", part.chunk.number)
+
+    def _clock(self, now: Time) -> Time | None:
+        """The time to tell a model. Where it only counts chunks, it means nothing to one."""
+        is_set = self.options.at is not None or self.reasoner.tracking or self.convention
+        return now if is_set or self.reasoner.chronology.kind == DATES else None
 
     def _tellings(self, latest: Time) -> dict[Label, Label]:
         chapters = [part.chapter for part in self.parts]
@@ -236,7 +233,7 @@ class Ingestion:
         part.cast = register(part.screen, plan["reply"])
         known = listed(registry.relevant(part.chunk, [*part.cast, *recent]))
         part.prompt = prompts.for_facts(
-            part.chunk.text, known, self.convention, part.now, self.words, part.brief
+            part.chunk.text, known, self.convention, self._clock(part.now), self.words
         )
         with locked(self.world):
             kept = recall(self.log, f"{part.key}:facts") or {}

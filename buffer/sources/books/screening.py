@@ -80,7 +80,7 @@ class Screen:
         self.copies: set[int] = set()
         self.ignored: set[str] = set()
         self.closed = False
-        self.events: set[str] = set()  # the scenes and deeds that were given new ids
+        self.events: set[str] = set()  # new ids: scenes, deeds, and places that have no name
 
     @property
     def problems(self) -> list[Problem]:
@@ -218,6 +218,7 @@ class Screen:
 
     def _is_supported(self, entity: str) -> bool:
         known = entity in self.registry.entries or entity.startswith("event:")
+        known = known or entity in self.events
         return known or not self.closed or self.chunk.share_of(name_part(entity)) > 0
 
     def _check_support(self, draft: Draft, quote: str) -> None:
