@@ -131,6 +131,7 @@ def test_one_can_leave_a_place_that_has_no_name():
     deeds = [each | {"in": ""} for each in SLIPS["acts_after_leaving"]["deeds"]]
     world = read(scenes=[scene("On Tuesday", present=[ADA, BO], place="")], deeds=deeds)
     assert checks(world) == ["acts_after_leaving"]
+    assert "has left the scene of line 3" in str(world.check())
 
 
 def test_a_skill_may_be_two_words():
@@ -148,3 +149,18 @@ def test_a_claim_is_withdrawn_by_one_of_its_words():
 def test_only_an_unclear_phrase_that_may_hide_years_excuses_an_age(phrase, found):
     quote = "Ada stood by the mill at dusk"
     assert checks(read(details=AGES, scenes=[SCENES[0], scene(quote, phrase)])) == found
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "found"),
+    [
+        ("Ann Ashcroft", "Dr Ashcraft", ["two_spellings"]),
+        ("Mr Fairweather", "Mr Fairlow", ["two_spellings"]),
+        ("Leon", "the lean man", []),
+    ],
+)
+def test_one_person_under_two_names(first, second, found):
+    listed = {"id": BO, "name": first, "aliases": [second]}
+    world = World(model=lambda prompt, schema: {"entities": [listed], "facts": []})
+    world.ingest(f"{first} came in. Then {second} sat down.")
+    assert checks(world) == found

@@ -51,6 +51,7 @@ class Describer:
         self.causes: dict[str, str] = {}
         self.placed: dict[int, str] = {}  # items that take their time from other words than theirs
         self.settings: list[Setting] = []
+        self.exits: set[tuple[str, str | None]] = set()  # who leaves, and in which sentence
         self.uses: list[tuple[str, str]] = []  # each thing that is used, with the quotation
 
     def propose(self, reply: Reply) -> list[Admission]:
@@ -81,7 +82,8 @@ class Describer:
     def _fact(self, item: Any) -> None:
         if quote := self.screen.quotation(item):
             cause = self.causes.get(_text(item, "caused_by"))
-            fact = item | {"quote": self._use_told(item, quote) or quote}
+            use = self._use_told(item, quote)
+            fact = item | {"quote": use} if use else item
             self.screen.propose(fact | {"caused_by": cause} if cause else fact)
 
     def _use_told(self, fact: Reply, quote: str) -> str | None:
@@ -94,11 +96,18 @@ class Describer:
         )
         start, end = span_of(quote)
         spans = {words: span_of(words) for used, words in self.uses if used == thing}
-        return next((words for words, (a, b) in spans.items() if a < end and start < b), None)
+        return next(
+            (words for words, (a, b) in spans.items() if a < end and (start, end) < (a, b)), None
+        )
 
     def _stand_in(self, deed: dict[str, str], quote: str) -> str:
         """A scene's cast are in one place, though the text may not name it."""
         start = self.screen.chunk.span_of(quote)[0]
+        going = (deed["agent"], self.screen.chunk.sentence_with(quote))
+        if deed["class"] == "leave":
+            self.exits.add(going)
+        elif going in self.exits:  # it is done on the way
+            return ""
         setting = max((each for each in self.settings if each.start <= start), default=None)
         return setting.stand_in if setting and deed["agent"] in setting.cast else ""
 
@@ -153,7 +162,7 @@ class Describer:
         phrases = list(self._quoted(item, "time_phrases"))
         cast = [self.screen.registry.id_for(name) for name in texts(item.get("present"))]
         chunk, place = self.screen.chunk, _text(item, "place")
-        stand_in = "" if place else f"place:scene_of_line_{chunk.line_of(quote)}"
+        stand_in = "" if place else f"setting:scene_of_line_{chunk.line_of(quote)}"
         self.screen.events.update(filter(None, [stand_in]))
         self.settings.append(Setting(chunk.span_of(quote)[0], stand_in, cast))
         if item.get("starts") != "earlier" or self.scene is None:

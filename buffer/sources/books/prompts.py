@@ -177,6 +177,7 @@ takes a skill or a sense, and, in each paragraph, one deed for everyone who spea
 - agent, patient, to, from, instrument: ids. in: the place where it is done, which is the scene's \
 own place unless it is plainly elsewhere; "" for a voice on a telephone or in a letter, \
 which is then the instrument.
+- part: if patient is a set and the deed is done to only some of it, "some".
 - id: event:…, only if a fact's caused_by names it.
 - class:
 {classes}
