@@ -131,7 +131,7 @@ def test_one_can_leave_a_place_that_has_no_name():
     deeds = [each | {"in": ""} for each in SLIPS["acts_after_leaving"]["deeds"]]
     world = read(scenes=[scene("On Tuesday", present=[ADA, BO], place="")], deeds=deeds)
     assert checks(world) == ["acts_after_leaving"]
-    assert "has left the scene of line 3" in str(world.check())
+    assert "has left scene of line 3" in str(world.check())
 
 
 def test_a_skill_may_be_two_words():
