@@ -73,7 +73,7 @@ def load(pipeline: str) -> Any:
     import spacy
 
     try:
-        loaded = spacy.load(pipeline)
+        loaded: Any = spacy.load(pipeline)
     except OSError:
         name = pipeline if re.fullmatch(r"[a-z]{2,3}_\w+", pipeline) else PIPELINE
         raise ModelError(
