@@ -117,13 +117,13 @@ def test_where_everything_ends_up_in_simple_stories():
     assert sum(verdicts) >= 0.95 * len(verdicts)
 
 
-def test_a_model_is_told_the_cast_and_the_speakers():
+def test_a_model_is_told_no_name_before_the_text_gives_it():
     prompts = []
     World(model=lambda prompt, _: prompts.append(prompt) or {"entities": [], "facts": []}).ingest(
-        TEXT
+        TEXT + "\n\nTom Quillon smiled."
     )
-    told = ["person:ada_finch says “Is that you, Tom?”" in prompt for prompt in prompts]
-    assert any(told) and told == ["Is that you" in prompt for prompt in prompts]
+    early = [prompt.lower() for prompt in prompts if "Is that you" in prompt]
+    assert early and not any("quillon" in prompt for prompt in early)
 
 
 def test_what_cannot_be_read_is_said(tmp_path):

@@ -118,3 +118,10 @@ def test_a_misremembered_name_is_found_and_different_names_are_not():
     assert found == sorted(
         f"“{a}” and “{b}” look like two spellings of one name." for a, b in slips
     )
+
+
+def test_a_subject_carries_on_from_the_sentence_before():
+    text = (
+        "Priya went out. Priya ran. Priya took the ball. Sandra took the key. She hid. She slept."
+    )
+    assert people_in(text)[1]["She"] == {"sandra"}

@@ -251,6 +251,8 @@ class Story(Derivation):
     def readings(self) -> list[Reading]:
         """The cast, and then the rest in the order of the text."""
         found = sorted([*self._speeches(), *self._facts()], key=lambda read: read.moment or 0)
+        if all(read.item["value"] == "scene" for read in found):
+            found = []  # any text has a scene, so that alone is no sign of having understood it
         used = {str(read.item[field]) for read in found for field in ("entity", "value")}
         names = [
             self._reading(None, self._at(token), *fact, value_type="literal", timeless=True)
