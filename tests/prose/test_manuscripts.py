@@ -148,5 +148,7 @@ def test_the_read_command_keeps_a_manuscript_up_to_date(tmp_path):
     path, world = saved(tmp_path, ".md"), tmp_path / "story.world"
     assert "added" in fabulog("read", world, path).out
     path.write_text(path.read_text("utf-8").replace("Tom died that night.", ""), "utf-8")
-    assert "1 withdrawn" in fabulog("read", world, path, "--sync").out
+    with World(world) as before:
+        read = sum(fact.details["quote"] == "Tom died that night." for fact in before.facts())
+    assert f" 0 items added, {read} withdrawn" in fabulog("read", world, path, "--sync").out
     assert "No death" in fabulog("ask", world, "who died").out
