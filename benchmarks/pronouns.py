@@ -37,7 +37,7 @@ def solved(text):
     found = ground(Section(0, parsed.stretches), parsed, NameFinder(parsed.stretches, (), lexicon))
     tokens = found.tables["paragraph"]
     ends = {t: parsed.paragraphs[n].offset(found.spans[t][1] - 1) + 1 for t, n in tokens}
-    return reader().whole.solve(found.tables), ends
+    return reader().solve(found.tables), ends
 
 
 def labels(sample, ends):

@@ -20,6 +20,7 @@ _POINTERS = {
     "#s": "substance_of", "%s": "made_of", "*": "entails", ">": "causes", ";u": "usage",
 }  # fmt: skip
 _REMEMBERED = 50_000  # words or senses
+_PAGE = 4096  # bytes
 
 
 class _Synset(NamedTuple):
@@ -36,15 +37,24 @@ def _file(name: str) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
+@cache
+def _landmarks(name: str) -> tuple[list[bytes], list[int]]:
+    """A line from each page of a file, and where it starts."""
+    text = _file(name)
+    places = [text.rfind(b"\n", 0, place) + 1 for place in range(0, len(text), _PAGE)]
+    return [text[place : text.find(b"\n", place)] for place in places], places
+
+
 def _lines(name: str, start: str) -> Iterator[str]:
     """The lines of a sorted file that start so."""
     text, wanted = _file(name), start.encode(errors="replace")
-
-    def line_at(place: int) -> bytes:
-        return text[text.rfind(b"\n", 0, place) + 1 : text.find(b"\n", place)]
-
-    place = bisect.bisect_left(range(len(text)), wanted, key=line_at)
-    while place < len(text) and (line := line_at(place)).startswith(wanted):
+    lines, places = _landmarks(name)
+    page = bisect.bisect_left(lines, wanted)
+    place = places[max(0, page - 1)]
+    if not lines[0].startswith(wanted):
+        end = places[page] + len(wanted) if page < len(places) else len(text)
+        place = text.find(b"\n" + wanted, place, end) + 1
+    while (line := text[place : text.find(b"\n", place)]).startswith(wanted):
         yield line.decode()
         place += len(line) + 1
 
@@ -71,6 +81,7 @@ def _synset(pos: str, offset: str) -> _Synset:
     return _Synset(int(fields[1]), words, pointers, gloss.partition('; "')[0].strip())
 
 
+@lru_cache(_REMEMBERED)
 def _name(pos: str, offset: str) -> str:
     word = _synset(pos, offset).words[0].lower()
     return f"{word}.{pos}.{_offsets(word, pos).index(offset) + 1}"

@@ -99,6 +99,8 @@ class _Planner:
                 cost = self.cost(goal, bindings)
                 if cost == (0,):
                     return position
+                if cost >= (5,) and _awaits_argument(goal, goals, bindings):
+                    cost = (7, *cost)
                 if best is None or cost < best[0]:
                     best = cost, position
         return None if best is None else best[1]
@@ -172,6 +174,19 @@ class _Planner:
             key=lambda pair: (pair[0][0] == "$", pair[0] in results),
         )
         return Stuck([blamed[0]], blamed[1], bindings.bound)
+
+
+def _awaits_argument(goal: core.Goal, goals: list[core.Goal], bindings: _Bindings) -> bool:
+    """Whether it is like `p(X + 1)`, which if run before X is known is paired with every X."""
+    free = core.variables([goal]) - bindings.bound
+    return any(
+        isinstance(other, core.Apply)
+        and not lists.is_pattern(other)
+        and other.result in free
+        and str(other.result).startswith("$")
+        and not core.names(other.args) <= free | bindings.bound
+        for other in goals
+    )
 
 
 def _as_it_runs(goal: core.Goal, bindings: _Bindings) -> list[core.Goal]:

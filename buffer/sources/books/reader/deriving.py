@@ -86,7 +86,7 @@ class Derivation:
     @cached_property
     def model(self) -> Model:
         """The passes as one program. It can prove any step: `why("speaker(Speech, Who)")`."""
-        return self._rules.whole.solve(self.ground.tables | _tables(self._known))
+        return self._rules.solve(self.ground.tables | _tables(self._known))
 
     def _recalled(self, step: object, number: int, build: Callable[[], Any]) -> Any:
         with collector_paused():
@@ -115,12 +115,12 @@ class Derivation:
         return tally
 
     def _tally(self, found: Ground) -> list[tuple[Any, ...]]:
-        return list(self._rules.whole.solve(found.tables | _tables(self._known))[TALLY])
+        return list(self._rules.solve(found.tables | _tables(self._known))[TALLY])
 
     @collector_paused()
     def _read_chapters(self, tally: Counter[tuple[Any, ...]]) -> None:
         rules, counted = self._rules, [(*note, count) for note, count in tally.items()]
-        book = rules.book.solve(_tables(self._known | {TALLY: counted}))
+        book = rules.solve(_tables(self._known | {TALLY: counted}))
         self._add(_listed(book, [name for name in OUTPUTS if name not in rules.local]))
         agreed = _listed(book, rules.agreed)
         of_noted = agreed.pop(_OF_NOTED)
@@ -133,9 +133,8 @@ class Derivation:
 
     def _read(self, number: int, agreed: Rows) -> Rows:
         rules, found = self._rules, self._ground(self._sections[number])
-        solver = rules.chapter if self._sections[1:] else rules.whole
-        model = solver.solve(found.tables | _tables(self._known) | agreed)
-        own = [name for name in OUTPUTS if name in rules.local or solver is rules.whole]
+        model = rules.solve(found.tables | _tables(self._known) | agreed)
+        own = [name for name in OUTPUTS if name in rules.local or not self._sections[1:]]
         mentions = [
             (token, entity, found.spans[first][0], found.spans[token][1])
             for token, entity, first in model["mention_from"]
