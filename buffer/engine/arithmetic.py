@@ -11,7 +11,7 @@ import math
 import operator
 from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
-from functools import reduce
+from functools import lru_cache, reduce
 
 from ..common.values import (
     LARGEST_INTEGER,
@@ -134,11 +134,18 @@ def numbers_among(values: Iterable[Value]) -> list[Value]:
     return [value for value in values if type(value) in NUMBER_TYPES]
 
 
+# The terms of many sums, such as weights, are the same few numbers.
+_exact_term = lru_cache(1024, typed=True)(exact)
+_is_rounded_term = lru_cache(1024, typed=True)(is_rounded)
+
+
 def total(numbers: Collection[Number]) -> Number | None:
     """The exact sum, whatever the order."""
     if set(map(type, numbers)) <= {int}:
         return sum(numbers)
-    return _settle(reduce(EXACT.add, map(exact, numbers)), numbers)
+    return settled(
+        reduce(EXACT.add, map(_exact_term, numbers)), any(map(_is_rounded_term, numbers))
+    )
 
 
 def mean(values: Iterable[Value]) -> Number | None:

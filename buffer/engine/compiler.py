@@ -31,6 +31,7 @@ class Compiler:
         self.surveys: dict[Any, Any] = {}  # what the columnar path has found out about the rules
         # A host may put a function of its own around each one.
         self.wrap: Callable[[Compiler, core.Node, Compiled], Compiled] | None = None
+        self.metered = True  # a host with no budget may have only recursions count their steps
         self._compiled: dict[core.Node, Compiled] = {}
 
     def above(self, rulebook: Rulebook) -> Compiler:
@@ -58,7 +59,8 @@ class Compiler:
     def build(self, node: core.Node) -> Compiled:
         group = self.tabled_with(node)
         if not group:
-            return generate.plain(node, self.planbook.plans(node), self.planbook.ident(node), self)
+            plans, ident = self.planbook.plans(node), self.planbook.ident(node)
+            return generate.plain(node, plans, ident, self, metered=self.metered)
         idents = {member: self.planbook.ident(member) for member in group}
         ranked = any(self.predicates[name].best for name, _ in group)
         if node[1] and not ranked and tail_calls.only_tail_calls(group):

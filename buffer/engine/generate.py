@@ -32,11 +32,18 @@ def _is_test(clause: core.Clause, linker: Linker) -> bool:
     )
 
 
-def plain(node: core.Node, plans: Sequence[core.Clause], ident: int, linker: Linker) -> Compiled:
+def plain(
+    node: core.Node,
+    plans: Sequence[core.Clause],
+    ident: int,
+    linker: Linker,
+    *,
+    metered: bool = True,
+) -> Compiled:
     name, inputs = node
     predicate = linker.predicates[name]
     sweeps = any(call.shift for plan in plans for call, _ in core.lookups(plan.body))
-    out = Writer(metered=not predicate.trusted or sweeps)
+    out = Writer(metered=metered and (not predicate.trusted or sweeps))
     joins = Joins(out, linker, remember_aggregates=not predicate.trusted)
     parameters = [f"a{position}" for position in inputs]
     joins.fixed.update(parameters)

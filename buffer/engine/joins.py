@@ -10,6 +10,7 @@ from . import core
 from .aggregates import AGGREGATES, Walk
 from .functions import Function
 from .session import CHARACTERS_PER_ROW, STEPS_BETWEEN_CHECKS, rows_in
+from .windows import Sorted, Window, window_of
 from .writer import Writer, as_tuple, pack
 
 Scope = dict[str, str]  # a rule's variable -> the Python name that holds its value
@@ -153,13 +154,15 @@ class Joins:
             known = [i for i, arg in enumerate(args) if not isinstance(arg, str) or arg in scope]
             if external is None and 0 < len(known) < len(args):
                 # Some of what is bound could not be passed in, so a large answer is indexed by it.
-                key, rows = (
-                    pack(self.values((args[i] for i in known), scope)),
-                    self.out.assign("rows", rows),
-                )
-                rows = (
-                    f"({rows} if len({rows}) < 16 else s.matching({rows}, {tuple(known)}, {key}))"
-                )
+                key = pack(self.values((args[i] for i in known), scope))
+                if call.inputs:
+                    rows = self.out.assign("rows", rows)
+                    matching = f"s.matching({rows}, {tuple(known)}, {key})"
+                    rows = f"({rows} if len({rows}) < 16 else {matching})"
+                else:
+                    index = self.shared(f"s.table({rows}, {len(args)}).index({tuple(known)})")
+                    rows = f"{index}.get({key}, ())"
+                    args = [arg for i, arg in enumerate(args) if i not in known]
             self.each(args, rows, scope, needed)
             return
         key, arg = self.value(call.args[0], scope), call.args[1]
@@ -191,9 +194,11 @@ class Joins:
         else:
             function = self.linker.link(out, (call.name, call.inputs))
             expression = f"{function}({', '.join(['s', *given])})"
-        if not self.fixed.issuperset(given):
-            return expression
-        # The same for every row, so it is fetched once, when first needed.
+        return self.shared(expression) if self.fixed.issuperset(given) else expression
+
+    def shared(self, expression: str) -> str:
+        """A name for what is the same for every row, and so is fetched once, when first needed."""
+        out = self.out
         if expression not in self._shared:
             self._shared[expression] = out.fresh("h")
             out.preamble[self._shared[expression]] = "None"
@@ -270,13 +275,32 @@ class Joins:
         out = self.out
         if not self.remember_aggregates:
             return out.assign("g", self.fold(goal, scope))
-        groups = self.values(sorted(goal.outer), scope)
+        if window := window_of(goal, self.linker.predicates):
+            return self.windowed(window, scope)
+        return self.remembered(goal, scope, lambda: self.fold(goal, scope))
+
+    def remembered(self, goal: core.Aggregate, scope: Scope, write: Callable[[], str]) -> str:
+        out, groups = self.out, self.values(sorted(goal.outer), scope)
         key = out.assign("key", as_tuple([out.constant(object()), *groups]))
         results = out.assign("g", f"s.memo.get({key})")
         with out.block():
             out.open_if(f"{results} is None")
-            out.line(f"{results} = s.memo[{key}] = {self.fold(goal, scope)}")
+            out.line(f"{results} = s.memo[{key}] = {write()}")
         return results
+
+    def windowed(self, window: Window, scope: Scope) -> str:
+        out, goal = self.out, window.listed
+
+        def listed() -> str:
+            return f"{out.constant(Sorted)}({self.gather(goal, scope)})"
+
+        def limited(inner: Scope) -> None:
+            limits = "".join(f", ({op!r}, {self.value(arg, inner)})" for op, arg in window.limits)
+            out.line(f"{rows} = {self.remembered(goal, scope, listed)}.within({name}{limits})")
+
+        rows, name = out.assign("rows", "()"), out.constant(goal.name)
+        self.body(window.before, scope, core.names(arg for _, arg in window.limits), limited)
+        return out.assign("g", f"{out.constant(AGGREGATES[goal.name].fold)}({rows})")
 
     def fold(self, goal: core.Aggregate, scope: Scope) -> str:
         out, aggregator = self.out, AGGREGATES[goal.name]
@@ -290,6 +314,12 @@ class Joins:
                 self.match(goal.args[2:3], [node], scope)
                 self.collect(goal, scope, wanted, f"{walk}.found.append({{}})", goal.args[3:])
             return f"{fold}({walk})"
+        rows = self.gather(goal, scope)
+        return aggregator.quick.format(rows, slow=f"{fold}({rows})")
+
+    def gather(self, goal: core.Aggregate, scope: Scope) -> str:
+        """Write an aggregate's body; returns an expression for what its fold is given."""
+        out, aggregator, wanted = self.out, AGGREGATES[goal.name], core.names(goal.args)
         growing = out.growing
         rows = out.assign("rows", "{}" if aggregator.counts else "[]")
         out.growing = f"len({rows})"
@@ -300,9 +330,7 @@ class Joins:
         else:
             self.collect(goal, scope, wanted, f"{rows}.append({{}})", goal.args)
         out.growing = growing
-        if aggregator.counts:
-            return f"{fold}({rows}.values())"
-        return aggregator.quick.format(rows, slow=f"{fold}({rows})")
+        return f"{rows}.values()" if aggregator.counts else rows
 
     def collect(
         self,

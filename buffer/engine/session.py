@@ -90,6 +90,13 @@ class Session:
             entry = self.memo[id(rows), positions] = index, rows  # keeps `rows`, and so its id
         return entry[0].get(key, ())
 
+    def table(self, rows: Any, arity: int) -> Table:
+        """A whole predicate's rows, as a table that keeps its indexes."""
+        table: Table | None = self.memo.get((id(rows), ()))
+        if table is None:
+            table = self.memo[id(rows), ()] = Table(rows, arity)
+        return table
+
     def check(self, unfinished_rows: int = 0) -> int:
         """Stop a runaway. Returns 0, for the caller's count of steps since the last check."""
         stop_if_cancelled()

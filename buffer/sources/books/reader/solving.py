@@ -50,7 +50,7 @@ class Solver:
     def __init__(self, rules: Rulebook, given: Collection[str], agreed: Collection[str]) -> None:
         self._given = given
         self._compiler = Compiler(dataclasses.replace(rules, functions=FUNCTIONS))
-        self._compiler.wrap = self._wrapped
+        self._compiler.wrap, self._compiler.metered = self._wrapped, False
         self._agreed = agreed
         self._of_text = _reading_tables(self._compiler.predicates)
         self._lexicon = Session()  # what holds of words in any text
