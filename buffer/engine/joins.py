@@ -149,6 +149,9 @@ class Joins:
 
     def lookup(self, call: core.Lookup, scope: Scope, needed: set[str]) -> None:
         external = self.linker.predicates[call.name].external
+        if isinstance(external, core.Stored):  # a table is indexed by any column, even a `-`
+            bound = (i for i, arg in enumerate(call.args) if core.names([arg]) <= scope.keys())
+            call = call._replace(inputs=tuple(bound))
         if not isinstance(external, core.Field):
             args, rows = _results(call), self.rows(call, scope)
             known = [i for i, arg in enumerate(args) if not isinstance(arg, str) or arg in scope]

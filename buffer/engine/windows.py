@@ -50,7 +50,7 @@ def window_of(goal: core.Aggregate, known: core.Predicates) -> Window | None:
         else:
             return None
     used = core.variables(rest)
-    if len(limited) != 1 or not goal.outer - used or used & early - goal.outer:
+    if not limits or len(limited) > 1 or not goal.outer - used or used & early - goal.outer:
         return None
     own = tuple(name for name in goal.own if name in used)
     listed = goal._replace(args=tuple(limited), body=tuple(rest), outer=goal.outer & used, own=own)
