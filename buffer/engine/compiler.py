@@ -13,7 +13,7 @@ from .planbook import Planbook
 from .rulebook import Rulebook
 from .session import Session
 from .tabling import Plans, tabled
-from .writer import Writer
+from .writer import Code, Writer
 
 # An answer, the place of the first time at which it holds, and of the next at which it does not.
 Lasting = tuple[Any, int, int]
@@ -32,6 +32,7 @@ class Compiler:
         # A host may put a function of its own around each one.
         self.wrap: Callable[[Compiler, core.Node, Compiled], Compiled] | None = None
         self.metered = True  # a host with no budget may have only recursions count their steps
+        self.code: Code | None = None  # for a host that keeps it between processes
         self._compiled: dict[core.Node, Compiled] = {}
 
     def above(self, rulebook: Rulebook) -> Compiler:
@@ -60,7 +61,7 @@ class Compiler:
         group = self.tabled_with(node)
         if not group:
             plans, ident = self.planbook.plans(node), self.planbook.ident(node)
-            return generate.plain(node, plans, ident, self, metered=self.metered)
+            return generate.plain(node, plans, ident, self, metered=self.metered, code=self.code)
         idents = {member: self.planbook.ident(member) for member in group}
         ranked = any(self.predicates[name].best for name, _ in group)
         if node[1] and not ranked and tail_calls.only_tail_calls(group):

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import core
 from .joins import Joins, Linker, Scope
-from .writer import Writer, as_tuple, pack
+from .writer import Code, Writer, as_tuple, pack
 
 Compiled = Callable[..., Any]
 
@@ -39,6 +39,7 @@ def plain(
     linker: Linker,
     *,
     metered: bool = True,
+    code: Code | None = None,
 ) -> Compiled:
     name, inputs = node
     predicate = linker.predicates[name]
@@ -76,4 +77,4 @@ def plain(
             joins.match(passed, parameters, scope)
             joins.body(plan.body, scope, core.names(answered), solved)
     leave("NOTHING" if yes_or_no else "out")
-    return out.finish(parameters, recall(ident, parameters, memo) if remembered else [])
+    return out.finish(parameters, recall(ident, parameters, memo) if remembered else [], code)

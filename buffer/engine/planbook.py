@@ -10,6 +10,7 @@ from .plan import plan
 from .rulebook import Rulebook
 
 _idents = itertools.count()
+_KEPT_IDENTS = 1 << 59  # beyond any of those; a session has at most one completed planbook
 
 
 class Planbook:
@@ -23,6 +24,18 @@ class Planbook:
     def ident(self, node: core.Node) -> int:
         """A number for a node's answers in a session's memo, unique in the process."""
         return self._idents.setdefault(node, next(_idents))
+
+    def complete(self) -> list[core.Node]:
+        """Plan every call that the rules make, and number them alike in any process."""
+        derived = (each for each in self.predicates.values() if not each.alternatives)
+        roots = [(each.name, core.required(each.modes[0])) for each in derived if each.clauses]
+        nodes = [node for members in components(roots, self._derived_calls) for node in members]
+        self._idents = {node: number for number, node in enumerate(nodes, _KEPT_IDENTS)}
+        return nodes
+
+    def _derived_calls(self, node: core.Node) -> list[core.Node]:
+        calls = (call for clause in self.plans(node) for call, _ in core.lookups(clause.body))
+        return [(call.name, call.inputs) for call in calls if self.predicates[call.name].clauses]
 
     def plans(self, node: core.Node) -> list[core.Clause]:
         if node not in self._plans:

@@ -6,14 +6,31 @@ and predicates get numbered names.
 
 from __future__ import annotations
 
+import hashlib
 import itertools
+import marshal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from types import CodeType
 from typing import Any
 
 from ..common.values import Compound
 from .session import STEPS_BETWEEN_CHECKS
 from .table import HOLDS, NOTHING
+
+Code = dict[bytes, bytes]  # marshalled, by the digest of its source
+
+
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<fabulog rule>", "exec")
+
+
+def _recalled(source: str, code: Code) -> CodeType:
+    digest = hashlib.sha256(source.encode()).digest()
+    if digest not in code:
+        code[digest] = marshal.dumps(_compiled(source))
+    found: CodeType = marshal.loads(code[digest])
+    return found
 
 
 def pack(parts: Sequence[str]) -> str:
@@ -89,13 +106,15 @@ class Writer:
         yield
         self.close(indent)
 
-    def finish(self, parameters: Sequence[str], opening: Sequence[str]) -> Callable[..., Any]:
-        """Compile the function. `opening` lines come before the preamble."""
+    def finish(
+        self, parameters: Sequence[str], opening: Sequence[str], code: Code | None = None
+    ) -> Callable[..., Any]:
+        """Compile the function, unless `code` has it. `opening` lines come before the preamble."""
         setup = [f"{name} = {expression}" for name, expression in self.preamble.items()]
         top = [*opening, *setup, *(["n = 0"] if self.metered else [])]
         header = f"def rule({', '.join(['s', *parameters])}):"
         source = "\n".join([header, *(f"    {line}" for line in top), *self.lines])
-        exec(compile(source, "<fabulog rule>", "exec"), self.namespace)
+        exec(_compiled(source) if code is None else _recalled(source, code), self.namespace)
         function: Callable[..., Any] = self.namespace["rule"]
         function.__doc__ = source
         return function

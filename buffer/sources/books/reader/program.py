@@ -17,7 +17,7 @@ from ....syntax import tree
 from ....syntax.loading import Loader, parse_source, text_source
 from ....text import Source
 from .caching import recalled
-from .solving import FUNCTIONS, Solver
+from .solving import FUNCTIONS, Prepared, Solver
 
 TALLY = "tally"
 TABLES = (
@@ -61,22 +61,22 @@ class _Passes:
         self.given = {*TABLES, *(name for name in columns if name.startswith("known_"))}
         self.given -= self._uses.keys()
         arities = {name: len(columns.get(name, ())) for name in self.given}
-        self.rules = Rulebook().extend(statements, given=arities, functions=FUNCTIONS)
-        self.rules.functions, self.rules.parent = {}, None  # functions cannot be pickled
+        rules = Rulebook().extend(statements, given=arities, functions=FUNCTIONS)
+        self.rules = Prepared(rules)
         self.local = self._leading_to(set(TABLES))
-        self.agreed = self._agreed(columns)
+        self.agreed = self._agreed(columns, rules)
 
     def _leading_to(self, ends: set[str]) -> set[str]:
         while more := {name for name, used in self._uses.items() if used & ends} - ends:
             ends = ends | more
         return ends
 
-    def _agreed(self, columns: Mapping[str, Iterable[tree.Column]]) -> list[str]:
+    def _agreed(self, columns: Mapping[str, Iterable[tree.Column]], rules: Rulebook) -> list[str]:
         """A predicate with a `+` column cannot be listed, so those that it uses stand for it."""
         of_book = self._leading_to({TALLY}) - self.local
         unlisted = {name for name in of_book if any(c.mode == "+" for c in columns.get(name, ()))}
         # All of a recursion is derived together.
-        unlisted |= of_book & {each for n in unlisted for each in self.rules.predicates[n].cycle}
+        unlisted |= of_book & {each for n in unlisted for each in rules.predicates[n].cycle}
         used = set[str]().union(*(self._uses.get(name, ()) for name in self.local))
         while more := set[str]().union(*(self._uses[name] for name in used & unlisted)) - used:
             used |= more
@@ -96,11 +96,16 @@ class Reader:
         def standard() -> list[tree.Statement]:
             return [statement for source in sources for statement in parse_source(source)]
 
+        def compiled() -> _Passes:
+            passes = _Passes(standard())
+            passes.rules.compile_all()
+            return passes
+
         with collector_paused():
             if own.statements:
                 passes = _Passes([*own.statements, *cached("reader", text, standard)])
             else:
-                passes = cached("passes", self.edition, lambda: _Passes(standard()))
+                passes = cached("passes", self.edition, compiled)
         self.local, self.agreed = passes.local, passes.agreed
         self.solve = Solver(passes.rules, passes.given, {*passes.agreed, TALLY}).solve
 

@@ -16,10 +16,12 @@ from ....engine.compiler import Compiler
 from ....engine.functions import BUILT_IN, from_python
 from ....engine.generate import Compiled
 from ....engine.graphs import components
+from ....engine.planbook import Planbook
 from ....engine.program import Model
 from ....engine.rulebook import Rulebook
 from ....engine.session import MOST_ANSWERS, Budget, Session
 from ....engine.table import Table
+from ....engine.writer import Code
 
 _UNLIMITED = Budget(math.inf, math.inf)
 _REMEMBERED = 50_000  # calls of each function
@@ -44,13 +46,32 @@ FUNCTIONS = BUILT_IN | {
 }
 
 
+class Prepared:
+    """Rules that are planned and compiled, in a form that can be pickled."""
+
+    def __init__(self, rules: Rulebook) -> None:
+        self._rules = dataclasses.replace(rules, functions={}, parent=None)
+        self._planbook = Planbook(rules)
+        self._code: Code = {}
+
+    def compile_all(self) -> None:
+        compiler = self.compiler()
+        for node in self._planbook.complete():
+            compiler.function(node)
+
+    def compiler(self) -> Compiler:
+        compiler = Compiler(dataclasses.replace(self._rules, functions=FUNCTIONS))
+        compiler.planbook, compiler.code, compiler.metered = self._planbook, self._code, False
+        return compiler
+
+
 class Solver:
     """`given` are the tables that the rules read, and `agreed` what an earlier pass may supply."""
 
-    def __init__(self, rules: Rulebook, given: Collection[str], agreed: Collection[str]) -> None:
+    def __init__(self, rules: Prepared, given: Collection[str], agreed: Collection[str]) -> None:
         self._given = given
-        self._compiler = Compiler(dataclasses.replace(rules, functions=FUNCTIONS))
-        self._compiler.wrap, self._compiler.metered = self._wrapped, False
+        self._compiler = rules.compiler()
+        self._compiler.wrap = self._wrapped
         self._agreed = agreed
         self._of_text = _reading_tables(self._compiler.predicates)
         self._lexicon = Session()  # what holds of words in any text
