@@ -47,7 +47,10 @@ class Table:
             return dict.fromkeys(map(key, self.rows), HOLDS)
         if not inputs:
             return {(): set(map(rest, self.rows)) if self.arity == 1 else self.rows}
+        keys = list(map(key, self.rows))
+        if len(set(keys)) == len(keys):
+            return dict(zip(keys, zip(map(rest, self.rows)), strict=True))
         groups = defaultdict(list)
-        for found, others in zip(map(key, self.rows), map(rest, self.rows), strict=True):
+        for found, others in zip(keys, map(rest, self.rows), strict=True):
             groups[found].append(others)
         return dict(groups)

@@ -33,3 +33,27 @@ def test_a_narrowed_join_loses_and_adds_nothing(condition):
             with forced(way):
                 found.append(sorted(map(repr, Program(rules).solve({"r": rows})["p"])))
         assert found[0] == found[1], (rules, rows)
+
+
+@pytest.mark.parametrize("values", [range(9), VALUES])
+def test_a_window_holds_what_passes_its_limits(values):
+    rules = "p(T, N) :- r(T), N = count { r(U), U > T - 3, U <= T }."
+    rows = [(value,) for value in values if value not in (0.1, 0.3, 2.5)]
+    whole = [value for (value,) in rows if type(value) is int]
+    wanted = {(t, sum(t - 3 < u <= t for u in whole)) for t in whole}
+    with forced("python"):
+        found = Program(rules).solve({"r": rows})["p"]
+        assert {row for row in found if type(row[0]) is int} == wanted
+
+
+def test_a_goal_waits_for_an_argument_that_is_computed():
+    calls = []
+
+    def after(number):
+        calls.append(number)
+        return number + 1
+
+    program = Program("p(T) :- r(after(T), a), r(T, _).", functions={"after": after})
+    with forced("python"):
+        assert len(program.solve({"r": [(n, "a") for n in range(50)]})["p"]) == 49
+    assert len(calls) == 50

@@ -74,12 +74,11 @@ class Solver:
         self._compiler.wrap = self._wrapped
         self._agreed = agreed
         self._of_text = _reading_tables(self._compiler.predicates)
-        self._lexicon = Session()  # what holds of words in any text
-        self._lexicon.start(_UNLIMITED)
+        self._lexicon = _unlimited_session()  # what holds of words in any text
 
     def solve(self, facts: Mapping[str, Collection[Any]]) -> Model:
         if len(self._lexicon.memo) > MOST_ANSWERS // 8:
-            self._lexicon.forget()
+            self._lexicon = _unlimited_session()  # another thread may be using the old one
         known = self._compiler.predicates
         names = {*self._given, *(name for name in self._agreed if name in facts)}
         tables = {
@@ -88,7 +87,7 @@ class Solver:
         return Model(self._compiler, tables, _UNLIMITED)
 
     def _wrapped(self, _: Compiler, node: core.Node, derive: Compiled) -> Compiled:
-        (name, inputs), lexicon = node, self._lexicon
+        name, inputs = node
 
         def supplied(session: Session, *args: Value) -> Any:
             if name not in session.tables:
@@ -97,7 +96,13 @@ class Solver:
 
         if name in self._agreed:
             return supplied
-        return derive if name in self._of_text else lambda _, *args: derive(lexicon, *args)
+        return derive if name in self._of_text else lambda _, *args: derive(self._lexicon, *args)
+
+
+def _unlimited_session() -> Session:
+    session = Session()
+    session.start(_UNLIMITED)
+    return session
 
 
 def _reading_tables(predicates: core.Predicates) -> set[str]:
