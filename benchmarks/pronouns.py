@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fabulog.engine.session import collector_paused
 from fabulog.sources.books.documents.outline import book_of
 from fabulog.sources.books.documents.plain import blocks_of
 from fabulog.sources.books.reader.grounding import Section, ground
@@ -27,7 +28,9 @@ HEADER = """\
 % Lewke and Mansoor; CC BY 4.0). A weight is the logarithm of what its cue multiplies the odds by.
 
 """
-SHRINKAGE, STEPS, STEP_SIZE, LEAST_WEIGHT = 1.5, 300, 0.08, 0.05
+STEPS, STEP_SIZE, LEAST_WEIGHT = 200, 0.1, 0.03
+# By cross-validation. A passage's pronouns share their roots, so they say far less of those cues.
+SHRINKAGE = {"link_cue": 2, "root_cue": 10}
 
 
 def solved(text):
@@ -50,6 +53,7 @@ def labels(sample, ends):
     return found
 
 
+@collector_paused()
 def choices(sample, predicate):
     """Return each anaphor's options, as their cues and whether they are right."""
     model, ends = solved(sample["text"])
@@ -69,15 +73,16 @@ def choices(sample, predicate):
         same = {o for o in own if o != anaphor and label == person.get(o, voted.get(o))}
         if predicate == "link_cue":  # the book's lead is a last resort
             right = {o for o in same if not isinstance(o, str)} or same or {"new"}
-        else:  # a name is better than a description of its bearer
+        else:  # a name is better than a description of its bearer, and that than nobody
             same = {o for o in own if label == voted.get(o)}
-            right = {o for o in same if (o, "named") in model["root_kind"]} or same
+            right = {o for o in same if (o, "named") in model["root_kind"]}
+            right = right or same - {anaphor} or same
         if right:
             found.append([(cues, option in right) for option, cues in own.items()])
     return found
 
 
-def fit(examples):
+def fit(examples, shrinkage):
     """Descend the gradient, with Adam's steps."""
     names = sorted({cue for example in examples for cues, _ in example for cue in cues})
     number = {cue: n for n, cue in enumerate(names)}
@@ -85,13 +90,13 @@ def fit(examples):
     group, is_right = (np.array([each[n] for each in candidates]) for n in (0, 2))
     row, column = np.array([(n, number[c]) for n, each in enumerate(candidates) for c in each[1]]).T
     weights, mean, square = np.zeros((3, len(names)))
-    for _ in range(STEPS):
+    for step in range(STEPS):
         odds = np.exp(np.bincount(row, weights[column]))
         wanted = odds * is_right
         error = odds / np.bincount(group, odds)[group] - wanted / np.bincount(group, wanted)[group]
-        gradient = np.bincount(column, error[row]) + SHRINKAGE * weights
+        gradient = np.bincount(column, error[row]) + shrinkage * weights
         mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
-        weights -= STEP_SIZE * mean / (np.sqrt(square) + 1e-8)
+        weights -= STEP_SIZE * (1 - step / STEPS) * mean / (np.sqrt(square) + 1e-8)
     return dict(zip(names, weights.tolist(), strict=True))
 
 
@@ -105,8 +110,12 @@ def write(weights):
 def main(path):
     samples = [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
     weights = {}
-    for predicate in ("link_cue", "root_cue"):  # the second's cues depend on the first's weights
-        weights |= fit([example for sample in samples for example in choices(sample, predicate)])
+    for (
+        predicate,
+        shrinkage,
+    ) in SHRINKAGE.items():  # the second's cues depend on the first's weights
+        examples = [example for sample in samples for example in choices(sample, predicate)]
+        weights |= fit(examples, shrinkage)
         write(weights)
 
 

@@ -125,3 +125,26 @@ def test_a_subject_carries_on_from_the_sentence_before():
         "Priya went out. Priya ran. Priya took the ball. Sandra took the key. She hid. She slept."
     )
     assert people_in(text)[1]["She"] == {"sandra"}
+
+
+def test_she_is_the_last_woman_who_acted():
+    text = "Priya picked up the lamp. Sandra picked the key up. She went to the hall."
+    assert people_in(text)[1]["She"] == {"sandra"}
+
+
+def test_someone_who_is_described_and_then_named_is_one_person():
+    _, found = people_in(
+        "A small boy sat on the step. He was crying.\n\n"
+        '"Why, Emil!" said Ada.\n\nEmil looked up. Emil had lost the kitten.'
+    )
+    assert found["He"] == {"emil"}
+
+
+def test_an_object_is_not_its_verbs_subject():
+    assert people_in("Tom waited. Harry came in. Harry thanked him.")[1]["him"] == {"tom"}
+
+
+def test_a_mention_has_its_title_and_initial_but_no_possessive_ending():
+    _, found = people_in("Mr. Adam J. Patch smiled. Adam Patch's hat fell. Dr. Lee’s hand shook.")
+    assert set(found) == {"Mr. Adam J. Patch", "Adam Patch", "Dr. Lee"}
+    assert found["Mr. Adam J. Patch"] == found["Adam Patch"]

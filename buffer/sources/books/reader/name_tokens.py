@@ -11,6 +11,7 @@ from ....common.names import plain_words
 from .parsing import Parsed, Token
 
 _PARTICLES = {"de", "van", "von", "la", "le", "du", "di"}
+_INITIAL = re.compile(r"[A-HJ-Z]\.")
 _LONGEST = 6  # words
 NAME = "NAME"  # the tag of a name's token
 
@@ -80,7 +81,8 @@ class NameFinder:
             while end < len(tokens) and end - start < _LONGEST:
                 text, is_open = tokens[end].text, start < end < len(tokens) - 1
                 is_stop = text == "." and tokens[end - 1].text.lower() in self.titles
-                joins = is_open and (text in _PARTICLES or text == "-" or is_stop)
+                is_initial = _INITIAL.fullmatch(text) is not None
+                joins = is_open and (text in _PARTICLES or text == "-" or is_stop or is_initial)
                 if not self._is_name_word(tokens, end + joins):
                     break
                 if (
