@@ -145,6 +145,9 @@ def test_an_object_is_not_its_verbs_subject():
 
 
 def test_a_mention_has_its_title_and_initial_but_no_possessive_ending():
-    _, found = people_in("Mr. Adam J. Patch smiled. Adam Patch's hat fell. Dr. Lee’s hand shook.")
+    _, found = people_in(
+        "Mr. Adam J. Patch smiled at the cat. Adam Patch's hat was in the road, and Dr. Lee’s hand "
+        "was cold."
+    )
     assert set(found) == {"Mr. Adam J. Patch", "Adam Patch", "Dr. Lee"}
     assert found["Mr. Adam J. Patch"] == found["Adam Patch"]
