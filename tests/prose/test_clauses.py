@@ -19,6 +19,8 @@ SYNTAX = {
     "Tom was given a torch.": ["given to tom", "given patient torch"],
     "Ada and Tom opened the gate and ran.": ["ran agent ada", "ran agent tom"],
     "Ada persuaded Tom to sell the boat.": ["sell agent tom"],
+    "Ada took the rings, which were all she had, and sold them.": ["sold agent ada"],
+    "She double-clutched on the hairpin like an old hand and parked it.": ["parked agent she"],
     "Ada began to mend the net.": ["mend agent ada"],
     "Dropping the key, Ada laughed.": ["dropping agent ada"],
     "Ada found the ring that Tom had lost.": ["lost patient ring", "lost agent tom"],
@@ -73,6 +75,7 @@ MODES = {
 DEATHS = [
     "Tom died in the night.",
     "Tom died of a fever.",
+    "Tom did not live to see the morning.",
     "Tom drowned in the river.",
     "Tom was shot dead.",
     "They found Tom dead in his chair.",
@@ -112,6 +115,8 @@ NO_DEATHS = [
 ]
 INABILITIES = {
     "Tom could not swim.": ["swim"],
+    "Tom had never had a driving licence.": ["drive"],
+    "Tom had never touched a piano in his life.": ["play_piano"],
     "Tom had never learned to drive.": ["drive"],
     "Tom could neither read nor write.": ["read", "write"],
     "Tom could not read or write.": ["read", "write"],
@@ -242,3 +247,23 @@ def test_slips_are_found_and_what_only_looks_like_one_is_not():
     assert not world.query("dead(person:mr_dunn)")
     deeds = world.query("deed(Ev, Verb, _), role(Ev, agent, person:mr_cole), Verb != speech")
     assert not deeds.rows
+
+
+def test_a_deed_shows_a_skill_however_the_parser_hangs_its_words():
+    pairs = {
+        "mr_ash": ("Mr Ash had no Italian.", "Mr Ash chatted to the porter in Italian."),
+        "mr_bell": ("Mr Bell could not drive.", "Mr Bell drove a red Volvo."),
+        "mr_cole": ("Mr Cole could not drive.", "Mr Cole changed gear."),
+    }
+    world = World()
+    world.ingest("\n\n".join(text for pair in pairs.values() for text in pair))
+    assert sorted(fault.subject for fault in world.check()) == [f"person:{who}" for who in pairs]
+
+
+def test_a_death_stands_though_its_teller_is_a_guess():
+    world = World()
+    world.ingest(
+        '"Hello," said Ada.\n\n"Hello," said Tom.\n\n"Mr Dunn is dead."\n\n'
+        "# Chapter 2\n\nMr Dunn mended the fence."
+    )
+    assert [fault.check for fault in world.check()] == ["acts_after_death"]

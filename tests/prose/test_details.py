@@ -102,6 +102,16 @@ READ = {
     '"Dad came yesterday," said Ada.': "ada has_living_father True",
     "Tom had buried his father in the spring.": "tom fatherless True",
     '"Sit down, my son," said Tom.': "",
+    '"I was forty-two last birthday," said Tom.': "tom age 42",
+    '"I grew up an only child," said Ada.': "ada only_child True",
+    "Tom had no family, having been an only child.": "tom only_child True",
+    '"I have been a nurse for years," said Ada.': "ada trade nurse",
+    "Tom said that he was a plumber.": "tom trade plumber",
+    "Tom rubbed his bad knee, the right one.": "tom leg_injury_side right",
+    "Tom's wound was in the left shoulder.": "tom arm_injury_side left",
+    "Ada's right hand was wrapped in gauze.": "ada arm_injury_side right",
+    "The gate was painted green.": "gate colour green",
+    "The fence had been painted green.": "",
 }
 COUNTS = {
     "Four soldiers came up the lane.": "soldier 4 some",

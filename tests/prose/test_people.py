@@ -151,3 +151,29 @@ def test_a_mention_has_its_title_and_initial_but_no_possessive_ending():
     )
     assert set(found) == {"Mr. Adam J. Patch", "Adam Patch", "Dr. Lee"}
     assert found["Mr. Adam J. Patch"] == found["Adam Patch"]
+
+
+def test_a_forename_after_a_title_is_no_slip_for_a_surname():
+    world, _ = people_in(
+        "Sherwin Cole smiled.\n\nMr. Sherwin sat down.\n\n* * *\n\nMr. Sheridan fed the cat."
+    )
+    assert not list(world.check())
+
+
+def test_a_pet_name_that_is_only_called_out_goes_by_its_initial_and_a_city_is_nobody():
+    _, found = people_in(
+        "Harriet Vane sat down. Harriet smiled. Harriet sewed. Harriet sold the pearls to London."
+        '\n\n"Sit by the wall, Hetty," said Mrs. Ash.'
+    )
+    assert found["Hetty"] == {"harriet_vane"} and "London" not in found
+
+
+def test_a_stranger_who_gives_her_name_keeps_her_looks():
+    world, _ = people_in(
+        "A woman came in. She looked at me with gray eyes.\n\n"
+        '"I\'m Lenore Castle," she said.\n\nI nodded.\n\n'
+        "# Chapter 2\n\nLenore narrowed her brown eyes."
+    )
+    assert [(f.check, f.subject) for f in world.check()] == [
+        ("changed_trait", "person:lenore_castle")
+    ]

@@ -79,10 +79,12 @@ SLIPS = {
     "compass": ('Tom held out his compass. "Keep it," he said.', "Tom checked his compass."),
     "bicycle": ("Tom had sold his bicycle.", "Tom rode his bicycle to the station."),
     "brooch": ("Ada's brooch was stolen.", "Ada wore her brooch."),
+    "glasses": ("Ada's glasses were crushed under the wheel.", "Ada wore her glasses."),
     "locket": ("Ada pressed her locket into Tom's hand.", "Ada opened her locket."),
 }
 SOUND = {
     "hammer": ("Ada lent Tom her hammer. Tom gave it back.", "Ada swung her hammer."),
+    "scarf": ("Ada handed her scarf to Tom. Later Tom held out the scarf.", "Ada wore her scarf."),
     "whistle": ("Tom lost his whistle. Ada found it.", "Tom blew his whistle."),
     "pen": ("Ada gave her pen to Tom.", "Tom used the pen."),
     "rope": ("Tom threw the rope into the river.", "Tom coiled the rope."),
@@ -116,3 +118,16 @@ def test_a_thing_that_has_gone_cannot_be_used(faulted, thing):
 @pytest.mark.parametrize("thing", SOUND)
 def test_a_thing_that_is_still_there_or_is_back_can(faulted, thing):
     assert not [quotes for quotes in faulted if SOUND[thing][1] in quotes]
+
+
+def test_prose_need_not_tell_every_coming_and_going_or_put_a_gift_in_two_places():
+    world = read(
+        "Tom went into the station. Ada went into the garden. Tom pushed the key into her hand on"
+        " a string. Ada carried the lantern.\n\nTom held the lantern."
+    )
+    assert not list(world.check())
+
+
+def test_two_spellings_of_a_mountain_are_found():
+    world = read("The relay stood on Mount Telemus. | They reached the foot of Mount Telemos.")
+    assert [each.check for each in world.check()] == ["two_spellings"]
