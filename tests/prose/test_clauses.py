@@ -267,3 +267,14 @@ def test_a_death_stands_though_its_teller_is_a_guess():
         "# Chapter 2\n\nMr Dunn mended the fence."
     )
     assert [fault.check for fault in world.check()] == ["acts_after_death"]
+
+
+def test_old_letters_old_states_and_a_head_round_the_door_are_no_slips():
+    world = World()
+    world.ingest(
+        "Mrs Ash died in the night.\n\nAda produced the letter written to her by Mrs Ash.\n\n"
+        'Tom came to the town when he was a widower. "My wife works at the mill," said Tom.\n\n'
+        'Tom left the room.\n\n"Good," said Ada.\n\nAda sat down.\n\n"Well," said Ada.\n\n'
+        'Tom stuck his head in. "Come up," said Tom.'
+    )
+    assert not list(world.check())
