@@ -278,3 +278,12 @@ def test_old_letters_old_states_and_a_head_round_the_door_are_no_slips():
         'Tom stuck his head in. "Come up," said Tom.'
     )
     assert not list(world.check())
+
+
+def test_a_tale_whose_teller_is_a_guess_may_run_on_outside_its_marks():
+    world = World()
+    world.ingest(
+        '"Hello," said Ada.\n\n"Hello," said Tom.\n\n"Mr Dunn is dead."\n\n'
+        "Mr Dunn and I buried the box that night."
+    )
+    assert not list(world.check())
