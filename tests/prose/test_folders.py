@@ -265,6 +265,15 @@ def test_a_project_without_its_binder_is_no_folder_of_chapters():
         read()
 
 
+def test_a_title_and_an_author_make_no_table_of_a_chapter():
+    save(
+        {
+            "1.txt": f"Title: The Ford\n\nAuthor: A. Writer\n\n{prose(1)}\n\nIt rained.\n\nShe left.\n"
+        }
+    )
+    assert read() == ([("1.txt", "Chapter 1")], set())
+
+
 def test_a_line_with_a_header_s_words_makes_no_table_of_a_chapter():
     save({"1.txt": f"{prose(1)}\nIt has value. Who took the key?\n"})
     assert read() == ([("1.txt", "Chapter 1")], set())

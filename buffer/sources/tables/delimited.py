@@ -87,7 +87,9 @@ def is_prose(file: FactsFile) -> bool:
     headers, filled = Headers(file.columns), [line for line in lines if line.strip()]
     if filled and filled[0].lstrip().startswith(("{", "[")):
         return False
-    marks = f"[{_SEPARATORS}{_RARE_SEPARATORS.strip()}]"
+    # A table has its separator on most lines; a book's "Title: …" stands nearly alone.
+    rare = (m for m in _RARE_SEPARATORS.strip() if 2 * sum(m in s for s in filled) > len(filled))
+    marks = f"[{_SEPARATORS}{''.join(rare)}]"
     rows = [[cell.strip(' "\n') for cell in re.split(marks, line)] for line in filled]
     unpunctuated = (line.split() for line in filled if not re.search("[.!?]", line))
     rows += [words for words in unpunctuated if len(words) < 9]
