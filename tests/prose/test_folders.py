@@ -266,11 +266,8 @@ def test_a_project_without_its_binder_is_no_folder_of_chapters():
 
 
 def test_a_title_and_an_author_make_no_table_of_a_chapter():
-    save(
-        {
-            "1.txt": f"Title: The Ford\n\nAuthor: A. Writer\n\n{prose(1)}\n\nIt rained.\n\nShe left.\n"
-        }
-    )
+    front = "Title: The Ford\n\nAuthor: A. Writer"
+    save({"1.txt": f"{front}\n\n{prose(1)}\n\nIt rained.\n\nShe left.\n"})
     assert read() == ([("1.txt", "Chapter 1")], set())
 
 
