@@ -93,6 +93,7 @@ _FILES = [
     "sources/sheets",
     "reads/shown",
     "prose/prose",
+    "questions/hooks",
     "proofs/explain",
     "proofs/warnings",
 ]
