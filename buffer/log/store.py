@@ -217,6 +217,10 @@ class Log:
         """Those whose keys match a glob."""
         return self._stored_batches("WHERE key GLOB ? ORDER BY key", pattern)
 
+    def batch_keys(self, pattern: str) -> list[str]:
+        sql = "SELECT key FROM batches WHERE key GLOB ? ORDER BY key"
+        return [key for (key,) in self.run(sql, (pattern,))]
+
     def _stored_batches(self, clause: str, *parameters: str) -> list[Batch]:
         found = self._entries("batches", "key, digest, receipt", clause, *parameters)
         for row in found:

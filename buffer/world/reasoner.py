@@ -25,6 +25,7 @@ from ..log.fulltext import FullText
 from ..log.index import Index
 from ..log.record import EXACT, RULES, VALID_FROM, VALUE, Record, written_value
 from ..log.store import Log
+from ..log.texts import Texts
 from .agenda import Agenda
 from .concluding.layers import Layer, Limits
 from .concluding.lookups import ConcludedLookups
@@ -60,6 +61,7 @@ class Reasoner:
         self.agenda = Agenda(self.index)
         self.story: Story | None = None  # once any rule may conclude a fact
         self.fulltext = FullText(log, "evidence")
+        self.texts = Texts(log)
         self.rules = Rulesets(standard, lambda: self.chronology)
         self.clock = clock
         self.budget = budget
@@ -100,6 +102,7 @@ class Reasoner:
     def start_afresh(self) -> None:
         """Drop all that was read, since rows have been overwritten."""
         self.generation += 1
+        self.texts.forget()
         self.index.clear()
         self.spellings.forget()
         self.fulltext.forget()
@@ -170,6 +173,7 @@ class Reasoner:
 
     def rewind(self) -> None:
         """Drop all that was read since a transaction that has been rolled back."""
+        self.texts.forget()
         self.forget()
         self.spellings.forget()
         self.fulltext.forget()

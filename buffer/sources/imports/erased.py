@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ...log.texts import Paragraph, Sentence
 from ...verbs.writes.erasure.marks import Marks
+from ...verbs.writes.erasure.sentences import Quotations, without
 from ...world.gate import Write
+from ...world.items import Draft
 from .statements import Statement, paired
 
 
@@ -16,9 +19,23 @@ def without_erased(
     erased = [each for each in said if each.draft and marks.has_fact(each.draft, each.start)]
     left_out = set(erased) - paired(erased, held, any_time=True).keys()
     for each in said:
-        if each.draft:
+        if each.draft and each not in left_out:
             marks.blank_quote(each.draft)
     return [each for each in said if each not in left_out]
+
+
+def unerased_text(marks: Marks, text: list[Paragraph], drafts: list[Draft]) -> list[Paragraph]:
+    """Blank each sentence that was erased, mentions what was, or states a fact that was."""
+    quoted = Quotations((d, d.details or {}) for d in drafts if marks.has_fact(d, d.valid_from))
+
+    def is_erased(paragraph: Paragraph, sentence: Sentence) -> bool:
+        return (
+            any(marks.has_name(each.entity) for each in sentence.mentions)
+            or quoted.include(paragraph, sentence)
+            or marks.has_sentence(sentence.text)
+        )
+
+    return list(without(text, is_erased))
 
 
 def drop_erased_labels(marks: Marks, write: Write) -> None:

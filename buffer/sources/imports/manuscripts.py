@@ -147,9 +147,9 @@ def editions_of(
     title = (origins.folder / (roots[0] if roots else first.parent)).resolve().name
     view, progress = origins.write.view(), documents[0].file.progress
     story = Story(manuscript.parse, known_to(view, sorted(own)), own_rules, progress)
-    for mention in story.mentions():
-        edition, place = owners[mention.file]
-        edition.mentions.append(mention._replace(file=place.removeprefix(edition.name.rstrip("/"))))
+    for paragraph in story.text():
+        edition, place = owners[paragraph.file]
+        edition.text.append(paragraph._replace(file=place.removeprefix(edition.name.rstrip("/"))))
     title = title if is_folder else first.stem
     for file, line, item, more in _read(story.readings(), view, sorted(own), title):
         edition, place = owners[file]

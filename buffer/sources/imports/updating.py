@@ -9,17 +9,17 @@ from typing import Any
 from ...common.ids import CANON, DECLARATION, row_seq
 from ...common.times import ALWAYS
 from ...log import record
-from ...log.mentions import Mentioned
 from ...log.record import ORIGIN, Record
 from ...log.searches import seqs_of
+from ...log.texts import Paragraph
 from ...verbs.writes.erasure.marks import Marks
 from ...world.gate import withdrawal
 from ...world.items import Draft
 from ...world.models import Receipt
-from ..books.reader.mentioning import keep_mentions
+from ..books.keeping import keep_text
 from ..files import Entry
 from ..intake.batch import Batch
-from .erased import drop_erased_labels, without_erased
+from .erased import drop_erased_labels, unerased_text, without_erased
 from .origins import Origins
 from .sheet_cells import Said, place_new_cells
 from .statements import CORRECTION, UNDATED, Statement, distinct, draft_of, paired
@@ -38,7 +38,7 @@ class Edition:
     details: list[dict[str, Any]] = field(default_factory=list)  # for each entry, if for any
     fingerprint: str = ""
     is_prose: bool = False  # read with the other files of its book, among which facts may move
-    mentions: list[Mentioned] = field(default_factory=list)
+    text: list[Paragraph] = field(default_factory=list)
     repeated: dict[Statement, Statement] = field(default_factory=dict)
     gone: list[Statement] = field(default_factory=list)
     new: list[Statement] = field(default_factory=list)
@@ -111,15 +111,17 @@ class Update:
             if edition.is_cited:
                 self.origins.keep_places(edition.origin, self._places(edition))
             if edition.is_prose:
-                self._keep_mentions(edition, [each.draft for each in statements if each.draft])
+                self._keep_text(edition, [each.draft for each in statements if each.draft])
         return receipt
 
-    def _keep_mentions(self, edition: Edition, drafts: list[Draft]) -> None:
+    def _keep_text(self, edition: Edition, drafts: list[Draft]) -> None:
         placed = []
         for draft in drafts:
             place = self.batch.places[draft.number].removeprefix(edition.name.rstrip("/"))
             placed.append(((place.rpartition(":")[0], (draft.details or {}).get("line", 0)), draft))
-        keep_mentions(self.write, edition.origin, edition.mentions, placed)
+        text = unerased_text(self.marks, edition.text, drafts) if self.marks else edition.text
+        frame = self.batch.reader.defaults.get("frame", CANON)
+        keep_text(self.write, edition.origin, frame, text, placed)
 
     def _unerased(self, edition: Edition, said: list[Statement]) -> list[Statement]:
         kept = without_erased(self.marks, said, self._held(edition.origin)) if self.marks else said

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from functools import cache
 from typing import Unpack
 
 from ...common.results import Listing, Result
-from ...log.mentions import Mentions
+from ...log.texts import Paragraph
 from ...world.access import Readable, limited, reading
 from ...world.perspective import Perspective
 from ..arguments import entity_argument
+from .manuscript import paragraphs_in
 
 
 class Mention(Result):
@@ -28,25 +30,29 @@ class Mention(Result):
     told_at: int | float
 
 
+def _offset(paragraph: Paragraph, index: int) -> int:
+    """Return where a character stands in the text as given, or else in the paragraph."""
+    found = bisect_right(paragraph.anchors, index, key=lambda anchor: anchor[0])
+    own, given = paragraph.anchors[found - 1] if found else (0, 0)
+    return given + index - own
+
+
 def mentions(
     world: Readable, entity: str | None = None, **perspective: Unpack[Perspective]
 ) -> Listing[Mention]:
     """List what the built-in reader took to refer to an entity, or to any, in the text's order."""
     wanted = None if entity is None else entity_argument(entity)
     with reading(limited(world, perspective), perspective) as view:
-        axes, listed = view.axes, set(view.call("listed_entity", ""))
+        listed, found = set(view.call("listed_entity", "")), Listing[Mention]()
         merged = cache(lambda id: view.one("rep", id) or id)
-        found = []
-        for origin, own in Mentions(view.reasoner.log, axes.asserted_as_of).by_origin(axes.frame):
-            is_named = view.confinement.is_open and not origin.startswith("manuscript:")
-            for each in sorted(own, key=lambda m: (m.told_at, m.file, m.line, m.start, m.entity)):
+        for at in paragraphs_in(view):
+            own = [(s.start + m.start, m, s) for s in at.sentences for m in s.mentions]
+            for start, each, sentence in sorted(own, key=lambda one: one[:2]):
                 id = merged(each.entity)
-                is_told = each.told_at <= axes.told_as_of and each.time <= axes.as_of
-                if is_told and id in listed and (wanted is None or id == merged(wanted)):
-                    fields = {"entity": id, "file": origin + each.file if is_named else None}
-                    found.append(each._asdict() | fields)
-        found.sort(key=lambda fields: fields["told_at"])
-        return Listing(
-            Mention.of_fields({name: each[name] for name in Mention.model_fields}, view.chronology)
-            for each in found
-        )
+                if id in listed and (wanted is None or id == merged(wanted)):
+                    end = _offset(at, sentence.start + each.end - 1) + 1
+                    fields = {"entity": id, "start": _offset(at, start), "end": end}
+                    fields |= {"guessed": each.guessed, "file": at.file or None, "line": at.line}
+                    fields |= {"told_at": at.told_at}
+                    found.append(Mention.of_fields(fields, view.chronology))
+        return found

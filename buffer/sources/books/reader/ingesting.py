@@ -16,10 +16,10 @@ from ....world.models import Fact
 from ..documents.model import Book
 from ..documents.outline import book_of
 from ..documents.plain import blocks_of
+from ..keeping import keep_text
 from ..options import Options
 from ..recording import keep, recall
 from ..results import Ingested, Progress
-from .mentioning import keep_mentions
 from .parsing import parse
 from .story import Story, known_to
 from .timing import details_of, timed
@@ -64,17 +64,12 @@ def _write(world: Writable, text: str, options: Options, key: str) -> dict[str, 
                 draft.details = (draft.details or {}) | details_of(read)
                 drafts.append(draft)
         receipt = write.admit(drafts, problems=reader.problems, skip=True)
-        mentions = [
-            each._replace(
-                told_at=drafts[0].told_at
-                if "told_at" in given
-                else told.get(each.told_at, each.told_at)
-            )
-            for each in story.mentions()
-            if drafts
+        paragraphs = [
+            each._replace(told_at=given.get("told_at", told.get(each.told_at, each.told_at)))
+            for each in story.text()
         ]
         placed = [(("", readings[draft.number].line), draft) for draft in drafts]
-        keep_mentions(write, key, mentions, placed)
+        keep_text(write, key, given.get("frame", CANON), paragraphs, placed)
         if not reasoner.tracking and (options.at is not None or last > start):
             write.log.set("cursor", last if options.at is None else options.at)
         warnings = [

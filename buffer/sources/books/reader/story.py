@@ -12,10 +12,11 @@ from ....common.chronology.chapters import Label
 from ....common.ids import is_id, slug
 from ....common.times import ALWAYS, Time
 from ....common.values import to_engine
-from ....log.mentions import Mentioned
+from ....log import texts
 from ....text import clipped
 from ....world.reasoner import View
 from ...files import Progress, no_progress
+from ..keeping import in_sentences
 from .deriving import COLUMNS, MENTIONS, Derivation, Known
 from .grounding import Passage
 from .name_tokens import name_key
@@ -165,18 +166,20 @@ class Story(Derivation):
             if self.person(who) not in self.known_ids and (name := self._early_name(who))
         }
 
-    def mentions(self) -> Iterator[Mentioned]:
-        """In the order of the text."""
+    def _mentions(self) -> Iterator[tuple[int, texts.Span]]:
         for token, entity, start, end in sorted(self.rows[MENTIONS], key=_order):
-            at, id = self.paragraphs[self._at(token).paragraph], self._id(entity)
+            id, is_guess = self._id(entity), (token,) in self.rows["guessed"]
             until, early = self._early_ids.get(id, (ALWAYS, ""))
-            span = at.offset(start), at.offset(end - 1) + 1
-            id, is_guess = (
-                early if at.chapter.place < until else id,
-                (token,) in self.rows["guessed"],
-            )
             if start < end:
-                yield Mentioned(id, *span, is_guess, at.file, at.line, at.chapter.place)
+                span = texts.Span(early if self._told(token) < until else id, start, end, is_guess)
+                yield self._at(token).paragraph, span
+
+    def parses(self) -> Iterator[tuple[int, int, Any]]:
+        """Yield what to keep with a sentence: its paragraph's number, an index into it, JSON."""
+        yield from ()
+
+    def text(self) -> list[texts.Paragraph]:
+        return list(in_sentences(self.paragraphs, self._mentions(), self.parses()))
 
     def _under_early_ids(self, readings: list[Reading]) -> Iterator[Reading]:
         early = self._early_ids

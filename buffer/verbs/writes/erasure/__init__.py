@@ -23,6 +23,7 @@ from ..facts import listed_ids
 from .marks import Marks
 from .reach import EVIDENCE, Reach, fields
 from .redaction import kept_labels, redacted_batches, redacted_rows
+from .sentences import TextRedaction
 from .words import Words
 
 BEYOND_REACH = (
@@ -117,14 +118,17 @@ class _Plan:
         self.reach = reach = Reach(rows, seqs, ids)
         self.redacted = redacted_rows(reach)
         self.rows = [*map(erasing.tombstone, reach.gone.values()), *self.redacted]
-        self.batches = redacted_batches(reach, self.log.batches())
+        batches = self.log.batches()
+        self.text = TextRedaction(reach, batches)
+        self.batches = redacted_batches(reach, batches, self.text.digests)
         self.labels = kept_labels(reach, view.chronology.chapters.labels)
 
     def carry_out(self, write: Write) -> None:
         if not (self.rows or self.batches):
             return
         labels = write.reasoner.chronology.chapters.labels
-        marks = sorted(set(self.marks.for_erasure(self.reach, self.redacted, labels.values())))
+        of_facts = self.marks.for_erasure(self.reach, self.redacted, labels.values())
+        marks = sorted({*of_facts, *map(self.marks.for_sentence, self.text.untraced)})
         kept = {"redacted": [r.seq for r in self.redacted], "salt": self.marks.salt, "marks": marks}
         # This row moves the head, which is how other readers learn to drop what they hold.
         seq = write.index.head + 1

@@ -81,6 +81,13 @@ class Marks:
             if details(row).get(_QUOTE) == BLANK:
                 yield f"{self._tag([row.entity, row.attribute])}:{_QUOTE}"
 
+    def for_sentence(self, text: str) -> str:
+        """Its tag says only how long it is, so that no guess at its words is quick to test."""
+        return self._mark(len(text.strip()), text.strip())
+
+    def has_sentence(self, text: str) -> bool:
+        return self._has(len(text.strip()), text.strip())
+
     def has_name(self, name: str) -> bool:
         """Whether this id, or this chapter label, was erased."""
         return self._has(name, name)

@@ -57,8 +57,13 @@ def _stripped(row: Row, kept: dict[str, Any]) -> dict[str, Any]:
     return kept | {"subject": BLANK, "fields": {}, "rulings": rulings}
 
 
-def redacted_batches(reach: Reach, batches: Iterable[Batch]) -> dict[str, Batch]:
-    """Return the retry keys that must change: each old key, and what takes its place."""
+def redacted_batches(
+    reach: Reach, batches: Iterable[Batch], texts: Mapping[str, str]
+) -> dict[str, Batch]:
+    """Return the retry keys that must change: each old key, and what takes its place.
+
+    `texts` are the new digests of those that hold a text.
+    """
     gone, words = set(map(row_id, reach.gone)), reach.words
     receipts = {batch: json.loads(batch.receipt) for batch in batches}
     hit = {
@@ -69,7 +74,7 @@ def redacted_batches(reach: Reach, batches: Iterable[Batch]) -> dict[str, Batch]
     files = {details(row).get(ORIGIN) for row in reach.gone.values()}
     changed = {}
     for batch, old in receipts.items():
-        new, digest = dict(old), batch.digest
+        new, digest = dict(old), texts.get(batch.key, batch.digest)
         for name in new.keys() & {"warnings", "canonicalized", "declined"}:
             new[name] = words.blanked(new[name])
         new["rejected"] = [p | {"reason": words.blanked(p["reason"])} for p in new["rejected"]]
@@ -83,7 +88,7 @@ def redacted_batches(reach: Reach, batches: Iterable[Batch]) -> dict[str, Batch]
                 digest = ERASED
         if batch.key.startswith("read:") and batch.key.split(":", 2)[-1] in files:
             digest = ""  # a hash of all that the file said
-        if batch.key.startswith(("places:", "mentions:")) and words.are_in(digest):
+        if batch.key.startswith("places:") and words.are_in(digest):
             digest = _without_places(digest, words)
         key = _key(batch.key, words)
         if (key, digest, new) != (batch.key, batch.digest, old):
@@ -93,7 +98,7 @@ def redacted_batches(reach: Reach, batches: Iterable[Batch]) -> dict[str, Batch]
 
 def _key(key: str, words: Words) -> str:
     """Our own keys start with a kind and a number or a hash, which must stay as they are."""
-    ours = key.startswith((*_READINGS, "import:", "places:", "mentions:", "read:", "pbuffer:"))
+    ours = key.startswith((*_READINGS, "import:", "places:", "text:", "read:", "pbuffer:"))
     *start, rest = key.split(":", 2) if ours else [key]
     return key if key.startswith(_READINGS) else ":".join([*start, words.replaced(rest)])
 
