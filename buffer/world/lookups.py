@@ -15,12 +15,14 @@ from ..common.values import Value, to_engine, to_python
 from ..errors import BadArgument, QueryError
 from ..log.index import Index
 from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
+from ..log.texts import Texts
 from . import standard
 from .agenda import Agenda
 from .calendar_lookups import CalendarLookups
 from .models import id_of
 from .perspective import AXES, READERS, Confinement
 from .spellings import Spellings, blurred
+from .text_lookups import TextLookups
 from .word_lookups import WordLookups
 
 _LOOKUPS = [
@@ -73,17 +75,19 @@ class Shared(Protocol):
     index: Index
     spellings: Spellings
     agenda: Agenda
+    texts: Texts
     chronology: Chronology
     tracking: bool
 
     def now(self) -> Time: ...
 
 
-class Lookups(CalendarLookups, WordLookups):
+class Lookups(CalendarLookups, TextLookups, WordLookups):
     def __init__(self, shared: Shared, confinement: Confinement) -> None:
         index, spellings = shared.index, shared.spellings
         self.index, self.agenda = index, shared.agenda
         self.records: dict[int, Record] = index.records
+        self.texts, self._parses = shared.texts, {}
         self.confinement = confinement
         self.chronology = shared.chronology
         self.is_tracking = shared.tracking
@@ -105,6 +109,7 @@ class Lookups(CalendarLookups, WordLookups):
 
     def forget(self) -> None:
         """The log has moved on."""
+        self._parses = {}
 
     def size(self) -> int:
         return self.index.head

@@ -93,6 +93,7 @@ _FILES = [
     "sources/sheets",
     "reads/shown",
     "prose/prose",
+    "prose/text",
     "questions/hooks",
     "proofs/explain",
     "proofs/warnings",

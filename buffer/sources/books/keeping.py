@@ -89,3 +89,4 @@ def keep_text(
     text = [each._replace(sentences=list(map(kept, each.sentences))) for each in placed]
     if edition := packed(write.log, origin, frame, text):
         write.remember(*edition, receipt_for((), write.head))
+        write.reasoner.forget()

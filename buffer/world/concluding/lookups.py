@@ -69,6 +69,7 @@ class ConcludedLookups(Lookups):
         self._elsewhere = {name for name, kind in built_in if kind == "containment"} - {"in"}
 
     def forget(self) -> None:
+        super().forget()
         self.frames.clear()
         self._merged = None
 

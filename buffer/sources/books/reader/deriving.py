@@ -19,6 +19,7 @@ from ....engine.program import Model
 from ....engine.session import collector_paused
 from ...files import Progress, no_progress
 from .caching import recalled
+from .graphs import graphs
 from .grounding import Ground, Section, ground, sections
 from .name_tokens import Lexicon, NameFinder
 from .parsing import Parse
@@ -38,6 +39,7 @@ _CAST = {"bearer", "sex", "narrator"}  # if they are read from tokens, the book 
 COLUMNS = "column"  # how far into its sentence each token is that a fact is read at
 _OF_NOTED = "agreed_of"  # a chapter gets the rows whose first column is something that it noted
 MENTIONS = "mentioned"  # the rows of `mention_from`, with characters in place of their first token
+GRAPHS = "graph"  # the rows of `graphs()`
 
 
 def _digest(value: object) -> str:
@@ -64,6 +66,7 @@ class Derivation:
         self._sections = list(sections(parse))
         if self._sections and self._rules.local & _CAST:  # as a user's own rule may make it
             self._sections = [Section(0, parse.stretches)]
+        self._paragraphs = parse.paragraphs
         self._ground = partial(ground, parse=parse, finder=finder)
         self.index = Ground.empty()
         self._digests: list[str] = []
@@ -142,7 +145,8 @@ class Derivation:
         starts = dict(found.tables["sentence"])
         read = {token for token, *_ in model["written"] if token in starts}
         columns = [(token, found.spans[token][0] - found.spans[starts[token]][0]) for token in read]
-        return _listed(model, own) | {MENTIONS: mentions, COLUMNS: columns}
+        parses = list(graphs(model, found, self._paragraphs))
+        return _listed(model, own) | {MENTIONS: mentions, COLUMNS: columns, GRAPHS: parses}
 
 
 def _hashable(value: Any) -> Any:

@@ -13,11 +13,12 @@ from ....common.ids import is_id, slug
 from ....common.times import ALWAYS, Time
 from ....common.values import to_engine
 from ....log import texts
+from ....log.parses import Graph
 from ....text import clipped
 from ....world.reasoner import View
 from ...files import Progress, no_progress
 from ..keeping import in_sentences
-from .deriving import COLUMNS, MENTIONS, Derivation, Known
+from .deriving import COLUMNS, GRAPHS, MENTIONS, Derivation, Known
 from .grounding import Passage
 from .name_tokens import name_key
 from .parsing import Parse
@@ -166,17 +167,21 @@ class Story(Derivation):
             if self.person(who) not in self.known_ids and (name := self._early_name(who))
         }
 
+    def _id_at(self, token: int, key: Any) -> Any:
+        until, early = self._early_ids.get(id := self._id(key), (ALWAYS, ""))
+        return early if self._told(token) < until else id
+
     def _mentions(self) -> Iterator[tuple[int, texts.Span]]:
         for token, entity, start, end in sorted(self.rows[MENTIONS], key=_order):
-            id, is_guess = self._id(entity), (token,) in self.rows["guessed"]
-            until, early = self._early_ids.get(id, (ALWAYS, ""))
+            id, is_guess = self._id_at(token, entity), (token,) in self.rows["guessed"]
             if start < end:
-                span = texts.Span(early if self._told(token) < until else id, start, end, is_guess)
-                yield self._at(token).paragraph, span
+                yield self._at(token).paragraph, texts.Span(id, start, end, is_guess)
 
     def parses(self) -> Iterator[tuple[int, int, Any]]:
         """Yield what to keep with a sentence: its paragraph's number, an index into it, JSON."""
-        yield from ()
+        for token, offset, (text, lemmas, keys, words) in sorted(self.rows[GRAPHS]):
+            ids = [self._id_at(token, key) for key in keys]
+            yield self._at(token).paragraph, offset, Graph(text, lemmas, ids, words)
 
     def text(self) -> list[texts.Paragraph]:
         return list(in_sentences(self.paragraphs, self._mentions(), self.parses()))
