@@ -38,7 +38,7 @@ Word order is undone. A passive is made active, what is asked for stands in its 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Literal, TypeAlias
 
 
@@ -137,6 +137,7 @@ class Noun:
     roles: tuple[Role, ...] = ()  # "Bo's" and "of Bo" are both the role "of"
     clauses: tuple[Clause, ...] = ()  # each has a Gap
     comparison: Comparison | None = None  # of its value ("weight > 3") or count ("two hats")
+    typed: str = field(default="", compare=False)  # the whole phrase: "Bo's box of tricks"
 
     def __str__(self) -> str:
         words = [self.determiner + "?" * is_asked(self), *map(str, self.qualities), self.lemma]
@@ -255,8 +256,8 @@ def is_asked(node: Node) -> bool:
 def walk(node: Node) -> Iterator[Node]:
     """The node and all that is under it."""
     yield node
-    for field in fields(node):
-        value = getattr(node, field.name)
+    for each in fields(node):
+        value = getattr(node, each.name)
         for part in value if isinstance(value, tuple) else (value,):
             if isinstance(part, Node):
                 yield from walk(part)

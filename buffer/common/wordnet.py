@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import bisect
 import mmap
+import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from importlib import metadata
@@ -19,6 +20,12 @@ _POINTERS = {
     "+": "derived", "=": "attribute", "\\": "pertains_to", "#p": "part_of", "%p": "has_part",
     "#s": "substance_of", "%s": "made_of", "*": "entails", ">": "causes", ";u": "usage",
 }  # fmt: skip
+_ENDINGS = {
+    "n": "s> ses>s xes>x zes>z ches>ch shes>sh men>man ies>y",
+    "v": "s> ies>y es> ed>e ed> ing>e ing>",
+    "a": "er> est> er>e est>e",
+    "r": "",
+}
 _REMEMBERED = 50_000  # words or senses
 _PAGE = 4096  # bytes
 
@@ -109,6 +116,28 @@ def base_verb(word: str) -> str:
     """The base of an irregular form that is no verb in its own right: "swam", but not "found"."""
     line = "" if _offsets(word, "v") else next(_lines("verb.exc", f"{word} "), "")
     return line.split()[1] if line else word
+
+
+def base_forms(word: str, pos: str) -> list[str]:
+    """The words that this is a form of, itself among them: "saw" is of "see" and of "saw"."""
+    listed = [b for line in _lines(f"{_FILES[pos]}.exc", f"{word} ") for b in line.split()[1:]]
+    endings = (each.split(">") for each in _ENDINGS[pos].split())
+    regular = [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
+    return [base for base in dict.fromkeys([word, *(listed or regular)]) if _offsets(base, pos)]
+
+
+def word_uses(word: str, pos: str) -> int:
+    """How often the word has this part of speech in WordNet's tagged texts."""
+    starts = (f"{word}%{kind}" for kind in {"n": "1", "v": "2", "a": "35", "r": "4"}[pos])
+    return sum(int(line.split()[3]) for start in starts for line in _lines("index.sense", start))
+
+
+@lru_cache(_REMEMBERED)
+def verb_frames(verb: str) -> frozenset[int]:
+    """The numbers of the patterns that a verb fits, such as 26, "somebody ----s that CLAUSE"."""
+    lines = (next(_lines("data.verb", offset)) for offset in _offsets(verb, "v"))
+    frames = (re.findall(r"\+ (\d\d) \w\w ", line.partition("|")[0]) for line in lines)
+    return frozenset(int(number) for each in frames for number in each)
 
 
 def name_senses(name: str) -> list[str]:
