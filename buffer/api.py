@@ -23,6 +23,7 @@ from .common.times import AFTER_ALL, NEVER, Time, When, real
 from .engine.engines import DEFAULT
 from .engine.session import Budget
 from .errors import BadArgument
+from .search.arguments import Embed, embed_argument
 from .show.graphs import to_gexf, to_networkx
 from .show.report import report
 from .sources.books.results import Audit
@@ -112,6 +113,7 @@ class World(_Reads):
         *,
         mode: str | None = None,
         model: Model | None = None,
+        embed: Embed | None = None,
         clock: Callable[[], Any] | None = None,
         rules: Rules | Iterable[Rules] | None = None,
         functions: Functions | None = None,
@@ -128,18 +130,21 @@ class World(_Reads):
         `mode` ("fiction" or "tracking"), `world_id` and `timezone` are fixed when it is created.
         `calendar` is an invented one, as `set_calendar` takes it.
         `model(prompt, schema)` proposes facts, and `clock()` gives the wall clock in seconds.
+        `embed(text)` gives the vectors of every search; False searches by words alone.
         `engine` is "compiled" or "pydatalog".
         `rules` and `functions` are passed to `add_rules`. The last two limit every query.
         """
         for name, given in (("model", model), ("clock", clock)):
             if given is not None and not callable(given):
                 raise BadArgument(f"{name} must be a function; got {brief(given)}.")
+        embed_argument(embed)
         budget = Budget().adjusted(max_rows, max_seconds)
         asked = asked_settings(mode, world_id, timezone)
         if calendar is not None:
             read_calendar(calendar)  # a faulty one should leave no new file
         self._start(opened(path, asked, engine, clock or time.time, budget, read_only=read_only))
         self.model = model
+        self._reasoner.embed = embed
         try:
             if calendar is not None:
                 set_calendar(self, calendar)

@@ -16,6 +16,9 @@ sys.dont_write_bytecode = False
 # Each process that imports NumPy would start a busy thread for every core.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+# Results must not depend on whether a model can be fetched. Tests of meaning ask for it by name.
+os.environ["FABULOG_EMBEDDINGS"] = "off"
+
 # A test process holds millions of objects, so searches for garbage must be rare.
 gc.set_threshold(50_000, 10, 10)
 

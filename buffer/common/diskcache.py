@@ -6,6 +6,7 @@ The cache is only ever an aid: if it cannot be read or written, the work is simp
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import os
 import pickle
 import sys
@@ -17,6 +18,7 @@ from typing import TypeVar, cast
 
 T = TypeVar("T")
 _CACHED_FROM = ("common", "syntax", "engine", "log", "world")  # the code that builds what is kept
+_NONCE = 16  # bytes
 
 
 def bundled(package: str, name: str) -> str:
@@ -73,3 +75,33 @@ def cached(name: str, inputs: str, build: Callable[[], T]) -> T:
         with contextlib.suppress(OSError):
             draft.unlink()
     return built
+
+
+def sealed(data: bytes, key: bytes) -> bytes:
+    """Compress and encipher an entry, so that it tells nothing to anyone without the key."""
+    nonce = os.urandom(_NONCE)
+    return nonce + _ciphered(zlib.compress(data, 1), key + nonce)
+
+
+def unsealed(entry: bytes, key: bytes) -> bytes:
+    """Raises ValueError if the entry is damaged or cut short."""
+    try:
+        return zlib.decompress(_ciphered(entry[_NONCE:], key + entry[:_NONCE]))
+    except zlib.error as error:
+        raise ValueError(error) from None
+
+
+def _ciphered(data: bytes, key: bytes) -> bytes:
+    """Encipher or decipher, with SHAKE-256 as a stream cipher."""
+    stream = hashlib.shake_256(key).digest(len(data))
+    return (int.from_bytes(data, "big") ^ int.from_bytes(stream, "big")).to_bytes(len(data), "big")
+
+
+def trim(folder: Path, largest: int) -> None:
+    """Delete a folder's oldest files, until the rest have at most `largest` bytes."""
+    entries = [(entry.stat(), entry.path) for entry in os.scandir(folder)]
+    size = 0
+    for stat, entry in sorted(entries, key=lambda each: -each[0].st_mtime_ns):
+        size += stat.st_size
+        if size > largest:
+            Path(entry).unlink()

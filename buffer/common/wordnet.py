@@ -140,6 +140,20 @@ def verb_frames(verb: str) -> frozenset[int]:
     return frozenset(int(number) for each in frames for number in each)
 
 
+@cache
+def irregular_forms() -> dict[str, str]:
+    """The base of each irregular noun and verb. A form of both, such as "lives", is the verb's."""
+    nouns, verbs = (
+        dict(line.split()[:2] for line in _file(name)[:].decode().splitlines())
+        for name in ("noun.exc", "verb.exc")
+    )
+    return {
+        form: base
+        for form, base in nouns.items()
+        if not (form.endswith("s") and _offsets(form[:-1], "v"))
+    } | verbs
+
+
 def name_senses(name: str) -> list[str]:
     """The particular people and places that have a name."""
     found = {offset: _synset("n", offset).pointers for offset in _offsets(name, "n")}

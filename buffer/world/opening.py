@@ -45,6 +45,7 @@ def forked(ours: Reasoner) -> Reasoner:
         ours.index.check_file()
         theirs = Reasoner(ours.log.fork(), ours.rules.plain, ours.clock, ours.budget)
         theirs.forked_at = theirs.log.head()
+        theirs.embed = ours.embed
         ours.forks.add(theirs)
         theirs.rules.added = ours.rules.added
         theirs.rules.functions = guarded(theirs, ours.rules.functions)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from ..common.chronology import Chronology, chronology_of
@@ -21,11 +21,12 @@ from ..engine.rulebook import LIBRARY
 from ..engine.session import Budget, Session
 from ..errors import BadArgument
 from ..log.erasing import last_erasure
-from ..log.fulltext import FullText
 from ..log.index import Index
 from ..log.record import EXACT, RULES, VALID_FROM, VALUE, Record, written_value
 from ..log.store import Log
 from ..log.texts import Texts
+from ..log.vectors import VectorFile
+from ..search.arguments import Embed
 from .agenda import Agenda
 from .concluding.layers import Layer, Limits
 from .concluding.lookups import ConcludedLookups
@@ -40,6 +41,9 @@ from .spellings import Spellings
 from .standard import rulebook
 from .time_columns import TimeColumns
 from .timekeeping import kept_settings
+
+if TYPE_CHECKING:
+    from ..search.finder import Finder
 
 MOST_REMEMBERED = 400_000  # answers kept between reads
 _MOST_SESSIONS = 16
@@ -60,8 +64,9 @@ class Reasoner:
         self.spellings = Spellings(self.index)
         self.agenda = Agenda(self.index)
         self.story: Story | None = None  # once any rule may conclude a fact
-        self.fulltext = FullText(log, "evidence")
         self.texts = Texts(log)
+        self.embed: Embed | None = None
+        self._finder: Finder | None = None
         self.rules = Rulesets(standard, lambda: self.chronology)
         self.clock = clock
         self.budget = budget
@@ -105,9 +110,22 @@ class Reasoner:
         self.texts.forget()
         self.index.clear()
         self.spellings.forget()
-        self.fulltext.forget()
+        self._finder = None
         self._forget_story()
         self.forget()
+
+    @property
+    def vector_file(self) -> VectorFile:
+        return VectorFile(self.settings["world_id"], self._erasure)
+
+    @property
+    def finder(self) -> Finder:
+        from ..search.finder import Finder  # NumPy is slow to import
+
+        if self._finder is None:
+            is_kept = self.log.path is not None and self.forked_at is None
+            self._finder = Finder(self.vector_file if is_kept else None, self.embed)
+        return self._finder
 
     def now(self) -> Time:
         try:
@@ -176,7 +194,6 @@ class Reasoner:
         self.texts.forget()
         self.forget()
         self.spellings.forget()
-        self.fulltext.forget()
         self.index.clear()
         self.index.head = self.log.head()
         if self.agenda.is_provisional:

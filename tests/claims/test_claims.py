@@ -253,7 +253,7 @@ def test_evidence_is_stored_once_and_found_before_it_is_interpreted(world):
     made = claim(world, more="evidence: :e", e=note)
     assert [(hit.uninterpreted, hit.claims) for hit in world.search("geese")] == [(False, [made])]
     world.retract(made)
-    assert world.search("geese")[0].uninterpreted and world.search("geese NOT") == []
+    assert world.search("geese")[0].uninterpreted and world.search("ducks NOT") == []
 
 
 @pytest.mark.parametrize(

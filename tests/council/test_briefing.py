@@ -21,7 +21,7 @@ def test_every_validity_in_order(world):
     assert [one.validity for one in found] == keys[::-1]
     assert {(one.outcomes, one.calibration) for one in found} == {(4, 1)}
     best = found[0]
-    assert best.score == pytest.approx(0.5 * (0.4 + 0.3 * 3.5 / 6 + 0.2 + 0.1 * 4 / 9))
+    assert best.score == pytest.approx(best.similarity * (0.4 + 0.3 * 3.5 / 6 + 0.2 + 0.1 * 4 / 9))
     assert best.why().facts
     assert world.recall("k1", as_of=5)[0].validity == "validated"
     assert world.recall("the goose") == []

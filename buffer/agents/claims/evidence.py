@@ -11,9 +11,10 @@ from ...common.results import Listing, Result
 from ...common.values import to_engine, to_json, to_python
 from ...errors import BadArgument
 from ...log import record
+from ...search.arguments import Embed
 from ...text import brief, printable
 from ...verbs.arguments import checked, count_argument, entity_argument
-from ...world.access import Writable, reading, reasoner_of, writing
+from ...world.access import Writable, reading, writing
 from ...world.gate import Write
 from ...world.items import MAX_VALUE, source_name
 from ...world.reasoner import View
@@ -165,17 +166,32 @@ def payload(world: Writable, id: str) -> bytes | None:
     return data or None
 
 
-def search(world: Writable, text: str, limit: int = 20) -> Listing[Hit]:
-    """The evidence that holds all these words, in any form of them, best first."""
+def evidence_pieces(view: View) -> list[tuple[str, str]]:
+    """The standing evidence that is text, in pieces of a few sentences, each after its id."""
+    index, pieces = view.reasoner.index, view.reasoner.finder.pieces
+    seqs = index.with_op(EVIDENCE, EVIDENCE) if index.uses_op(EVIDENCE, EVIDENCE) else ()
+    return [
+        (evidence, piece)
+        for evidence in dict.fromkeys(index.records[seq][record.ENTITY] for seq in seqs)
+        for row in _parts(_rows(view, evidence))
+        if "encoding" not in record.details(row)
+        for piece in pieces(row[record.VALUE])
+    ]
+
+
+def search(
+    world: Writable, text: str, limit: int = 20, *, embed: Embed | None = None
+) -> Listing[Hit]:
+    """The evidence that bears on a text, by words and by meaning, best first."""
     if not isinstance(text, str):
         raise BadArgument(f'search takes words, such as "blue stone"; got {brief(text)}.')
     hits: dict[str, Hit] = {}
     with reading(world) as view:
-        most = count_argument("limit", limit)
-        found = reasoner_of(world).fulltext.search(text[:MAX_VALUE], reasoner_of(world).index.head)
-        for evidence, snippet, score in found:
+        most, pieces = count_argument("limit", limit), evidence_pieces(view)
+        for at, score in view.reasoner.finder.rank(text, [p for _, p in pieces], embed=embed):
             if len(hits) == most:
                 break
+            evidence, snippet = pieces[at]
             if evidence not in hits and (about := read_evidence(view, evidence)):
                 hits[evidence] = Hit(
                     id=evidence,

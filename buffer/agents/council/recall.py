@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal, Unpack
 
 from ...common.ids import CANON, is_id, seq_of
 from ...common.results import Listing
-from ...common.similarity import cosine, tokens
 from ...common.times import When
 from ...common.values import Value, to_python
 from ...errors import BadArgument
+from ...search.words import tokens
 from ...text import brief
 from ...verbs.arguments import count_argument
 from ...verbs.packs import Pack
@@ -28,12 +27,6 @@ from .grading import (
 
 PACK = "briefing"  # it uses `recall`, and the two verbs then share what they derive
 Validity = Literal["validated", "partially_valid", "unknown", "outdated", "disproven"]
-_FILLERS = frozenset(
-    tokens(
-        "a an and are as at be by did do does for from has have how in is it of on or s should "
-        "that the this to was we were what when where which who why will with"
-    )
-)
 
 
 class Recalled(Testimony):
@@ -68,10 +61,6 @@ def _texts(value: Any) -> Iterator[str]:
         yield value.partition(":")[2] if isinstance(value, str) and is_id(value) else str(value)
 
 
-def _counts(words: list[str]) -> Counter[str]:
-    return Counter([word for word in words if word not in _FILLERS] or words)
-
-
 class Search:
     """Scores the recorded claims against one search text."""
 
@@ -79,9 +68,13 @@ class Search:
         self.pack = pack
         self.judge = judge
         self.half_life = half_life_argument(half_life)
-        self._sought = _counts(tokens(text))
         self._words = cache(self._words_of)
-        self.similarity = cache(self._similarity)
+        claims = sorted(pack.call("on_file", None, judge), key=seq_of)
+        found = pack.view.reasoner.finder.rank(text, list(map(self._text, claims)))
+        self._similarities = {claims[at]: score for at, score in found}
+
+    def similarity(self, claim: str) -> float:
+        return self._similarities.get(claim, 0)
 
     def _words_of(self, value: Value) -> list[str]:
         """Tokenise a value. An id also brings the words of the thing's names."""
@@ -97,12 +90,12 @@ class Search:
         kind, noted = self.pack.one("proceedings", claim) or ("claim", None)
         return kind, {} if noted is None else to_python(noted)
 
-    def _similarity(self, claim: str) -> float:
+    def _text(self, claim: str) -> str:
         *about, _ = self.pack.one("testimony", claim)
         words = [word for part in about for word in self._words(part)]
         noted = self.proceedings(claim)[1]
         words += tokens(" ".join(_texts([noted.get("question", ""), _reasons(noted)])))
-        return cosine(self._sought, _counts(words)) or 0
+        return " ".join(words)
 
     def asked(self, claim: str) -> tuple[Value, ...]:
         likeness = self.similarity(claim)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ...common import similarity
-from ...text import clipped
+from ...search.vectors import embedded
+from ...search.words import terms
 from .sparse import SparseRows
 from .wording import listed
 
@@ -54,9 +55,10 @@ class Space:
         vocabulary: dict[str, int] = {}
         weights, columns, starts = [], [], [0]
         for text in texts:
-            if vector := similarity.vector(text):
-                weights += list(vector.values())
-                columns += [vocabulary.setdefault(token, len(vocabulary)) for token in vector]
+            if counts := Counter(terms(text)):
+                length = math.hypot(*counts.values())
+                weights += [count / length for count in counts.values()]
+                columns += [vocabulary.setdefault(term, len(vocabulary)) for term in counts]
                 starts.append(len(columns))
             else:
                 self.faults[text] = "there is no word to compare"
@@ -65,42 +67,8 @@ class Space:
         )
 
     def _embedded(self, texts: Sequence[str], voters: Iterable[str], embed: Embed) -> Matrix:
-        """The right length is the facts' commonest, so one bad vector cannot condemn the rest."""
-        vectors = {}
-        for text in texts:
-            found = _unit_vector(embed, text)
-            if isinstance(found, str):
-                self.faults[text] = found
-            else:
-                vectors[text] = found
-        lengths = [len(vectors[text]) for text in voters if text in vectors]
-        usual = Counter(lengths or map(len, vectors.values())).most_common(1)
-        width = usual[0][0] if usual else 1
-        for text, vector in vectors.items():
-            if len(vector) != width:
-                self.faults[text] = f"the vector's length is not {width:,}, as the others' is"
-        return np.array([v for v in vectors.values() if len(v) == width]).reshape(-1, width)
-
-
-def _unit_vector(embed: Embed, text: str) -> Any:
-    """The text's vector, or else what is wrong with it."""
-    try:
-        given = embed(text)
-    except Exception as error:
-        return f"the embedding function raised {type(error).__name__}: {clipped(str(error), 80)}"
-    try:
-        vector = np.asarray(given)
-    except Exception:  # a ragged list, or whatever an object's own conversion raises
-        vector = np.array(None)
-    if vector.ndim != 1 or vector.dtype.kind not in "fiu":
-        return "the vector is not a flat list of numbers"
-    vector = vector.astype(float)
-    if not np.isfinite(vector).all():
-        return "the vector holds NaN or infinity"
-    if not vector.any():
-        return "the vector is empty or all zero"
-    vector /= np.abs(vector).max()  # or the squares could overflow, or vanish
-    return vector / np.linalg.norm(vector)
+        vectors, self.faults = embedded(embed, texts, voters)
+        return np.array(list(vectors.values()), float) if vectors else np.zeros((0, 1))
 
 
 def cosines(rows: Matrix, others: Matrix) -> Any:

@@ -9,48 +9,27 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
-import os
-import zlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from ....common.diskcache import cache_folder
+from ....common.diskcache import cache_folder, sealed, trim, unsealed
 
 LARGEST = 200_000_000  # bytes in all; the entries that were used longest ago go first
-_NONCE = 16  # bytes
 
 
 def recalled(inputs: object, build: Callable[[], Any]) -> Any:
     """Return what `build` gives for these inputs, as JSON holds it: tuples come back as lists."""
     key = hashlib.sha256(json.dumps(inputs).encode()).digest()
     name = hashlib.sha256(key).hexdigest()
-    with contextlib.suppress(OSError, RuntimeError, ValueError, zlib.error):
+    with contextlib.suppress(OSError, RuntimeError, ValueError):
         path = cache_folder() / "chapters" / name
-        sealed = path.read_bytes()
-        found = json.loads(zlib.decompress(_ciphered(sealed[_NONCE:], key + sealed[:_NONCE])))
+        found = json.loads(unsealed(path.read_bytes(), key))
         path.touch()
         return found
-    text, nonce = json.dumps(build()), os.urandom(_NONCE)
+    text = json.dumps(build())
     with contextlib.suppress(OSError, RuntimeError):  # the cache is only ever an aid
-        sealed = nonce + _ciphered(zlib.compress(text.encode(), 1), key + nonce)
-        _keep(cache_folder() / "chapters" / name, sealed)
+        folder = cache_folder() / "chapters"
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        (folder / name).write_bytes(sealed(text.encode(), key))
+        trim(folder, LARGEST)
     return json.loads(text)
-
-
-def _ciphered(data: bytes, key: bytes) -> bytes:
-    """Encipher or decipher, with SHAKE-256 as a stream cipher."""
-    stream = hashlib.shake_256(key).digest(len(data))
-    return (int.from_bytes(data, "big") ^ int.from_bytes(stream, "big")).to_bytes(len(data), "big")
-
-
-def _keep(path: Path, data: bytes) -> None:
-    """An entry that is cut short fails zlib's checksum, and is built again."""
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    path.write_bytes(data)
-    entries = [(entry.stat(), entry.path) for entry in os.scandir(path.parent)]
-    size = 0
-    for stat, entry in sorted(entries, key=lambda each: -each[0].st_mtime_ns):
-        size += stat.st_size
-        if size > LARGEST:
-            Path(entry).unlink()
