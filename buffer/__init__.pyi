@@ -58,6 +58,7 @@ from .errors import Rejected as Rejected
 from .errors import RuleError as RuleError
 from .errors import StorageError as StorageError
 from .errors import UnknownRelation as UnknownRelation
+from .search.embedder import Embedder as Embedder
 from .show.report import Report as Report
 from .sources.books.results import Audit as Audit
 from .sources.books.results import Estimate as Estimate

@@ -30,6 +30,7 @@ COMMANDS = {
     "instruments": "Show what a world rests on: its supply, diversity and grounding.",
     "reputation": "Score those who have made claims, by how the claims turned out.",
     "due": "List the reviews that have fallen due, for claims that have no outcome yet.",
+    "recall": "Search a world's claims, facts and evidence, by words and by meaning.",
     "test": "Check rules against the answers expected in NAME.test.dl.",
     "mcp": "Serve a world to an agent, by the Model Context Protocol over stdin and stdout.",
 }

@@ -77,18 +77,18 @@ def due(
     return _listed("reviews", found, "No review is due.")
 
 
-@tool("Recall past claims", Access.READS_ALL, if_cut="Lower `limit`.", gives={"recalled": list})
+@tool("Search the memory", Access.READS_ALL, if_cut="Lower `limit`.", gives={"recalled": list})
 def recall(
     world: World,
-    text: Annotated[str, about("Words that the claims should share.")],
+    text: Annotated[str, about("What to look for, in any words.")],
     limit: Annotated[int, about("The most to return.", ge=1, le=1000)] = 10,
     judge: Judge = CANON,
     **perspective: Any,
 ) -> Said:
-    """Find past claims and verdicts, ranked by similarity, by their speaker's accuracy, calibration
-    and number of outcomes, and by whether they are still valid."""
+    """Find claims, verdicts, facts and evidence, ranked by likeness to the text, by their speaker's
+    record, and by whether they are still valid. The last may be only loosely related."""
     found = world.recall(text, limit, judge=judge, **perspective)
-    return _listed("recalled", found, "No claim shares a word with that.")
+    return _listed("recalled", found, "Nothing on record is like that.")
 
 
 @tool("Get a briefing", Access.READS_ALL, if_cut="Ask for it `compact`.", gives=Brief)
@@ -99,6 +99,6 @@ def brief(
     judge: Judge = CANON,
     **perspective: Any,
 ) -> Any:
-    """Before answering a question, learn from the record: standing verdicts and their reasons,
-    lessons, repeated errors, whom to trust, and blind spots."""
+    """Before answering a question, learn from the record: the facts and evidence that bear on it,
+    standing verdicts, lessons, repeated errors, whom to trust, and blind spots."""
     return world.brief(question, compact=compact, judge=judge, **perspective)

@@ -47,9 +47,9 @@ class Embedder:
         try:
             stats = [(str(file.resolve()), file.stat()) for file in (weights, tokenizer)]
             self.identity = repr([(name, s.st_size, s.st_mtime_ns) for name, s in stats])
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MOST_TOKENS)
+            settings = tokenizers.Tokenizer.from_file(str(tokenizer))
+            settings.padding, settings.truncation = None, tokenizers.Truncation(_MOST_TOKENS)
+            self._tokenizer = settings.compile()
             self._session = runtime.InferenceSession(
                 str(weights), options, providers=["CPUExecutionProvider"]
             )

@@ -17,7 +17,7 @@ def test_every_validity_in_order(world):
             put(world, found, attribute=f"k{number}")
     put(world, 2, 9, attribute="k1")
     say(world, "blue", entity="obj:hat")
-    found = world.recall("the gem")
+    found = [one for one in world.recall("the gem") if one.kind == "claim"]
     assert [one.validity for one in found] == keys[::-1]
     assert {(one.outcomes, one.calibration) for one in found} == {(4, 1)}
     best = found[0]
@@ -39,7 +39,8 @@ def test_the_better_speaker_is_recalled_first(world):
 def test_names_and_withdrawn_claims_are_found(world):
     put(world, "Blue Carbuncle", None, attribute="name")
     world.retract(predict(world, "red", 5), "never mind")
-    assert [one.validity for one in world.recall("carbuncle")] == ["outdated"]
+    found = {one.kind: one.validity for one in world.recall("carbuncle")}
+    assert found == {"fact": "validated", "claim": "outdated"}
 
 
 @pytest.fixture

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any, Unpack
 
 from ...common.ids import CANON, seq_of
 from ...common.times import When
 from ...common.values import Compound
+from ...search.arguments import Embed
 from ...verbs.arguments import count_argument
 from ...world.access import Readable, reasoner_of
 from .briefs import BlindSpot, Brief, Lesson, Prompts, RepeatedError, StandingVerdict
@@ -20,7 +22,8 @@ from .grading import (
     outcome_of,
     reputation_of,
 )
-from .recall import PACK, Search, text_argument
+from .memories import proceedings
+from .recall import PACK, Recalled, Search, reaches_evidence, text_argument
 
 
 class _Gatherer:
@@ -31,6 +34,15 @@ class _Gatherer:
         self.pack = search.pack
         self.judge = search.judge
         self.most = most
+        best = max(map(search.similarity, search.found), default=0)
+        self.related = set(
+            takewhile(
+                lambda id: self.pack.call("bears_on", search.similarity(id), best), search.found
+            )
+        )
+
+    def known(self) -> list[Recalled]:
+        return self.search.best(self.most, lambda m: m.kind != "claim" and m.id in self.related)
 
     def nearness(self, claims: Iterable[str]) -> tuple[float, int]:
         return max((self.search.similarity(claim), seq_of(claim)) for claim in claims)
@@ -46,7 +58,7 @@ class _Gatherer:
         found = dict(self.pack.call("standing_verdict", None, self.judge))
         verdicts = []
         for claim in sorted(found, key=lambda c: self.nearness([c]), reverse=True)[: self.most]:
-            noted = self.search.proceedings(claim)[1]
+            noted = proceedings(self.pack, claim)[1]
             verdict = StandingVerdict.of(
                 self.pack.later("standing_verdict", claim, self.judge, found[claim]),
                 question=noted.get("question", ""),
@@ -60,7 +72,7 @@ class _Gatherer:
 
     def lessons(self) -> list[Lesson]:
         pack, similarity = self.pack, self.search.similarity
-        near = filter(similarity, pack.call("on_file", None, self.judge))
+        near = (id for id in self.related if self.search.found[id].memory.kind == "claim")
         found = [
             (pack.one("lesson_rank", kind, similarity(claim)), seq_of(claim), claim, kind)
             for claim in near
@@ -123,18 +135,24 @@ def brief(
     judge: str = CANON,
     as_of: When | None = None,
     half_life: Span | None = None,
+    embed: Embed | None = None,
     **perspective: Unpack[GradingOptions],
 ) -> Brief:
-    """Standing verdicts, lessons, repeated errors, whom to trust and blind spots.
+    """What is known, standing verdicts, lessons, repeated errors, whom to trust and blind spots.
 
     Each part has at most `limit` items. The result's `text` is a prompt: the `prompts` files in
     order, with the brief where one of them says `{{brief}}`, or else last.
     """
+    sought, with_evidence = (
+        text_argument("question", question),
+        reaches_evidence(as_of, perspective),
+    )
     with judged(world, PACK, judge, as_of, perspective) as (pack, frame):
-        search = Search(pack, text_argument("question", question), frame, half_life)
+        search = Search(pack, sought, frame, half_life, embed, with_evidence=with_evidence)
         gatherer = _Gatherer(search, count_argument("limit", limit))
         fields = {
             "question": question,
+            "known": gatherer.known(),
             "verdicts": gatherer.verdicts(),
             "lessons": gatherer.lessons(),
             "repeated_errors": gatherer.repeated_errors(),

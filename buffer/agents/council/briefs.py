@@ -15,7 +15,7 @@ from ...text import brief, clipped, counted, printable
 from ...verbs.arguments import one_or_several
 from ...verbs.packs import Derived
 from .grading import Outcome, Reputation
-from .recall import Validity
+from .recall import Recalled, Validity
 
 Prompts = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 PLACE = "{{brief}}"
@@ -68,9 +68,10 @@ class StandingVerdict(Derived):
 
 
 class Brief(Result):
-    """Past verdicts, lessons and reputations that bear on a question. `text` is the prompt."""
+    """The facts, verdicts, lessons and reputations that bear on a question. `text` is a prompt."""
 
     question: str
+    known: list[Recalled]
     verdicts: list[StandingVerdict]
     lessons: list[Lesson]
     repeated_errors: list[RepeatedError]
@@ -110,6 +111,7 @@ class _Writer:
     def text(self) -> str:
         about = self.about
         sections = {
+            "On record": map(self.known, about.known),
             "Current understanding": map(self.verdict, about.verdicts),
             "Lessons": map(self.lesson, about.lessons),
             "Repeated errors": map(self.repeated, about.repeated_errors),
@@ -150,6 +152,12 @@ class _Writer:
         if said.settled_by and said.found != said.value:
             text += f", found to be {self.quoted(said.found)}"
         return text + self.cited(filter(None, [said.claim, said.settled_by]))
+
+    def known(self, one: Recalled) -> str:
+        key = f"{self.name(one.entity)} {self.name(one.attribute)}"
+        text = f"{'evidence' if one.kind == 'evidence' else key} {self.quoted(one.value)}"
+        note = " (no longer so)" if one.validity == "outdated" else ""
+        return text + self.when(one.about) + note + self.cited([one.claim])
 
     def cited(self, rows: Iterable[str]) -> str:
         return "" if self.compact else f" [{clipped(', '.join(rows), _COMPACT_TEXT)}]"

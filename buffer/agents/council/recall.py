@@ -1,42 +1,44 @@
-"""Finds past claims by their words. rules/packs/recall.dl ranks them."""
+"""Recalls claims, facts and evidence. rules/packs/recall.dl ranks them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache
+from bisect import insort
+from collections.abc import Callable
 from typing import Any, Literal, Unpack
 
-from ...common.ids import CANON, is_id, seq_of
+from ...common.ids import CANON, seq_of
 from ...common.results import Listing
-from ...common.times import When
-from ...common.values import Value, to_python
+from ...common.times import Time, When
+from ...common.values import Value
 from ...errors import BadArgument
-from ...search.words import tokens
+from ...search.arguments import Embed
 from ...text import brief
 from ...verbs.arguments import count_argument
-from ...verbs.packs import Pack
+from ...verbs.packs import Derived, Pack
 from ...world.access import Readable
-from .grading import (
-    GradingOptions,
-    Span,
-    Testimony,
-    half_life_argument,
-    judged,
-    testimony,
-)
+from .grading import GradingOptions, Span, half_life_argument, judged, testimony
+from .memories import Memory, likenesses, proceedings, reasons_in
 
 PACK = "briefing"  # it uses `recall`, and the two verbs then share what they derive
 Validity = Literal["validated", "partially_valid", "unknown", "outdated", "disproven"]
 
 
-class Recalled(Testimony):
-    """A past claim, with the five factors of its `score`.
+class Recalled(Derived):
+    """A past claim, a fact with no source or a piece of evidence, and the factors of its `score`.
 
-    `accuracy`, `calibration` and `outcomes` are its actor's. A verdict or a ballot has a `question`
-    and `reasons`.
+    `claim` is its id. `accuracy`, `calibration` and `outcomes` are its actor's; a fact and evidence
+    have no actor, and count as a stranger's. Evidence is its own `entity`, and its `value` is the
+    part that matched. A verdict or a ballot has a `question` and `reasons`.
     """
 
-    kind: Literal["claim", "ballot", "verdict"]
+    claim: str
+    actor: str | None
+    entity: str
+    attribute: str
+    value: Any
+    stance: Literal["support", "reject"]
+    about: Time | None
+    kind: Literal["claim", "ballot", "verdict", "fact", "evidence"]
     score: float
     similarity: float
     accuracy: float
@@ -53,84 +55,82 @@ def text_argument(name: str, given: object) -> str:
     return given
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _texts(part)
-    else:
-        yield value.partition(":")[2] if isinstance(value, str) and is_id(value) else str(value)
+def reaches_evidence(as_of: When | None, perspective: GradingOptions) -> bool:
+    """Evidence has no frame and no place in the story, so any such limit leaves it out."""
+    limits = {"as_of": as_of, **perspective}
+    limits.pop("asserted_as_of", None)
+    return limits.pop("frame", None) in (None, CANON) and all(
+        limit is None for name, limit in limits.items() if name.endswith("as_of")
+    )
 
 
 class Search:
-    """Scores the recorded claims against one search text."""
+    """Scores all that is on record against one text."""
 
-    def __init__(self, pack: Pack, text: str, judge: str, half_life: Span | None) -> None:
+    def __init__(
+        self,
+        pack: Pack,
+        text: str,
+        judge: str,
+        half_life: Span | None,
+        embed: Embed | None,
+        *,
+        with_evidence: bool,
+    ) -> None:
         self.pack = pack
         self.judge = judge
         self.half_life = half_life_argument(half_life)
-        self._words = cache(self._words_of)
-        claims = sorted(pack.call("on_file", None, judge), key=seq_of)
-        found = pack.view.reasoner.finder.rank(text, list(map(self._text, claims)))
-        self._similarities = {claims[at]: score for at, score in found}
+        self.found = likenesses(pack, text, judge, embed, with_evidence=with_evidence)
 
-    def similarity(self, claim: str) -> float:
-        return self._similarities.get(claim, 0)
+    def similarity(self, id: str) -> float:
+        return self.found[id].similarity if id in self.found else 0
 
-    def _words_of(self, value: Value) -> list[str]:
-        """Tokenise a value. An id also brings the words of the thing's names."""
-        plain = to_python(value)
-        words = tokens(" ".join(_texts(plain)))
-        if isinstance(plain, str) and is_id(plain):
-            names = self.pack.call("goes_by", plain)
-            words = sorted({*words, *tokens(" ".join(map(str, names)))})
-        return words
+    def _asked(self, id: str) -> tuple[Value, ...]:
+        likeness = self.similarity(id)
+        return id, likeness if likeness % 1 else int(likeness), self.judge, self.half_life
 
-    def proceedings(self, claim: str) -> tuple[str, dict[str, Any]]:
-        """Whether it is a `verdict`, a `ballot` or a plain `claim`, and what was noted with it."""
-        kind, noted = self.pack.one("proceedings", claim) or ("claim", None)
-        return kind, {} if noted is None else to_python(noted)
+    def best(
+        self, most: int | None, wanted: Callable[[Memory], bool] = lambda _: True
+    ) -> list[Recalled]:
+        """The best by score. Ties go to the newest."""
+        ranked: list[tuple[float, int, Memory]] = []
+        for place, (memory, similarity) in enumerate(self.found.values() if most != 0 else ()):
+            if most and len(ranked) >= most and similarity <= -ranked[most - 1][0]:
+                break  # no score is above its similarity
+            if wanted(memory) and (score := self.pack.one("recalled", *self._asked(memory.id))):
+                insort(ranked, (-float(score), place, memory))
+        return [self._recalled(memory) for *_, memory in ranked[:most]]
 
-    def _text(self, claim: str) -> str:
-        *about, _ = self.pack.one("testimony", claim)
-        words = [word for part in about for word in self._words(part)]
-        noted = self.proceedings(claim)[1]
-        words += tokens(" ".join(_texts([noted.get("question", ""), _reasons(noted)])))
-        return " ".join(words)
-
-    def asked(self, claim: str) -> tuple[Value, ...]:
-        likeness = self.similarity(claim)
-        return claim, likeness if likeness % 1 else int(likeness), self.judge, self.half_life
-
-    def score(self, claim: str) -> Value:
-        return self.pack.one("recalled", *self.asked(claim))
-
-    def best(self, most: int | None) -> list[str]:
-        """Rank the claims that share a word with the text. Ties go to the newest."""
-        found = filter(self.similarity, self.pack.call("on_file", None, self.judge))
-        return sorted(found, key=lambda c: (-float(self.score(c)), -seq_of(c)))[:most]
-
-    def recalled(self, claim: str) -> Recalled:
-        pack = self.pack
-        actor = pack.one("testimony", claim)[0]
+    def _recalled(self, memory: Memory) -> Recalled:
+        pack, id = self.pack, memory.id
+        kind, noted = proceedings(pack, id) if memory.kind == "claim" else (memory.kind, {})
+        actor, validity = pack.one("recollection", id, self.judge)
         accuracy, calibration, outcomes = pack.one("credentials", actor, self.judge, self.half_life)
-        kind, noted = self.proceedings(claim)
+        score = pack.one("recalled", *self._asked(id))
         return Recalled.of(
-            pack.later("recalled", *self.asked(claim), self.score(claim)),
-            **testimony(pack, claim),
+            pack.later("recalled", *self._asked(id), score),
+            **self._statement(memory),
             kind=kind,
-            score=float(self.score(claim)),
-            similarity=float(self.similarity(claim)),
+            score=float(score),
+            similarity=float(self.similarity(id)),
             accuracy=float(accuracy),
             calibration=float(calibration),
             outcomes=outcomes,
-            validity=pack.one("validity", claim, self.judge),
+            validity=validity,
             question=noted.get("question"),
-            reasons=_reasons(noted),
+            reasons=reasons_in(noted),
         )
 
-
-def _reasons(noted: dict[str, Any]) -> list[Any]:
-    return [reason for reason in noted.get("reasons") or [noted.get("reason")] if reason]
+    def _statement(self, memory: Memory) -> dict[str, Any]:
+        pack, id = self.pack, memory.id
+        if memory.kind == "claim":
+            return testimony(pack, id)
+        entity, attribute, value, about = id, "text", memory.text, None
+        if memory.kind == "fact":
+            entity, attribute, value = pack.one("bare_fact", id)
+            value, about = pack.view.value(value, seq_of(id)), pack.view.fact(seq_of(id)).valid_from
+        said = {"entity": entity, "attribute": attribute, "value": value, "about": about}
+        return {"claim": id, "actor": None, "stance": "support", **said}
 
 
 def recall(
@@ -141,10 +141,12 @@ def recall(
     judge: str = CANON,
     as_of: When | None = None,
     half_life: Span | None = None,
+    embed: Embed | None = None,
     **perspective: Unpack[GradingOptions],
 ) -> Listing[Recalled]:
-    """The past claims and verdicts that share words with a text, the most useful first."""
+    """The claims, verdicts, facts and evidence that bear on a text, the most useful first."""
     most = None if limit is None else count_argument("limit", limit)
+    sought, with_evidence = text_argument("text", text), reaches_evidence(as_of, perspective)
     with judged(world, PACK, judge, as_of, perspective) as (pack, frame):
-        search = Search(pack, text_argument("text", text), frame, half_life)
-        return Listing(map(search.recalled, search.best(most)))
+        search = Search(pack, sought, frame, half_life, embed, with_evidence=with_evidence)
+        return Listing(search.best(most))

@@ -12,7 +12,7 @@ from ...common.ids import attribute_name
 from ...engine.rulebook import Rulebook
 from ...errors import BadArgument, RuleError, nearest
 from ...syntax import tree
-from ...syntax.loading import Loader, is_helper
+from ...syntax.loading import Loader, is_pack
 from ...syntax.rules import parse_query
 from ...text import Source
 from ...world import standard
@@ -43,8 +43,8 @@ def users_rules(view: View) -> list[tree.Rule]:
         for source in text.sources:
             loader.add(source, files=False)
     rules = (each for each in loader.statements if isinstance(each, tree.Rule))
-    # A concluding rule has no answers of its own to list, and a pack's helpers are not views.
-    return [rule for rule in rules if not is_concluding(rule) and not is_helper(rule)]
+    # A concluding rule has no answers of its own to list, and a pack's rules are not the user's.
+    return [rule for rule in rules if not is_concluding(rule) and not is_pack(rule.span.source)]
 
 
 def rule_views(rules: Iterable[tree.Rule], book: Rulebook) -> Iterator[Consumer]:
