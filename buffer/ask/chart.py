@@ -49,7 +49,7 @@ def grammar() -> Grammar:
             ]
             row = symbols, rule.alias or rule.origin.name, rule.options.priority or 0
             rules.setdefault(rule.origin.name, []).append(row)
-        named = {name for name, _ in loaded.term_defs}
+        named = {name for name, (pattern, _) in loaded.term_defs if pattern}
         classes = {name: p.to_regexp() for name, p in patterns.items() if name in named}
         return json.dumps([rules, classes]).encode()
 

@@ -28,7 +28,10 @@ _ALSO_OPEN = re.compile(
     "will|can|still|even|near|down|inside|outside"
 )
 _OWN_PARTICIPLE = re.compile(r"[pc]ut|hit|[lsb]et|shut|hurt|c[ao]st|(sp)?read|burst|\w*(come|run)")
-_NUMBERS = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+_NUMBERS = (
+    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|"
+    "fifteen|sixteen|seventeen|eighteen|nineteen|twenty"
+)
 _DIVISION = r"chapters?|ch\.?|scene|act|part|book|episode|day|time|year|step|turn"
 _CALENDAR = (
     r"(jan|febr?)(uary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|"
@@ -95,7 +98,7 @@ def _closed(words: str) -> frozenset[str]:
 
 
 def _is_function_word(word: str) -> bool:
-    others = ("be", "been", "being", "than", "whose", "whether", "if", "because", "while", '"')
+    others = ("be", "been", "than", "whose", "whether", "whenever", "because", "while", '"')
     return not _ALSO_OPEN.fullmatch(word) and (bool(_closed(word)) or word in others)
 
 
@@ -105,7 +108,7 @@ def lemma(word: str, part_of_speech: str) -> str:
     if (word, pos) == ("people", "n"):
         return "person"
     forms = base_forms(word, pos)
-    if pos == "n" and word in forms and (word.endswith("ss") or len(word) < 4):
+    if pos == "n" and word in forms and re.fullmatch(r".*ss|..s", word):
         return word
     return max(forms, key=lambda form: word_uses(form, pos), default=word)
 
@@ -173,7 +176,8 @@ def _as_word(token: Token, typed: str, is_capital: bool) -> Iterator[tuple[str, 
     elif not _is_function_word(word):
         extra = 2 * is_capital + 3 * bool(number) + bool(_closed(word) - {"HAVE", "DO", "STORY"})
         for kind, base, cost in _open(word):
-            if kind != "NOUN" or not _closed(word) & {"HAVE", "DO"}:
+            is_auxiliary = kind == "NOUN" and _closed(word) & {"HAVE", "DO"}
+            if not is_auxiliary and (kind == "NOUN" or word != "being"):
                 yield kind, cost + extra, Word(kind, base, typed)
 
 
@@ -181,7 +185,7 @@ def _as_run(
     words: list[str], typed: str, capitals: list[bool], is_known: Callable[[str], bool]
 ) -> Iterator[tuple[str, float, Any]]:
     phrase = " ".join(words)
-    for kind in _closed(phrase):
+    for kind in _closed(phrase) if len(words) < 4 else ():
         yield kind, 0, Word(kind, phrase, typed)
     if _RELATIVE_TIME.fullmatch(phrase):
         yield "RELATIVE_TIME", 0.5, Time(typed)
@@ -197,7 +201,9 @@ def _as_run(
         # A world's own calendar has months that are not listed here.
         if not any(map(_is_function_word, odd)) and not re.search(r" at [^:]*$", phrase):
             yield "TIME", 2.5 * len(odd) - 0.5, Time(typed)
-    if not ((is_plain[0] or own_capitals[0]) and (is_plain[-1] or own_capitals[-1])):
+    if own[0] == "i" or not (
+        (is_plain[0] or own_capitals[0]) and (is_plain[-1] or own_capitals[-1])
+    ):
         return
     if is_known(typed):
         yield "NAME", -0.5 * len(own), Name(typed)
@@ -217,7 +223,7 @@ def _as_run(
 def edges_of(text: str, tokens: list[Token], is_known: Callable[[str], bool]) -> Edges:
     edges: Edges = [{} for _ in range(len(tokens) + 1)]
     words = [token.word for token in tokens]
-    capitals = [text[token.start].isupper() and token.word != "i" for token in tokens]
+    capitals = [text[token.start].isupper() for token in tokens]
     # In a question that is all capitals, and on its first word, they mark no name.
     capitals = [False] * len(tokens) if all(capitals[1:]) and len(tokens) > 2 else capitals
     capitals[0] = capitals[0] and not _is_function_word(words[0]) and not base_forms(words[0], "v")

@@ -121,6 +121,11 @@ def described(*parts: Any) -> Any:
     return phrase
 
 
+def undetermined(noun: Noun) -> Choices:
+    """A singular seldom stands alone: "to rest" is first of all a verb."""
+    return Choices([(0 if noun.is_plural else 0.75, noun)])
+
+
 def partitive(determiner: Word | str, whole: Phrase) -> Any:
     """Such as "which of the men", or "which of Ada and Bo"."""
     if not isinstance(whole, Noun):
@@ -130,7 +135,7 @@ def partitive(determiner: Word | str, whole: Phrase) -> Any:
 
 
 def role(preposition: Word, value: Phrase) -> Choices:
-    cost = {"of": 1.5, "as": 1, "up": 0.5, "down": 0.5}.get(preposition.lemma, 0)
+    cost = {"of": 1.5, "as": 1.5, "up": 0.5, "down": 0.5}.get(preposition.lemma, 0)
     return Choices([(cost + isinstance(value, Number), Role(usual(preposition), value))])
 
 
@@ -139,8 +144,13 @@ def wh_described(word: Word, part: Role) -> Noun:
     return Noun(noun, noun, determiner="which", roles=(part,))
 
 
-def whose(noun: Noun = Noun("thing", "thing")) -> Noun:  # noqa: B008
-    return replace(noun, roles=(Role("of", Wh("who")),))
+def whose(*owned: Noun | Word) -> Any:
+    return described(Wh("who"), *(owned or [Noun("thing", "thing")]))
+
+
+def measured(word: Word, noun: Noun) -> Noun:
+    """Such as "how long a sentence"."""
+    return replace(noun, determiner="a", qualities=(Quality(word.lemma, "how"), *noun.qualities))
 
 
 def comparison(operator: Word | str, other: Phrase) -> Comparison:
@@ -159,8 +169,8 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     **{
         build.__name__: build
         for build in (
-            joined, pronoun, adjective, compared, nominal, described, partitive, role,
-            wh_described, whose, comparison, apposition,
+            joined, pronoun, adjective, compared, nominal, described, undetermined, partitive, role,
+            wh_described, whose, measured, comparison, apposition,
         )
     },
     **{
@@ -169,7 +179,8 @@ BUILDERS: dict[str, Callable[..., Any]] = {
             "which": "which", "how_many": "how many", "how_much": "how much", "above": ">",
             "below": "<", "at_least": ">=", "at_most": "<=", "equal": "=",
             "there": Pronoun("there"), "how_often": Quality("often", "how"),
-            "ever": Limit("ever"), "now": Limit("now"),
+            "how_much_thing": Noun("thing", "thing", determiner="how much"),
+            "much": Role("manner", Quality("much")), "ever": Limit("ever"), "now": Limit("now"),
         }.items()
     },
     "wh": lambda word: Wh(usual(word)),

@@ -10,7 +10,7 @@ from typing import Any
 from ..common.wordnet import base_forms, verb_frames
 from .chart import Choices
 from .lexicon import Word
-from .phrases import NONE, relative_clauses, usual, whose
+from .phrases import NONE, relative_clauses, usual
 from .tree import (
     Clause,
     Comparison,
@@ -34,7 +34,10 @@ _FRAMES = {
 }  # fmt: skip
 _NAMING = {"call", "name", "nickname", "christen", "elect", "appoint", "crown", "consider"}
 _BELIEVING = {"think", "believe", "suppose", "suspect", "say", "claim", "imagine", "expect"}
-_TIMES = {"time", "day", "date", "year", "month", "hour", "night", "chapter", "act", "scene"}
+_TIMES = {
+    "time", "day", "date", "year", "month", "hour", "night", "chapter", "act", "scene", "section",
+    "episode",
+}  # fmt: skip
 _PAST = {"was", "were", "did", "had", "could", "would"}
 _MODALS = {"could": "can", "would": "will", "shall": "will", "might": "may"}
 _HOLE = Pronoun("")  # where a phrase that was moved to the front belongs
@@ -62,6 +65,8 @@ def has_hole(phrase: Any) -> bool:
 
 
 def _misfit(verb: str, role: str) -> float:
+    if verb == "do":
+        return 0 if role in ("object", "to do") else 4
     frames = verb_frames(verb.replace(" ", "_")) | verb_frames(verb.split()[0])
     return 3 if frames and not frames & _FRAMES[role] else 0
 
@@ -123,6 +128,8 @@ def verb(word: Word, *parts: Any) -> Choices:
     name, cost = " ".join([word.lemma, *particles]), 0.0
     if particles:
         cost += {"in": 1.5, "on": 1, "about": 1.5, "over": 0.5, "through": 1}.get(particles[0], 0)
+        if name != "look after" and particles == ["after"]:
+            return NONE
         cost += 0 if base_forms(name.replace(" ", "_"), "v") else 1
     typed = word.text.lower()
     is_past = word.kind == "FINITE" and typed != word.lemma and not typed.endswith("s")
@@ -141,8 +148,8 @@ def verb(word: Word, *parts: Any) -> Choices:
     if second := clause.role("second"):
         cost += 2 * isinstance(second, Pronoun)
         clause = _with_second(clause, second)
-    if clause.role("object") and clause.role("that") and word.lemma in _BELIEVING | {"know"}:
-        cost += 3
+    if clause.role("object") and clause.role("that"):
+        cost += 3 * (word.lemma in _BELIEVING | {"know", "do", "make", "see"})
     return Choices([(cost, clause)])
 
 
@@ -186,10 +193,17 @@ def whole(clause: Any) -> Any:
     return NONE if has_hole(clause) else Choices([(4 * is_bare, clause)])
 
 
+def _cost_of_equating(clause: Clause) -> float:
+    """In "who is the man in the hall", the hall goes with the man."""
+    is_equation = clause.verb == "be" and isinstance(clause.role("object"), Noun)
+    return 1.25 * (len(clause.roles) - 2) if is_equation else 0
+
+
 def whole_statement(subject: Phrase, predicate: Any) -> Any:
     if _first(predicate) == Clause("be", tense=_first(predicate).tense):
         return NONE
-    return whole(with_subject(subject, predicate))
+    found = whole(with_subject(subject, predicate))
+    return Choices((cost + _cost_of_equating(_first(each)), each) for cost, each in found)
 
 
 def _is_time(phrase: Any, clause: Clause) -> bool:
@@ -200,6 +214,16 @@ def _is_time(phrase: Any, clause: Clause) -> bool:
         and phrase.determiner in ("which", "how many")
         and not (phrase.lemma == "scene" and is_scene_of)
     )
+
+
+def _goes_inside(verb: str, role: str, moved: Any) -> bool:
+    """It does in "where does Bo want to go", but not in "where did Bo go to rest"."""
+    if role == "to do" and (verb in ("go", "come", "use", "make") or _misfit(verb, role)):
+        return False
+    if isinstance(moved, Role | Limit | Quality):
+        is_held = role == "to do" or verb in _BELIEVING
+        return is_held and getattr(moved, "name", "how") not in ("why", "how")
+    return True
 
 
 def _placed(clause: Any, moved: Any) -> Iterator[tuple[float, Any]]:
@@ -223,8 +247,7 @@ def _placed(clause: Any, moved: Any) -> Iterator[tuple[float, Any]]:
             name = "where" if role.name in ("at", "to", "in") else role.name
             yield 0, replace(clause, roles=(*before, Role(name, moved.value), *after))
         elif role.name in _INNER and is_open == has_hole(role.value):
-            is_held = role.name == "to do" or clause.verb in _BELIEVING
-            is_inner = is_noun or (is_held and getattr(moved, "name", "") not in ("why", "how"))
+            is_inner = _goes_inside(clause.verb, role.name, moved)
             for cost, inner in _placed(role.value, moved):
                 roles = (*before, Role(role.name, inner), *after)
                 yield cost + (-0.25 if is_inner else 1.5), replace(clause, roles=roles)
@@ -234,8 +257,10 @@ def _placed(clause: Any, moved: Any) -> Iterator[tuple[float, Any]]:
 
 def _as_adverb(clause: Clause, moved: Any) -> Iterator[tuple[float, Clause]]:
     if isinstance(moved, Quality):
-        is_state = clause.verb == "be" or not _misfit(clause.verb, "quality")
-        moved = Role("quality" if is_state and moved.word != "often" else "manner", moved)
+        is_extent = moved.word in ("long", "far", "much", "soon")
+        is_state = clause.verb == "be" or not (is_extent or _misfit(clause.verb, "quality"))
+        is_state &= moved.word != "often" and not (moved.word == "long" and clause.roles[1:])
+        moved = Role("quality" if is_state else "manner", moved)
     elif isinstance(moved, Role) and moved.name in ("in", "on", "at"):
         moved = Limit("during", moved.value) if _is_time(moved.value, clause) else moved
     elif isinstance(moved, Role) and moved.name == "by" and clause.is_passive:
@@ -255,8 +280,8 @@ def _as_object(clause: Clause, moved: Phrase) -> Iterator[tuple[float, Clause]]:
         if subject and not (clause.role("object") or clause.role("quality")):
             rest = [role for role in clause.roles if role.name != "subject"]
             rest = rest if subject == _THERE else [Role("object", subject), *rest]
-            cost = 3 * is_who if subject == _THERE else 0.25
-            yield cost, replace(clause, roles=(Role("subject", moved), *rest))
+            clause = replace(clause, roles=(Role("subject", moved), *rest))
+            yield 3 * is_who if subject == _THERE else 0.25 + _cost_of_equating(clause), clause
     elif not clause.role("object"):
         cost = _misfit(clause.verb, "object") + 2 * bool(clause.role("that") or clause.role("wh"))
         is_told = is_who and clause.role("to do") and 28 not in verb_frames(clause.verb)
@@ -278,13 +303,19 @@ def filled_and_described(moved: Wh | Noun, clause: Any, relative: Any) -> Choice
     return Choices((cost + more, each) for cost, each in _placed(clause, described))
 
 
+def had_by(things: Phrase, owner: Phrase) -> Choices:
+    """Such as "how many arches has the viaduct"."""
+    clause = Clause("have", (Role("subject", owner), Role("object", things)))
+    return Choices([(-0.5, clause)]) if getattr(things, "is_plural", False) else NONE
+
+
 def elided(subject: Phrase, auxiliary: Word) -> Clause:
     roles = Role("subject", subject), Role("object", Gap())
     return _added(Clause("", roles, is_negated=True), auxiliary)
 
 
 def owner_relative(noun: Noun, predicate: Any) -> Any:
-    return whole_statement(replace(whose(noun), roles=(Role("of", Gap()),)), predicate)
+    return whole_statement(replace(noun, roles=(Role("of", Gap()),)), predicate)
 
 
 def free_relative(clause: Any) -> Choices:
@@ -312,17 +343,25 @@ BUILDERS: dict[str, Callable[..., Any]] = {
         build.__name__: build
         for build in (
             marked, verb, copula, passive, with_subject, whole, whole_statement, filled,
-            filled_and_described, elided, owner_relative, free_relative, related_time,
+            filled_and_described, had_by, elided, owner_relative, free_relative, related_time,
         )
     },
     "progressive": lambda clause: replace(clause, is_progressive=True),
     "object": partial(Role, "object"),
     "second_object": partial(Role, "second"),
     "unquoted": lambda words: Role("words", Name(words.text, quoted=True)),
-    "stranded": lambda word: Role(usual(word), _HOLE),
+    "stranded": lambda word: Choices(
+        [(1.5 * (word.lemma in ("up", "down", "off", "round", "behind")), Role(usual(word), _HOLE))]
+    ),
+    "manners": lambda *words: tuple(Role("manner", Quality(word.lemma)) for word in words[::2]),
+    "condition": lambda word, clause: _closed(partial(Role, word.lemma))(clause),
     "manner": lambda word: Role("manner", Quality(word.lemma)),
     "most": lambda word: Role("manner", Quality(usual(word))),
-    "more_than": lambda word, other: Role("manner", Quality(usual(word), "more", other)),
+    "more_than": lambda word, other: Role(
+        "manner",
+        Quality("much", usual(word), other) if word.kind == "DEGREE"
+        else Quality(word.lemma, "more", other),
+    ),
     "place": lambda word: Choices([(0.5, Role("where", Pronoun(word.lemma)))]),
     "activity": _closed(lambda clause: clause),
     "meanwhile": _closed(partial(Limit, "during")),

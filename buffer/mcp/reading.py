@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from ..api import Reader, World
 from ..ask.answer import Answer
-from ..ask.parsing import parse
+from ..ask.parser import readings
+from ..ask.tree import Goals, Question
 from ..common.results import jsonable
 from ..common.rows import Rows
 from ..engine.proofs.models import Proof, WhyNot
@@ -99,12 +100,15 @@ def _as_why_question(text: str) -> str | None:
     asks_why = text.lower().split()[:1] == ["why"]
     question = text if asks_why else f"why {text}"
     try:
-        parsed = parse(question)
+        parsed = readings(question)[0]
     except QueryError:
         if set(text) & set("(=<>") or len(text.split()) == 1:
             return None
         raise
-    return question if asks_why or parsed.form != "goals" or parsed.endings else None
+    is_bare = isinstance(parsed.body, Goals) and parsed == Question(
+        parsed.body, parsed.text, why=parsed.why
+    )
+    return None if is_bare and not asks_why else question
 
 
 @tool("Describe a scene", if_cut="Give a `budget`, or fewer ids.", gives=Snapshot)

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fabulog import FabulogError, Item, Program, World
-from fabulog.ask.parsing import ENDINGS, FORMS
+from fabulog.ask.parser import ENDINGS, FORMS
 from fabulog.world.perspective import AXES
 from support.shorthand import at, fact
 
