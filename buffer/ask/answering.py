@@ -1,117 +1,153 @@
-"""Finds the form of a question, and calls the function that answers that form."""
+"""Reads a question, compiles its readings, and answers by the first goal that has rows."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
-from ..errors import QueryError
 from ..text import printable
+from ..verbs.reads.manuscript import paragraphs_in
+from ..verbs.reads.reference import is_name
+from ..verbs.rules import prepared, run_query
+from ..verbs.warnings import about_query
 from ..verbs.why.citing import Citer
 from ..world.access import Readable, limited, locked, view_of
-from ..world.perspective import TELLING_AXES, TIME_AXES, Perspective
+from ..world.perspective import TELLING_AXES, Perspective
 from ..world.reasoner import View
-from . import beliefs, company, deeds, lists, lives, minds, places, reasons, speeches, things
-from .answer import FACTS_SHOWN, GUESS, Answer, Unnamed
+from . import minds, reasons, reports
+from .answer import FACTS_SHOWN, Answer, Unnamed
+from .compiling import Compiler
 from .context import BadEnding, Context, Unfit
-from .everyday import readings
 from .examples import questions_for
-from .parsing import Question, Unparsed, parse
+from .goals import Goal
+from .parser import Unparsed, readings
+from .patterns import text_goal
+from .tree import Clause, Goals, Question
+from .wording import worded
 
-_SENTENCE_START = re.compile(r"^(|Yes\. |No\. |That is unknown\. )the ", re.M)
-# Each form in the grammars is answered by the function of its name.
-_EXACT = (places, things, minds)
-_EVERYDAY = (lives, company, deeds, lists, beliefs, speeches, *_EXACT)
-
-
-def _answerer(form: str, modules: tuple[Any, ...]) -> Callable[..., Answer]:
-    own = (getattr(module, form, None) for module in modules)
-    found: Callable[..., Answer] = next(each for each in own if callable(each))
-    return found
+_SENTENCE_START = re.compile(r"^the ", re.M)
+_MOST_READINGS = 6
 
 
-def _view_for(world: Readable, question: Question, perspective: Perspective) -> View:
-    axes = TELLING_AXES if question.form == "goals" else TIME_AXES
-    return view_of(limited(world, perspective, axes), perspective)
+def _context(view: View, question: Question) -> Context:
+    c = Context(view, question)
+    for thinker in question.according_to:
+        c.enter(thinker)
+    if c.minds and not c.view.call("in_use", c.view.axes.frame):
+        raise Unnamed(c.no_mind(*c.minds))
+    return c
 
 
-def _answered(view: View, question: Question, modules: tuple[Any, ...]) -> Answer:
-    context = Context(view, question)
-    context.check_minds()
-    if question.why and question.form == "goals":
-        return reasons.why_goal(context, question)
-    answer = _answerer(question.form, modules)(context, *question.parts)
-    if question.why:
-        answer = reasons.why_answer(context, question, answer)
-    citer, text = Citer(context.home), answer.text
-    if question.form != "goals":
-        text = _SENTENCE_START.sub(lambda found: found[1] + "The ", text)
-    if (guesses := sum(fact.guessed for fact in answer.facts)) and GUESS not in text:
-        text += (
-            " That rests on a guess."
-            if guesses == len(answer.facts)
-            else " Part of that rests on a guess."
-        )
-    sources = [printable(citer.line(fact)) for fact in answer.facts[:FACTS_SHOWN]]
-    return Answer.of_fields(
-        vars(answer) | {"text": text, "goal": _shown_goal(context), "sources": sources}
-    )
+def _goals(c: Context) -> Iterator[Goal]:
+    compiler, body = Compiler(c), c.question.body
+    assert not isinstance(body, Goals)
+    special = list(minds.goals(compiler, c.question))
+    if not special and isinstance(body, Clause):
+        special = list(reports.goals(compiler, body))
+    yield from special or ([] if c.question.is_command else compiler.goals(body, c.scope))
 
 
-def _shown_goal(c: Context) -> str | None:
-    return c.goal and (
-        f"{c.goal}  % with .use {c.pack}." if c.pack and "related(" in c.goal else c.goal
-    )
+def _said(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answer:
+    answer = goal.report(rows) if goal.report else worded(c, goal, columns, rows)
+    if c.question.why:
+        answer = reasons.why_answer(c, goal, rows, answer)
+    citer = Citer(c.home)
+    cited = [printable(citer.line(fact)) for fact in answer.facts[:FACTS_SHOWN]]
+    said = {"text": _SENTENCE_START.sub("The ", answer.text), "sources": answer.sources or cited}
+    return Answer.of_fields(vars(answer) | said | {"goal": goal.text})
 
 
-def answer_question(world: Readable, question: Question, perspective: Perspective) -> Answer:
-    """One that is in an exact form already."""
-    with locked(world):
+def _typed_goals(c: Context, text: str) -> Answer:
+    if c.question.why:
+        return reasons.why_goal(c, text)
+    query = prepared(c.view, text)
+    rows, warnings = run_query(c.view, query), list(map(str, about_query(c.view, query)))
+    status = "answered" if rows else "unknown"
+    return Answer.of(status, str(rows), rows.rows, columns=rows.columns, warnings=warnings)
+
+
+def _answered(view: View, questions: list[Question]) -> Answer | None:
+    """Facts are asked before text. With no rows, the likeliest reading says what is amiss."""
+    failures: list[Answer | BadEnding | tuple[Context, Goal]] = []
+    tried: set[str] = set()
+
+    def attempt(c: Context, goal: Goal) -> Answer | None:
+        if goal.text in tried:
+            return None
+        tried.add(goal.text)
+        columns, rows = c.rows(goal.text)
+        if rows and (answer := _said(c, goal, columns, rows)).status != "unknown":
+            return answer
+        failures.append(answer if rows else (c, goal))
+        return None
+
+    for question in questions:
         try:
-            return _answered(_view_for(world, question, perspective), question, _EXACT)
-        except Unnamed as unnamed:
-            return unnamed.answer
+            c = _context(view, question)
+            if answer := next(filter(None, (attempt(c, goal) for goal in _goals(c))), None):
+                return answer
         except Unfit:
-            return Answer.of("unknown", "Nothing that is recorded says so.")
+            continue
+        except BadEnding as error:
+            failures.append(error)
+        except Unnamed as unnamed:
+            failures.append(unnamed.answer)
+            if unnamed.answer.candidates and len(failures) == 1:
+                break
+    for question in questions if paragraphs_in(view) else ():
+        with suppress(Unfit, Unnamed):
+            if (text := text_goal(question)) and not question.according_to:
+                clause = question.body if isinstance(question.body, Clause) else None
+                if answer := attempt(Context(view, question), Goal(text, "values", clause)):
+                    return answer
+    first = failures[0] if failures else None
+    if isinstance(first, BadEnding):
+        raise first
+    return _said(*first, [], []) if isinstance(first, tuple) else first
 
 
-def _attempts(text: str, faults: list[QueryError]) -> Iterator[tuple[Question, tuple[Any, ...]]]:
-    try:
-        exact = parse(text)
-    except Unparsed as error:
-        faults.append(error)
-    else:
-        yield exact, _EXACT
-        if exact.form == "goals":
-            return
-    yield from ((reading, _EVERYDAY) for reading in readings(text))
-
-
-def answer_text(
-    world: Readable, text: str, perspective: Perspective, *, must_fit: bool = False
-) -> Answer:
-    """The first reading whose names are known. With `must_fit`, a guess at the form is Unparsed."""
-    faults: list[QueryError] = []
-    misses: list[Answer] = []
+def answer_text(world: Readable, text: str, perspective: Perspective) -> Answer:
+    """Answer a question by rules alone. Raises Unparsed if it is not understood."""
     with locked(world):
         view = view_of(limited(world, perspective), perspective)
-        for question, modules in _attempts(text, faults):
+        try:
+            found = readings(text, cache(lambda words: is_name(view, words)))
+        except Unparsed as error:
+            hints = "".join(f"\n    {each}" for each in questions_for(view))
+            raise Unparsed(
+                f"{error}" + (hints and f"\n  Of this world you could ask:{hints}")
+            ) from None
+        first = found[0]
+        if isinstance(first.body, Goals):
+            view = view_of(limited(world, perspective, TELLING_AXES), perspective)
             try:
-                return _answered(_view_for(world, question, perspective), question, modules)
+                return _typed_goals(_context(view, first), first.body.text)
             except Unnamed as unnamed:
-                if unnamed.answer.candidates or unnamed.answer.status != "underdetermined":
-                    return unnamed.answer
-                if modules is _EXACT or not must_fit:
-                    misses.append(unnamed.answer)
-            except BadEnding as error:
-                faults.append(error)
-            except Unfit:
-                continue
-        if faults and isinstance(faults[0], BadEnding):
-            raise faults[0]
-        if misses:
-            return min(misses, key=lambda miss: len(miss.text.split('"')[1].split()))
-        hints = "".join(f"\n    {each}" for each in questions_for(view))
-        said = str(faults[0]) if faults else "That is not understood."
-        raise Unparsed(said + (f"\n  Of this world you could ask:{hints}" if hints else ""))
+                return unnamed.answer
+        answer = _answered(view, [each for each in found if each.why == first.why][:_MOST_READINGS])
+        proofs = [each for each in found if each.why and not first.why]
+        # "Why did Bo go" asks for a cause. With none, and no text to show, it asks for the proof.
+        if proofs and not (answer and answer.values) and not paragraphs_in(view):
+            proved = _answered(view, proofs[:_MOST_READINGS])
+            if proved and proved.status in ("answered", "conflicted"):
+                said = f"No cause is recorded, but only whether it is so. {proved.text}"
+                return Answer.of_fields(vars(proved) | {"text": said})
+        return answer or Answer.of("unknown", "Nothing that is recorded answers that.")
+
+
+_compiled_answer = answer_text
+
+
+def answer_text(  # type: ignore[no-redef]
+    world: Readable, text: str, perspective: Perspective, *, must_fit: bool = False
+) -> Answer:
+    """The old handlers still answer, unless NEW_ASK is set."""
+    from .old import answering
+
+    if os.environ.get("NEW_ASK"):
+        return _compiled_answer(world, text, perspective)
+    return answering.answer_text(world, text, perspective, must_fit=must_fit)

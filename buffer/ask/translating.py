@@ -16,7 +16,7 @@ from ..verbs.writes.resolver import strict_object
 from ..world.access import Model, Readable, reading
 from ..world.perspective import Perspective
 from .answer import Answer
-from .answering import answer_question
+from .old.answering import answer_question
 from .parsing import ENDINGS, FORMS, Unparsed, parse
 
 _TASK = """\

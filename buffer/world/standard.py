@@ -95,6 +95,7 @@ _FILES = [
     "prose/prose",
     "prose/text",
     "questions/hooks",
+    "questions/reports",
     "proofs/explain",
     "proofs/warnings",
 ]

@@ -62,6 +62,11 @@ def read_reference(
     )
 
 
+def is_name(view: View, text: str) -> bool:
+    """Return whether some words name anything that a question could be about."""
+    return bool(view.call("questioned", spelt_as_id(text), plain_words(text), "all"))
+
+
 def _constraints(given: Any) -> Value:
     if not given:
         return None

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import pairwise
 
-from ..common.stays import Stay
-from ..common.values import FALSE, TRUE, Value
-from ..verbs.reads.space import read_contents, read_location, read_path, read_route
-from ..verbs.reads.state import read_state
-from ..world.models import Fact
-from .answer import Answer, nothing_held
+from ...common.stays import Stay
+from ...common.values import FALSE, TRUE, Value
+from ...verbs.reads.space import read_contents, read_location, read_path, read_route
+from ...verbs.reads.state import read_state
+from ...world.models import Fact
+from ..answer import Answer, nothing_held
+from ..parsing import Words
 from .context import Context, Unfit, literal
-from .parsing import Words
 from .stays import span, stays, stays_said
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..common.names import plain_words
-from ..text import clipped
-from ..verbs.reads.state import read_state
-from .answer import GUESS, Answer
+from ...common.names import plain_words
+from ...text import clipped
+from ...verbs.reads.state import read_state
+from ..answer import GUESS, Answer
+from ..parsing import Words
 from .context import Context, Unfit, literal
-from .parsing import Words
 
 _MOST_QUOTED = 50
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..common.times import is_real
-from ..common.values import to_engine, to_python
-from ..verbs.reads.state import read_state
-from ..verbs.reads.truth import read_knowers
-from ..world.models import Fact
+from ...common.times import is_real
+from ...common.values import to_engine, to_python
+from ...verbs.reads.state import read_state
+from ...verbs.reads.truth import read_knowers
+from ...world.models import Fact
+from ..answer import Answer
+from ..parsing import Phrase, Words
+from ..word_forms import content_words, is_verb, says
 from . import company, deeds, lives, places
-from .answer import Answer
 from .context import Context, Unfit, literal
-from .parsing import Phrase, Words
-from .word_forms import content_words, is_verb, says
 
 
 class Point(NamedTuple):

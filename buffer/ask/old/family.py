@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..common.chronology import arithmetic
-from ..common.times import is_real
-from ..world.models import Fact
-from .answer import Answer
+from ...common.chronology import arithmetic
+from ...common.times import is_real
+from ...world.models import Fact
+from ..answer import Answer
+from ..word_forms import content_words, lemmas
 from .context import Context, literal
-from .word_forms import content_words, lemmas
 
 _KIN = {
     "parent": "mother father", "child": "son daughter", "sibling": "brother sister",

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..common.results import show
-from ..common.times import AFTER_ALL
-from ..verbs.continuity import read_findings
-from ..verbs.reads.state import read_state
+from ...common.results import show
+from ...common.times import AFTER_ALL
+from ...verbs.continuity import read_findings
+from ...verbs.reads.state import read_state
+from ..answer import Answer
+from ..parsing import Words
+from ..word_forms import content_words, lemmas, says
 from . import lives
-from .answer import Answer
 from .context import Context, Unfit, literal
-from .parsing import Words
 from .stays import stays
-from .word_forms import content_words, lemmas, says
 
 _PEOPLE = {"character", "person", "people", "cast", "everyone", "everybody"}
 _PLACES = {"place", "location", "setting"}

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..common.times import Time, is_real
-from ..verbs.reads.state import read_state
-from ..verbs.reads.timeline import Event, read_causes, read_events
-from ..world.models import Fact
-from .answer import Answer
+from ...common.times import Time, is_real
+from ...verbs.reads.state import read_state
+from ...verbs.reads.timeline import Event, read_causes, read_events
+from ...world.models import Fact
+from ..answer import Answer
+from ..parsing import Words
+from ..word_forms import are_akin, content_words, is_verb, mentions, says
 from .context import Context, Unfit, literal
-from .parsing import Words
-from .word_forms import are_akin, content_words, is_verb, mentions, says
 
 _ANYONE = {"anyone", "anybody", "someone", "somebody", "anything", "something", "it"}
 

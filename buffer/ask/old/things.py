@@ -6,25 +6,25 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..common.ids import spelt_as_id
-from ..common.names import plain_words
-from ..common.results import show
-from ..common.times import ALWAYS
-from ..common.values import Value, read_decimal, to_engine
-from ..errors import BadArgument, QueryError
-from ..verbs.reads.history import Interval, read_history
-from ..verbs.reads.neighborhood import read_neighborhood
-from ..verbs.reads.numbers import read_aggregate, read_matches
-from ..verbs.reads.reference import read_reference
-from ..verbs.reads.state import read_identity, read_state
-from ..verbs.reads.timeline import read_events
-from ..verbs.rules import prepared, run_query
-from ..verbs.warnings import about_query
+from ...common.ids import spelt_as_id
+from ...common.names import plain_words
+from ...common.results import show
+from ...common.times import ALWAYS
+from ...common.values import Value, read_decimal, to_engine
+from ...errors import BadArgument, QueryError
+from ...verbs.reads.history import Interval, read_history
+from ...verbs.reads.neighborhood import read_neighborhood
+from ...verbs.reads.numbers import read_aggregate, read_matches
+from ...verbs.reads.reference import read_reference
+from ...verbs.reads.state import read_identity, read_state
+from ...verbs.reads.timeline import read_events
+from ...verbs.rules import prepared, run_query
+from ...verbs.warnings import about_query
+from ..answer import Answer, nothing_held
+from ..parsing import Key, Words
+from ..word_forms import says
 from . import family, places
-from .answer import Answer, nothing_held
 from .context import Context, literal
-from .parsing import Key, Words
-from .word_forms import says
 
 
 def _spaced(attribute: str) -> str:

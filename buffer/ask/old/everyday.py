@@ -10,8 +10,8 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from ..common.diskcache import bundled
-from .parsing import Phrase, Question, Words, is_past
+from ...common.diskcache import bundled
+from ..parsing import Phrase, Question, Words, is_past
 
 MOST_WORDS = 30
 _MOST_READINGS = 400

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..common.stays import Stay
-from ..verbs.reads.space import read_location, read_path, read_route
-from ..verbs.reads.state import read_state
+from ...common.stays import Stay
+from ...verbs.reads.space import read_location, read_path, read_route
+from ...verbs.reads.state import read_state
+from ..answer import Answer
+from ..parsing import Words
 from . import places
-from .answer import Answer
 from .context import Context, Unfit, literal
-from .parsing import Words
 from .stays import span, stays, stays_said
 
 

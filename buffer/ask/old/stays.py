@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..common.stays import Stay
-from ..common.times import is_real
-from ..verbs.reads.state import read_state
-from .answer import Answer
+from ...common.stays import Stay
+from ...common.times import is_real
+from ...verbs.reads.state import read_state
+from ..answer import Answer
 from .context import Context, literal
 
 _MOST_CITED = 40

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..common.times import is_real
-from ..common.values import to_python
-from ..verbs.reads.state import read_state
+from ...common.times import is_real
+from ...common.values import to_python
+from ...verbs.reads.state import read_state
+from ..answer import Answer
+from ..parsing import Key, Words
+from ..word_forms import MEASURES, content_words, lemmas, says
 from . import deeds, things
-from .answer import Answer
 from .context import Context, Unfit, literal
 from .family import death_of, key_goal, time_of
-from .parsing import Key, Words
 from .stays import span, stays, stays_said
-from .word_forms import MEASURES, content_words, lemmas, says
 
 _DEAD = {"dead": True, "deceased": True, "alive": False, "living": False}
 

@@ -1,0 +1,80 @@
+"""Other ways to put a clause, so that the compiler needs only a few shapes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .lexicon import lemma
+from .tree import Clause, Joined, Name, Noun, Phrase, Quality, Role, Wh, is_asked
+
+_IN = ("at", "on")
+_IDLE = (Quality("present"), Quality("located"))  # "is present at" is "is at"
+
+
+def recast(clause: Clause, verb: str = "", **roles: Phrase | None) -> Clause:
+    """Return the clause with some roles set, or with None, taken away."""
+    kept = [role for role in clause.roles if role.name not in roles]
+    added = [Role(name, value) for name, value in roles.items() if value is not None]
+    return replace(clause, verb=verb or clause.verb, roles=(*added, *kept))
+
+
+def spread(clause: Clause) -> Joined | None:
+    """Return "Ada and Bo left" as "Ada left and Bo left"."""
+    for role in clause.roles:
+        if isinstance(role.value, Joined):
+            parts = (recast(clause, "", **{role.name: part}) for part in role.value.parts)
+            return Joined(role.value.word, tuple(parts))
+    return None
+
+
+def plain(clause: Clause) -> Clause:
+    """Return the one form of a clause that has several."""
+    subject = clause.role("subject")
+    if clause.verb == "belong" and (owner := clause.role("to")):
+        return recast(clause, "own", subject=owner, object=subject, to=None)
+    if clause.verb == "become" and (whom := clause.role("of")):
+        return recast(clause, "happen", of=None, to=whom)
+    if (clause.modal, clause.verb) == ("can", "find") and clause.role("where"):
+        return replace(recast(clause, "be", subject=clause.role("object"), object=None), modal="")
+    if clause.verb != "be":
+        return clause
+    roles = (Role("in", r.value) if r.name in _IN else r for r in clause.roles)
+    clause = replace(clause, roles=tuple(role for role in roles if role.value not in _IDLE))
+    names = {role.name for role in clause.roles}
+    if names == {"subject", "in"} and subject == Wh("what") and not clause.is_negated:
+        return recast(clause, "contain", subject=clause.role("in"), object=subject, **{"in": None})
+    if "subject" in names and names <= {"subject", "when", "why"} and (names != {"subject"}):
+        return recast(clause, "happen")
+    other = clause.role("object")
+    if isinstance(other, Noun) and other.roles == (Role("of", Wh("who")),):  # whose hat is it
+        return recast(clause, "own", subject=Wh("who"), object=replace(other, roles=()))
+    if isinstance(subject, Noun) and subject.roles == (Role("of", Wh("who")),) and other:
+        owned = other if isinstance(other, Name | Noun) else replace(subject, roles=())
+        return recast(clause, "own", subject=Wh("who"), object=owned)
+    return clause
+
+
+def _property(noun: Noun, owner: Phrase) -> Noun:
+    return replace(noun, determiner="", roles=(Role("of", owner),))
+
+
+def paraphrases(clause: Clause, text: str) -> Iterator[Clause]:
+    """Yield what a clause may mean, likeliest first. `text` is the whole question."""
+    clause = plain(clause)
+    subject, other = clause.role("subject"), clause.role("object")
+    if clause.verb == "be" and isinstance(subject, Noun) and is_asked(subject) and other:
+        # What colour is the gem? What colour are Ada's eyes?
+        if isinstance(other, Noun) and len(other.roles) == 1 and other.roles[0].name == "of":
+            both = replace(other, text=f"{other.lemma} {subject.text}", is_plural=False)
+            yield recast(clause, subject=Wh("what"), object=both)
+        if not subject.is_plural:
+            yield recast(clause, subject=Wh("what"), object=_property(subject, other))
+    yield clause
+    if clause.is_passive and other and not subject:  # Is the chest locked?
+        words = re.findall(r"\w+", text.lower())
+        for word in words:
+            if word != clause.verb and lemma(word, "VERB") == clause.verb:
+                state = recast(clause, "be", subject=other, object=None, quality=Quality(word))
+                yield replace(state, is_passive=False)

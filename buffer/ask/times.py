@@ -1,0 +1,115 @@
+"""Compiles the times that a clause is put under: dates, chapters, events and other clauses."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..common.chronology.steps import just_before
+from .context import BadEnding, Unfit
+from .goals import Scope, literal
+from .tree import Clause, Limit, Noun, Phrase, Role, Time, is_asked
+from .windows import Window
+
+if TYPE_CHECKING:
+    from .compiling import Compiler
+
+
+class _Anchor(NamedTuple):
+    """Terms for a stretch of time, and for the moment before it."""
+
+    start: str
+    last: str
+    before: str
+    told: str = ""
+
+
+def _dated(compiler: Compiler, relation: str, window: Window, is_main: bool) -> _Anchor:
+    c, (start, last, told) = compiler.c, window
+    limit = c.view.confinement.as_of
+    last = min(last, limit) if start <= limit else last
+    told = told and min(told, c.home.axes.told_as_of)
+    if is_main and relation not in ("since", "after"):
+        c.reach(as_of=just_before(start) if relation == "before" else last)
+    terms = map(literal, (start, last, just_before(start)))
+    return _Anchor(*terms, literal(told) if told else "")
+
+
+def _anchor(compiler: Compiler, limit: Limit, out: list[str], is_main: bool) -> _Anchor:
+    c, value = compiler.c, limit.value
+    if isinstance(value, Time):
+        if window := c.window(value.text):
+            return _dated(compiler, limit.relation, window, is_main)
+        if limit.relation in ("at", "since", "until") and any(map(str.isdigit, value.text)):
+            c.time(value.text)  # says what is wrong with it
+        words = value.text.lower().removeprefix("the ")
+        value = Noun(words, words, determiner="the")
+    if not isinstance(value, Clause):
+        assert value is not None
+        value = Clause("happen", (Role("subject", value),))
+    is_state = compiler.is_state(value)
+    case = compiler.case(value, c.home_scope.but(extent="stretch"), out)
+    last, before = case.start, compiler.terms.fresh("Before")
+    if is_state:
+        last = compiler.terms.fresh("Last")
+        out.append(c.home_scope.atom("last_moment", case.start, case.end, last))
+    if limit.relation == "before":
+        out.append(f"time_before({case.start}, {before})")
+    return _Anchor(case.start, last, before)
+
+
+def under(
+    compiler: Compiler, clause: Clause, scope: Scope, out: list[str], *, is_main: bool
+) -> Scope:
+    """Return the scope that a clause's limits give it."""
+    relations = [limit.relation for limit in clause.limits if isinstance(limit.value, Time)]
+    if any(relations.count(each) > 1 for each in ("at", "since", "until")):
+        raise BadEnding("`at`, `since` and `until` may each be given once. Keep one of each.")
+    for limit in clause.limits:
+        relation = limit.relation
+        if limit.value is None:
+            scope = scope.but(extent="stretch" if relation == "ever" else "instant")
+            continue
+        if is_asked(limit.value):
+            continue
+        start, last, before, told = _anchor(compiler, limit, out, is_main)
+        if relation in ("at", "during"):
+            extent = "instant" if start == last else "stretch"
+            since = "" if relation == "at" and clause.tense == "perfect" else start
+            scope = scope.but(since=since, as_of=last, extent=extent)
+        elif relation == "before":
+            scope = scope.but(as_of=before)
+        elif relation == "by":
+            scope = scope.but(as_of=last, extent="instant")
+        elif relation == "until":
+            scope = scope.but(as_of=last, extent="stretch")
+        elif relation == "since":
+            scope = scope.but(since=start, extent="stretch")
+        else:
+            scope = scope.but(since=last, after=last)
+        if told and relation in ("at", "during", "by", "until"):
+            scope = scope.but(told_as_of=told)
+    return scope
+
+
+def instant(scope: Scope) -> Scope:
+    """Return the moment that a state is asked at: "after the theft" is just after it."""
+    return scope.but(as_of=scope.after) if scope.after and not scope.extent else scope
+
+
+def rival(compiler: Compiler, clause: Clause) -> tuple[Clause, str, Phrase] | None:
+    """Part "who had it before Bo" into the clause, "before" and Bo. An event is a time instead."""
+    for limit in clause.limits:
+        value = limit.value
+        if limit.relation not in ("before", "after") or value is None or isinstance(value, Clause):
+            continue
+        if isinstance(value, Time):
+            continue
+        try:
+            if compiler.c.called.call("happened", compiler.terms.one(value)):
+                continue
+        except Unfit:
+            continue
+        others = tuple(each for each in clause.limits if each is not limit)
+        return replace(clause, limits=others), limit.relation, value
+    return None
