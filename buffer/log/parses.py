@@ -7,7 +7,9 @@ counts from the start of its own sentence, so a sentence that moves is stored as
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -40,6 +42,7 @@ class Graph(NamedTuple):
     lemmas: str
     entities: Sequence[str]
     words: str
+    reaches: Sequence[int]  # how far off the other sentences are that its links lead to
 
 
 def packed_graph(
@@ -55,7 +58,8 @@ def packed_graph(
         for *_, word in words
     ]
     compact = json.dumps([marks, *listed], separators=(",", ":"), ensure_ascii=False)
-    return Graph(text, "\n".join(lemmas), entities, compact)
+    reaches = {step // WORDS for *_, word in words for own in word.links.values() for step in own}
+    return Graph(text, "\n".join(lemmas), entities, compact, sorted(reaches - {0}))
 
 
 class Parses:
@@ -105,6 +109,27 @@ class Parses:
 
     def word(self, number: int) -> Word:
         return self.words(number // WORDS)[number % WORDS]
+
+    def links(self, number: int) -> Iterator[tuple[str, int]]:
+        first = number - number % WORDS
+        for role, steps in self.word(number).links.items():
+            yield from ((role, first + step) for step in steps)
+
+    def links_to(self, number: int) -> Iterator[tuple[str, int]]:
+        own = number // WORDS
+        for sentence in (own, *self._linking.get(own, ())):
+            step = number - sentence * WORDS
+            for head, word in enumerate(self.words(sentence), sentence * WORDS):
+                yield from ((role, head) for role, steps in word.links.items() if step in steps)
+
+    @cached_property
+    def _linking(self) -> dict[int, list[int]]:
+        """The other sentences that have links into each."""
+        found = defaultdict(list)
+        for sentence, graph in self.graphs.items():
+            for step in graph.reaches:
+                found[sentence + step].append(sentence)
+        return found
 
     def with_lemma(self, lemma: str) -> Iterator[int]:
         """Yield each word that has it. A name goes by each of its words too."""

@@ -57,17 +57,9 @@ class TextLookups:
     def parsed_link(self, frame: str, head: int, word: int) -> Collection[tuple[str, int]]:
         if not (parses := self._parsed(frame, head)).has(word):
             return ()
-        first, links = word - word % WORDS, parses.word(word).links
-        found = ((role, first + step) for role, steps in links.items() for step in steps)
-        return [(role, other) for role, other in found if parses.has(other)]
+        return [(role, other) for role, other in parses.links(word) if parses.has(other)]
 
     def parsed_link_to(self, frame: str, head: int, word: int) -> Collection[tuple[str, int]]:
         if not (parses := self._parsed(frame, head)).has(word):
             return ()
-        sentence, place = divmod(word, WORDS)
-        return [
-            (role, number)
-            for number, other in enumerate(parses.words(sentence), word - place)
-            for role, steps in other.links.items()
-            if place in steps
-        ]
+        return list(parses.links_to(word))

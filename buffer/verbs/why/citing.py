@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cached_property
 
 from ...common.results import show
-from ...common.times import Time
 from ...log.places import Places
 from ...log.record import ORIGIN
 from ...text import clipped
@@ -49,7 +48,7 @@ class Citer:
         notes += [f"at {fact.moment}"] if is_timed else []
         notes += [f"says {self.wording.name(fact.source)}"] if fact.source else []
         if passage := self.wording.passage(fact):
-            notes = [] if fact.told_at is None else [self._chapter(fact.told_at)]
+            notes = [] if fact.told_at is None else [self.wording.chapter(fact.told_at)]
             notes += [f"says {self.wording.name(fact.source)}"] if fact.source else []
             notes += [f"a guess: {self.wording.claim(fact, subject=True)}"] * fact.guessed
             aside = f" ({' '.join('; '.join(notes).split())})" if notes else ""
@@ -57,7 +56,3 @@ class Citer:
         words = f"{entity}, {attribute.replace('_', ' ')}, {value}"
         words += f" ({', '.join(notes)})" if notes else ""
         return f"{place}: {' '.join(words.split())}"
-
-    def _chapter(self, place: Time) -> str:
-        label = self.view.chronology.chapters.show(place)
-        return label if label[0].isalpha() else f"chapter {label}"

@@ -27,6 +27,7 @@ SAID_IN_VAIN = "it is said, but does not hold"
 # A secret that was written into the wrong mind, and then retracted, must stay out of it.
 UNCONFINED = frozenset({"retracted", "other_context"})
 _RESTED_ON = ("held", "cited", "counted", "rival", "merged")
+_WORD_READ = LIBRARY + "text_place"
 _IMPLICIT_MERGES = frozenset(LIBRARY + name for name in ("rep", "represents", "same_thing"))
 
 
@@ -102,9 +103,10 @@ class WorldProver(Prover):
     def folded(self, atom: Atom) -> Proof | None:
         if self.expand or self._is_users(atom):
             return None
-        grounds, users = self._grounds(atom)
+        grounds, users, words = self._grounds(atom)
         alone = len(grounds) == 1 and core.shown_name(atom.name) in ("state", "inside")
         phrases = [self.wording.ground(ground, subject=not alone) for ground in grounds]
+        phrases = [*self._sentences(words), *phrases]
         seqs = _rested_on(grounds)
         predicate = self.walker.predicate(atom.name)
         # Which of its rules was used may turn on rows that a confined read cannot see.
@@ -153,13 +155,25 @@ class WorldProver(Prover):
 
     def rested_on(self, atom: Atom) -> tuple[list[int], list[Atom]]:
         """The rows that `folded` cites, and the users' goals below it, with no wording."""
-        grounds, users = self._grounds(atom)
+        grounds, users, _ = self._grounds(atom)
         return _rested_on(grounds), users
 
-    def _grounds(self, top: Atom) -> tuple[list[Ground], list[Atom]]:
-        """The rows at the bottom of a standard predicate's proof, and users' rules on the way."""
+    def _sentences(self, words: Iterable[Atom]) -> list[str]:
+        """Cite each sentence of a manuscript that these `text_place` goals are in."""
+        cited: dict[tuple[Value, ...], bool] = {}
+        for atom in words:
+            pattern = [self.columns(atom)[0], None, None, None, None]
+            for row in self.walker.matches(
+                self.standard("word_cited", pattern, self.perspective(atom))
+            ):
+                where = tuple(row[-4:-1])
+                cited[where] = cited.get(where, False) or row[-1] == "guess"
+        return [self.wording.sentence(*where, is_guess=guess) for where, guess in cited.items()]
+
+    def _grounds(self, top: Atom) -> tuple[list[Ground], list[Atom], list[Atom]]:
+        """The rows under a standard predicate's proof, users' rules on the way, and words read."""
         grounds: list[Ground] = []
-        users, seen, pending = [], set(), [top]
+        users, words, seen, pending = [], [], set(), [top]
         while pending:
             atom = pending.pop()
             predicate = self.walker.predicate(atom.name)
@@ -170,6 +184,8 @@ class WorldProver(Prover):
                 grounds += [{"read": [seq]} for seq in self._row_read(atom)]
             elif self._is_users(atom):
                 users.append(atom)
+            elif atom.name == _WORD_READ:
+                words.append(atom)
             elif (rows := self.companion("behind_", atom, 2)) is not None:
                 grounds += [{"read": [seq]} for seq in self._ground(rows).get("read", ())]
                 if rows := [row for row in rows if row[0] != "read"]:
@@ -177,7 +193,7 @@ class WorldProver(Prover):
             else:
                 clause, binding = self.derivation(atom)
                 pending += reversed(list(self._called(clause.body, binding)))
-        return _without_repeats(grounds), users
+        return _without_repeats(grounds), users, words
 
     def _ground(self, rows: Iterable[Sequence[Value]]) -> Ground:
         ground: Ground = {}

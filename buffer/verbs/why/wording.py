@@ -7,7 +7,7 @@ from typing import Any
 
 from ...common.ids import is_id
 from ...common.results import show
-from ...common.times import Time
+from ...common.times import Time, is_real
 from ...log.record import ASSERT, CLAIM, END, FRAME, OP, TOLD_AT, VALID_FROM
 from ...text import clipped
 from ...world.models import Fact, id_of
@@ -104,6 +104,16 @@ class Wording:
             return ""
         because = f", because {fact.details['because']}" if "because" in fact.details else ""
         return f": “{clipped(show(fact.details['quote']), 200)}”{because}"
+
+    def chapter(self, place: Time) -> str:
+        label = self.view.chronology.chapters.show(place)
+        return label if label[0].isalpha() else f"chapter {label}"
+
+    def sentence(self, told_at: Any, line: Any, words: Any, *, is_guess: bool) -> str:
+        """Of a manuscript's own words."""
+        chapter = f"{self.chapter(told_at)}, " if is_real(told_at) else ""
+        guess = ", with a guess at who or what is meant" * is_guess
+        return f"{chapter}line {line}: “{clipped(words, 200)}”{guess}"
 
     def ground(self, parts: Mapping[str, Sequence[int]], *, subject: bool) -> str:
         """Rows by the part that each plays, as rules/proofs/explain.dl names them."""

@@ -145,8 +145,8 @@ class Derivation:
         starts = dict(found.tables["sentence"])
         read = {token for token, *_ in model["written"] if token in starts}
         columns = [(token, found.spans[token][0] - found.spans[starts[token]][0]) for token in read]
-        parses = list(graphs(model, found, self._paragraphs))
-        return _listed(model, own) | {MENTIONS: mentions, COLUMNS: columns, GRAPHS: parses}
+        rows = _listed(model, own) | {MENTIONS: mentions, COLUMNS: columns}
+        return rows | {GRAPHS: list(graphs(model, found, self._paragraphs))}
 
 
 def _hashable(value: Any) -> Any:

@@ -179,9 +179,10 @@ class Story(Derivation):
 
     def parses(self) -> Iterator[tuple[int, int, Any]]:
         """Yield what to keep with a sentence: its paragraph's number, an index into it, JSON."""
-        for token, offset, (text, lemmas, keys, words) in sorted(self.rows[GRAPHS]):
-            ids = [self._id_at(token, key) for key in keys]
-            yield self._at(token).paragraph, offset, Graph(text, lemmas, ids, words)
+        for token, offset, packed in sorted(self.rows[GRAPHS]):
+            graph = Graph._make(packed)
+            ids = [self._id_at(token, key) for key in graph.entities]
+            yield self._at(token).paragraph, offset, graph._replace(entities=ids)
 
     def text(self) -> list[texts.Paragraph]:
         return list(in_sentences(self.paragraphs, self._mentions(), self.parses()))
