@@ -18,7 +18,7 @@ from ..verbs.why.citing import Citer
 from ..world.access import Readable, limited, locked, view_of
 from ..world.perspective import TELLING_AXES, Perspective
 from ..world.reasoner import View
-from . import minds, reasons, reports
+from . import gaps, minds, reasons, reports
 from .answer import FACTS_SHOWN, Answer, Unnamed
 from .compiling import Compiler
 from .context import BadEnding, Context, Unfit
@@ -45,9 +45,9 @@ def _context(view: View, question: Question) -> Context:
 def _goals(c: Context) -> Iterator[Goal]:
     compiler, body = Compiler(c), c.question.body
     assert not isinstance(body, Goals)
-    special = list(minds.goals(compiler, c.question))
-    if not special and isinstance(body, Clause):
-        special = list(reports.goals(compiler, body))
+    special = []
+    if isinstance(body, Clause):
+        special = list(gaps.goals(compiler, body, c.scope)) or list(reports.goals(compiler, body))
     yield from special or ([] if c.question.is_command else compiler.goals(body, c.scope))
 
 
@@ -87,7 +87,7 @@ def _answered(view: View, questions: list[Question]) -> Answer | None:
 
     for question in questions:
         try:
-            c = _context(view, question)
+            c = _context(view, minds.as_endings(question))
             if answer := next(filter(None, (attempt(c, goal) for goal in _goals(c))), None):
                 return answer
         except Unfit:

@@ -12,7 +12,7 @@ from .context import Context, Unfit
 from .goals import ANSWER, NONE, Goal, Kind, Scope, either, joined, literal, tidied, variables
 from .paraphrases import paraphrases, plain, recast, spread
 from .terms import Terms, owner_of, quantifier
-from .tree import Clause, Joined, Limit, Name, Noun, Phrase, Quality, Role, Wh, is_asked, walk
+from .tree import Clause, Joined, Limit, Name, Noun, Phrase, Quality, Role, Wh, asked_in, is_asked
 
 _NOT_PREPOSITIONS = ("subject", "object", "quality", "manner", "where", "when", "why", "how")
 _TIME_NOUNS = ("time", "day", "date", "year", "month", "hour", "night")
@@ -24,12 +24,6 @@ class Case(NamedTuple):
     case: str
     start: str
     end: str
-
-
-def asked_in(node: Phrase) -> Phrase | None:
-    """Return the part of a clause that is asked for."""
-    found = (part for part in walk(node) if is_asked(part))
-    return next((part for part in found if isinstance(part, Wh | Noun | Quality)), None)
 
 
 class Compiler:
@@ -166,8 +160,8 @@ class Compiler:
             holds, clause = holds != clause.is_negated, replace(clause, is_negated=False)
             if (found := self._quantified(clause, scope, holds)) is not None:
                 return found
-            if clause.verb in minds.VERBS:
-                return minds.atoms(self, clause, scope, holds=holds)
+            if minds.attitude(clause):
+                return minds.atoms(self, clause, scope, holds=holds, is_main=is_main)
             out = list[str]()
             if parted := times.rival(self, clause):
                 return self._in_turn(*parted, scope)
@@ -375,7 +369,7 @@ class Compiler:
     def case(self, clause: Clause, scope: Scope, out: list[str], *, is_main: bool = False) -> Case:
         """Compile a clause as one case of its verb, at some time within the scope."""
         p, own, clause = self.terms, list[str](), self._mutual(plain(clause))
-        if clause.is_negated or clause.modal or clause.verb in minds.VERBS or spread(clause):
+        if clause.is_negated or clause.modal or minds.attitude(clause) or spread(clause):
             raise Unfit
         scope = times.under(self, clause, scope, out, is_main=False)
         case = Case(p.fresh("Case"), *(("From", "To") if is_main else self.span()))

@@ -256,8 +256,22 @@ def is_asked(node: Node) -> bool:
 def walk(node: Node) -> Iterator[Node]:
     """The node and all that is under it."""
     yield node
+    for part in _parts(node):
+        yield from walk(part)
+
+
+def asked_in(node: Node) -> Phrase | None:
+    """The part that is asked for. What an inner question asks is its own affair."""
+    if isinstance(node, Wh | Noun | Quality) and is_asked(node):
+        return node
+    if isinstance(node, Role) and node.name == "wh":
+        return None
+    return next(filter(None, map(asked_in, _parts(node))), None)
+
+
+def _parts(node: Node) -> Iterator[Node]:
     for each in fields(node):
         value = getattr(node, each.name)
         for part in value if isinstance(value, tuple) else (value,):
             if isinstance(part, Node):
-                yield from walk(part)
+                yield part

@@ -96,6 +96,8 @@ _FILES = [
     "prose/text",
     "questions/hooks",
     "questions/reports",
+    "questions/minds",
+    "questions/statuses",
     "proofs/explain",
     "proofs/warnings",
 ]

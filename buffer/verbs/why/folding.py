@@ -103,11 +103,10 @@ class WorldProver(Prover):
     def folded(self, atom: Atom) -> Proof | None:
         if self.expand or self._is_users(atom):
             return None
-        grounds, users, words = self._grounds(atom)
+        grounds, users = self.grounds(atom)
         alone = len(grounds) == 1 and core.shown_name(atom.name) in ("state", "inside")
         phrases = [self.wording.ground(ground, subject=not alone) for ground in grounds]
-        phrases = [*self._sentences(words), *phrases]
-        seqs = _rested_on(grounds)
+        seqs = rested_on(grounds)
         predicate = self.walker.predicate(atom.name)
         # Which of its rules was used may turn on rows that a confined read cannot see.
         by_rule = self.view.confinement.is_open and predicate.external is None
@@ -155,23 +154,11 @@ class WorldProver(Prover):
 
     def rested_on(self, atom: Atom) -> tuple[list[int], list[Atom]]:
         """The rows that `folded` cites, and the users' goals below it, with no wording."""
-        grounds, users, _ = self._grounds(atom)
-        return _rested_on(grounds), users
+        grounds, users = self.grounds(atom)
+        return rested_on(grounds), users
 
-    def _sentences(self, words: Iterable[Atom]) -> list[str]:
-        """Cite each sentence of a manuscript that these `text_place` goals are in."""
-        cited: dict[tuple[Value, ...], bool] = {}
-        for atom in words:
-            pattern = [self.columns(atom)[0], None, None, None, None]
-            for row in self.walker.matches(
-                self.standard("word_cited", pattern, self.perspective(atom))
-            ):
-                where = tuple(row[-4:-1])
-                cited[where] = cited.get(where, False) or row[-1] == "guess"
-        return [self.wording.sentence(*where, is_guess=guess) for where, guess in cited.items()]
-
-    def _grounds(self, top: Atom) -> tuple[list[Ground], list[Atom], list[Atom]]:
-        """The rows under a standard predicate's proof, users' rules on the way, and words read."""
+    def grounds(self, top: Atom) -> tuple[list[Ground], list[Atom]]:
+        """The rows at the bottom of a standard predicate's proof, and users' rules on the way."""
         grounds: list[Ground] = []
         users, words, seen, pending = [], [], set(), [top]
         while pending:
@@ -210,13 +197,13 @@ class WorldProver(Prover):
                     yield from self._called(goal.body, member)
 
 
-def _rested_on(grounds: Iterable[Ground]) -> list[int]:
+def rested_on(grounds: Iterable[Ground]) -> list[int]:
     return [seq for ground in grounds for part in _RESTED_ON for seq in ground.get(part, ())]
 
 
 def _without_repeats(grounds: Sequence[Ground]) -> list[Ground]:
     """A row that was only read is cited where nothing says more of it. Merges come last."""
-    cited = set(_rested_on(grounds))
+    cited = set(rested_on(grounds))
     merged = {seq for ground in grounds if len(ground) > 1 for seq in ground.get("merged", ())}
     kept: dict[str, Ground] = {}
     for ground in sorted(grounds, key=lambda ground: list(ground) == ["merged"]):

@@ -1,0 +1,103 @@
+"""What the proofs of a goal's rows rest on, and where a goal with no rows stops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ..common.values import Value
+from ..engine import core
+from ..engine.proofs.walk import Atom, Binding, atom_of, unify
+from ..engine.rulebook import QUERY
+from ..verbs.why.folding import WorldProver, rested_on
+from ..world.models import Fact
+
+
+class Premise(NamedTuple):
+    """One of a goal's own atoms. In one that fails, None stands for what was sought."""
+
+    name: str
+    args: Sequence[Value]
+    frame: str
+    as_of: Any
+    is_counted: bool = False
+    facts: Sequence[Fact] = ()
+    rivals: Sequence[Fact] = ()  # rows that dispute those facts
+    is_guessed: bool = False
+    quotes: Sequence[str] = ()  # for what rests on a text, and on no row
+
+
+def premises(prover: WorldProver, rows: Iterable[Sequence[Value]]) -> list[Premise]:
+    """Each once, in the order of the rows."""
+    atoms: dict[Atom, bool] = {}
+    for row in rows:
+        clause, binding = prover.search.derivation(prover.asked(row))
+        atoms.update(_atoms(prover, clause.body, binding))
+    return [_proved(prover, atom, is_counted) for atom, is_counted in atoms.items()]
+
+
+def failure(prover: WorldProver) -> Premise | None:
+    """The first atom that has no rows, given the first solution of those before it."""
+    walker, asked = prover.walker, prover.asked([None] * len(prover.query.columns))
+    for clause in walker.compiler.plans((QUERY, asked.bound)):
+        start = unify(clause.head, asked.row, {}) or {}
+        binding = start
+        for number, goal in enumerate(clause.body, 1):
+            found = next(walker.solutions(clause.body[:number], start), None)
+            if found is None:
+                is_own = isinstance(goal, core.Lookup) and not goal.implicit
+                return _bare(prover, atom_of(goal, binding)) if is_own else None  # type: ignore[arg-type]
+            binding = found
+    return None
+
+
+def _atoms(
+    prover: WorldProver, goals: Sequence[core.Goal], binding: Binding, *, is_counted: bool = False
+) -> Iterator[tuple[Atom, bool]]:
+    for goal in sorted(goals, key=lambda goal: goal.span.start):
+        if isinstance(goal, core.Aggregate):
+            counts = is_counted or goal.name == "count"
+            members = prover.walker.contributors(goal, binding)
+            for member in members if goal.name not in ("min", "max") else members[:1]:
+                yield from _atoms(prover, goal.body, member, is_counted=counts)
+        elif isinstance(goal, core.Lookup) and not goal.implicit:
+            atom = atom_of(goal, binding)
+            if prover.walker.predicate(goal.name).alternatives:
+                branch, own = prover.search.derivation(atom)
+                yield from _atoms(prover, branch.body, own, is_counted=is_counted)
+            else:
+                yield atom, is_counted
+
+
+def _bare(prover: WorldProver, atom: Atom) -> Premise:
+    axes = prover.perspective(atom)
+    return Premise(core.shown_name(atom.name), prover.columns(atom), axes["frame"], axes["as_of"])
+
+
+def _proved(prover: WorldProver, atom: Atom, is_counted: bool) -> Premise:
+    held, disputed = _rows_under(prover, atom)
+    facts = [prover.view.fact(seq) for seq in held]
+    return _bare(prover, atom)._replace(
+        is_counted=is_counted,
+        facts=facts,
+        rivals=prover.view.facts(disputed),
+        is_guessed=any(f.guessed for f in facts) or bool(prover.companion("guessed_", atom, 1)),
+        quotes=[str(words) for (words,) in prover.companion("quoted_", atom, 1) or ()],
+    )
+
+
+def _rows_under(prover: WorldProver, top: Atom) -> tuple[dict[int, None], set[int]]:
+    """The rows that an atom rests on, through users' rules too, and those that dispute them."""
+    held: dict[int, None] = {}
+    disputed: set[int] = set()
+    pending, seen = [top], {top}
+    while pending:
+        grounds, users = prover.grounds(pending.pop())
+        held |= dict.fromkeys(rested_on(grounds))
+        disputed.update(seq for ground in grounds for seq in ground.get("disputed", ()))
+        for user in users:
+            clause, binding = prover.derivation(user)
+            below = [atom for atom, _ in _atoms(prover, clause.body, binding) if atom not in seen]
+            seen.update(below)
+            pending += below
+    return held, disputed
