@@ -104,9 +104,10 @@ class _Mind:
         is_named = isinstance(subject, Name) or bool(words and c.named(words).entity_id)
         if is_reader(subject) and not is_named:
             return "", self.outer.frame
-        if is_named and self.outer.frame == c.scope.frame:
+        if self.outer.frame == c.scope.frame and is_named:
             who = c.thinker(subject)
             return text_of(who), text_of(c.recorded_mind(who))
+        c.home.confinement.check("frame", "other minds")
         term, frame = self.compiler.terms.term(subject, out), self.fresh("Mind")
         out.append(self.outer.atom("mind_frame", term, frame))
         return term, frame
