@@ -98,6 +98,9 @@ _FILES = [
     "questions/reports",
     "questions/minds",
     "questions/statuses",
+    "questions/text_words",
+    "questions/text_phrases",
+    "questions/text_matching",
     "proofs/explain",
     "proofs/warnings",
 ]

@@ -12,6 +12,9 @@ class WordLookups:
     def lexical_sense(self, word: Value, part_of_speech: str) -> Collection[str]:
         return wordnet.senses(word, part_of_speech)
 
+    def ranked_sense(self, word: Value, part_of_speech: str, rank: int) -> Collection[str]:
+        return wordnet.senses(word, part_of_speech)[rank - 1 : rank]
+
     def name_sense(self, name: Value) -> Collection[str]:
         return wordnet.name_senses(name) if type(name) is str else ()
 
