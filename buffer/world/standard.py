@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections.abc import Collection
 from functools import cache
@@ -94,6 +95,7 @@ _FILES = [
     "reads/shown",
     "prose/prose",
     "prose/text",
+    "packs/kinship",
     "questions/hooks",
     "questions/reports",
     "questions/minds",
@@ -101,6 +103,12 @@ _FILES = [
     "questions/text_words",
     "questions/text_phrases",
     "questions/text_matching",
+    "questions/words",
+    "questions/places",
+    "questions/deeds",
+    "questions/things",
+    "questions/lives",
+    "questions/scenes",
     "proofs/explain",
     "proofs/warnings",
 ]
@@ -123,7 +131,13 @@ _CONCLUDED: dict[str, tuple[str, ...]] = {
 
 
 def rule_files() -> list[Source]:
-    return [Source(f"rules/{name}.dl", bundled("rules", f"{name}.dl")) for name in _FILES]
+    return [Source(f"rules/{name}.dl", _library_text(name)) for name in _FILES]
+
+
+def _library_text(name: str) -> str:
+    """The library may read a pack, but its names become public only by `.use`."""
+    text = bundled("rules", f"{name}.dl")
+    return re.sub(r"(?m)^\.export .*", "", text) if name.startswith("packs/") else text
 
 
 def _external(declaration: tree.Declaration, *, concluding: bool) -> core.Predicate:

@@ -15,6 +15,9 @@ class WordLookups:
     def ranked_sense(self, word: Value, part_of_speech: str, rank: int) -> Collection[str]:
         return wordnet.senses(word, part_of_speech)[rank - 1 : rank]
 
+    def word_lemma(self, word: Value, part_of_speech: str) -> Collection[str]:
+        return wordnet.base_forms(word, part_of_speech) if type(word) is str else ()
+
     def name_sense(self, name: Value) -> Collection[str]:
         return wordnet.name_senses(name) if type(name) is str else ()
 

@@ -47,7 +47,7 @@ def test_each_file_uses_only_those_before_it():
     order = {file.name: place for place, file in enumerate(standard.rule_files())}
     on_disk = {path.as_posix() for path in ROOT.glob("rules/**/*.dl")}
     assert {name for name in on_disk if not re.search("/(packs|reader)/", name)} == {
-        f"{ROOT}/{n}" for n in order
+        f"{ROOT}/{n}" for n in order if "/packs/" not in n
     }
     upward = [
         f"{clause.span.place} uses {name}"
