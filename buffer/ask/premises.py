@@ -92,7 +92,7 @@ def _rows_under(prover: WorldProver, top: Atom) -> tuple[dict[int, None], set[in
     disputed: set[int] = set()
     pending, seen = [top], {top}
     while pending:
-        grounds, users = prover.grounds(pending.pop())
+        grounds, users, _ = prover.grounds(pending.pop())
         held |= dict.fromkeys(rested_on(grounds))
         disputed.update(seq for ground in grounds for seq in ground.get("disputed", ()))
         for user in users:

@@ -103,9 +103,10 @@ class WorldProver(Prover):
     def folded(self, atom: Atom) -> Proof | None:
         if self.expand or self._is_users(atom):
             return None
-        grounds, users = self.grounds(atom)
+        grounds, users, words = self.grounds(atom)
         alone = len(grounds) == 1 and core.shown_name(atom.name) in ("state", "inside")
         phrases = [self.wording.ground(ground, subject=not alone) for ground in grounds]
+        phrases = [*self._sentences(words), *phrases]
         seqs = rested_on(grounds)
         predicate = self.walker.predicate(atom.name)
         # Which of its rules was used may turn on rows that a confined read cannot see.
@@ -154,11 +155,23 @@ class WorldProver(Prover):
 
     def rested_on(self, atom: Atom) -> tuple[list[int], list[Atom]]:
         """The rows that `folded` cites, and the users' goals below it, with no wording."""
-        grounds, users = self.grounds(atom)
+        grounds, users, _ = self.grounds(atom)
         return rested_on(grounds), users
 
-    def grounds(self, top: Atom) -> tuple[list[Ground], list[Atom]]:
-        """The rows at the bottom of a standard predicate's proof, and users' rules on the way."""
+    def _sentences(self, words: Iterable[Atom]) -> list[str]:
+        """Cite each sentence of a manuscript that these `text_place` goals are in."""
+        cited: dict[tuple[Value, ...], bool] = {}
+        for atom in words:
+            pattern = [self.columns(atom)[0], None, None, None, None]
+            for row in self.walker.matches(
+                self.standard("word_cited", pattern, self.perspective(atom))
+            ):
+                where = tuple(row[-4:-1])
+                cited[where] = cited.get(where, False) or row[-1] == "guess"
+        return [self.wording.sentence(*where, is_guess=guess) for where, guess in cited.items()]
+
+    def grounds(self, top: Atom) -> tuple[list[Ground], list[Atom], list[Atom]]:
+        """The rows under a standard predicate's proof, users' rules on the way, and words read."""
         grounds: list[Ground] = []
         users, words, seen, pending = [], [], set(), [top]
         while pending:
