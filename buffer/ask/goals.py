@@ -15,6 +15,7 @@ from .tree import Clause
 
 ANSWER = "Answer"
 NONE = '""'  # the subject or object that a clause lacks
+UNDATED = "-4e18"  # the start of a case whose time is not known
 Kind = Literal["truth", "values", "count", "time"]
 _VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:])(_?[A-Z]\w*)')
 

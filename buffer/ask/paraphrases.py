@@ -13,7 +13,7 @@ _IN = ("at", "on")
 _IDLE = (Quality("present"), Quality("located"))  # "is present at" is "is at"
 
 
-def recast(clause: Clause, verb: str = "", **roles: Phrase | None) -> Clause:
+def recast(clause: Clause, verb: str = "", /, **roles: Phrase | None) -> Clause:
     """Return the clause with some roles set, or with None, taken away."""
     kept = [role for role in clause.roles if role.name not in roles]
     added = [Role(name, value) for name, value in roles.items() if value is not None]
@@ -21,11 +21,13 @@ def recast(clause: Clause, verb: str = "", **roles: Phrase | None) -> Clause:
 
 
 def spread(clause: Clause) -> Joined | None:
-    """Return "Ada and Bo left" as "Ada left and Bo left"."""
+    """Return "Ada and Bo left" as "Ada left and Bo left". "Where are they" wants each place."""
+    asked = [role.name for role in clause.roles if is_asked(role.value)]
+    is_each = bool(asked) and asked[0] not in ("subject", "object", "in", "with")
     for role in clause.roles:
         if isinstance(role.value, Joined):
-            parts = (recast(clause, "", **{role.name: part}) for part in role.value.parts)
-            return Joined(role.value.word, tuple(parts))
+            parts = (recast(clause, **{role.name: part}) for part in role.value.parts)
+            return Joined("or" if is_each else role.value.word, tuple(parts))
     return None
 
 
@@ -58,6 +60,16 @@ def plain(clause: Clause) -> Clause:
 
 def _property(noun: Noun, owner: Phrase) -> Noun:
     return replace(noun, determiner="", roles=(Role("of", owner),))
+
+
+def possession(clause: Clause) -> Clause | None:
+    """Return "what colour does it have" as "what is its colour"."""
+    subject, asked = clause.role("subject"), clause.role("object")
+    if clause.verb != "have" or clause.is_negated or not (subject and isinstance(asked, Noun)):
+        return None
+    if asked.roles or not is_asked(asked):
+        return None
+    return recast(clause, "be", subject=Wh("what"), object=_property(asked, subject))
 
 
 def paraphrases(clause: Clause, text: str) -> Iterator[Clause]:

@@ -15,7 +15,7 @@ from .tree import Clause, Gap, Joined, Name, Noun, Number, Phrase, Pronoun, Qual
 from .tree import is_asked as asks
 
 if TYPE_CHECKING:
-    from .compiling import Compiler
+    from .clauses import Clauses
 
 _PEOPLE = ("someone", "anyone", "everyone", "nobody")
 _THINGS = ("something", "anything", "everything", "nothing")
@@ -35,12 +35,23 @@ def quantifier(phrase: Phrase | None) -> str:
     return "" if is_definite or is_bare else "some"
 
 
+def indefinite(phrase: Phrase) -> Phrase:
+    """Return "no thief" as "a thief"."""
+    if isinstance(phrase, Pronoun):
+        return Pronoun("someone" if phrase.word in _PEOPLE else "something")
+    return replace(phrase, determiner="a", comparison=None) if isinstance(phrase, Noun) else phrase
+
+
+def kind_of(noun: Noun) -> str:
+    """Return a noun in the singular, after the words that narrow it: "plot hole"."""
+    return " ".join([*(each.word for each in noun.qualities if not each.degree), noun.lemma])
+
+
 def owner_of(noun: Noun) -> tuple[str, Phrase] | None:
     """Return the words for what is owned, and its owner. "Date of birth" keeps its "of"."""
     owners = [role.value for role in noun.roles if role.name == "of"]
-    kinds = [quality.word for quality in noun.qualities if not quality.degree]
-    is_as_typed = not noun.is_plural and len(kinds) == len(noun.qualities)
-    words = noun.text.lower() if is_as_typed else " ".join([*kinds, noun.lemma])
+    is_inflected = noun.is_plural or any(quality.degree for quality in noun.qualities)
+    words = kind_of(noun) if is_inflected else noun.text.lower()
     bare = [each for each in owners if isinstance(each, Noun) and not each.determiner]
     if len(owners) == 2 and bare and not bare[-1].roles:
         owners.remove(bare[-1])
@@ -58,7 +69,7 @@ def attribute_named(words: str) -> standard.Spelling:
 class Terms:
     """Each method adds to `out` the goals that its term needs."""
 
-    def __init__(self, c: Context, clauses: Compiler) -> None:
+    def __init__(self, c: Context, clauses: Clauses) -> None:
         self.c, self.clauses = c, clauses
         self.bound: dict[Phrase, str] = {}  # phrases that have their term already
         self._made: Counter[str] = Counter()
@@ -67,8 +78,13 @@ class Terms:
         self._made[name] += 1
         return f"_{name}{self._made[name] if self._made[name] > 1 else ''}"
 
-    def term(self, phrase: Phrase, out: list[str]) -> str:
+    def variable(self, phrase: Phrase) -> str:
+        return self.bound.get(phrase) or (ANSWER if asks(phrase) else self.fresh())
+
+    def term(self, phrase: Phrase | None, out: list[str]) -> str:
         """Descriptions are read as the asker has them, whatever time or mind is asked about."""
+        if phrase is None:
+            raise Unfit
         if phrase in self.bound and not asks(phrase):
             return self.bound[phrase]
         if isinstance(phrase, Number):
@@ -77,7 +93,7 @@ class Terms:
             return literal(self.c.thing(phrase.text))
         if isinstance(phrase, Noun) and not (asks(phrase) or quantifier(phrase)):
             return self._definite(phrase, out)
-        term = self.bound.get(phrase) or (ANSWER if asks(phrase) else self.fresh())
+        term = self.variable(phrase)
         self.describe(phrase, term, self.c.home_scope, out)
         return term
 
@@ -125,7 +141,9 @@ class Terms:
             for part, branch in zip(phrase.parts, branches, strict=True):
                 self.describe(part, term, scope, branch)
             out.append(either(branches))
-        elif isinstance(phrase, Name | Number | Gap):
+        elif isinstance(phrase, Name | Number) or (
+            isinstance(phrase, Gap) and phrase in self.bound
+        ):
             out.append(f"{term} = {self.term(phrase, out)}")
         else:
             raise Unfit
@@ -149,13 +167,13 @@ class Terms:
         if scope.extent != "stretch":
             out.append(scope.atom("noun_of", literal(words), owner, term))
             return
-        start, end = self.clauses.span()
+        start, end = self.clauses.span(is_main=term == ANSWER and self.clauses.main is not None)
         out.append(scope.atom("noun_of_during", literal(words), owner, term, start, end))
         out += [f"lasts_into({start}, {end}, {scope.since})"] if scope.since else []
 
     def _kind(self, noun: Noun, term: str, scope: Scope, out: list[str]) -> None:
         kinds = [quality.word for quality in noun.qualities if not quality.degree]
-        whole = " ".join([*kinds, noun.lemma])
+        whole = kind_of(noun)
         if kinds and (self.c.knows("closed_noun", whole) or self.c.knows("noun_fits", whole)):
             out.append(scope.atom("noun_fits", literal(whole), term))
             return
@@ -198,14 +216,16 @@ class Terms:
             operator = operator if holds else _OPPOSITE[operator]
             out.append(f"{sign} * {value} {operator} {sign} * {other}")
 
-    def compared(self, noun: Noun, owner: str, scope: Scope, out: list[str], holds: bool) -> None:
+    def compared(
+        self, noun: Noun, owner: str, scope: Scope, out: list[str], *, holds: bool
+    ) -> None:
         """Such as "has weight > 3"."""
         assert noun.comparison is not None
         attribute, operator = attribute_named(noun.text).attribute, noun.comparison.operator
         other, value = noun.comparison.other, self.fresh("Value")
         if words := words_of(other):
             if operator not in ("=", "!="):
-                raise QueryError(f"`{operator}` needs a number, and not {literal(words)}.")
+                raise QueryError(f"`{operator}` compares numbers; got {literal(words)}.")
             is_quoted = isinstance(other, Name) and other.quoted
             limit = literal(self.c.value(attribute, words, is_quoted=is_quoted))
         else:
@@ -218,11 +238,3 @@ class Terms:
         kept, suffix = variables(joined(vars(scope).values())), self.fresh("B")
         rivals = renamed(joined(out), suffix, kept)
         out.append(f"{score} = {function}({renamed(score, suffix, kept)}) {{ {rivals} }}")
-
-    def unquantified(self, phrase: Phrase) -> Phrase:
-        """Return "no thief" as "a thief"."""
-        if isinstance(phrase, Pronoun):
-            return Pronoun("someone" if phrase.word in _PEOPLE else "something")
-        return (
-            replace(phrase, determiner="a", comparison=None) if isinstance(phrase, Noun) else phrase
-        )

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..common.chronology.steps import just_before
 from .context import BadEnding, Unfit
-from .goals import Scope, literal
+from .goals import UNDATED, Scope, literal
 from .tree import Clause, Limit, Noun, Phrase, Role, Time, is_asked
 from .windows import Window
 
 if TYPE_CHECKING:
-    from .compiling import Compiler
+    from .clauses import Clauses
 
 
 class _Anchor(NamedTuple):
@@ -24,18 +24,18 @@ class _Anchor(NamedTuple):
     told: str = ""
 
 
-def _dated(compiler: Compiler, relation: str, window: Window, is_main: bool) -> _Anchor:
+def _dated(compiler: Clauses, relation: str, window: Window, is_main: bool) -> _Anchor:
     c, (start, last, told) = compiler.c, window
     limit = c.view.confinement.as_of
     last = min(last, limit) if start <= limit else last
     told = told and min(told, c.home.axes.told_as_of)
     if is_main and relation not in ("since", "after"):
         c.reach(as_of=just_before(start) if relation == "before" else last)
-    terms = map(literal, (start, last, just_before(start)))
-    return _Anchor(*terms, literal(told) if told else "")
+    before = literal(just_before(start))
+    return _Anchor(literal(start), literal(last), before, "" if told is None else literal(told))
 
 
-def _anchor(compiler: Compiler, limit: Limit, out: list[str], is_main: bool) -> _Anchor:
+def _anchor(compiler: Clauses, limit: Limit, out: list[str], is_main: bool) -> _Anchor:
     c, value = compiler.c, limit.value
     if isinstance(value, Time):
         if window := c.window(value.text):
@@ -50,7 +50,9 @@ def _anchor(compiler: Compiler, limit: Limit, out: list[str], is_main: bool) -> 
     is_state = compiler.is_state(value)
     case = compiler.case(value, c.home_scope.but(extent="stretch"), out)
     last, before = case.start, compiler.terms.fresh("Before")
-    if is_state:
+    if not is_state:
+        out.append(f"{case.start} > {UNDATED}")
+    else:
         last = compiler.terms.fresh("Last")
         out.append(c.home_scope.atom("last_moment", case.start, case.end, last))
     if limit.relation == "before":
@@ -59,7 +61,7 @@ def _anchor(compiler: Compiler, limit: Limit, out: list[str], is_main: bool) -> 
 
 
 def under(
-    compiler: Compiler, clause: Clause, scope: Scope, out: list[str], *, is_main: bool
+    compiler: Clauses, clause: Clause, scope: Scope, out: list[str], *, is_main: bool
 ) -> Scope:
     """Return the scope that a clause's limits give it."""
     relations = [limit.relation for limit in clause.limits if isinstance(limit.value, Time)]
@@ -97,13 +99,13 @@ def instant(scope: Scope) -> Scope:
     return scope.but(as_of=scope.after) if scope.after and not scope.extent else scope
 
 
-def rival(compiler: Compiler, clause: Clause) -> tuple[Clause, str, Phrase] | None:
+def rival(compiler: Clauses, clause: Clause) -> tuple[Clause, str, Phrase] | None:
     """Part "who had it before Bo" into the clause, "before" and Bo. An event is a time instead."""
     for limit in clause.limits:
         value = limit.value
         if limit.relation not in ("before", "after") or value is None or isinstance(value, Clause):
             continue
-        if isinstance(value, Time):
+        if isinstance(value, Time) or is_asked(value):
             continue
         try:
             if compiler.c.called.call("happened", compiler.terms.one(value)):
