@@ -12,7 +12,7 @@ from .context import Context, Unfit
 from .goals import ANSWER, NONE, UNDATED, Scope, joined, literal, variables
 from .paraphrases import plain, recast, spread
 from .terms import Terms, kind_of, owner_of, quantifier
-from .tree import Clause, Joined, Limit, Name, Noun, Phrase, Quality, Role, Wh, is_asked
+from .tree import Clause, Gap, Joined, Limit, Name, Noun, Phrase, Quality, Role, Wh, is_asked
 
 TIME_NOUNS = ("time", "day", "date", "year", "month", "hour", "night")
 _ADVERBS = ("manner", "where", "when", "why", "how")
@@ -50,7 +50,7 @@ class Clauses(ABC):
         """Return goals that show a clause to hold, or not to. `terms` stand for some phrases."""
 
     def span(self, *, is_main: bool) -> tuple[str, str]:
-        return ("From", "To") if is_main else (self.terms.fresh("From"), self.terms.fresh("To"))
+        return ("From", "To") if is_main else (self.terms.fresh("Start"), self.terms.fresh("End"))
 
     def mutual(self, clause: Clause) -> Clause:
         """Return "Ada and Bo meet" as "Ada meets Bo"."""
@@ -125,7 +125,7 @@ class Clauses(ABC):
         if other is None:
             terms.describe(one, terms.variable(one), scope, out)
             return
-        if is_asked(other) or (isinstance(other, Name) and isinstance(one, Noun)):
+        if not is_asked(one) and (is_asked(other) or isinstance(other, Name)):
             one, other = other, one
         if isinstance(other, Name) and isinstance(one, Wh):
             raise Unfit  # "Ada" is no answer to "who is Ada"
@@ -148,8 +148,9 @@ class Clauses(ABC):
     def _arguments(self, clause: Clause, out: list[str], missing: str) -> tuple[str, str, str]:
         (verb, other, _), subject = self._parts(clause), clause.role("subject")
         one, two = (self.terms.term(each, out) if each else missing for each in (subject, other))
-        if isinstance(subject, Wh) and subject.word == "who" and verb == "be in":
-            out.append(self.c.home_scope.atom("noun_fits", "someone", one))
+        for phrase, term in ((subject, one), (other, two)):
+            if isinstance(phrase, Wh) and phrase.word == "who" and verb.startswith("be "):
+                out.append(self.c.home_scope.atom("noun_fits", "someone", term))
         return literal(verb), one, two
 
     def _denial(self, clause: Clause, scope: Scope, out: list[str]) -> None:
@@ -178,8 +179,9 @@ class Clauses(ABC):
             clause = recast(clause, object=None)
             own.append(scope.atom("case_fits", case.case, "object", literal(other.text)))
         verb, *ends = self._arguments(clause, own, "_")
+        described = {*variables(joined(own)), self.terms.bound.get(Gap())}
         own.insert(0, scope.atom("verb_occurs", verb, *ends, *case))
-        own += [f"{end} != {NONE}" for end in ends if variables(end)]
+        own += [f"{end} != {NONE}" for end in ends if variables(end) and end not in described]
         if scope.after:
             own.append(f"{case.end} > {scope.after}")
         elif scope.since:

@@ -16,7 +16,7 @@ from .context import Unfit
 from .goals import ANSWER, Goal, Kind, Scope, either, joined, literal, tidied, variables
 from .paraphrases import paraphrases, plain, possession, recast, spread
 from .terms import Terms, indefinite, quantifier
-from .tree import Clause, Joined, Noun, Phrase, Wh, asked_in, is_asked, walk
+from .tree import Clause, Joined, Noun, Phrase, Role, Wh, asked_in, is_asked, walk
 
 _EXPECTS_YES = re.compile(r"(?i)\W*(why\s+)?\w+n['’]?t\b")  # "isn't Bo dead" is "is Bo dead"
 
@@ -29,7 +29,9 @@ class Compiler(Clauses):
         asked, text = asked_in(body), self.c.question.text
         if isinstance(body, Clause) and not asked and _EXPECTS_YES.match(text):
             body = replace(body, is_negated=False)
-        meanings = [*paraphrases(body, text)] if isinstance(body, Clause) else [body]
+        meanings = (
+            [*paraphrases(times.titled(self.c, body), text)] if isinstance(body, Clause) else [body]
+        )
         for holds in (True,) if asked else (True, False):
             for meaning in meanings:
                 with suppress(Unfit):
@@ -46,6 +48,8 @@ class Compiler(Clauses):
 
         def goal(goals: list[str], kind: Kind) -> Goal:
             self.terms = Terms(self.c, self)  # so that the next goal's variables start afresh
+            if ANSWER not in variables(joined(goals)):
+                raise Unfit
             order = "" if kind in ("truth", "count") else f" order by {_order(clause, goals)}"
             return Goal(tidied(joined(goals)) + order, kind, clause)
 
@@ -133,10 +137,12 @@ class Compiler(Clauses):
                 continue
             some = recast(clause, **{role.name: indefinite(phrase)})
             is_plural = isinstance(phrase, Noun) and phrase.is_plural
-            if isinstance(phrase, Noun) and _is_tally(phrase):
+            if isinstance(phrase, Noun) and _is_tally(phrase, self.c.question.text):
                 return self._tallied(some, phrase, scope, holds)
             if kind == "no":
                 return self.atoms(some, scope, holds=not holds)
+            if holds and _may_be_tie(clause, role):
+                return self._had(clause, phrase, self.terms.fresh(), scope)
             if clause.verb == "be" and (role.name == "object" or len(clause.roles) == 1):
                 continue
             if kind == "all" or (is_plural and not kind and not asked_in(clause)):
@@ -147,11 +153,24 @@ class Compiler(Clauses):
                 return [*one[0], *one[1], *([but] if but else [])]
         return None
 
+    def _had(self, clause: Clause, phrase: Phrase, term: str, scope: Scope) -> list[str]:
+        """Compile a clause about one of a phrase's things. One has a hat, but also a sister."""
+        picked, said = self._member(clause, phrase, scope, True, term)
+        subject, tied = clause.role("subject"), list[str]()
+        if not (
+            subject and isinstance(phrase, Noun) and _may_be_tie(clause, Role("object", phrase))
+        ):
+            return picked + said
+        scope = times.under(self, clause, scope, tied, is_main=False)
+        noun = replace(phrase, roles=(*phrase.roles, Role("of", subject)))
+        self.terms.describe(noun, term, times.instant(scope), tied)
+        return [either([picked + said, tied])]
+
     def _member(
-        self, clause: Clause, phrase: Phrase, scope: Scope, holds: bool
+        self, clause: Clause, phrase: Phrase, scope: Scope, holds: bool, term: str = ""
     ) -> tuple[list[str], list[str]]:
         """Return goals that pick one of a phrase's things, and goals that say a clause of it."""
-        term, picked = self.terms.fresh(), list[str]()
+        term, picked = term or self.terms.fresh(), list[str]()
         self.terms.describe(phrase, term, self.c.home_scope, picked)
         return picked, self.atoms(clause, scope, {phrase: term}, holds=holds)
 
@@ -159,14 +178,9 @@ class Compiler(Clauses):
         """Compile "has the most hats" and "has more than two hats"."""
         if not holds:
             raise Unfit  # there may be more than are recorded
-        terms, some, body = self.terms, indefinite(noun), list[str]()
+        terms, some = self.terms, indefinite(noun)
         each, every, count = terms.fresh("Each"), terms.fresh("All"), terms.fresh("Count")
-        terms.describe(some, each, self.c.home_scope, body)
-        body += self.atoms(clause, scope, {some: each})
-        if clause.verb == "have" and clause.role("object") == some:
-            owned = list[str]()
-            terms.owned(noun.lemma, terms.term(clause.role("subject"), owned), each, scope, owned)
-            body = [either([body, owned])]
+        body = self._had(clause, some, each, scope)
         out = [f"{every} = list({each}) {{ {joined(body)} }}", f"{count} = length({every})"]
         groups = {ANSWER, *terms.bound.values()} & {*variables(out[0])}
         out += [f"is_text({term})" for term in sorted(groups)]
@@ -198,20 +212,29 @@ class Compiler(Clauses):
         is_before = relation == "before"
         if not holds:  # it was the other way round
             is_before, clause = not is_before, replace(clause, ordinal="first")
-        own = self.case(clause, scope, out, is_main=is_main).start
-        out.append(f"{own} {'<' if is_before else '>'} {anchor}")
+        own = list[str]()
+        start = self.case(clause, scope, own, is_main=is_main).start
+        own.append(f"{start} {'<' if is_before else '>'} {anchor}")
         if self.is_state(clause) and is_asked(part):
-            out.append(f"{terms.variable(part)} != {term}")
-            terms.extreme("max" if is_before else "min", own, scope, out)
-        return out
+            own.append(f"{terms.variable(part)} != {term}")
+            terms.extreme("max" if is_before else "min", start, scope, own, anchor, term)
+        return out + own
 
 
 def _is_timed_or_negated(node: object) -> bool:
     return isinstance(node, Clause) and (node.is_negated or bool(node.limits))
 
 
-def _is_tally(noun: Noun) -> bool:
-    return noun.determiner in ("most", "fewest") or bool(noun.comparison and noun.is_plural)
+def _is_tally(noun: Noun, text: str) -> bool:
+    """Return whether a noun is counted, as in "more than one child" and not in "weight > 1"."""
+    is_counted = noun.is_plural or any(f"{one} {noun.text}" in text for one in ("one", "1"))
+    return noun.determiner in ("most", "fewest") or bool(noun.comparison and is_counted)
+
+
+def _may_be_tie(clause: Clause, role: Role) -> bool:
+    noun = role.value
+    is_had = clause.verb == "have" and role in clause.roles and role.name == "object"
+    return is_had and isinstance(noun, Noun) and quantifier(noun) == "some" and not noun.comparison
 
 
 def _counted(goals: list[str]) -> list[str]:

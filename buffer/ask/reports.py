@@ -30,7 +30,7 @@ _LABELS = ("name", "same_as", "aka")
 
 def goals(compiler: Compiler, clause: Clause) -> Iterator[Goal]:
     """Yield the goals of a clause, if it asks for a report."""
-    c, clause, out = compiler.c, plain(clause), list[str]()
+    c, clause, out = compiler.c, plain(times.titled(compiler.c, clause)), list[str]()
     verb, subject, what = clause.verb, clause.role("subject"), clause.role("object")
     names = {role.name for role in clause.roles}
     noun = what if isinstance(what, Noun) and (verb == "list" or subject == Wh("what")) else None
@@ -83,7 +83,7 @@ def goals(compiler: Compiler, clause: Clause) -> Iterator[Goal]:
             terms = [literal(thing := c.thing(words)), "Answer", "Rank"]
             said = partial(_identity, c, thing)
             yield goal("goes_by_id", *terms, then=" order by Rank", report=said)
-    elif verb in ("list", "count") and isinstance(what, Noun):
+    elif verb in ("list", "count") and isinstance(what, Noun) and what.lemma not in _WAYS:
         asked = replace(what, determiner="which" if verb == "list" else "how many")
         yield from compiler.goals(
             replace(clause, verb="be", roles=(Role("subject", asked),)), c.scope

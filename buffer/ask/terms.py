@@ -150,7 +150,15 @@ class Terms:
 
     def _noun(self, noun: Noun, term: str, scope: Scope, out: list[str]) -> None:
         own, owned = list[str](), owner_of(noun)
-        if owned:
+        if (
+            owned
+            and owned[1] == Wh("who")
+            and noun.determiner != "a"
+            and (thing := self.c.named(noun.text).entity_id)
+        ):
+            own += [f"{term} = {literal(thing)}"]  # "whose hat" is not asked of who wears it
+            own += [scope.atom("verb_holds", "own", self.variable(owned[1]), term)]
+        elif owned:
             self.owned(owned[0], self.term(owned[1], own), term, scope, own)
         elif any(role.name == "of" for role in noun.roles):
             raise Unfit
@@ -233,8 +241,8 @@ class Terms:
         out.append(scope.atom("noun_of", literal(attribute), owner, value))
         out.append(f"{value} {operator if holds else _OPPOSITE[operator]} {limit}")
 
-    def extreme(self, function: str, score: str, scope: Scope, out: list[str]) -> None:
+    def extreme(self, function: str, score: str, scope: Scope, out: list[str], *given: str) -> None:
         """Keep those solutions of `out` whose score is the least or greatest of all."""
-        kept, suffix = variables(joined(vars(scope).values())), self.fresh("B")
+        kept, suffix = variables(joined([*vars(scope).values(), *given])), self.fresh("B")
         rivals = renamed(joined(out), suffix, kept)
         out.append(f"{score} = {function}({renamed(score, suffix, kept)}) {{ {rivals} }}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..common.chronology.steps import just_before
-from .context import BadEnding, Unfit
+from .context import BadEnding, Context, Unfit, words_of
 from .goals import UNDATED, Scope, literal
 from .tree import Clause, Limit, Noun, Phrase, Role, Time, is_asked
 from .windows import Window
@@ -58,6 +58,24 @@ def _anchor(compiler: Clauses, limit: Limit, out: list[str], is_main: bool) -> _
     if limit.relation == "before":
         out.append(f"time_before({case.start}, {before})")
     return _Anchor(case.start, last, before)
+
+
+def titled(c: Context, clause: Clause) -> Clause:
+    """Return a clause with "in The Storm" as a time, if that is a chapter and not a thing."""
+
+    def as_time(phrase: Phrase | None) -> Time | None:
+        if phrase is None or is_asked(phrase):
+            return None
+        words = phrase.typed if isinstance(phrase, Noun) else words_of(phrase)
+        return Time(words) if words and not c.named(words).entity_id and c.window(words) else None
+
+    limits = [replace(each, value=as_time(each.value) or each.value) for each in clause.limits]
+    roles = list(clause.roles)
+    for role in clause.roles if len(roles) > 2 or clause.verb != "be" else ():
+        if role.name == "in" and (time := as_time(role.value)):
+            roles.remove(role)
+            limits.append(Limit("during", time))
+    return replace(clause, roles=tuple(roles), limits=tuple(limits))
 
 
 def under(
