@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -137,17 +136,3 @@ def answer_text(world: Readable, text: str, perspective: Perspective) -> Answer:
                 said = f"No cause is recorded, but only whether it is so. {proved.text}"
                 return Answer.of_fields(vars(proved) | {"text": said})
         return answer or Answer.of("unknown", "Nothing that is recorded answers that.")
-
-
-_compiled_answer = answer_text
-
-
-def answer_text(  # type: ignore[no-redef]
-    world: Readable, text: str, perspective: Perspective, *, must_fit: bool = False
-) -> Answer:
-    """The old handlers still answer, unless NEW_ASK is set."""
-    from .old import answering
-
-    if os.environ.get("NEW_ASK"):
-        return _compiled_answer(world, text, perspective)
-    return answering.answer_text(world, text, perspective, must_fit=must_fit)

@@ -16,8 +16,9 @@ from ..verbs.writes.resolver import strict_object
 from ..world.access import Model, Readable, reading
 from ..world.perspective import Perspective
 from .answer import Answer
-from .old.answering import answer_question
-from .parsing import ENDINGS, FORMS, Unparsed, parse
+from .answering import answer_text
+from .parser import ENDINGS, FORMS, Unparsed, readings
+from .tree import Goals
 
 _TASK = """\
 Rewrite the question below in a fixed question language, as JSON under the key "question". Do not \
@@ -63,9 +64,9 @@ def answer_freely(
 
 
 def _answered(reads: Readable, translation: str, perspective: Perspective) -> Answer:
-    question = parse(translation)
+    body = readings(translation)[0].body
     # `?- X = "the butler"` would make the model's own word an answer.
-    if question.form == "goals" and "=" in _HARMLESS.sub("", question.parts[0]):
+    if isinstance(body, Goals) and "=" in _HARMLESS.sub("", body.text):
         raise Unparsed("A translated goal may use `=` only for an aggregate.")
-    answer = answer_question(reads, question, perspective)
+    answer = answer_text(reads, translation, perspective)
     return Answer.of_fields(vars(answer) | {"translation": translation})

@@ -8,7 +8,7 @@ from ..world.access import Readable, model_of
 from ..world.perspective import Perspective
 from .answer import Answer
 from .answering import answer_text
-from .parsing import Unparsed
+from .parser import Unparsed
 
 
 def ask(world: Readable, question: str, **perspective: Unpack[Perspective]) -> Answer:
@@ -19,7 +19,7 @@ def ask(world: Readable, question: str, **perspective: Unpack[Perspective]) -> A
     """
     model = model_of(world)
     try:
-        return answer_text(world, question, perspective, must_fit=model is not None)
+        return answer_text(world, question, perspective)
     except Unparsed as error:
         if model is None:
             raise

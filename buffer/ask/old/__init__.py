@@ -1,1 +1,0 @@
-"""The handlers that the compiler replaces."""
