@@ -5,10 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from ...common.sentences import sentence_spans
 from ...common.times import ALWAYS, Time, is_real
+from ...log.parses import Graph
 from ...log.texts import Paragraph, Sentence, Span, packed
 from ...world.gate import Write
 from ...world.items import Draft
@@ -18,14 +18,24 @@ from .reader import parsing
 Place = tuple[str, int]  # a file within the text, and a line
 
 
+def _uncut(text: str, graphs: Sequence[tuple[int, Graph]]) -> Iterator[tuple[int, int]]:
+    """Yield sentences that each hold their graphs whole, so that none outlasts its erased words."""
+    starts = [
+        start
+        for start, _ in sentence_spans(text)
+        if not any(at < start < at + len(graph.text) for at, graph in graphs)
+    ]
+    return zip(starts, [*starts[1:], len(text)], strict=True)
+
+
 def in_sentences(
     paragraphs: Sequence[parsing.Paragraph],
     mentions: Iterable[tuple[int, Span]] = (),
-    parses: Iterable[tuple[int, int, Any]] = (),
+    parses: Iterable[tuple[int, int, Graph]] = (),
 ) -> Iterator[Paragraph]:
     """A mention comes with its paragraph's number. A parse has that, and an index into it."""
     spans: dict[int, list[Span]] = defaultdict(list)
-    items: dict[int, list[tuple[int, Any]]] = defaultdict(list)
+    items: dict[int, list[tuple[int, Graph]]] = defaultdict(list)
     scenes: dict[Time, int] = defaultdict(int)
     for number, span in mentions:
         spans[number].append(span)
@@ -43,7 +53,7 @@ def in_sentences(
                 [item for at, item in items[number] if start <= at < end],
                 start,
             )
-            for start, end in sentence_spans(each.text)
+            for start, end in _uncut(each.text, items[number])
         ]
         told = each.chapter.place
         scenes[told] += each.after_break

@@ -177,8 +177,8 @@ class Story(Derivation):
             if start < end:
                 yield self._at(token).paragraph, texts.Span(id, start, end, is_guess)
 
-    def parses(self) -> Iterator[tuple[int, int, Any]]:
-        """Yield what to keep with a sentence: its paragraph's number, an index into it, JSON."""
+    def parses(self) -> Iterator[tuple[int, int, Graph]]:
+        """Yield each sentence's graph, after its paragraph's number and its index into that."""
         for token, offset, packed in sorted(self.rows[GRAPHS]):
             graph = Graph._make(packed)
             ids = [self._id_at(token, key) for key in graph.entities]
