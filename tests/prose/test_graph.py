@@ -131,13 +131,13 @@ def test_nothing_is_found_beyond_a_limit_even_by_its_number(book):
 
 def test_it_follows_an_edit_a_dump_and_an_erasure(book):
     world, path = book
-    assert phrases(world, "sharpen") == ["a scythe"]
-    path.write_text(BOOK.replace("a scythe", "a rusty scythe"), "utf-8")
+    assert not phrases(world, "sharpen", "adverb")
+    path.write_text(BOOK.replace("a scythe", "a scythe noisily"), "utf-8")
     import_files(world, path, sync=True)
     copy = World()
     copy.restore(world.dump())
-    assert phrases(world, "sharpen") == phrases(copy, "sharpen") == ["a rusty scythe"]
+    assert phrases(world, "sharpen", "adverb") == phrases(copy, "sharpen", "adverb") == ["noisily"]
     world.erase("person:ada_finch")
     import_files(world, path, sync=True)
     assert not phrases(world, "sharpen") and phrases(world, "mend") == ["the gate"]
-    assert "scythe" not in "".join(world.dump())
+    assert "noisily" not in "".join(world.dump())
