@@ -14,7 +14,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ..common.diskcache import bundled, cached
 
-_KEPT = 6  # parses of one run of words
+_LONG = 14  # words
+_KEPT, _KEPT_IF_LONG = 6, 3  # parses of one run of words
 _MARGIN = 4.0  # of cost, above the best of them
 
 Parses: TypeAlias = dict[int, list[tuple[float, tuple[Any, ...]]]]  # by where they end
@@ -57,12 +58,12 @@ def grammar() -> Grammar:
     return Grammar({n: [(tuple(s), *rest) for s, *rest in r] for n, r in rules.items()}, classes)
 
 
-def _best(found: Parses) -> Parses:
+def _best(found: Parses, kept: int) -> Parses:
     for parses in found.values():
         if len(parses) > 1:
             parses.sort(key=itemgetter(0))
             most = parses[0][0] + _MARGIN
-            parses[:] = [parse for parse in parses[:_KEPT] if parse[0] <= most]
+            parses[:] = [parse for parse in parses[:kept] if parse[0] <= most]
     return found
 
 
@@ -72,12 +73,14 @@ class Chart:
     def __init__(self, edges: Edges, builders: Functions, placers: Functions) -> None:
         self.edges, self.builders, self.placers = edges, builders, placers
         self.rules = grammar().rules
+        self.kept = _KEPT if len(edges) <= _LONG else _KEPT_IF_LONG
         self.reached = 0  # the furthest word that any rule got to
         self._known: dict[tuple[object, int], Parses] = {}
 
     def parses(self, symbol: str, start: int) -> Parses:
         if symbol not in self.rules:
-            self.reached = max(self.reached, start)
+            if start > self.reached:
+                self.reached = start
             return self.edges[start].get(symbol, {})
         if (found := self._known.get((symbol, start))) is None:
             found = {}
@@ -89,7 +92,7 @@ class Chart:
                         for more, each in made if isinstance(made, Choices) else [(0, made)]:
                             parse = cost + own + more, each if type(each) is tuple else (each,)
                             found.setdefault(end, []).append(parse)
-            self._known[symbol, start] = _best(found)
+            self._known[symbol, start] = _best(found, self.kept)
             if place := self.placers.get(symbol):
                 for end, parses in found.items():
                     parses[:] = [(cost, (place(*parts, start, end),)) for cost, parts in parses]
@@ -108,5 +111,5 @@ class Chart:
                     found.setdefault(end, []).extend(
                         (cost + more, head + tail) for cost, head in heads for more, tail in tails
                     )
-            self._known[symbols, start] = _best(found)
+            self._known[symbols, start] = _best(found, self.kept)
         return found

@@ -25,7 +25,7 @@ _RUN_TOGETHER = re.compile(r"(who|what|where|how)(s)|(do|does|did|is|was|are|wer
 _ASKING = {"who", "what", "where", "when", "why", "how", "there", "it", "he", "she", "that"}
 _ALSO_OPEN = re.compile(
     "have|has|had|do|does|did|like|back|round|past|home|story|book|novel|play|tale|first|last|"
-    "will|can|still|even|near|down|inside|outside"
+    "get|gets|got|will|can|still|even|near|down|inside|outside"
 )
 _OWN_PARTICIPLE = re.compile(r"[pc]ut|hit|[lsb]et|shut|hurt|c[ao]st|(sp)?read|burst|\w*(come|run)")
 _NUMBERS = (
@@ -50,6 +50,7 @@ _RELATIVE_TIME = re.compile(
     r"((the )?(next|following|last|first)|one|that|every|each|all) "
     r"(day|night|morning|evening|afternoon|week|year|time)|yesterday|today|tonight|tomorrow"
 )
+_BEFORE_ANY_WORDS = re.compile(r"(told by|recorded at|says|said|speaks|spoke)( the( \w+)?)?$")
 _LONGEST_NAME = 8  # words
 
 
@@ -98,7 +99,7 @@ def _closed(words: str) -> frozenset[str]:
 
 
 def _is_function_word(word: str) -> bool:
-    others = ("be", "been", "than", "whose", "whether", "whenever", "because", "while", '"')
+    others = ("be", "been", "than", "whose", "nor", "whether", "whenever", "because", "while", '"')
     return not _ALSO_OPEN.fullmatch(word) and (bool(_closed(word)) or word in others)
 
 
@@ -166,19 +167,56 @@ def _as_word(token: Token, typed: str, is_capital: bool) -> Iterator[tuple[str, 
     word = token.word
     if token.is_quoted:
         yield "NAME", 0, Name(typed[1:-1], quoted=True)
-        yield "TIME", 1, Time(typed[1:-1])
+        yield "TIME", -0.5 if _IS_TIME.search(word[1:-1]) else 1, Time(typed[1:-1])
         yield "NOUN", 3, Word("NOUN", word[1:-1], typed[1:-1])
         return
     if number := _number(word):
         yield "NUMBER", 0, number
+    if word == "in":  # an attribute, as in "the gem's in"
+        yield "NOUN", 7, Word("NOUN", word, typed)
     if re.fullmatch(r"[^\W\d][\w-]*:\S+", word):
         yield "NAME", 0, Name(typed)
     elif not _is_function_word(word):
-        extra = 2 * is_capital + 3 * bool(number) + bool(_closed(word) - {"HAVE", "DO", "STORY"})
+        extra = (
+            2 * is_capital + 3 * bool(number) + bool(_closed(word) - {"HAVE", "DO", "GET", "STORY"})
+        )
         for kind, base, cost in _open(word):
             is_auxiliary = kind == "NOUN" and _closed(word) & {"HAVE", "DO"}
             if not is_auxiliary and (kind == "NOUN" or word != "being"):
                 yield kind, cost + extra, Word(kind, base, typed)
+
+
+def _cost_as_time(words: list[str], capitals: list[bool]) -> float | None:
+    phrase = " ".join(words)
+    is_cut = _is_function_word(words[-1]) and words[-1] not in ("may", "i", "am")
+    if not _IS_TIME.search(phrase) or is_cut or re.search(r"^(of|at) | at [^:]*$", phrase):
+        return None
+    # A world's own calendar has months that are not listed here.
+    odd = [(w, c) for w, c in zip(words, capitals, strict=True) if not _WITH_CALENDAR.fullmatch(w)]
+    if any(_is_function_word(word) for word, _ in odd):
+        return None
+    return 0.1 - 0.3 * len(words) + sum(1.5 if is_capital else 3 for _, is_capital in odd)
+
+
+def _cost_as_name(
+    words: list[str], capitals: list[bool], typed: str, is_known: Callable[[str], bool]
+) -> float | None:
+    if words[0] in ("the", "a", "an") and words[1:]:
+        words, capitals = words[1:], capitals[1:]
+    is_plain = [not _is_function_word(word) for word in words]
+    if words[0] == "i" or not ((is_plain[0] or capitals[0]) and (is_plain[-1] or capitals[-1])):
+        return None
+    if is_known(typed):
+        return -0.5 * len(words)
+    if "," in typed:
+        return None
+    if all(is_plain) and all(capitals):
+        return 0.5
+    if len(words) == 2 and words[1].isdigit():  # room 3
+        return 1.5
+    small = {word for word, is_capital in zip(words, capitals, strict=True) if not is_capital}
+    is_title = capitals[0] and capitals[-1] and small <= {"of", "the", "de", "van", "von"}
+    return 2.5 if is_title else None
 
 
 def _as_run(
@@ -189,35 +227,10 @@ def _as_run(
         yield kind, 0, Word(kind, phrase, typed)
     if _RELATIVE_TIME.fullmatch(phrase):
         yield "RELATIVE_TIME", 0.5, Time(typed)
-    skipped = int(words[0] in ("the", "a", "an") and len(words) > 1)
-    own, own_capitals = words[skipped:], capitals[skipped:]
-    is_plain = [not _is_function_word(word) for word in own]
-    if (
-        _IS_TIME.search(phrase)
-        and words[0] not in ("of", "at")
-        and (is_plain[-1] or own[-1] in ("may", "i", "am"))
-    ):
-        odd = [word for word in own if not _WITH_CALENDAR.fullmatch(word)]
-        # A world's own calendar has months that are not listed here.
-        if not any(map(_is_function_word, odd)) and not re.search(r" at [^:]*$", phrase):
-            yield "TIME", 2.5 * len(odd) - 0.5, Time(typed)
-    if own[0] == "i" or not (
-        (is_plain[0] or own_capitals[0]) and (is_plain[-1] or own_capitals[-1])
-    ):
-        return
-    if is_known(typed):
-        yield "NAME", -0.5 * len(own), Name(typed)
-    elif all(is_plain) and all(own_capitals):
-        yield "NAME", 0.5, Name(typed)
-    elif (
-        own_capitals[0]
-        and own_capitals[-1]
-        and all(
-            is_capital or word in ("of", "the", "de", "van", "von")
-            for word, is_capital in zip(own, own_capitals, strict=True)
-        )
-    ):
-        yield "NAME", 2.5, Name(typed)
+    if (cost := _cost_as_time(words, capitals)) is not None:
+        yield "TIME", cost, Time(typed)
+    if (cost := _cost_as_name(words, capitals, typed, is_known)) is not None:
+        yield "NAME", cost, Name(typed)
 
 
 def edges_of(text: str, tokens: list[Token], is_known: Callable[[str], bool]) -> Edges:
@@ -234,12 +247,13 @@ def edges_of(text: str, tokens: list[Token], is_known: Callable[[str], bool]) ->
     for start, token in enumerate(tokens):
         add(start, start + 1, f'"{token.word}', 0)
         if start and "," in text[tokens[start - 1].end : token.start]:
-            add(start, start, "COMMA", 0)
+            add(start, start, "COMMA", -0.75)
         for each in _as_word(token, text[token.start : token.end], capitals[start]):
             add(start, start + 1, *each)
         for end in range(start + 1, len(tokens) + 1):
             typed = text[token.start : tokens[end - 1].end]
-            if end == len(tokens) or words[end] in ("as", "according", "at"):
+            is_last = end == len(tokens) or words[end] in ("as", "according", "at")
+            if is_last and _BEFORE_ANY_WORDS.search(" ".join(words[:start])):
                 add(start, end, "WORDS", 2, Time(typed))
             if end - start <= _LONGEST_NAME and not any(t.is_quoted for t in tokens[start:end]):
                 for each in _as_run(words[start:end], typed, capitals[start:end], is_known):

@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ..common.wordnet import sense_topic, senses
 from .chart import Choices
-from .lexicon import Word
+from .lexicon import Word, lemma
 from .tree import (
     Clause,
     Comparison,
@@ -44,7 +45,7 @@ _SAME = {
     "an": "a", "another": "a", "this": "the", "that": "the", "these": "the", "those": "the",
     "every": "all", "each": "all", "both": "all", "some": "any", "many": "any", "much": "any",
     "several": "any", "none": "no", "whom": "who", "which": "what", "==": "=", "but": "and",
-    "nor": "or", "fewer": "less", "fewest": "least",
+    "fewer": "less", "fewest": "least",
 }  # fmt: skip
 NONE = Choices()
 
@@ -114,16 +115,30 @@ def described(*parts: Any) -> Any:
     if isinstance(parts[0], Word | str | Comparison):
         parts = parts[1], parts[0], *parts[2:]
     phrase = parts[0]
+    names = [part.name for part in parts if isinstance(part, Role)]
     for part in parts[1:]:
         is_mark = isinstance(part, Word) and part.kind == "POSSESSIVE"
         if not is_mark and (phrase := _with(phrase, part)) is None:
             return NONE
-    return phrase
+    # In "the colour of the coat of Bo", the coat is Bo's.
+    return Choices([(len(names) - len(set(names)), phrase)])
 
 
 def undetermined(noun: Noun) -> Choices:
     """A singular seldom stands alone: "to rest" is first of all a verb."""
     return Choices([(0 if noun.is_plural else 0.75, noun)])
+
+
+def outnumbering(degree: Word, noun: Noun, other: Phrase) -> Noun:
+    """Such as "more coins than Bo"."""
+    return replace(noun, comparison=Comparison("<" if usual(degree) == "less" else ">", other))
+
+
+def event(phrase: Phrase) -> Choices:
+    """A time is meant by "between the theft and the ball", but not by "between Ada and Bo"."""
+    words = getattr(phrase, "text", "").split() or [""]
+    topics = map(sense_topic, senses(lemma(words[-1], "NOUN"), "n")[:2])
+    return Choices([(-0.25 if {"noun.act", "noun.event"} & set(topics) else 2, phrase)])
 
 
 def partitive(determiner: Word | str, whole: Phrase) -> Any:
@@ -169,7 +184,8 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     **{
         build.__name__: build
         for build in (
-            joined, pronoun, adjective, compared, nominal, described, undetermined, partitive, role,
+            joined, pronoun, adjective, compared, nominal, described, undetermined, outnumbering, event,
+            partitive, role,
             wh_described, whose, measured, comparison, apposition,
         )
     },
@@ -191,6 +207,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "exactly": partial(Comparison, "="),
     "as_much": lambda word, other: Quality(word.lemma, "as", other),
     "of": partial(Role, "of"),
+    "excepted": partial(Role, "except"),
     "same_as": partial(Role, "as"),
     "asked_time": partial(Limit, "during"),
     "by": partial(Limit, "by"),

@@ -38,7 +38,7 @@ _TIMES = {
     "time", "day", "date", "year", "month", "hour", "night", "chapter", "act", "scene", "section",
     "episode",
 }  # fmt: skip
-_PAST = {"was", "were", "did", "had", "could", "would"}
+_PAST = {"was", "were", "did", "had", "got", "could", "would"}
 _MODALS = {"could": "can", "would": "will", "shall": "will", "might": "may"}
 _HOLE = Pronoun("")  # where a phrase that was moved to the front belongs
 _THERE = Pronoun("there")
@@ -88,10 +88,10 @@ def _added(clause: Clause, part: Any) -> Clause:
         is_got = clause.verb == "get" and word != "had" and clause.role("object") is not None
         is_got |= clause.verb == "get" and len(clause.roles) == 0
         changes = {"verb": "have", "tense": "present"} if is_got else {"tense": "perfect"}
-    elif part.kind in ("BE", "DO", "MODAL"):
+    elif part.kind in ("BE", "DO", "GET", "MODAL"):
         changes = {"tense": "past" if word in _PAST else "present"}
         changes |= {"modal": _MODALS.get(word, word)} if part.kind == "MODAL" else {}
-    elif part.kind == "NOT":
+    elif part.kind in ("NOT", "NEITHER"):
         changes = {"is_negated": True}
     elif part.kind == "ORDINAL":
         changes = {"ordinal": word}
@@ -309,6 +309,18 @@ def had_by(things: Phrase, owner: Phrase) -> Choices:
     return Choices([(-0.5, clause)]) if getattr(things, "is_plural", False) else NONE
 
 
+def neither(word: Word, *clauses: Clause) -> Joined:
+    return Joined("and", tuple(_added(clause, word) for clause in clauses))
+
+
+def first_to(ordinal: Word, *parts: Any) -> Choices:
+    """Such as "the last man to see Bo"."""
+    noun = parts[0] if parts[1:] else Noun("thing", "thing")
+    clause = _with_subject(replace(_added(parts[-1], ordinal), tense="past"), Gap())
+    found = replace(noun, determiner="the", clauses=(clause,))
+    return NONE if has_hole(clause) else Choices([(-1, found)])
+
+
 def elided(subject: Phrase, auxiliary: Word) -> Clause:
     roles = Role("subject", subject), Role("object", Gap())
     return _added(Clause("", roles, is_negated=True), auxiliary)
@@ -343,11 +355,12 @@ BUILDERS: dict[str, Callable[..., Any]] = {
         build.__name__: build
         for build in (
             marked, verb, copula, passive, with_subject, whole, whole_statement, filled,
-            filled_and_described, had_by, elided, owner_relative, free_relative, related_time,
+            filled_and_described, had_by, neither, first_to, elided, owner_relative, free_relative, related_time,
         )
     },
     "progressive": lambda clause: replace(clause, is_progressive=True),
     "object": partial(Role, "object"),
+    "neither_object": lambda word, *parts: (word, Role("object", Joined("or", parts))),
     "second_object": partial(Role, "second"),
     "unquoted": lambda words: Role("words", Name(words.text, quoted=True)),
     "stranded": lambda word: Choices(
