@@ -355,7 +355,8 @@ BUILDERS: dict[str, Callable[..., Any]] = {
         build.__name__: build
         for build in (
             marked, verb, copula, passive, with_subject, whole, whole_statement, filled,
-            filled_and_described, had_by, neither, first_to, elided, owner_relative, free_relative, related_time,
+            filled_and_described, had_by, neither, first_to, elided, owner_relative,
+            free_relative, related_time,
         )
     },
     "progressive": lambda clause: replace(clause, is_progressive=True),

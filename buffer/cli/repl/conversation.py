@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import time
+from typing import cast
 
+from ...ask.answer import Answer
 from ...errors import BadArgument, FabulogError, did_you_mean
 from ...text import Source
+from ...world.access import reading
+from ...world.perspective import Perspective
 from . import typed
 from .commands import COMMANDS, OTHER_NAMES, claim
+from .pronouns import Antecedents
 from .state import Reply, State
 
 
@@ -15,6 +20,7 @@ class Conversation:
     def __init__(self, state: State) -> None:
         self.state = state
         self._typed = 0
+        self._antecedents = Antecedents()
 
     def evaluate(self, text: str) -> Reply:
         try:
@@ -49,7 +55,17 @@ class Conversation:
                 return self._add(text, "Added as a fact. To ask, leave off the full stop.")
         if not code.startswith("?-") and (typed.is_goal(code) or code.rstrip(".?") in known):
             text = f"?- {text}"
-        answer = self.state.world.ask(text, **self.state.perspective)
+        return self._ask(text)
+
+    def _ask(self, text: str) -> Reply:
+        world, perspective = self.state.world, self.state.perspective
+        with reading(world, cast("Perspective", perspective)) as view:
+            question = self._antecedents.resolved(view, text)
+        answer = world.ask(question, **perspective)
+        with reading(world, cast("Perspective", perspective)) as view:
+            self._antecedents.note(view, question, answer)
+        if question != text and not answer.translation:
+            answer = Answer.of_fields(vars(answer) | {"translation": question})
         return Reply(answer, warnings=answer.warnings)
 
     def _command(self, text: str) -> Reply:
