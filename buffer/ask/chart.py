@@ -16,6 +16,7 @@ from ..common.diskcache import bundled, cached
 
 _LONG = 14  # words
 _KEPT, _KEPT_IF_LONG = 6, 3  # parses of one run of words
+_MOST_STEPS = 60_000  # a question of 30 words takes about a fifth of that
 _MARGIN = 4.0  # of cost, above the best of them
 
 Parses: TypeAlias = dict[int, list[tuple[float, tuple[Any, ...]]]]  # by where they end
@@ -25,6 +26,10 @@ Edges: TypeAlias = list[dict[str, Parses]]  # by where they start, and their ter
 
 class Choices(list[tuple[float, Any]]):
     """What a builder gives if it has costs to add, or several results, or none."""
+
+
+class Tangled(Exception):
+    """The words can be read in too many ways."""
 
 
 class Grammar(NamedTuple):
@@ -75,6 +80,7 @@ class Chart:
         self.rules = grammar().rules
         self.kept = _KEPT if len(edges) <= _LONG else _KEPT_IF_LONG
         self.reached = 0  # the furthest word that any rule got to
+        self.steps = 0
         self._known: dict[tuple[object, int], Parses] = {}
 
     def parses(self, symbol: str, start: int) -> Parses:
@@ -87,6 +93,7 @@ class Chart:
             for symbols, name, own in self.rules[symbol]:
                 build = self.builders.get(name)
                 for end, parses in self._sequence(symbols, start).items():
+                    self._count(sum(len(parts) for _, parts in parses))
                     for cost, parts in parses:
                         made = build(*parts) if build else parts
                         for more, each in made if isinstance(made, Choices) else [(0, made)]:
@@ -98,6 +105,11 @@ class Chart:
                     parses[:] = [(cost, (place(*parts, start, end),)) for cost, parts in parses]
         return found
 
+    def _count(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > _MOST_STEPS:
+            raise Tangled
+
     def _sequence(self, symbols: tuple[str, ...], start: int) -> Parses:
         if not symbols:
             return {start: [(0, ())]}
@@ -108,6 +120,7 @@ class Chart:
             found = {}
             for middle, heads in firsts.items():
                 for end, tails in self._sequence(symbols[1:], middle).items():
+                    self._count(len(heads) * len(tails))
                     found.setdefault(end, []).extend(
                         (cost + more, head + tail) for cost, head in heads for more, tail in tails
                     )

@@ -13,7 +13,7 @@ from .chart import Edges, grammar
 from .tree import Name, Number, Time
 
 _TOKEN = re.compile(
-    r"""(?P<quoted>"[^"]*"|“[^”]*”|(?<!\S)['‘](?:[^'‘’]|(?<=\S)['’](?=\w))*['’](?!\w))
+    r"""(?P<quoted>"[^"]*"|“[^“”]*”|(?<!\S)['‘](?:[^'‘’]|(?<=\S)['’](?=\w))*['’](?!\w))
     |[<>!=]=|[<>=]|n['’]t\b|['’](?:s|re|d|ve|ll)\b|(?<=s)['’](?!\w)|\bcan(?=not\b)|\bno[ ]one\b
     |(?:(?!n['’]t\b)[^\s"“”'’<>=!?,;]|['’](?!(?:s|re|d|ve|ll)\b)(?=\w)|(?<=\d),(?=\d{3}\b))+
     |["“”]""",

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..errors import BadArgument, QueryError
 from ..text import Source, Span, brief, printable
 from . import phrases, predicates
-from .chart import Chart, Choices
+from .chart import Chart, Choices, Tangled
 from .lexicon import Token, edges_of, tokens_of
 from .tree import Clause, Goals, Joined, Limit, Noun, Quality, Question, Role, Time, is_asked, walk
 
@@ -136,7 +136,10 @@ def readings(question: str, names: Callable[[str], bool] | None = None) -> list[
     if tokens:
         placers = dict.fromkeys(("simple_phrase", "head"), partial(_as_typed, text, tokens))
         chart = Chart(edges_of(text, tokens, names or (lambda _: False)), _BUILDERS, placers)
-        parses = chart.parses("goal_endings" if goals else "start", 0).get(len(tokens), [])
+        try:
+            parses = chart.parses("goal_endings" if goals else "start", 0).get(len(tokens), [])
+        except Tangled:
+            raise Unparsed("That can be read in too many ways. Ask it in shorter parts.") from None
         reached = chart.reached
     found = [(cost, each) for cost, parts in parses if (each := _question(text, given + parts))]
     if not found:

@@ -151,6 +151,7 @@ def partitive(determiner: Word | str, whole: Phrase) -> Any:
 
 def role(preposition: Word, value: Phrase) -> Choices:
     cost = {"of": 1.5, "as": 1.5, "up": 0.5, "down": 0.5}.get(preposition.lemma, 0)
+    cost += 2 * (preposition.lemma == "between" and isinstance(value, Name | Noun))
     return Choices([(cost + isinstance(value, Number), Role(usual(preposition), value))])
 
 

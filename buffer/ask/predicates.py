@@ -34,6 +34,7 @@ _FRAMES = {
 }  # fmt: skip
 _NAMING = {"call", "name", "nickname", "christen", "elect", "appoint", "crown", "consider"}
 _BELIEVING = {"think", "believe", "suppose", "suspect", "say", "claim", "imagine", "expect"}
+_WATCHING = {"see", "hear", "watch", "help", "make", "let"}
 _TIMES = {
     "time", "day", "date", "year", "month", "hour", "night", "chapter", "act", "scene", "section",
     "episode",
@@ -148,6 +149,10 @@ def verb(word: Word, *parts: Any) -> Choices:
     if second := clause.role("second"):
         cost += 2 * isinstance(second, Pronoun)
         clause = _with_second(clause, second)
+    if word.lemma in _WATCHING and getattr(clause.role("that"), "tense", "") == "present":
+        cost += 2.5  # "saw Bo leave"
+    if name == "do" and word.kind == "FINITE" and clause.role("object"):
+        cost += 3  # an auxiliary, most likely
     if clause.role("object") and clause.role("that"):
         cost += 3 * (word.lemma in _BELIEVING | {"know", "do", "make", "see"})
     return Choices([(cost, clause)])
@@ -221,8 +226,10 @@ def _goes_inside(verb: str, role: str, moved: Any) -> bool:
     if role == "to do" and (verb in ("go", "come", "use", "make") or _misfit(verb, role)):
         return False
     if isinstance(moved, Role | Limit | Quality):
-        is_held = role == "to do" or verb in _BELIEVING
-        return is_held and getattr(moved, "name", "how") not in ("why", "how")
+        name = getattr(moved, "name", "how")
+        if role == "to do":
+            return name not in ("why", "how", "when")
+        return verb in _BELIEVING and name not in ("why", "how")
     return True
 
 
@@ -281,7 +288,8 @@ def _as_object(clause: Clause, moved: Phrase) -> Iterator[tuple[float, Clause]]:
             rest = [role for role in clause.roles if role.name != "subject"]
             rest = rest if subject == _THERE else [Role("object", subject), *rest]
             clause = replace(clause, roles=(Role("subject", moved), *rest))
-            yield 3 * is_who if subject == _THERE else 0.25 + _cost_of_equating(clause), clause
+            is_place = subject == _THERE and isinstance(moved, Wh) and not rest  # "who is there"
+            yield 3 * is_place + 0.25 * (subject != _THERE) + _cost_of_equating(clause), clause
     elif not clause.role("object"):
         cost = _misfit(clause.verb, "object") + 2 * bool(clause.role("that") or clause.role("wh"))
         is_told = is_who and clause.role("to do") and 28 not in verb_frames(clause.verb)

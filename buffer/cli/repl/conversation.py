@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import time
-from typing import cast
 
 from ...ask.answer import Answer
 from ...errors import BadArgument, FabulogError, did_you_mean
 from ...text import Source
-from ...world.access import reading
-from ...world.perspective import Perspective
 from . import typed
 from .commands import COMMANDS, OTHER_NAMES, claim
 from .pronouns import Antecedents
@@ -58,11 +55,10 @@ class Conversation:
         return self._ask(text)
 
     def _ask(self, text: str) -> Reply:
-        world, perspective = self.state.world, self.state.perspective
-        with reading(world, cast("Perspective", perspective)) as view:
+        with self.state.view() as view:
             question = self._antecedents.resolved(view, text)
-        answer = world.ask(question, **perspective)
-        with reading(world, cast("Perspective", perspective)) as view:
+        answer = self.state.world.ask(question, **self.state.perspective)
+        with self.state.view() as view:
             self._antecedents.note(view, question, answer)
         if question != text and not answer.translation:
             answer = Answer.of_fields(vars(answer) | {"translation": question})

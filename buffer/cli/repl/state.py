@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ from ...engine.core import Predicate
 from ...errors import Diagnostic
 from ...text import Source
 from ...verbs.rules import use_rules
-from ...world.access import fork, reading
+from ...world.access import fork, limited, reading
+from ...world.reasoner import View
 from ...world.rulesets import RuleText
 
 Rules = Source | Path
@@ -54,6 +56,10 @@ class State:
         warnings = use_rules(self.world, list(texts.values()))
         self.rules = texts
         return warnings
+
+    def view(self) -> AbstractContextManager[View]:
+        """A read that mentions nothing beyond the limits that are set."""
+        return reading(limited(self.world, self.perspective), self.perspective)
 
     def predicates(self) -> dict[str, Predicate]:
         """Every predicate that a goal may name."""
