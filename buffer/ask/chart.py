@@ -44,7 +44,7 @@ def grammar() -> Grammar:
     def build() -> bytes:
         from lark.load_grammar import load_grammar
 
-        loaded = load_grammar(text, "question.lark", [], False)[0]
+        loaded = load_grammar(text, "question.lark", [], False)[0]  # type: ignore[no-untyped-call]
         terminals, compiled, _ = loaded.compile(["start", "goal_endings"], set())
         patterns = {each.name: each.pattern for each in terminals}
         rules: dict[str, list[Any]] = {}
@@ -60,7 +60,9 @@ def grammar() -> Grammar:
         return json.dumps([rules, classes]).encode()
 
     rules, classes = json.loads(cached("question", text, build))
-    return Grammar({n: [(tuple(s), *rest) for s, *rest in r] for n, r in rules.items()}, classes)
+    for rows in rules.values():
+        rows[:] = [(tuple(symbols), name, cost) for symbols, name, cost in rows]
+    return Grammar(rules, classes)
 
 
 def _best(found: Parses, kept: int) -> Parses:

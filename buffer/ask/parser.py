@@ -96,7 +96,7 @@ def _question(text: str, parts: tuple[Any, ...]) -> Question | None:
     for part in parts:
         if isinstance(part, _Setting):
             is_mind = part.field == "according_to"
-            value = (*question.according_to, part.value) if is_mind else part.value
+            value: Any = (*question.according_to, part.value) if is_mind else part.value
             question = replace(question, **{part.field: value})
         elif part is body:
             continue

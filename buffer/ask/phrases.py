@@ -71,7 +71,7 @@ def pronoun(word: Word) -> Choices:
 
 def adjective(*words: Word) -> Quality:
     word = words[-1]
-    degree = next((usual(each) for each in words if each.kind == "DEGREE"), "")
+    degree: Any = next((usual(each) for each in words if each.kind == "DEGREE"), "")
     if word.kind != "NOUN" and word.lemma != (typed := word.text.lower()):
         degree = "most" if typed.endswith("st") else "more"
     is_adjective = word.kind in ("ADJECTIVE", "SUPERLATIVE")
@@ -185,7 +185,8 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     **{
         build.__name__: build
         for build in (
-            joined, pronoun, adjective, compared, nominal, described, undetermined, outnumbering, event,
+            joined, pronoun, adjective, compared, nominal, described, undetermined,
+            outnumbering, event,
             partitive, role,
             wh_described, whose, measured, comparison, apposition,
         )

@@ -345,7 +345,7 @@ def free_relative(clause: Any) -> Choices:
 
 def related_time(*parts: Any) -> Any:
     word, value = parts[-2:]
-    relation = {"on": "during", "in": "during", "from": "since"}.get(word.lemma, usual(word))
+    relation: Any = {"on": "during", "in": "during", "from": "since"}.get(word.lemma, usual(word))
     return NONE if has_hole(value) else Limit(relation, value)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from ..common.chronology.axis import DATES, TELLING
 from ..common.chronology.contents import Ambiguous, Contents, Stretch
 from ..common.chronology.steps import just_before
 from ..common.names import plain_words
-from ..common.times import AFTER_ALL, ALWAYS, Time, Typed, is_real
+from ..common.times import ALWAYS, Time, Typed, is_real
 from ..errors import BadArgument
 from ..verbs.reads.reference import read_reference
 from ..world.reasoner import View
@@ -39,16 +38,6 @@ class Window(NamedTuple):
     start: Time
     last: Time
     told: Time | None = None
-
-    def as_limit(self, relation: str) -> Window:
-        """The time that is before, after, since or until this, each with its whole length."""
-        if relation == "before":
-            return Window(ALWAYS, just_before(self.start))
-        if relation == "after":
-            return Window(math.nextafter(self.last, math.inf), AFTER_ALL)
-        if relation == "since":
-            return Window(self.start, AFTER_ALL)
-        return self._replace(start=ALWAYS) if relation in ("until", "by") else self
 
 
 def _of_period(view: View, text: str) -> Window | None:
@@ -137,8 +126,3 @@ def windows_named(view: View, text: str) -> list[Window]:
     if dates := [found] if found else _without_year(view, text):
         return dates
     return [chapter] if (chapter := _of_chapter(view, text)) else []
-
-
-def span_of(view: View, relation: str, text: str) -> list[Window]:
-    """Such as "until" and "2026-04-30", which includes that day."""
-    return [window.as_limit(relation) for window in windows_named(view, text)]

@@ -58,6 +58,7 @@ def test_tense(question, tense):
     [
         ("where is", "ends too soon"),
         ("", "ends too soon"),
+        ("wher is the gem", "The nearest forms are:\n    where is THING"),
         ("who " + "thinks Bo " * 28 + "lied", "too many ways"),
         ("where is the the gem", "`the` is not expected here"),
         ("where is " + "big " * MOST_WORDS + "gem", f"at most {MOST_WORDS} words"),
