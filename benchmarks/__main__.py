@@ -12,6 +12,7 @@ from . import (
     histories,
     minds,
     programs,
+    recall,
     starting,
     timelines,
     worlds,
@@ -21,7 +22,7 @@ from .harness import Measurement, main
 
 def run(quick: bool) -> Iterator[Measurement]:
     parts = starting, programs, analytics, timelines, checking, histories, games, minds, worlds
-    for workloads in (*parts, corpora):
+    for workloads in (*parts, recall, corpora):
         yield from workloads.run(quick)
 
 

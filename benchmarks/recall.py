@@ -20,7 +20,9 @@ Claim = tuple[str, str, str]
 Case = tuple[str, Claim]  # a query, and the claim that it seeks
 
 SPEAKERS = ("agent:scribe", "agent:planner", "person:user")
-PEOPLE = "user amir bea carlos dana eli farah gus hana ivan jo kofi lena mei noor omar pia raj sam tess"
+PEOPLE = (
+    "user amir bea carlos dana eli farah gus hana ivan jo kofi lena mei noor omar pia raj sam tess"
+)
 SERVICES = "billing gateway search mailer catalog reports login uploads checkout scheduler"
 ABOUT_PEOPLE = {
     "lives_in": "Oslo, Porto, Denver, a flat by the river, the suburbs",
@@ -78,7 +80,7 @@ def definitions() -> tuple[list[Case], list[Claim]]:
 
 
 def remembered(claims: list[Claim], embed: Embedder) -> World:
-    """Three speakers make the claims in turn. One has been right ten times, and one half as often."""
+    """Three speakers claim in turn. One has been right ten times, and one half as often."""
     world = World(embed=embed)
     items = [
         {"entity": entity, "attribute": attribute, "value": value, "source": speaker}

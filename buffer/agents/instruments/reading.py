@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ...errors import BadArgument, FabulogError, QueryError
 from ...log.record import SEQ
+from ...search.arguments import embed_argument
 from ...text import brief, clipped
 from ...verbs.arguments import count_argument, one_or_several
 from ...world.access import Writable, limited, locked, reasoner_of, view_of, watchers_of
@@ -57,8 +58,6 @@ def checked_request(
     since: Any,
     max_steps: Any,
 ) -> Request:
-    if embed is not None and not callable(embed):
-        raise BadArgument(f"embed must be a function from a text to a vector; got {brief(embed)}.")
     if isinstance(queries, Mapping):
         raise BadArgument(f"queries must be a goal, or a list of goals; got {brief(queries)}.")
     thresholds = dict.fromkeys(_texts("seeds", seeds), _cosine("threshold", threshold))
@@ -68,7 +67,7 @@ def checked_request(
         thresholds,
         _texts("queries", queries),
         _cosine("cluster_threshold", cluster_threshold),
-        embed,
+        embed_argument(embed) or None,
         None if since is None else count_argument("since", since),
         count_argument("max_steps", max_steps, 1),
     )

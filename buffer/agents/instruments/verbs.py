@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Unpack
 
+from ...search.arguments import Embed
 from ...world.access import Writable
 from ...world.perspective import Perspective
 
@@ -21,7 +22,7 @@ def instruments(
     queries: str | Iterable[str] | None = None,
     threshold: float = THRESHOLD,
     cluster_threshold: float = CLUSTER_THRESHOLD,
-    embed: Callable[[str], Any] | None = None,
+    embed: Embed | None = None,
     since: int | None = None,
     max_steps: int = MAX_STEPS,
     **perspective: Unpack[Perspective],

@@ -12,7 +12,7 @@ from ...common.ids import attribute_name
 from ...engine.rulebook import Rulebook
 from ...errors import BadArgument, RuleError, nearest
 from ...syntax import tree
-from ...syntax.loading import Loader, is_pack
+from ...syntax.loading import Loader, is_helper, is_pack
 from ...syntax.rules import parse_query
 from ...text import Source
 from ...world import standard
@@ -43,15 +43,16 @@ def users_rules(view: View) -> list[tree.Rule]:
         for source in text.sources:
             loader.add(source, files=False)
     rules = (each for each in loader.statements if isinstance(each, tree.Rule))
-    # A concluding rule has no answers of its own to list, and a pack's rules are not the user's.
-    return [rule for rule in rules if not is_concluding(rule) and not is_pack(rule.span.source)]
+    # A concluding rule has no answers of its own to list, and a pack's helpers are private.
+    return [rule for rule in rules if not is_concluding(rule) and not is_helper(rule)]
 
 
 def rule_views(rules: Iterable[tree.Rule], book: Rulebook) -> Iterator[Consumer]:
-    """Make a view of each predicate that has a rule with a body."""
+    """Make a view of each predicate to which the user gave a rule with a body."""
     by_name = defaultdict(list)
     for rule in rules:
-        if rule.body and rule.head.name.replace("$", "/") in book.listed:
+        is_users = not is_pack(rule.span.source)
+        if is_users and rule.body and rule.head.name.replace("$", "/") in book.listed:
             by_name[rule.head.name].append(rule)
     for name, own in sorted(by_name.items()):
         predicate = book.predicates[book.public[name]]
