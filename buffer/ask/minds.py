@@ -185,7 +185,7 @@ class _Mind:
         return [moment, *self._held(self.outer.but(as_of=then))]
 
     def _held(self, at: Scope) -> list[str]:
-        """To think is to hold. To know is to hold what is not false, or every true answer."""
+        """To think is to hold. To know is to hold what is true, or every true answer."""
         if self.topic and self.attitude == "err":
             return [at.atom("mind_lacks", self.who, self.frame, self.topic, "_", "_", "divergent")]
         if self.attitude == "err" or (self.topic and not self.who):
@@ -193,10 +193,7 @@ class _Mind:
         if self.topic:
             return [at.atom("mind_shares", self.who, self.frame, self.topic)]
         if not self.is_question:
-            held = self._in_mind(at)
-            with suppress(Unfit):
-                held += [] if self.attitude == "think" else [_none(self._true(at, holds=False))]
-            return held
+            return [*(self._true(at) if self.attitude != "think" else ()), *self._in_mind(at)]
         if not asked_in(self.matter):  # whether
             both = ([*self._true(at, holds=h), *self._in_mind(at, holds=h)] for h in (True, False))
             return [either(both)]

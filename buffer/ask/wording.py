@@ -15,12 +15,14 @@ from ..world.models import Fact
 from .answer import GUESS, Answer
 from .context import Context
 from .goals import Goal
+from .minds import attitude
 from .premises import Premise, failure, premises
 from .sentences import Statement, counted, inflected, joined, listed, sentence
-from .tree import Limit, Noun, walk
+from .tree import Clause, Limit, Noun, asked_in, is_asked, walk
 
 _MOST_LINES = 50
 _ANYONE = ("someone", "thing")  # nouns that the compiler adds, and that go without saying
+_ROLE_WORDS = {"where": " in", "chapter": " in", "when": " on", "why": " because of", "how": ":"}
 _UNKNOWN = "Nothing that is recorded answers that."
 
 
@@ -31,6 +33,7 @@ def worded(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answe
         return _unanswered(c, goal, failure(prover))
     found = [row[columns.index("Answer")] for row in rows] if "Answer" in columns else []
     values = [to_python(value) for value in dict.fromkeys(found)]
+    values = [v for v in values if isinstance(v, str) or is_real(v)] if goal.kind == "time" else values
     grounds = [
         premise
         for premise in premises(prover, rows)
@@ -72,9 +75,11 @@ class _Speaker:
     def __init__(self, c: Context, goal: Goal, values: list[Any], grounds: list[Premise]) -> None:
         self.c, self.goal, self.values, self.grounds = c, goal, values, grounds
         self.nodes = list(walk(goal.clause)) if goal.clause else []
+        self.clauses = [node for node in self.nodes if isinstance(node, Clause)]
         # A time that is given with `at` is the read's own present.
-        is_at = any(isinstance(node, Limit) and node.relation == "at" for node in self.nodes)
-        self.is_past = bool(goal.clause and goal.clause.tense == "past" and not is_at)
+        self.is_at = any(isinstance(node, Limit) and node.relation == "at" for node in self.nodes)
+        self.is_past = bool(goal.clause and goal.clause.tense == "past" and not self.is_at)
+        self.has_minds = any(map(self._minds, grounds))
 
     def text(self) -> str:
         lines = list(dict.fromkeys(map(sentence, self._lines())))
@@ -83,12 +88,24 @@ class _Speaker:
         body = (" " if len(lines) < 3 and "“" not in "".join(lines[1:]) else "\n").join(lines)
         if self.goal.kind == "truth":
             return f"{'No' if self.values == [False] else 'Yes'}. {body}".strip()
-        say = self.c.when if self.goal.kind == "time" else self.c.say
-        shown = [say(value) for value in self.values]
-        is_said = all(words.lower() in body.lower() for words in shown)
-        if is_said and self.goal.kind != "count":
+        if self._asks_for_chapter():
+            shown = list(map(self._chapter, self.values))
+        else:
+            shown = list(map(self.c.when if self.goal.kind == "time" else self.c.say, self.values))
+        if all(words.lower() in body.lower() for words in shown) and self.goal.kind != "count":
             return body
-        return f"{sentence(listed(shown))} {body}".strip()
+        lead = "In " if self._asks_for_chapter() else "At " * (self.goal.kind == "time")
+        return f"{sentence(lead + listed(shown))} {body}".strip()
+
+    def _asks_for_chapter(self) -> bool:
+        asked = self.goal.clause and asked_in(self.goal.clause)
+        is_told = any(premise.name == "telling_place" for premise in self.grounds)
+        is_chapter = isinstance(asked, Noun) and asked.lemma == "chapter"
+        return self.goal.kind != "count" and (is_told or is_chapter)
+
+    def _chapter(self, place: Any) -> str:
+        label = self.c.say(place) if isinstance(place, str) else self.c.clock.chapter(place)
+        return f"chapter {label}" if label[:1].isdigit() else label
 
     def matter(self, failed: Premise) -> str:
         """An atom with no rows, as a question inside a sentence: "who has the gem"."""
@@ -110,20 +127,31 @@ class _Speaker:
 
     def _lines(self) -> Iterator[str]:
         """What several frames hold is said once: it is thought, or if it is true, known."""
-        holders: dict[str, list[tuple[str, ...]]] = {}
-        for minds in dict.fromkeys(map(self._minds, self.grounds)):
-            own = [premise for premise in self.grounds if self._minds(premise) == minds]
+        groups: dict[tuple[tuple[str, ...], Any], list[Premise]] = {}
+        for premise in self.grounds:
+            groups.setdefault((self._minds(premise), premise.as_of), []).append(premise)
+        holders: dict[tuple[str, Any], list[tuple[str, ...]]] = {}
+        for (minds, time), own in groups.items():
             for words in map(str, joined(self._statements(own, is_believed=bool(minds)))):
-                holders.setdefault(words, []).append(minds)
-        for words, frames in holders.items():
+                holders.setdefault((words, time), []).append(minds)
+        for (words, time), frames in holders.items():
             outers = dict.fromkeys(minds[:-1] for minds in frames if minds)
+            then = self._then(time)
             for outer in outers:
                 who = tuple(minds[-1] for minds in frames if minds and minds[:-1] == outer)
-                verb = "know that" if outer in frames else "think that"
-                lead = "".join(f"{name} thinks that " for name in outer)
-                yield f"{lead}{Statement(who, verb, (words,), self._hearsay(who))}"
+                if (*outer, *who) in outers:  # it is said as a part of what they think of another
+                    continue
+                verb = f"{'know' if outer in frames else 'think'}{then} that"
+                held = Statement(who, verb, (words,), self._hearsay(who), is_past=bool(then))
+                yield "".join(f"{name} thinks that " for name in outer) + str(held)
             if not outers:
                 yield words
+
+    def _then(self, time: Any) -> str:
+        """The time at which a mind is read, unless that is the asker's present."""
+        if self.is_at or time == self.c.called.axes.as_of or not self.has_minds:
+            return ""
+        return f" at {self.c.when(time)}" if is_real(time) else " from the start"
 
     def _minds(self, premise: Premise) -> tuple[str, ...]:
         if premise.frame == self.c.called.axes.frame:
@@ -137,7 +165,7 @@ class _Speaker:
 
     def _statements(self, own: list[Premise], *, is_believed: bool) -> Iterator[Statement]:
         # A mind's row is dated by when it was learnt, which is not when the thing happened.
-        is_timed = not any(map(self._minds, self.grounds)) or (
+        is_timed = not self.has_minds or (
             is_believed and self.goal.kind != "truth" and self._asks_for_case_time()
         )
         tally = Counter(tuple(p.args[:3]) for p in own if p.is_counted and p.name == "verb_occurs")
@@ -149,19 +177,21 @@ class _Speaker:
                 yield self._clause(premise)._replace(is_past=True, rest=rest)
             elif name == "verb_occurs":
                 yield self._case(premise, is_timed=is_timed)
-            elif name == "verb_holds" and args[0] == "be where":
+            elif (name, args[0]) in (("verb_holds", "be where"), ("noun_of", "location")):
                 yield self._whereabouts(premise, own)
             elif name in ("verb_holds", "verb_fails", "verb_never"):
                 said = self._clause(premise)._replace(is_negated=name != "verb_holds")
                 yield said._replace(is_past=said.is_past or name == "verb_never")
             elif name.startswith("noun_of"):
                 yield self._possessive(premise, own)
-            elif name == "noun_fits" and args[1] not in self.values:
-                yield Statement(self._names(args[1]), "be", (self._described(args[0]),))
+            elif name == "noun_fits":
+                yield from self._member(premise, own)
+            elif name == "mind_lacks":
+                yield Statement(self._names(args[0]), "be wrong about", self._names(args[2]))
             elif name == "mind_shares":
                 yield Statement(self._names(args[0]), "know of", self._names(args[2]))
             elif name == "mind_is_whole":
-                verb = "think so" if self.goal.clause.verb != "know" else "know that"
+                verb = "think so" if "think" in map(attitude, self.clauses) else "know that"
                 yield Statement(self._names(args[0]), verb, is_negated=True)
 
     def _asks_for_case_time(self) -> bool:
@@ -172,21 +202,31 @@ class _Speaker:
         value = None if value is None else to_python(value)
         return () if value in (None, "") or value is True else (self.c.say(value),)
 
-    def _described(self, noun: str) -> str:
-        nouns = (node for node in self.nodes if isinstance(node, Noun) and not node.is_plural)
-        if any(node.lemma == noun and node.determiner == "the" for node in nouns):
-            return f"the {noun}"
-        return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+    def _member(self, premise: Premise, own: list[Premise]) -> Iterator[Statement]:
+        """ "Bo is the thief". The "people" of "which people" goes without saying."""
+        noun, thing = premise.args
+        nouns = [n for n in self.nodes if isinstance(n, Noun) and noun.endswith(n.lemma)]
+        if not is_id(str(thing)):
+            yield Statement((), str(thing))
+        elif premise.is_counted and self.goal.kind == "count" and len({p.name for p in own}) == 1:
+            yield Statement((), listed(self.c.say(p.args[1]) for p in own if p.name == "noun_fits"))
+        elif nouns and not any(is_asked(n) or n.clauses or n.roles for n in nouns):
+            if sum(p.name == premise.name and p.args[0] == noun for p in own) > 1:
+                words = inflected(noun, "NNS").replace("persons", "people")
+            elif nouns[0].determiner == "the" and not nouns[0].is_plural:
+                words = f"the {noun}"
+            else:
+                words = f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+            yield Statement(self._names(thing), "be", (words,))
 
     def _clause(self, premise: Premise) -> Statement:
         verb, subject, other = premise.args[:3]
         plain = verb.removeprefix("not ")
-        is_held = any(map(self._minds, self.grounds))
         return Statement(
             self._names(subject),
             plain,
             self._names(other),
-            is_past=self.is_past and not is_held,
+            is_past=bool(self._then(premise.as_of)) if self.has_minds else self.is_past,
             is_negated=plain != verb,
         )
 
@@ -212,12 +252,10 @@ class _Speaker:
         for premise in self.grounds:
             if premise.name == "case_role" and (premise.args[0], premise.frame) == (case, frame):
                 _, role, value = premise.args
-                say = self.c.clock.chapter if role == "chapter" and not is_id(str(value)) else None
-                roles.setdefault(role, []).append((say or self.c.say)(value))
+                say = self._chapter if role == "chapter" else self.c.say
+                roles.setdefault(role, []).append(say(value))
         for role, words in roles.items():
-            lead = {"where": " in", "chapter": " in", "why": " because of", "how": ":"}
-            is_number = role == "chapter" and words[0][:1].isdigit()
-            yield f"{lead.get(role, f' {role}')} {'chapter ' * is_number}{listed(words)}"
+            yield f"{_ROLE_WORDS.get(role, f' {role}')} {listed(words)}"
 
     def _span(self, start: Any, end: Any) -> str:
         if start == end:

@@ -30,7 +30,8 @@ WORLD = world_of(
     *(at(6, row, frame=DI, told_at=3) for row in [*MURDER, "event:murder agent person:eve"]),
     *(at(7, row, frame=f"{ADA}/{DI}") for row in [*MURDER, "event:murder agent person:bo"]),
     at(7, "obj:gem in place:inn", frame=f"{ADA}/{BO}"),
-    at(5, "obj:gem in place:inn", source="person:bo", told_at=3),
+    *(at(1, "obj:key in place:mill", frame=frame, told_at=1) for frame in ("canon", BO)),
+    at(5, "obj:key in place:inn", source="person:bo", told_at=3),
 )
 
 
@@ -78,7 +79,7 @@ WORLD = world_of(
         ("do Ada and Bo know who killed Cy", [True]),
         ("who is wrong about the gem", ["person:ada"]),
         ("who lied", ["person:bo"]),
-        ("what did Bo lie about", ["obj:gem"]),
+        ("what did Bo lie about", ["obj:key"]),
         ("where is the liar", ["place:mill"]),
     ],
 )
@@ -98,7 +99,7 @@ def test_values(question, values):
             "does Ada know where the gem is",
             "No. The gem is in the mill. Ada thinks that the gem is in the box.",
         ),
-        ("who lied", "Bo lied at 5, saying that the gem is in the inn."),
+        ("who lied", "Bo lied at 5, saying that the key is in the inn."),
     ],
 )
 def test_words(question, text):
