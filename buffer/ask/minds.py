@@ -25,6 +25,7 @@ _ATTITUDES = {
 }
 _MATTERS = ("that", "wh", "about", "of", "object")
 _START = "-4e18"
+_OF_THE_PAST = ("present", "past")  # the tenses of "knows who stole it"
 
 
 def attitude(clause: Clause) -> str:
@@ -69,9 +70,13 @@ def atoms(
             raise Unfit
         if c.called.call("may_be_someone", compiler.terms.one(other)):  # does Ada know Bo
             return compiler.atoms(recast(replace(clause, tense="past"), "meet"), scope, holds=holds)
-    out = list[str]()
+    out, matter = list[str](), matters[0]
+    if isinstance(inner := matter.value, Clause) and (clause.tense, inner.tense) != _OF_THE_PAST:
+        # A time at the end of "did Ada know who stole it" is when she knew.
+        clause = replace(clause, limits=(*clause.limits, *inner.limits))
+        matter = Role(matter.name, replace(inner, limits=()))
     scope = times.under(compiler, clause, scope, out, is_main=is_main)
-    mind = _Mind(compiler, clause, matters[0], scope, out)
+    mind = _Mind(compiler, clause, matter, scope, out)
     return out + (mind.has() if holds else mind.lacks())
 
 
@@ -202,18 +207,24 @@ class _Mind:
         return [*self._true(at, one), *self._in_mind(at, one), _none(missed)]
 
     def _in_mind(self, at: Scope, answer: str = "", *, holds: bool = True) -> list[str]:
-        return self._true(at.but(frame=self.frame), answer, holds=holds)
+        matter = self.matter
+        if matter.limits and not self.compiler.is_state(matter):
+            if self.attitude == "think":
+                raise Unfit
+            matter = replace(matter, limits=())  # its row is dated by when it was learnt
+        return self._compiled(matter, at.but(frame=self.frame), answer, holds)
 
     def _true(self, at: Scope, answer: str = "", *, holds: bool = True) -> list[str]:
+        return self._compiled(self.matter, at, answer, holds)
+
+    def _compiled(self, matter: Clause, at: Scope, answer: str, holds: bool) -> list[str]:
         """The matter, with `answer` for what an inner question asks."""
-        asked = asked_in(self.matter) if answer else None
+        asked = asked_in(matter) if answer else None
         # A mind's rows are dated by when they were learnt, so its times cannot be compared.
         if asked == Wh("when") or (isinstance(asked, Noun) and asked.determiner != "which"):
             raise Unfit
         scope = at.but(since="", after="", extent="")
-        return self.compiler.atoms(
-            self.matter, scope, {asked: answer} if asked else {}, holds=holds
-        )
+        return self.compiler.atoms(matter, scope, {asked: answer} if asked else {}, holds=holds)
 
 
 def _none(goals: list[str]) -> str:

@@ -56,7 +56,7 @@ def _atoms(
 ) -> Iterator[tuple[Atom, bool]]:
     for goal in sorted(goals, key=lambda goal: goal.span.start):
         if isinstance(goal, core.Aggregate):
-            counts = is_counted or goal.name == "count"
+            counts = is_counted or goal.name in ("count", "list")
             members = prover.walker.contributors(goal, binding)
             for member in members if goal.name not in ("min", "max") else members[:1]:
                 yield from _atoms(prover, goal.body, member, is_counted=counts)
