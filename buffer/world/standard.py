@@ -96,6 +96,7 @@ _FILES = [
     "prose/prose",
     "prose/text",
     "packs/kinship",
+    "prose/spoken",
     "questions/hooks",
     "questions/reports",
     "questions/minds",

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...common.sentences import sentence_spans
 from ...common.times import ALWAYS, Time, is_real
@@ -60,6 +61,17 @@ def in_sentences(
         yield Paragraph(
             each.file, each.line, told, ALWAYS, scenes[told], each.heading, each.anchors, sentences
         )
+
+
+def with_names(paragraph: Paragraph, names: Mapping[str, str]) -> Paragraph:
+    """Mark each use of a name as a mention of its entity. That is all that a model's reading has."""
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    pattern = re.compile(rf"(?<!\w)(?:{either})(?!\w)")
+    sentences = [
+        each._replace(mentions=[Span(names[m[0]], *m.span()) for m in pattern.finditer(each.text)])
+        for each in paragraph.sentences
+    ]
+    return paragraph._replace(sentences=sentences)
 
 
 def _timed(

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import itertools
 import json
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from ...common.ids import CANON, row_seq
 from ...common.times import Time
 from ...errors import BadAnswer, BadArgument, ModelError, Problem
 from ...log import record
+from ...log.texts import Paragraph
 from ...text import clipped, counted, printable
 from ...world.access import Model, Writable, locked, reading, reasoner_of, view_of, writing
 from ...world.items import ItemReader
@@ -26,8 +28,12 @@ from . import placing, prompts, recording
 from .chunks import by_chapter
 from .consulting import Reply, as_finished, consult, proposed
 from .descriptions import Describer
+from .documents.outline import book_of
+from .documents.plain import blocks_of
+from .keeping import in_sentences, keep_text, with_names
 from .options import Options
 from .quotes import Chunk
+from .reader.parsing import paragraphs
 from .recording import keep, recall
 from .registry import Registry, ids_in, listed
 from .results import Estimate, Ingested, Progress
@@ -56,6 +62,7 @@ class Part:
     cast: list[str] = field(default_factory=list)
     reply: Reply | None = None
     declined: str = ""  # the reason, if the model would not or could not read it
+    text: list[Paragraph] = field(default_factory=list)
 
 
 class Ingestion:
@@ -75,6 +82,9 @@ class Ingestion:
                     break
             view, lists = view_of(world), ("dimension", "condition", "lasting")
             self.words = {name: sorted(view.call("offered_word", name)) for name in lists}
+        lines = [part.chunk.line for part in self.parts]
+        for each in in_sentences(list(paragraphs(book_of(blocks_of(text))))) if lines else ():
+            self.parts[max(0, bisect_right(lines, each.line) - 1)].text.append(each)
         self.schema = prompts.story_schema(self.words)
         self.resumed = sum(part.receipt is not None for part in self.parts)
         self.convention = options.convention
@@ -232,6 +242,8 @@ class Ingestion:
         part.screen = Screen(part.chunk, registry, reader, partial(attribute_is, self.world))
         part.cast = register(part.screen, plan["reply"])
         known = listed(registry.relevant(part.chunk, [*part.cast, *recent]))
+        names = registry.sole_names(each.id for each in registry.relevant(part.chunk, part.cast))
+        part.text = [with_names(each, names)._replace(told_at=told.place) for each in part.text]
         part.prompt = prompts.for_facts(
             part.chunk.text, known, self.convention, self._clock(part.now), self.words
         )
@@ -289,6 +301,7 @@ class Ingestion:
             if self.convention not in ("", recording.time_convention(write.view())):
                 recording.set_aside(write, recording.CONVENTION, "time", self.convention)
             now = max(now, end)
+            keep_text(write, part.key, self.frame, [p._replace(time=now) for p in part.text])
             moved = not self.reasoner.tracking and bool(now) and now > write.cursor(None)
             if moved or self.options.at is not None:
                 write.log.set("cursor", now)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -76,6 +77,13 @@ class Registry:
             if entry.id.startswith(namespace) and words in map(plain_words, entry.labels)
         ]
         return found[0] if len(found) == 1 else None
+
+    def sole_names(self, ids: Iterable[str]) -> dict[str, str]:
+        """The names and aliases that fit just one of these things, each with its id."""
+        own = (self.entries[id] for id in set(ids) if id in self.entries)
+        pairs = {(name, each.id) for each in own for name in (*each.names, *each.aliases) if name}
+        uses = Counter(name for name, _ in pairs)
+        return {name: id for name, id in pairs if uses[name] == 1}
 
     def id_for(self, given: str) -> str:
         """The registry's id for an id or a name that a model wrote; else that, as it was."""

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from ...log.texts import Paragraph
+from ...common.sentences import sentence_spans
+from ...log.places import Places
+from ...log.record import TOLD_AT, VALID_FROM, details
+from ...log.texts import Paragraph, Sentence
 from ...world.reasoner import View
 
 _UNNAMED = ("manuscript:", "prose:")  # the origins of texts that were given to `ingest`
@@ -17,7 +20,30 @@ def paragraphs_in(view: View) -> list[Paragraph]:
     `file` is the whole name, or "" if the text has none or the read may not cite files.
     """
     chapters = sorted(_chapters(view), key=lambda own: (own[0].told_at, own[0].time, own[0].scene))
-    return [each for own in chapters for each in own if each.time <= view.axes.as_of]
+    told = (each for own in chapters for each in own if each.time <= view.axes.as_of)
+    # A model's reading of a longer draft repeats the paragraphs of a chunk that has grown.
+    return list({(each.file, each.told_at, each.line, each.text): each for each in told}.values())
+
+
+def speeches_in(view: View, *, quoted: bool) -> list[tuple[list[str], Paragraph]]:
+    """Return the speeches that the view holds as rows, in order, each with its sure speakers.
+
+    Those that were read from prose are included if `quoted` is set. An unknown line is 0.
+    """
+    lines = [(event, words, seq, view.records[seq]) for event, words, seq in view.call("spoken_line")]
+    is_open = view.confinement.is_open and lines
+    places, found = Places(view.reasoner.log).of_rows() if is_open else {}, []
+    for event, words, seq, row in lines:
+        if quoted or "quote" not in details(row):
+            file, _, line = places.get(seq, "").rpartition(":")
+            if not line.isdecimal():
+                file, line = "", str(details(row).get("line"))
+            number = int(line) if line.isdecimal() else 0
+            text = " ".join(words.split())
+            own = [Sentence(text[start:end], start=start) for start, end in sentence_spans(text)]
+            speech = Paragraph(file, number, row[TOLD_AT], row[VALID_FROM], sentences=own)
+            found.append((speech.told_at, speech.time, event, speech))
+    return [(sorted(view.call("line_speaker", event)), each) for *_, event, each in sorted(found)]
 
 
 def _chapters(view: View) -> Iterator[list[Paragraph]]:
