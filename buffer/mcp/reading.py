@@ -35,7 +35,8 @@ def ask(
     to Y; who knows the ATTRIBUTE of X; what does X not know; what is X wrong about; what happened
     to X; history of X's ATTRIBUTE; tell me about X; which things have ATTRIBUTE > N. Any may end
     with `at TIME`, `according to X` or `as told by N`. Things go by name or id. The status
-    `unknown` means that nothing is recorded, never "no"."""
+    `unknown` means that nothing is proved, never "no". Its `sources` may then be passages of the
+    text that could hold the answer: read them yourself."""
     return world.ask(question, **perspective)
 
 

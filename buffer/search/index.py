@@ -6,7 +6,9 @@ Every statistic comes from the texts of the index, so a score tells nothing of a
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,6 +54,23 @@ class Index:
                 total += weights[-1] * gain / (_SATURATION + 2)
         # A term that no text has counts as much as the others do on average.
         return total / (np.mean(weights) * len(wanted)) if weights else total
+
+    @cached_property
+    def _holders(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for at, counts in enumerate(self._counts):
+            for term in counts:
+                found[term].append(at)
+        return dict(found)
+
+    def holding(self, terms: Iterable[str]) -> Scores:
+        """Whether each text has any of some terms."""
+        found = np.zeros(len(self.texts), bool)
+        found[[at for term in terms for at in self._holders.get(term, ())]] = True
+        return found
+
+    def first_holder(self, term: str) -> int | None:
+        return next(iter(self._holders.get(term, ())), None)
 
     def by_meaning(self, query: str) -> Scores | None:
         """The cosine of each text's vector with the query's, or None if there are no vectors."""

@@ -30,13 +30,36 @@ def house(model, *, secrets=True):
     return world
 
 
-def test_only_a_question_that_does_not_parse_is_translated():
-    world = house(model := Scripted(questions=["gem?", "where is the gem"]))
+def test_a_question_that_does_not_parse_is_translated():
+    world = house(model := Scripted(questions=["the of gem", "where is the gem"]))
     plain = world.ask("where is the gem")
     assert (plain.translation, model.calls) == (None, [])
     free = world.ask("any idea what became of the jewel?")
     assert free.to_dict() == plain.to_dict() | {"translation": "where is the gem"}
     assert "last try failed" in model.calls[1][1]
+
+
+def test_so_is_one_that_parses_and_has_no_answer():
+    answer = house(Scripted(questions=["where is the gem"])).ask("where is the jewel")
+    assert (answer.values, answer.translation) == (["obj:goose"], "where is the gem")
+
+
+def test_a_translation_that_finds_nothing_changes_nothing():
+    answer = house(Scripted(questions=["where is the crown"])).ask("where is the jewel")
+    assert answer == house(None).ask("where is the jewel")
+
+
+def test_a_model_that_fails_costs_no_answer():
+    def model(prompt, schema):
+        raise ModelError("It is down.")
+
+    answer = house(model).ask("where is the jewel")
+    assert answer.status == "underdetermined" and "It is down." in answer.warnings[0]
+
+
+def test_a_goal_is_never_translated():
+    assert house(model := Scripted()).ask("?- state(X, kind, ghost)").status == "unknown"
+    assert model.calls == []
 
 
 @pytest.mark.parametrize("reply", ["", "the butler did it", '?- X = "butler"', "?- nope(X)"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fabulog import World
+from fabulog import QueryError, World
 from fabulog.formats import import_files
 from support.every_output import OUTPUTS, differences
 from support.twin_worlds import Twins
@@ -44,6 +44,35 @@ def twins(tmp_path_factory):
 def test_no_later_name_or_title_shows(twins, output):
     for asked, plain, full in differences(twins, 0, [output]):
         assert full == plain, asked
+
+
+@pytest.mark.parametrize("question", ["dagger crypt of the", "why does Bo smile", "gem gem the"])
+def test_no_later_text_changes_the_passages(twins, question):
+    plain, full = (world.ask(question, told_as_of=1) for world in twins[:2])
+    assert plain == full and plain.status == "unknown"
+    assert twins.full.reader(told_as_of=1).ask(question) == twins.plain.reader().ask(question)
+    assert twins.full.ask(f"{question} as told by 1").sources == plain.sources
+    assert twins.full.ask(question).sources != plain.sources or "gem" in question
+
+
+def test_passages_keep_within_story_time_and_the_log(twins):
+    world, question = twins.full, "dagger dagger the"
+    (taken,) = [f.valid_from for f in world.facts() if f.entity == "obj:dagger" and f.valid_from]
+    assert "dagger" in world.ask(question, as_of=taken + 1).sources[0]
+    assert not world.ask(question, as_of=taken - 3).sources
+    with pytest.raises(QueryError):
+        world.ask(question, asserted_as_of=0)
+
+
+def test_a_character_is_shown_only_the_words_that_they_heard():
+    world, ada = World(), "knows:person:ada"
+    world.ingest('Bo hid the dagger in the well. "The dagger is lost," said Bo.')
+    with pytest.raises(QueryError):
+        world.reader(frame=ada).ask("dagger dagger the")
+    (speech,) = (fact.entity for fact in world.facts() if fact.attribute == "text")
+    world.perceive("person:ada", speech, "text")
+    (source,) = world.reader(frame=ada).ask("dagger dagger the").sources
+    assert "is lost" in source and "well" not in source and "Bo" not in source
 
 
 def test_the_whole_book_has_one_man_under_his_full_name(twins):

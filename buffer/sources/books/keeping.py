@@ -64,7 +64,7 @@ def in_sentences(
 
 
 def with_names(paragraph: Paragraph, names: Mapping[str, str]) -> Paragraph:
-    """Mark each use of a name as a mention of its entity. That is all that a model's reading has."""
+    """Mark each use of a name as a mention of its entity. A model gives no others."""
     either = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     pattern = re.compile(rf"(?<!\w)(?:{either})(?!\w)")
     sentences = [

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ...common.sentences import sentence_spans
+from ...common.values import FALSE, TRUE
 from ...log.places import Places
 from ...log.record import TOLD_AT, VALID_FROM, details
 from ...log.texts import Paragraph, Sentence
@@ -30,19 +31,17 @@ def speeches_in(view: View, *, quoted: bool) -> list[tuple[list[str], Paragraph]
 
     Those that were read from prose are included if `quoted` is set. An unknown line is 0.
     """
-    lines = [(event, words, seq, view.records[seq]) for event, words, seq in view.call("spoken_line")]
+    lines = view.call("spoken_line", TRUE if quoted else FALSE)
     is_open = view.confinement.is_open and lines
     places, found = Places(view.reasoner.log).of_rows() if is_open else {}, []
-    for event, words, seq, row in lines:
-        if quoted or "quote" not in details(row):
-            file, _, line = places.get(seq, "").rpartition(":")
-            if not line.isdecimal():
-                file, line = "", str(details(row).get("line"))
-            number = int(line) if line.isdecimal() else 0
-            text = " ".join(words.split())
-            own = [Sentence(text[start:end], start=start) for start, end in sentence_spans(text)]
-            speech = Paragraph(file, number, row[TOLD_AT], row[VALID_FROM], sentences=own)
-            found.append((speech.told_at, speech.time, event, speech))
+    for event, words, seq in lines:
+        row, text = view.records[seq], " ".join(words.split())
+        file, _, line = places.get(seq, "").rpartition(":")
+        if not line.isdecimal():
+            file, line = "", str(details(row).get("line"))
+        own = [Sentence(text[start:end], start=start) for start, end in sentence_spans(text)]
+        where = file, int(line) if line.isdecimal() else 0, row[TOLD_AT], row[VALID_FROM]
+        found.append((row[TOLD_AT], row[VALID_FROM], event, Paragraph(*where, sentences=own)))
     return [(sorted(view.call("line_speaker", event)), each) for *_, event, each in sorted(found)]
 
 
