@@ -86,7 +86,8 @@ def why(
     found: Any
     if question := _as_why_question(goal):
         answer = world.ask(question, **perspective)
-        found, text = next(iter(answer.values), None), answer.text
+        found = next(iter(answer.values), None)
+        text = answer.text if answer.values else str(answer)
     else:
         found = world.why(goal, **perspective) or world.why_not(goal, **perspective)
         text = ("That does not hold.\n" if isinstance(found, WhyNot) else "") + str(found)

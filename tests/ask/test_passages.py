@@ -131,7 +131,7 @@ def test_a_dump_carries_the_text(world):
 
 
 def fact_about_the_lantern(world):
-    return [f for f in world.facts() if "obj:lantern" in (f.entity, f.value)][0]
+    return next(f for f in world.facts() if "obj:lantern" in (f.entity, f.value))
 
 
 @pytest.mark.parametrize(
