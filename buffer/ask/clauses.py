@@ -191,10 +191,12 @@ class Clauses(ABC):
         limits = [Role("when", limit.value) for limit in _asking(clause) if limit.value]
         for role in sorted((*rest, *limits), key=lambda role: role.name == "manner"):
             self._role(role, case, scope, own)
-        if clause.ordinal:
-            self.terms.extreme(
-                "min" if clause.ordinal == "first" else "max", case.start, scope, own
-            )
+        is_once = clause.role("when") == Wh("when") and not variables(joined(ends))
+        if clause.ordinal == "last":
+            self.terms.extreme("max", case.start, scope, own)
+        elif clause.ordinal or (is_once and self.c.knows("first_by_default", clause.verb)):
+            own += [f"not {scope.atom('told_late', case.case)}"] * (not scope.since)
+            self.terms.extreme("min", case.start, scope, own)
         out += own
         return case
 
