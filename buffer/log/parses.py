@@ -69,6 +69,7 @@ class Parses:
         self.graphs: dict[int, Graph] = {}
         self.paragraphs: dict[int, Paragraph] = {}
         self._words: dict[int, list[Word]] = {}
+        self._marked: dict[str, list[int]] = {}
         self._lemmas: dict[int, list[str]] = {}
         chapters = [
             list(own)
@@ -137,6 +138,17 @@ class Parses:
             for number, line in enumerate(self.lemmas(sentence), sentence * WORDS):
                 if line[2:] == lemma or (" " in line[2:] and f" {lemma} " in f"{line[1:]} "):
                     yield number
+
+    def marked(self, name: str, text: str) -> Iterator[int]:
+        for sentence in self._having(name):
+            for number, word in enumerate(self.words(sentence), sentence * WORDS):
+                if text in word.marks.get(name, ()):
+                    yield number
+
+    def _having(self, mark: str) -> list[int]:
+        if mark not in self._marked:
+            self._marked[mark] = [n for n, own in self.graphs.items() if f'"{mark}":' in own.words]
+        return self._marked[mark]
 
     def referring_to(self, entity: object) -> Iterator[int]:
         for sentence in [n for n, graph in self.graphs.items() if entity in graph.entities]:

@@ -27,6 +27,9 @@ class TextLookups:
     def parsed_lemma(self, frame: str, head: int, lemma: Value) -> Collection[int]:
         return list(self._parsed(frame, head).with_lemma(lemma)) if type(lemma) is str else ()
 
+    def parsed_marked(self, frame: str, head: int, name: str, text: Value) -> Collection[int]:
+        return list(self._parsed(frame, head).marked(name, text)) if type(text) is str else ()
+
     def parsed_mention(self, frame: str, head: int, entity: Value) -> Collection[int]:
         return list(self._parsed(frame, head).referring_to(entity))
 
