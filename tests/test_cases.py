@@ -11,7 +11,7 @@ import fabulog
 from fabulog.engine.engines import ENGINES
 
 CASES = Path(__file__).parent.parent.parent / "shared" / "cases"
-TOPICS = ["timelines", "input", "faults", "minds", "plays", "writers", "language"]
+TOPICS = ["timelines", "input", "faults", "minds", "plays", "writers", "language", "reported"]
 
 
 def all_cases():

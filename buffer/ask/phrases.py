@@ -186,9 +186,8 @@ BUILDERS: dict[str, Callable[..., Any]] = {
         build.__name__: build
         for build in (
             joined, pronoun, adjective, compared, nominal, described, undetermined,
-            outnumbering, event,
-            partitive, role,
-            wh_described, whose, measured, comparison, apposition,
+            outnumbering, event, partitive, role, wh_described, whose, measured, comparison,
+            apposition,
         )
     },
     **{
