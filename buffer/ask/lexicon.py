@@ -51,7 +51,7 @@ _RELATIVE_TIME = re.compile(
     r"(day|night|morning|evening|afternoon|week|year|time)|yesterday|today|tonight|tomorrow"
 )
 _BEFORE_ANY_WORDS = re.compile(r"(told by|recorded at|says|said|speaks|spoke)( the( \w+)?)?$")
-_LONGEST_NAME = 8  # words
+_LONGEST_NAME, _LONGEST_ODD_NAME = 12, 3  # words
 
 
 class Token(NamedTuple):
@@ -205,7 +205,8 @@ def _cost_as_name(
         words, capitals = words[1:], capitals[1:]
     is_plain = [not _is_function_word(word) for word in words]
     if words[0] == "i" or not ((is_plain[0] or capitals[0]) and (is_plain[-1] or capitals[-1])):
-        return None
+        # Such as "may" or "doctor who", which the grammar's own words go before.
+        return 3 if len(words) <= _LONGEST_ODD_NAME and is_known(typed) else None
     if is_known(typed):
         return -0.5 * len(words)
     if "," in typed:
@@ -248,6 +249,14 @@ def edges_of(text: str, tokens: list[Token], is_known: Callable[[str], bool]) ->
         add(start, start + 1, f'"{token.word}', 0)
         if start and "," in text[tokens[start - 1].end : token.start]:
             add(start, start, "COMMA", -0.75)
+        if start + 1 < len(words) and "COMPARATOR" in _closed(words[start + 1]):  # locked = true
+            add(
+                start,
+                start + 1,
+                "NOUN",
+                -1,
+                Word("NOUN", token.word, text[token.start : token.end]),
+            )
         for each in _as_word(token, text[token.start : token.end], capitals[start]):
             add(start, start + 1, *each)
         for end in range(start + 1, len(tokens) + 1):

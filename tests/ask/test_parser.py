@@ -31,6 +31,12 @@ def test_a_name_that_the_world_knows_settles_a_reading():
     assert readings(question)[0].body.role("subject") != known.role("subject")
 
 
+@pytest.mark.parametrize("name", ["may", "doctor who", "before and after", "the upstairs"])
+def test_a_known_name_may_be_made_of_the_grammar_s_own_words(name):
+    found = readings(f"where was {name} at 1", lambda words: words == name)[0]
+    assert found.body.role("subject") == tree.Name(name)
+
+
 def test_a_doubtful_question_has_several_readings():
     found = [str(each) for each in readings("who saw the man with the lamp")]
     assert found[:2] == [
