@@ -120,7 +120,7 @@ def _claim(c: Context, gap: Gap, believer: str) -> str:
     claim = c.wording.claim(gap.fact, subject=True)
     if gap.gap != "divergent":
         return claim
-    where = "in " * (gap.attribute == "in")
+    where = ("with " if str(gap.b_value).startswith("person:") else "in ") * (gap.attribute == "in")
     is_by = gap.attribute.endswith("_by")
     theirs = c.say(gap.b_value)
     if type(gap.b_value) is bool:

@@ -53,7 +53,8 @@ def as_endings(question: Question) -> Question:
     if not (isinstance(who, Name) and isinstance(inner, Clause) and asked_in(inner)):
         return question
     inner = replace(inner, limits=(*inner.limits, *clause.limits))
-    return as_endings(replace(question, body=inner, according_to=(*question.according_to, who)))
+    minds = (*question.according_to, who)
+    return as_endings(replace(question, body=inner, according_to=minds, is_thought=True))
 
 
 def atoms(
@@ -71,6 +72,8 @@ def atoms(
         if c.called.call("may_be_someone", compiler.terms.one(other)):  # does Ada know Bo
             return compiler.atoms(recast(replace(clause, tense="past"), "meet"), scope, holds=holds)
     out, matter = list[str](), matters[0]
+    if matter.name == "that" and asked_in(matter.value) == Wh("when"):
+        raise Unfit  # a mind's rows are dated by when they were learnt
     if isinstance(inner := matter.value, Clause) and (clause.tense, inner.tense) != _OF_THE_PAST:
         # A time at the end of "did Ada know who stole it" is when she knew.
         clause = replace(clause, limits=(*clause.limits, *inner.limits))
@@ -179,7 +182,11 @@ class _Mind:
             told = joined([self.outer.atom("telling_place", each), *held])
             return [f"{first} = min({each}) {{ {told} }}"]
         first = self.fresh("First") if is_place else first
-        held = [own.atom("mind_moment", _START, each), *self._held(self.outer.but(as_of=each))]
+        then = self.outer.but(as_of=each)
+        held = self._held(then)
+        if asked and not self.is_question:  # one can be told a lie, and learn it
+            held = [either([held, self._in_mind(then)])]
+        held.insert(0, own.atom("mind_moment", _START, each))
         out = [f"{first} = min({each}) {{ {joined(held)} }}"]
         out += [f"{first} >= {self.outer.since}"] if self.outer.since else []
         return [*out, *([own.atom("time_told_at", first, ANSWER)] if is_place else [])]

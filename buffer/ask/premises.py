@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from ..common.values import Value
 from ..engine import core
+from ..engine.proofs.spelling import within
 from ..engine.proofs.walk import Atom, Binding, atom_of, unify
 from ..engine.rulebook import QUERY
 from ..verbs.why.folding import WorldProver, rested_on
 from ..world.models import Fact
+from .goals import ANSWER
 
 
 class Premise(NamedTuple):
@@ -37,24 +39,27 @@ def premises(prover: WorldProver, rows: Iterable[Sequence[Value]]) -> list[Premi
 
 
 def failure(prover: WorldProver) -> Premise | None:
-    """The first atom that has no rows, given the first solution of those before it."""
+    """The first atom that has no rows for any answer, given a solution of those before it."""
     walker, asked = prover.walker, prover.asked([None] * len(prover.query.columns))
-    for clause in walker.compiler.plans((QUERY, asked.bound)):
-        start = unify(clause.head, asked.row, {}) or {}
-        binding = start
-        for number, goal in enumerate(clause.body, 1):
-            found = next(walker.solutions(clause.body[:number], start), None)
-            if found is None:
-                is_own = isinstance(goal, core.Lookup) and not goal.implicit
-                return _bare(prover, atom_of(goal, binding)) if is_own else None  # type: ignore[arg-type]
+    clause = walker.compiler.plans((QUERY, asked.bound))[0]
+    binding = start = unify(clause.head, asked.row, {}) or {}
+    for number, goal in enumerate(clause.body, 1):
+        if (found := next(walker.solutions(clause.body[:number], start), None)) is not None:
             binding = found
+        elif isinstance(goal, core.Lookup) and not goal.implicit:
+            return _bare(prover, atom_of(goal, {**binding, ANSWER: None}))
+        else:
+            break
     return None
 
 
 def _atoms(
     prover: WorldProver, goals: Sequence[core.Goal], binding: Binding, *, is_counted: bool = False
 ) -> Iterator[tuple[Atom, bool]]:
+    gathered = [goal.span for goal in goals if isinstance(goal, core.Aggregate)]
     for goal in sorted(goals, key=lambda goal: goal.span.start):
+        if any(span != goal.span and within(goal.span, span) for span in gathered):
+            continue  # the planner's copy, which only lists an aggregate's groups
         if isinstance(goal, core.Aggregate):
             counts = is_counted or goal.name in ("count", "list")
             members = prover.walker.contributors(goal, binding)

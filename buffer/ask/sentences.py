@@ -76,10 +76,6 @@ def listed(parts: Iterable[str], last: str = "and") -> str:
     return f"{joint.join(others)} {last} {final}" if others else final
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else inflected(noun, 'NNS')}"
-
-
 def sentence(words: str) -> str:
     """An id or a name such as "de Winter" keeps its small letter."""
     if words.startswith(("the ", "a ", "an ", "it ")):

@@ -16,7 +16,7 @@ from .context import Context
 from .goals import Goal
 from .minds import attitude
 from .premises import Premise
-from .sentences import Statement, counted, inflected, joined, listed
+from .sentences import Statement, inflected, joined, listed
 from .tree import Clause, Limit, Noun, is_asked, walk
 
 Minds = tuple[str, ...]  # who thinks that who thinks it, outermost first
@@ -34,7 +34,9 @@ class Statements:
         # A time that is given with `at` is the read's own present.
         self.is_at = any(isinstance(node, Limit) and node.relation == "at" for node in nodes)
         self.is_past = bool(goal.clause and goal.clause.tense == "past" and not self.is_at)
-        self.has_minds = any(premise.frame != c.called.axes.frame for premise in grounds)
+        # Whoever asks "according to Ada" need not be told that it is what she thinks.
+        self.frame = c.called.axes.frame if c.question.is_thought else c.view.axes.frame
+        self.has_minds = any(map(self.minds, grounds))
         self.quoted: list[Any] = []  # speeches, which their words stand for
 
     def lines(self) -> Iterator[str]:
@@ -75,9 +77,10 @@ class Statements:
         return f" at {self.c.when(time)}" if is_real(time) else " from the start"
 
     def minds(self, premise: Premise) -> Minds:
-        if premise.frame == self.c.called.axes.frame:
+        if premise.frame in (self.frame, self.c.called.axes.frame):
             return ()
-        return tuple(self.c.say(part.removeprefix(MIND)) for part in premise.frame.split("/"))
+        parts = premise.frame.removeprefix(f"{self.frame}/").split("/")
+        return tuple(self.c.say(part.removeprefix(MIND)) for part in parts)
 
     def names(self, value: Any) -> tuple[str, ...]:
         return () if value is None or value == "" else (self.c.say(to_python(value)),)
@@ -87,15 +90,15 @@ class Statements:
         return f"chapter {label}" if label[:1].isdigit() else label
 
     def _statements(self, own: list[Premise]) -> Iterator[Statement]:
-        tally = Counter((p.name, *p.args[:3]) for p in own if p.is_counted)
+        tally = Counter(self._counted(p) for p in own if p.is_counted and p.name == "verb_occurs")
         sizes = Counter((p.name, *p.args[: 1 if p.name == "noun_fits" else 2]) for p in own)
         for premise in own:
             name, args = premise.name, premise.args
             if name == "verb_occurs" and premise.is_counted:
-                times = tally[name, *args[:3]]
-                rest = f" {counted(times, 'time')}" * (times > 1)
+                times = tally[said := self._counted(premise)]
+                rest = {1: "", 2: " twice"}.get(times, f" {times:,} times")
                 if args[0] != "be where" or self.goal.kind == "count":
-                    yield self._clause(premise)._replace(is_past=True, rest=rest)
+                    yield said._replace(is_past=True, rest=rest)
             elif name == "verb_occurs":
                 yield self._case(premise)
             elif (name, *args[:1]) in _WHEREABOUTS:
@@ -105,7 +108,7 @@ class Statements:
             elif name in ("verb_fails", "verb_never"):
                 yield from self._denial(premise)
             elif name.startswith("noun_of"):
-                yield self._possessive(premise, sizes[name, *args[:2]])
+                yield self._owned(premise, sizes[name, *args[:2]])
             elif name == "noun_fits":
                 yield from self._member(premise, sizes[name, args[0]], is_alone=len(sizes) == 1)
             elif name in ("mind_lacks", "mind_shares"):
@@ -115,6 +118,10 @@ class Statements:
                 verb = "think so" if "think" in map(attitude, self.clauses) else "know that"
                 is_past = self.is_past or "learn" in map(attitude, self.clauses)
                 yield Statement(self.names(args[0]), verb, is_past=is_past, is_negated=True)
+
+    def _counted(self, case: Premise) -> Statement:
+        is_own_object = case.args[2] == case.args[3]  # what is said is the speech itself
+        return self._clause(case._replace(args=(*case.args[:2], "")) if is_own_object else case)
 
     def _clause(self, premise: Premise) -> Statement:
         given, subject, other = premise.args[:3]
@@ -198,24 +205,30 @@ class Statements:
                 words = f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
             yield Statement(self.names(thing), "be", (words,))
 
-    def _possessive(self, premise: Premise, number: int) -> Statement:
+    def possessive(self, noun: str, owner: str, *, is_several: bool = False) -> Statement:
+        """Return "the colour of the gem is", with the noun as the question has it."""
+        typed = [each.text for each in self.nouns if each.is_plural and each.lemma == noun]
+        words = typed[0] if typed else inflected(noun, "NNS") if is_several else noun
+        words = "location" if words == "in" else words.replace("_", " ")
+        return Statement((f"the {words} of {owner}",), "be", is_plural=is_several or bool(typed))
+
+    def _owned(self, premise: Premise, number: int) -> Statement:
         noun, owner, value, *span = premise.args
         is_several = number > 1 and not span and not noun.endswith("s")
-        return Statement(
-            (f"the {inflected(noun, 'NNS') if is_several else noun} of {self.c.say(owner)}",),
-            "be",
-            (self.c.say(to_python(value)),),
+        return self.possessive(noun, self.c.say(owner), is_several=is_several)._replace(
+            objects=(self.c.say(to_python(value)),),
             rest=self._span(*span) if span else "",
             is_past=bool(span) or self._clause(premise).is_past,
-            is_plural=is_several or any(n.is_plural and n.text == noun for n in self.nouns),
         )
 
     def _whereabouts(self, premise: Premise, own: list[Premise]) -> Statement:
         """Return all of a thing's containers in one clause, in the order of the rows."""
         around = [p for p in own if p.name == premise.name and p.args[:2] == premise.args[:2]]
-        places = (
-            f"{self._preposition(p.args[2], p.facts)} {self.c.say(p.args[2])}" for p in around
+        alike = (
+            p for p in self.grounds if (p.name, p.args[:2]) == (premise.name, premise.args[:2])
         )
+        facts = [fact for each in alike for fact in each.facts]  # so that all minds word it alike
+        places = (f"{self._preposition(p.args[2], facts)} {self.c.say(p.args[2])}" for p in around)
         rest = " " + ", ".join(dict.fromkeys(places))
         return self._clause(premise)._replace(verb="be", objects=(), rest=rest)
 

@@ -228,6 +228,7 @@ class Question:
     is_command: bool = False  # the verb is list, describe or count
     why: Literal["", "why", "why not"] = ""  # the prefix that asks for a proof
     according_to: tuple[Phrase, ...] = ()  # outermost first
+    is_thought: bool = False  # those were typed as "does Ada think"
     as_told_by: str | None = None
     as_recorded_at: str | None = None
     at: str | None = None  # only for Goals: a clause has its limits

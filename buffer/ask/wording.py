@@ -12,10 +12,11 @@ from ..world.models import Fact
 from .answer import GUESS, Answer
 from .context import Context
 from .goals import ANSWER, Goal
+from .minds import attitude
 from .premises import Premise, failure, premises
 from .sentences import Statement, listed, sentence
 from .statements import Statements
-from .tree import Limit, Noun, Wh, asked_in, walk
+from .tree import Clause, Noun, Time, Wh, asked_in, walk
 
 UNKNOWN = "Nothing that is recorded answers that."
 _MOST_LINES = 50
@@ -38,7 +39,9 @@ def worded(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answe
     rivals = list({fact.id: fact for premise in grounds for fact in premise.rivals}.values())
     status = "answered" if all(_is_accusation(c, fact) for fact in rivals) else "conflicted"
     said = Statements(c, goal, values, grounds)
-    lines = [*_abridged(said.lines()), *_objections(c, rivals)]
+    lines = _abridged(said.lines())
+    is_list = len(lines) > 2 or sum(line.endswith("”") for line in lines) > 1
+    lines += _objections(c, rivals)
     if goal.kind == "truth" and status == "conflicted":
         status, values, lead = "unknown", [], "That is disputed."
     else:
@@ -46,7 +49,6 @@ def worded(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answe
     guesses = [premise.is_guessed for premise in grounds]
     if any(guesses) and not any(GUESS in line for line in lines):
         lines.append(f"{'That' if all(guesses) else 'Part of that'} rests on {GUESS}.")
-    is_list = len(lines) > 3 or sum(line.endswith("”") for line in lines) > 1
     text = ("\n" if is_list else " ").join(filter(None, [lead, *lines]))
     facts = [*(fact for premise in grounds for fact in premise.facts), *rivals]
     quotes = list(dict.fromkeys(quote for premise in grounds for quote in premise.quotes))
@@ -89,36 +91,52 @@ def _lead(c: Context, goal: Goal, said: Statements, body: str) -> str:
 
 
 def _unanswered(c: Context, goal: Goal, failed: Premise | None) -> Answer:
-    if failed is None or not failed.name.startswith(("verb_", "noun_of")):
+    clause = goal.clause
+    if clause and attitude(clause):
+        unread = " Someone may be told it, but speeches are not read for what they tell."
+        text = "Nothing that is recorded of any mind shows that."
+        return Answer.of("unknown", text + unread * bool(c.called.call("has_speeches")))
+    if not (clause and failed and failed.name.startswith(("verb_", "noun_of"))):
         return Answer.of("unknown", UNKNOWN)
     word, subject, other = failed.args[:3]
+    is_whole = _is_whole(clause, failed)
+    matter = _matter(c, goal, clause, failed) if is_whole else "what the answer is"
     view = c.called.at(frame=failed.frame, as_of=failed.as_of)
     for role, thing in (("subject", subject), ("object", other)):
         if thing and (left := sorted(view.call("left_open", word, role, thing))):
             status, facts = left[0][0], view.facts(seq for _, seq in left)
-            return Answer.of(status, f"It is {status} {_matter(c, goal, failed)}.", (), facts)
-    # Under a time or with more roles, the atom alone would deny more than was asked.
-    clause, plain = goal.clause, ("subject", "object", "quality", "where", "when")
-    if clause is None or Limit in map(type, walk(clause)) or clause.is_negated:
-        return Answer.of("unknown", UNKNOWN)
-    if any(role.name not in plain and not word.endswith(f" {role.name}") for role in clause.roles):
-        return Answer.of("unknown", UNKNOWN)
-    return Answer.of("unknown", f"Nothing shows {_matter(c, goal, failed)}.")
+            return Answer.of(status, f"It is {status} {matter}.", (), facts)
+    return Answer.of("unknown", f"Nothing shows {matter}." if is_whole else UNKNOWN)
 
 
-def _matter(c: Context, goal: Goal, failed: Premise) -> str:
+def _is_whole(clause: Clause, failed: Premise) -> bool:
+    """Return whether an atom is all that was asked. A part of it would deny too much."""
+    word, plain = failed.args[0], ("subject", "object", "quality", "where", "when")
+    is_own = word.startswith(clause.verb) or clause.is_passive
+    if failed.name.startswith("noun_of"):
+        is_own = clause.verb == "be" and not clause.role("where")
+    return (
+        is_own
+        and not (clause.is_negated or clause.ordinal)
+        and sum(isinstance(node, Clause) for node in walk(clause)) == 1
+        and all(isinstance(limit.value, Time | None) for limit in clause.limits)
+        and all(role.name in plain or word.endswith(f" {role.name}") for role in clause.roles)
+    )
+
+
+def _matter(c: Context, goal: Goal, clause: Clause, failed: Premise) -> str:
     """Return an atom with no rows as a question inside a sentence: "who has the gem"."""
     said, (word, subject, other) = Statements(c, goal, [], []), failed.args[:3]
-    who, what = said.names(subject), said.names(other)
-    asked = goal.clause and asked_in(goal.clause)
+    who, what, asked = said.names(subject), said.names(other), asked_in(clause)
     wh = asked.word if isinstance(asked, Wh) else "what" if asked else "whether"
     is_past = said.is_past or failed.name in ("verb_occurs", "verb_never")
     if failed.name.startswith("noun_of"):
-        clause = Statement((f"the {word} of {listed(who) or 'anything'}",), "be", what)
-    elif not who and asked and wh in ("who", "what") and (what or goal.clause.role("subject")):  # type: ignore[union-attr]
-        wh, clause = "", Statement((wh,), word, what, is_past=is_past)
+        statement = said.possessive(word, listed(who) or "anything")._replace(objects=what)
+    elif not who and wh in ("who", "what") and clause.role("subject"):
+        wh, statement = "", Statement((wh,), word, what, is_past=is_past)
     else:
         verb = word.removesuffix(" where")
-        clause = Statement(who or ("anyone",) * (not what), verb, what, is_past=is_past)
+        statement = Statement(who or ("anyone",) * (not what), verb, what, is_past=is_past)
+    then = " at that time" * any(limit.value is not None for limit in clause.limits)
     minds = "".join(f", as {name} has it" for name in reversed(said.minds(failed)))
-    return f"{wh} {clause}{minds}".strip()
+    return f"{wh} {statement}{then}{minds}".strip()
