@@ -69,7 +69,7 @@ class Embedder:
         by_length = defaultdict(list)  # such batches need no padding
         for position, ids in enumerate(tokens):
             by_length[len(ids)].append(position)
-        vectors = {}
+        vectors: dict[int, Any] = {}
         for positions in by_length.values():
             for start in range(0, len(positions), _BATCH):
                 batch = positions[start : start + _BATCH]
