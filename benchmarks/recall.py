@@ -5,7 +5,8 @@ from __future__ import annotations
 import itertools
 import random
 import statistics
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from fabulog import Embedder, World
 from fabulog.common import wordnet
 
-from .harness import Measurement, main, timed
+from .harness import Measurement, main
 
 CLAIMS, TOP, MOST_SECONDS = 1200, 5, 0.1
 Claim = tuple[str, str, str]
@@ -45,6 +46,12 @@ ABOUT_SERVICES = {
 }
 
 
+def timed(search: Callable[[str], list[Claim]], query: str) -> tuple[list[Claim], float]:
+    """In processor time, which counts all of the model's threads."""
+    start = time.process_time()
+    return search(query), time.process_time() - start
+
+
 def background() -> list[Claim]:
     claims = [
         (f"{kind}:{name}", attribute, value)
@@ -67,7 +74,7 @@ def paraphrases(file: Path) -> tuple[list[Case], list[Claim]]:
 
 
 def definitions() -> tuple[list[Case], list[Claim]]:
-    """WordNet's definitions of artifacts, each sought by a word that it does not use."""
+    """WordNet's definitions of artifacts, each sought by a name that it does not hold whole."""
     senses, named = ["artifact.n.1"], {}
     for sense in senses:
         senses += wordnet.linked_senses(sense, "narrower")
@@ -108,7 +115,7 @@ def compared(title: str, cases: list[Case], claims: list[Claim]) -> Iterator[Mea
             found = world.recall(query, TOP, embed=embed)
             return [(one.entity, one.attribute, one.value) for one in found]
 
-        def tried(search: object) -> tuple[int, float]:
+        def tried(search: Callable[[str], list[Claim]]) -> tuple[int, float]:
             runs = [(claim, *timed(search, query)) for query, claim in cases]
             hits = sum(claim in found for claim, found, _ in runs)
             return hits, statistics.median(seconds for *_, seconds in runs)
