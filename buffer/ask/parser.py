@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..errors import BadArgument, QueryError
 from ..text import Source, Span, brief, printable
-from . import phrases, predicates
+from . import fronting, phrases, predicates
 from .chart import Chart, Choices, Tangled
 from .lexicon import Token, edges_of, tokens_of
 from .tree import Clause, Goals, Joined, Limit, Noun, Quality, Question, Role, Time, is_asked, walk
@@ -72,6 +72,7 @@ def _verbless(asked: Any, *parts: Any) -> Any:
 _BUILDERS: dict[str, Callable[..., Any]] = {
     **phrases.BUILDERS,
     **predicates.BUILDERS,
+    **fronting.BUILDERS,
     "listing": lambda *parts: Choices([(-1, _command("list", *parts))]),
     "describing": lambda *parts: Choices([(-1, _command("describe", *parts))]),
     "counting": partial(_command, "count"),
