@@ -11,7 +11,7 @@ from ..common.results import Grid, Listing, Result
 from ..common.rows import Rows
 from ..engine.proofs.trees import Tree
 from ..text import printable
-from ..world.models import Fact, State
+from ..world.models import Fact
 
 GUESS = "a guess"
 FACTS_SHOWN = 12
@@ -23,7 +23,7 @@ class Answer(Result):
     `text` says it in words, and `facts` are the rows behind it. If a name fits several things, they
     are the `candidates`; if none, `suggestions` are spelt like it. `columns` name the parts of each
     row of a `?-` goal. `translation` is the question as a model rewrote it, if one had to. `goal`
-    asks much the same in the rule language, and `sources` put the first of the `facts` in words.
+    is what ran, in the rule language, and `sources` put the first of the `facts` in words.
     `warnings` say what a `?-` goal may have missed.
     """
 
@@ -88,10 +88,6 @@ class Answer(Result):
         if len(self.facts) > FACTS_SHOWN:
             lines.append(f"  and {len(self.facts) - FACTS_SHOWN} more rows")
         return "\n".join(lines)
-
-
-def nothing_held(state: State, subject: str) -> Answer:
-    return Answer.of(state.status, f"{subject} is {state.status}.", (), state.facts)
 
 
 class Unnamed(Exception):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
+from ..errors import BadGoal
 from ..text import printable
 from ..verbs.reads.manuscript import paragraphs_in
 from ..verbs.reads.reference import is_name
@@ -23,7 +23,7 @@ from .compiling import Compiler
 from .context import BadEnding, Context, Unfit
 from .examples import questions_for
 from .goals import Goal
-from .parser import Unparsed, readings
+from .parser import Unparsed, nearest_forms, readings
 from .patterns import text_goal
 from .tree import Clause, Goals, Question
 from .wording import worded
@@ -50,10 +50,15 @@ def _goals(c: Context) -> Iterator[Goal]:
     yield from special or ([] if c.question.is_command else compiler.goals(body, c.scope))
 
 
-def _said(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answer:
+def _said(
+    c: Context, goal: Goal, columns: list[str], rows: list[Any], failed: Goal | None = None
+) -> Answer:
     answer = goal.report(rows) if goal.report else worded(c, goal, columns, rows)
     if c.question.why:
-        answer = reasons.why_answer(c, goal, rows, answer)
+        # That a thing is not in a place is best explained by what nearly put it there.
+        is_absent = answer.values == [False] and goal.clause and goal.clause.role("in")
+        proved = (failed, []) if failed and is_absent else (goal, rows)
+        answer = reasons.why_answer(c, *proved, answer)
     citer = Citer(c.home)
     cited = [printable(citer.line(fact)) for fact in answer.facts[:FACTS_SHOWN]]
     said = {"text": _SENTENCE_START.sub("The ", answer.text), "sources": answer.sources or cited}
@@ -69,44 +74,73 @@ def _typed_goals(c: Context, text: str) -> Answer:
     return Answer.of(status, str(rows), rows.rows, columns=rows.columns, warnings=warnings)
 
 
-def _answered(view: View, questions: list[Question]) -> Answer | None:
-    """Facts are asked before text. With no rows, the likeliest reading says what is amiss."""
-    failures: list[Answer | BadEnding | tuple[Context, Goal]] = []
-    tried: set[str] = set()
+class _Search:
+    """Tries goals in turn. If none has rows, the likeliest reading says what is amiss."""
 
-    def attempt(c: Context, goal: Goal) -> Answer | None:
-        if goal.text in tried:
-            return None
-        tried.add(goal.text)
-        columns, rows = c.rows(goal.text)
-        if rows and (answer := _said(c, goal, columns, rows)).status != "unknown":
-            return answer
-        failures.append(answer if rows else (c, goal))
+    def __init__(self, view: View) -> None:
+        self.view, self.tried = view, set[str]()
+        self.failures: list[Answer | BadEnding | tuple[Context, Goal]] = []
+
+    def answer(self, questions: list[Question]) -> Answer | None:
+        found = self._in_facts(questions)
+        if not (found and (found.values or found.facts)) and paragraphs_in(self.view):
+            found = self._in_text(questions) or found
+        if found or not self.failures:
+            return found
+        if isinstance(first := self.failures[0], BadEnding):
+            raise first
+        return _said(*first, [], []) if isinstance(first, tuple) else first
+
+    def _in_facts(self, questions: list[Question]) -> Answer | None:
+        for question in questions:
+            try:
+                c = _context(self.view, minds.as_endings(question))
+                if answer := next(filter(None, (self._run(c, goal) for goal in _goals(c))), None):
+                    return answer
+            except Unfit:
+                continue
+            except BadEnding as error:
+                self.failures.append(error)
+            except Unnamed as unnamed:
+                if unnamed.answer.candidates and not self.failures:
+                    return unnamed.answer
+                self.failures.append(unnamed.answer)
         return None
 
-    for question in questions:
-        try:
-            c = _context(view, minds.as_endings(question))
-            if answer := next(filter(None, (attempt(c, goal) for goal in _goals(c))), None):
-                return answer
-        except Unfit:
-            continue
-        except BadEnding as error:
-            failures.append(error)
-        except Unnamed as unnamed:
-            failures.append(unnamed.answer)
-            if unnamed.answer.candidates and len(failures) == 1:
-                break
-    for question in questions if paragraphs_in(view) else ():
-        with suppress(Unfit, Unnamed):
+    def _in_text(self, questions: list[Question]) -> Answer | None:
+        for question in questions:
             if (text := text_goal(question)) and not question.according_to:
                 clause = question.body if isinstance(question.body, Clause) else None
-                if answer := attempt(Context(view, question), Goal(text, "values", clause)):
+                if answer := self._run(Context(self.view, question), Goal(text, "values", clause)):
                     return answer
-    first = failures[0] if failures else None
-    if isinstance(first, BadEnding):
-        raise first
-    return _said(*first, [], []) if isinstance(first, tuple) else first
+        return None
+
+    def _run(self, c: Context, goal: Goal) -> Answer | None:
+        if goal.text in self.tried:
+            return None
+        self.tried.add(goal.text)
+        try:
+            columns, rows = c.rows(goal.text)
+        except BadGoal as error:
+            if error.kind != "unsafe_variable":
+                raise
+            return None  # nothing in this reading says what one of its phrases ranges over
+        if not rows:
+            self.failures.append((c, goal))
+            return None
+        first = self.failures[0] if self.failures else None
+        return _said(c, goal, columns, rows, first[1] if isinstance(first, tuple) else None)
+
+
+def _is_name(view: View, words: str) -> bool:
+    """The only weapon is "the weapon", but "a weapon" is any."""
+    is_whole = words.count('"') % 2 == 0
+    return is_whole and not words.lower().startswith(("a ", "an ")) and is_name(view, words)
+
+
+def _hints(view: View) -> str:
+    hints = "".join(f"\n    {each}" for each in questions_for(view))
+    return hints and f"\n  Of this world you could ask:{hints}"
 
 
 def answer_text(world: Readable, text: str, perspective: Perspective) -> Answer:
@@ -114,12 +148,9 @@ def answer_text(world: Readable, text: str, perspective: Perspective) -> Answer:
     with locked(world):
         view = view_of(limited(world, perspective), perspective)
         try:
-            found = readings(text, cache(lambda words: is_name(view, words)))
+            found = readings(text, cache(partial(_is_name, view)))
         except Unparsed as error:
-            hints = "".join(f"\n    {each}" for each in questions_for(view))
-            raise Unparsed(
-                f"{error}" + (hints and f"\n  Of this world you could ask:{hints}")
-            ) from None
+            raise Unparsed(f"{error}{_hints(view)}") from None
         first = found[0]
         if isinstance(first.body, Goals):
             view = view_of(limited(world, perspective, TELLING_AXES), perspective)
@@ -127,12 +158,21 @@ def answer_text(world: Readable, text: str, perspective: Perspective) -> Answer:
                 return _typed_goals(_context(view, first), first.body.text)
             except Unnamed as unnamed:
                 return unnamed.answer
-        answer = _answered(view, [each for each in found if each.why == first.why][:_MOST_READINGS])
+        answer = _Search(view).answer(
+            [each for each in found if each.why == first.why][:_MOST_READINGS]
+        )
         proofs = [each for each in found if each.why and not first.why]
         # "Why did Bo go" asks for a cause. With none, and no text to show, it asks for the proof.
         if proofs and not (answer and answer.values) and not paragraphs_in(view):
-            proved = _answered(view, proofs[:_MOST_READINGS])
+            proved = _Search(view).answer(proofs[:_MOST_READINGS])
             if proved and proved.status in ("answered", "conflicted"):
                 said = f"No cause is recorded, but only whether it is so. {proved.text}"
                 return Answer.of_fields(vars(proved) | {"text": said})
-        return answer or Answer.of("unknown", "Nothing that is recorded answers that.")
+        if answer is None and not first.is_command:
+            return Answer.of("unknown", "Nothing that is recorded answers that.")
+        if answer is None:
+            forms = "".join(f"\n    {form}" for form in nearest_forms(text))
+            raise Unparsed(
+                f"That is not understood.\n  The nearest forms are:{forms}{_hints(view)}"
+            )
+        return answer

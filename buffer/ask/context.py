@@ -80,7 +80,9 @@ class Context(Phrasing):
 
     def knows(self, hook: str, word: str) -> bool:
         """Return whether a hook has any row for a word."""
-        return bool(self.called.call_hooked(hook, word))
+        goal = f"{hook}(Word, _)" if hook == "noun_fits" else f"{hook}(Word)"
+        query = self.called.queries().get(goal, {"Word": word})
+        return bool(query.run(self.called.session, self.called.axes._asdict()))
 
     def mind(self, who: str) -> str:
         """Return someone's frame inside the minds entered so far, under any of their ids."""

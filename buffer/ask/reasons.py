@@ -12,6 +12,7 @@ from .context import Context
 from .goals import Goal
 
 _MOST_PROVED = 50
+_BOOKKEEPING = ("containers_around(", "lasts_into(")  # steps that only sort or trim the rows
 
 
 def why_goal(c: Context, goal: str) -> Answer:
@@ -35,7 +36,7 @@ def why_answer(c: Context, goal: Goal, rows: list[Any], answer: Answer) -> Answe
     for row in rows[:_MOST_PROVED]:
         clause, binding = prover.search.derivation(prover.asked(row))
         for step in prover.finished(prover.premises(clause.body, binding, library=False)):
-            if step.kind != "comparison":
+            if step.kind != "comparison" and not step.goal.startswith(_BOOKKEEPING):
                 steps.setdefault(step.goal, step)
     note = "; ".join(line.strip() for line in answer.text.splitlines())
     children = list(steps.values())

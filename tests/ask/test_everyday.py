@@ -9,7 +9,8 @@ from fabulog import QueryError
 from fabulog.formats import open_world
 
 VOYAGE = Path(__file__).parent / "voyage"
-LINES = (VOYAGE / "questions.txt").read_text("utf-8").splitlines()
+FILES = ("questions.txt", "nested.txt")
+LINES = [line for name in FILES for line in (VOYAGE / name).read_text("utf-8").splitlines()]
 CASES = [line.split(" = ") for line in LINES if not line.startswith("#")]
 
 

@@ -218,9 +218,9 @@ def test_a_frame_cannot_ask_outside_itself(question):
     ("question", "complaint"),
     [
         ("", "ends too soon"),
-        ("wher is the gem", r"(?s)\n    \^\^\^\^\n.*where is THING"),
-        ("path from the hall", r"(?s)ends too soon.*path from PLACE to PLACE"),
-        ("where is the gem at 1 at 2", "may be repeated"),
+        ("wher is the gem", r"(?s)\n +\^\^\n.*where is THING"),
+        ("path from the hall", r"(?s)not understood.*path from PLACE to PLACE"),
+        ("where is the gem at 1 at 2", "given once"),
         ("where is the gem at 2024-13-45", "2024-13-45"),
         ("where is the gem as recorded at 1.5", "place in the log"),
         ("what happened since 1 since 2", "given once"),
