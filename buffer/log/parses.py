@@ -132,12 +132,18 @@ class Parses:
                 found[sentence + step].append(sentence)
         return found
 
-    def with_lemma(self, lemma: str) -> Iterator[int]:
-        """Yield each word that has it. A name goes by each of its words too."""
-        for sentence in [n for n, graph in self.graphs.items() if lemma in graph.lemmas]:
-            for number, line in enumerate(self.lemmas(sentence), sentence * WORDS):
-                if line[2:] == lemma or (" " in line[2:] and f" {lemma} " in f"{line[1:]} "):
-                    yield number
+    @cached_property
+    def by_lemma(self) -> dict[str, list[int]]:
+        """The words that have each lemma. A name goes by each of its words too."""
+        by_line: dict[str, list[int]] = defaultdict(list)
+        found: dict[str, list[int]] = defaultdict(list)
+        for sentence, graph in self.graphs.items():
+            for number, line in enumerate(graph.lemmas.split("\n"), sentence * WORDS):
+                by_line[line].append(number)
+        for line, numbers in by_line.items():
+            for lemma in {line[2:], *line[2:].split()}:
+                found[lemma] += numbers
+        return found
 
     def marked(self, name: str, text: str) -> Iterator[int]:
         for sentence in self._having(name):

@@ -25,7 +25,7 @@ class TextLookups:
         return self._parses[frame, head]
 
     def parsed_lemma(self, frame: str, head: int, lemma: Value) -> Collection[int]:
-        return list(self._parsed(frame, head).with_lemma(lemma)) if type(lemma) is str else ()
+        return self._parsed(frame, head).by_lemma.get(lemma, ()) if type(lemma) is str else ()
 
     def parsed_marked(self, frame: str, head: int, name: str, text: Value) -> Collection[int]:
         return list(self._parsed(frame, head).marked(name, text)) if type(text) is str else ()

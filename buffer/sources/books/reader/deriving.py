@@ -145,8 +145,10 @@ class Derivation:
         starts = dict(found.tables["sentence"])
         read = {token for token, *_ in model["written"] if token in starts}
         columns = [(token, found.spans[token][0] - found.spans[starts[token]][0]) for token in read]
-        rows = _listed(model, own) | {MENTIONS: mentions, COLUMNS: columns}
-        return rows | {GRAPHS: list(graphs(model, found, self._paragraphs))}
+        rows = _listed(model, own)
+        rows[MENTIONS], rows[COLUMNS] = [*mentions], [*columns]
+        rows[GRAPHS] = [*graphs(model, found, self._paragraphs)]
+        return rows
 
 
 def _hashable(value: Any) -> Any:

@@ -38,7 +38,7 @@ class _Chapter:
         self._links = _grouped(row for row in model["link"] if self._is_kept(row[0], row[2]))
         self._marks, self._shared = _grouped(model["node_mark"]), _grouped(model["sentence_mark"])
         self._from, self._to, self._listed = (
-            dict(model[name]) for name in ("words_from", "words_to", "conjuncts_to")
+            dict[int, int](model[name]) for name in ("words_from", "words_to", "conjuncts_to")
         )
 
     def _is_kept(self, head: int, end: int) -> bool:
