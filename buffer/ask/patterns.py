@@ -39,14 +39,23 @@ class _Inexpressible(Exception):
 
 def text_goal(question: tree.Question) -> str | None:
     """Return the goal that proves a question from the world's text, if it can be put so."""
-    if question.is_command or not isinstance(question.body, tree.Clause | tree.Joined):
+    body = question.body
+    if isinstance(body, tree.Goals) or len(set(filter(tree.is_asked, tree.walk(body)))) > 1:
         return None
-    if len(set(filter(tree.is_asked, tree.walk(question.body)))) > 1:
-        return None
+    if question.is_command:  # such as "name of the tug"
+        if not (isinstance(body, tree.Clause) and _is_name_of(body.role("object"))):
+            return None
+        body = replace(body, verb="be", roles=(tree.Role("subject", tree.Wh("what")), *body.roles))
     try:
-        return f"text_answer({_term(_whole(question.body))}, Answer, _Word)"
+        return f"text_answer({_term(_whole(body))}, Answer, _Word)"
     except _Inexpressible:
         return None
+
+
+def _is_name_of(phrase: tree.Phrase | None) -> bool:
+    if not isinstance(phrase, tree.Noun) or phrase.lemma != "name":
+        return False
+    return not phrase.qualities and [role.name for role in phrase.roles] == ["of"]
 
 
 def _term(value: object) -> str:
@@ -106,9 +115,7 @@ def _about_a_noun(clause: tree.Clause) -> Pattern | None:
     if not tree.is_asked(asked) or isinstance(known, tree.Joined):
         return None
     more = [part for role in rest for part in _said_of(role)]
-    if isinstance(known, tree.Noun) and known.lemma == "name" and not known.qualities:
-        if [role.name for role in known.roles] != ["of"]:
-            raise _Inexpressible
+    if isinstance(known, tree.Noun) and _is_name_of(known):
         return _noun(known.roles[0].value).plus(*more, ("name", _NOTHING))
     return _noun(known).plus(*more, ("is", _phrase(asked)))
 
@@ -184,12 +191,17 @@ def _phrase(phrase: tree.Phrase) -> Pattern:
     match phrase:
         case tree.Name(text) if re.fullmatch(r"\w+:\S+", text):
             return Pattern("entity", text)
+        case tree.Name(text) if " of " in text:
+            part, whole = map(tree.Name, text.split(" of ", 1))
+            return _phrase(part).plus(("of", _phrase(whole)))
         case tree.Name(text) if words := _words(text):
             return Pattern("noun", words[-1], _modifiers(words[:-1]))
         case tree.Noun():
             return _description(phrase)
         case tree.Pronoun(word) if word in ("he", "she", "it", "they", "someone", "something"):
             return Pattern("pronoun", word)
+        case tree.Pronoun("there"):
+            return Pattern("word", "there")
         case tree.Number(value):
             return Pattern("number", value)
         case tree.Gap():
@@ -210,7 +222,7 @@ def _description(noun: tree.Noun) -> Pattern:
         raise _Inexpressible
     if noun.lemma in ("kind", "sort", "type") and noun.determiner == "which" and noun.roles:
         return _noun(noun.roles[0].value)._replace(kind="which")
-    if noun.determiner == "how much" and noun.lemma in ("money", "") and not noun.roles:
+    if noun.determiner == "how much" and noun.lemma in ("money", "thing") and not noun.roles:
         return Pattern("asked", "amount")
     kind = {"which": "which", "how many": "many", "how much": "many"}.get(noun.determiner, "noun")
     *compound, head = _words(noun.lemma) or [""]

@@ -10,6 +10,7 @@ from ..engine import core
 from ..engine.proofs.spelling import within
 from ..engine.proofs.walk import Atom, Binding, atom_of, unify
 from ..engine.rulebook import QUERY
+from ..text import printable
 from ..verbs.why.folding import WorldProver, rested_on
 from ..world.models import Fact
 from .goals import ANSWER
@@ -27,6 +28,7 @@ class Premise(NamedTuple):
     rivals: Sequence[Fact] = ()  # rows that dispute those facts
     is_guessed: bool = False
     quotes: Sequence[str] = ()  # for what rests on a text, and on no row
+    speakers: Sequence[str] = ()  # whose word that text is, if not the narrator's
 
 
 def premises(prover: WorldProver, rows: Iterable[Sequence[Value]]) -> list[Premise]:
@@ -87,7 +89,11 @@ def _proved(prover: WorldProver, atom: Atom, is_counted: bool) -> Premise:
         facts=facts,
         rivals=prover.view.facts(disputed),
         is_guessed=any(f.guessed for f in facts) or bool(prover.companion("guessed_", atom, 1)),
-        quotes=[str(words) for (words,) in prover.companion("quoted_", atom, 1) or ()],
+        quotes=[
+            printable(prover.wording.sentence(*where, is_guess=False))
+            for where in prover.companion("quoted_", atom, 3) or ()
+        ],
+        speakers=[str(who) for (who,) in prover.companion("voiced_", atom, 1) or ()],
     )
 
 

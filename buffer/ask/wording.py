@@ -46,6 +46,8 @@ def worded(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answe
         status, values, lead = "unknown", [], "That is disputed."
     else:
         lead = _lead(c, goal, said, " ".join(lines))
+    speakers = dict.fromkeys(who for premise in grounds for who in premise.speakers)
+    lines += [sentence(f"{c.say(who) if who else 'Someone'} says so") for who in speakers]
     guesses = [premise.is_guessed for premise in grounds]
     if any(guesses) and not any(GUESS in line for line in lines):
         lines.append(f"{'That' if all(guesses) else 'Part of that'} rests on {GUESS}.")

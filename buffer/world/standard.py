@@ -104,6 +104,7 @@ _FILES = [
     "questions/text_words",
     "questions/text_phrases",
     "questions/text_matching",
+    "questions/text_answers",
     "questions/words",
     "questions/places",
     "questions/deeds",

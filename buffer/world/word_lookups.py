@@ -18,6 +18,9 @@ class WordLookups:
     def word_lemma(self, word: Value, part_of_speech: str) -> Collection[str]:
         return wordnet.base_forms(word, part_of_speech) if type(word) is str else ()
 
+    def sense_word(self, sense: str) -> Collection[str]:
+        return wordnet.sense_words(sense)
+
     def name_sense(self, name: Value) -> Collection[str]:
         return wordnet.name_senses(name) if type(name) is str else ()
 
