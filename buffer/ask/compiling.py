@@ -71,7 +71,10 @@ class Compiler(Clauses):
                 yield goal(self._settled(clause, scope), "values")
             self.main = clause
             is_time = asked == Wh("when") or getattr(asked, "lemma", "") in TIME_NOUNS
-            yield goal(self.atoms(body, scope), "time" if is_time else "values")
+            goals = self.atoms(body, scope)
+            if getattr(asked, "lemma", "") == "scene" and "From" not in variables(joined(goals)):
+                goals.append(scope.atom("starts_at", ANSWER, "From"))
+            yield goal(goals, "time" if is_time else "values")
 
     def _settled(self, clause: Clause, scope: Scope) -> list[str]:
         """Compile "where" for a time that is spent in one place, which is told as a moment is."""

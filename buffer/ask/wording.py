@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from ..common.times import is_real
@@ -28,7 +29,13 @@ def worded(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answe
     prover = WorldProver(c.called, goal.text)
     if not rows:
         return _unanswered(c, goal, failure(prover))
-    values = [to_python(v) for v in dict.fromkeys(row[columns.index(ANSWER)] for row in rows)]
+    found = [row[columns.index(ANSWER)] for row in rows]
+    clause = goal.clause
+    is_journey = clause and clause.verb in ("be", "go") and clause.role("where") == Wh("where")
+    if is_journey and "From" in columns:  # it may return to a place
+        values = [to_python(place) for place, _ in groupby(found)]
+    else:
+        values = list(map(to_python, dict.fromkeys(found)))
     if goal.kind == "time":  # what is so from the start has no time
         values = [value for value in values if isinstance(value, str) or is_real(value)]
     grounds = [

@@ -182,11 +182,16 @@ class WorldProver(Prover):
             seen.add(atom)
             if predicate.external is not None:
                 grounds += [{"read": [seq]} for seq in self._row_read(atom)]
+            elif predicate.extensible and (rows := self.companion("behind_", atom, 2)):
+                grounds.append(self._ground(rows))  # a hook's companion covers only some cases
             elif self._is_users(atom):
                 users.append(atom)
             elif atom.name == _WORD_READ:
                 words.append(atom)
-            elif (rows := self.companion("behind_", atom, 2)) is not None:
+            elif (
+                not predicate.extensible
+                and (rows := self.companion("behind_", atom, 2)) is not None
+            ):
                 grounds += [{"read": [seq]} for seq in self._ground(rows).get("read", ())]
                 if rows := [row for row in rows if row[0] != "read"]:
                     grounds.append(self._ground(rows))
