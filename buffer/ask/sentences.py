@@ -50,6 +50,7 @@ class Statement(NamedTuple):
         return " ".join([*words, *after])
 
 
+@cache
 def inflected(lemma: str, tag: str) -> str:
     """A word's form, by its Penn Treebank tag. Only its last word changes."""
     *before, word = lemma.split()
