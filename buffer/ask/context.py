@@ -21,6 +21,9 @@ from .phrasing import Phrasing
 from .tree import Name, Noun, Phrase, Question
 from .windows import Window, windows_named
 
+# Users add to these, so they are asked as goals, which see the users' rules.
+_EXTENSIBLE = {"noun_fits": "noun_fits(Word, _)", "stative_verb": "stative_verb(Word)"}
+
 
 class Unfit(Exception):
     """This reading of a question cannot be compiled, and another should be tried."""
@@ -80,7 +83,8 @@ class Context(Phrasing):
 
     def knows(self, hook: str, word: str) -> bool:
         """Return whether a hook has any row for a word."""
-        goal = f"{hook}(Word, _)" if hook == "noun_fits" else f"{hook}(Word)"
+        if (goal := _EXTENSIBLE.get(hook)) is None:
+            return bool(self.called.call(hook, word))
         query = self.called.queries().get(goal, {"Word": word})
         return bool(query.run(self.called.session, self.called.axes._asdict()))
 
