@@ -6,11 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..common.chronology.axis import TELLING
 from ..common.ids import MIND, is_id
 from ..common.times import is_real
 from ..common.values import to_python
 from ..text import clipped
 from ..world.models import Fact
+from ..world.reasoner import View
 from .answer import GUESS
 from .context import Context
 from .goals import Goal
@@ -103,6 +105,8 @@ class Statements:
                 yield self._case(premise)
             elif (name, *args[:1]) in _WHEREABOUTS:
                 yield self._whereabouts(premise, own)
+            elif name in ("verb_holds", "verb_fails") and (deed := self._settling(premise)):
+                yield deed
             elif name == "verb_holds":
                 yield self._clause(premise)
             elif name in ("verb_fails", "verb_never"):
@@ -119,6 +123,17 @@ class Statements:
                 is_past = self.is_past or "learn" in map(attitude, self.clauses)
                 yield Statement(self.names(args[0]), verb, is_past=is_past, is_negated=True)
 
+    def _settling(self, state: Premise) -> Statement | None:
+        """Return "Bo died at 3" for "Bo is dead"."""
+        found = None if self.has_minds else self._view(state).one("settled_by", *state.args[:2])
+        if found is None:
+            return None
+        verb, time = found
+        return Statement(self.names(state.args[1]), verb, (), self._span(time, time), is_past=True)
+
+    def _view(self, premise: Premise) -> View:
+        return self.c.called.at(frame=premise.frame, as_of=premise.as_of)
+
     def _counted(self, case: Premise) -> Statement:
         is_own_object = case.args[2] == case.args[3]  # what is said is the speech itself
         return self._clause(case._replace(args=(*case.args[:2], "")) if is_own_object else case)
@@ -130,7 +145,10 @@ class Statements:
             verb = f"be {self._preposition(other, premise.facts if verb == 'be where' else ())}"
         is_past = bool(self._then(premise.as_of)) if self.has_minds else self.is_past
         is_negated = given.startswith("not ")
-        return Statement(self.names(subject), verb, self.names(other), "", is_past, is_negated)
+        who = self.names(subject)
+        if given == "be in" and (manners := self._view(premise).one("manners", subject, other)):
+            who = (f"{who[0]} ({manners})",)
+        return Statement(who, verb, self.names(other), "", is_past, is_negated)
 
     def _denial(self, premise: Premise) -> Iterator[Statement]:
         """A lone "no" about a place or a holder goes on to say where the thing is instead."""
@@ -145,7 +163,7 @@ class Statements:
 
     def _case(self, premise: Premise) -> Statement:
         c, (verb, subject, _, case, start, end) = self.c, premise.args
-        view = c.called.at(frame=premise.frame)
+        view = self._view(premise)
         if verb in ("say", "speak") and (words := view.one("spoken_words", case)):
             self.quoted.append(case)
             who = c.say(subject or "A voice") + f" ({GUESS})" * premise.is_guessed
@@ -158,11 +176,19 @@ class Statements:
         # A mind's row is dated by when it was learnt, which is not when the thing happened.
         if "on" not in roles and (not self.has_minds or self._is_time_asked(premise)):
             rest += self._span(start, end)
+        if self.goal.kind == "time" and premise.facts and not self.has_minds:
+            rest += self._told(max(premise.facts, key=lambda fact: fact.valid_from == start))
         rest += f", because of {listed(cause)}" if cause else ""
         if verb == "lie" and (told := [f for f in premise.facts if f.source == subject]):
             rest += f", saying that {c.wording.claim(told[0], subject=True)}"
         is_timeless = start != end and not (is_real(start) or is_real(end))
         return said._replace(is_past=said.is_past or not is_timeless, rest=rest)
+
+    def _told(self, fact: Fact) -> str:
+        axis = self.c.view.chronology
+        if fact.told_at is None or axis.kind == TELLING or self.c.clock.counted:
+            return ""
+        return f" (told in {self.chapter(fact.told_at)})"
 
     def _is_time_asked(self, case: Premise) -> bool:
         is_read_then = case.as_of in self.values
