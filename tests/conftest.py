@@ -7,6 +7,8 @@ from unittest import mock
 import pytest
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["support.proving"]
+
 ROOT = Path(__file__).parent.parent
 
 # Hundreds of tests start a process, and each would otherwise compile the whole package again.

@@ -30,6 +30,7 @@ def runner(shared):
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("case", list(all_cases()))
+@pytest.mark.usefixtures("proving")
 def test_case(runner, case, engine, monkeypatch):
     if "steps" in case:
         # The runner reopens a world with no options, so the engine is set on the class's name.

@@ -23,6 +23,7 @@ def _own_folder(tmp_path, monkeypatch):
     [pytest.param(page, marks=[needs_spacy] * (page.stem == "manuscripts")) for page in PAGES],
     ids=lambda page: page.relative_to(ROOT).as_posix(),
 )
+@pytest.mark.usefixtures("proving")
 def test_the_examples_of_a_page_run_as_shown(page):
     shutil.copytree(ROOT / "examples", "examples")
     pages.run_page(page)

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
-from ..common.ids import CANON, MIND, spelt_as_id
+from ..common.ids import CANON, MIND, is_id, spelt_as_id
 from ..common.names import plain_words
+from ..common.results import show
 from ..common.times import Time, Typed
 from ..common.values import Value, number_or_text, read_decimal, to_engine
 from ..errors import BadArgument, QueryError
 from ..text import printable
 from ..verbs.reads.reference import Resolution, read_reference
+from ..verbs.why.clock import StoryClock
+from ..verbs.why.wording import Wording
 from ..world.perspective import with_keywords
 from ..world.reasoner import View
 from .answer import Answer, Unnamed
 from .goals import Scope, literal
-from .phrasing import Phrasing
+from .sentences import listed
 from .tree import Name, Noun, Phrase, Question
 from .windows import Window, windows_named
 
@@ -40,7 +44,7 @@ def words_of(phrase: Phrase) -> str | None:
     return phrase.text if isinstance(phrase, Name) else None
 
 
-class Context(Phrasing):
+class Context:
     """Goals run in `called`. Names resolve in `home`, and `view` has all the endings applied."""
 
     def __init__(self, view: View, question: Question) -> None:
@@ -63,6 +67,24 @@ class Context(Phrasing):
         self.scope = self.home_scope = Scope(**shifts)
         self.outer = ""
         self.minds: list[str] = []
+
+    def say(self, value: Any) -> str:
+        """Return a value for a sentence: a thing by its name."""
+        return self.wording.name(value) if isinstance(value, str) and is_id(value) else show(value)
+
+    def listed(self, values: Iterable[Any], last: str = "and") -> str:
+        return listed(map(self.say, values), last)
+
+    def when(self, time: Time) -> str:
+        return self.clock.time(time)
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.home)
+
+    @cached_property
+    def clock(self) -> StoryClock:
+        return StoryClock(self.called)
 
     def reach(self, **axes: Value) -> None:
         """Move to the time that the question is about. A reader's limits refuse a later one."""

@@ -9,12 +9,13 @@ from typing import Any
 
 from ..common.results import show
 from ..errors import QueryError
+from ..text import clipped
 from ..verbs.reads.history import read_history
 from ..verbs.reads.neighborhood import read_neighborhood
 from ..verbs.reads.numbers import read_aggregate
 from ..verbs.reads.space import with_passages
 from ..verbs.reads.state import read_identity
-from ..verbs.reads.timeline import read_event
+from ..verbs.reads.timeline import Event, read_event
 from . import times
 from .answer import Answer
 from .compiling import Compiler
@@ -147,9 +148,35 @@ def _events(c: Context, rows: list[Any]) -> Answer:
         else:
             events.append(event := read_event(c.view, what))
             facts += event.facts
-            lines.append(c.dated(event))
+            lines.append(_dated(c, event))
     status = "answered" if rows else "unknown"
     return Answer.of(status, "\n".join(lines) or "No such event is known.", events, facts)
+
+
+def _event(c: Context, event: Event) -> str:
+    name, kind = c.say(event.id), show(event.kind)
+    line = name + (
+        f" ({kind})" if event.kind is not None and kind.lower() not in name.lower() else ""
+    )
+    doers = ("with" if event.kind == "scene" else "by", event.agents)
+    is_said = event.kind in ("speech", "passage")
+    for word, who in (
+        (doers, ("to", event.patients)) if is_said else (("of", event.patients), doers)
+    ):
+        line += f" {word} {c.listed(who)}" if who else ""
+    return line
+
+
+def _dated(c: Context, event: Event) -> str:
+    words = next(
+        (
+            f": “{clipped(f.value, 200)}”"
+            for f in event.facts
+            if f.attribute in ("text", "summary") and isinstance(f.value, str)
+        ),
+        "",
+    )
+    return ("" if event.t is None else f"At {c.when(event.t)}: ") + _event(c, event) + words
 
 
 def _spaced(attribute: str) -> str:

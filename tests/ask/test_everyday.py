@@ -36,15 +36,6 @@ def test_the_answer_is_the_storys(world, question, expected):
     assert not any(prefix in answer.text for prefix in ("person:", "obj:", "place:", "event:"))
 
 
-def test_the_goal_that_an_answer_shows_can_be_asked(world):
-    world.add_rules(".use kinship.")
-    for question, expected in CASES:
-        answer = world.ask(question)
-        assert answer.goal or expected == "?", question
-        if answer.goal:
-            world.query(answer.goal)
-
-
 def test_a_past_tense_says_when(world):
     assert world.ask("Was the compass in the chest?").text == (
         "Yes. The brass compass was in the chest from 1920-06-01 08:00 until 1920-06-02 22:15."

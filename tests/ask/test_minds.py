@@ -86,8 +86,7 @@ WORLD = world_of(
 def test_values(question, values):
     answer = WORLD.ask(question)
     assert (answer.status, answer.values) == ("answered" if values else "unknown", values)
-    if values:
-        assert WORLD.ask(f"why {question}").values[0].facts
+    assert bool(answer.facts) == bool(values)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,48 @@
+"""A fixture that holds every answer given in a test to its goal, and asks for its proof."""
+
+import pytest
+
+from fabulog import Proof
+from fabulog.ask import verbs
+from fabulog.common.times import is_real
+
+
+def assert_rows_give_values(rows, values):
+    assert len(rows)
+    column = {name: [row[n] for row in rows.rows] for n, name in enumerate(rows.columns)}
+    match type(values[0]).__name__ if values else "":
+        case "Gap" | "Fact":
+            assert len(values) == len(rows)
+            assert {each.attribute for each in values} <= {*column["Attribute"], "held_by"}
+        case "Event":  # the goal also lists moves, by their rows
+            events = [each for each in column["Answer"] if not each.startswith("a:")]
+            assert [event.id for event in values] == events
+        case "Interval":
+            assert {value for each in values for value in each.values} <= set(column["Value"])
+        case "Neighborhood":
+            assert {fact.value for fact in values[0].state} >= set(column["Value"])
+        case _:
+            found = dict.fromkeys(column.get("Answer", ()))
+            assert [v for v in found if not isinstance(v, int | float) or is_real(v)] == values
+
+
+@pytest.fixture
+def proving(monkeypatch):
+    """The questions that were answered, each of which has been checked."""
+    answer_text, checked = verbs.answer_text, []
+
+    def checking(world, question, perspective):
+        answer = answer_text(world, question, perspective)
+        is_proof = bool(answer.values) and type(answer.values[0]).__name__ in ("Proof", "WhyNot")
+        if answer.status in ("answered", "conflicted") and not (answer.columns or is_proof):
+            if question.lstrip().startswith("?-"):
+                return answer
+            assert_rows_give_values(world.query(answer.goal, **perspective), list(answer.values))
+            why = answer_text(world, f"why {question}", perspective)
+            assert (why.status, why.goal) == (answer.status, answer.goal), question
+            assert isinstance(why.values[0], Proof) and why.values[0].children, question
+            checked.append(question)
+        return answer
+
+    monkeypatch.setattr(verbs, "answer_text", checking)
+    return checked
