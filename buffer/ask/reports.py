@@ -42,7 +42,7 @@ def goals(compiler: Compiler, clause: Clause) -> Iterator[Goal]:
         return Goal(text, "values", clause, report)
 
     one = compiler.terms.one
-    if way := _way(clause, noun):
+    if "why" not in names and (way := _way(clause, noun)):
         ends = one(way[1]), one(way[2])
         terms = [literal(end) for end in ends]
         said = partial(_route, c, way[0], ends)

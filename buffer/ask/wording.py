@@ -107,9 +107,11 @@ def _unanswered(c: Context, goal: Goal, failed: Premise | None) -> Answer:
         return Answer.of("unknown", text + unread * bool(c.called.call("has_speeches")))
     if failed and failed.name == "case_time":
         view = c.called.at(frame=failed.frame, as_of=failed.as_of)
-        for who, state, time in view.call("evident_by", failed.args[0]):
+        for who, state, seq in view.call("evident_by", failed.args[0]):
+            time = view.start_of(seq)
             said = Statement((c.say(who),), state, rest=f" by {c.when(time)}" * is_real(time))
-            return Answer.of("unknown", sentence(f"{said}, but nothing says since when"))
+            text = sentence(f"{said}, but nothing says since when")
+            return Answer.of("unknown", text, (), [view.fact(seq)])
     if not (clause and failed and failed.name.startswith(("verb_", "noun_of"))):
         return Answer.of("unknown", UNKNOWN)
     word, subject, other = failed.args[:3]
