@@ -12,7 +12,7 @@ from .goals import ANSWER, Scope, either, joined
 from .goals import literal as text_of
 from .paraphrases import recast
 from .terms import owner_of
-from .tree import Clause, Name, Noun, Phrase, Pronoun, Quality, Question, Role, Wh, asked_in
+from .tree import Clause, Name, Noun, Phrase, Pronoun, Quality, Question, Role, Wh, asked_in, walk
 
 if TYPE_CHECKING:
     from .compiling import Compiler
@@ -24,6 +24,7 @@ _ATTITUDES = {
     "err": ("wrong", "mistaken"),
 }
 _MATTERS = ("that", "wh", "about", "of", "object")
+_SPEAKING = ("say", "speak", "tell", "talk", "hear", "overhear", "ask", "mention", "appear", "meet")
 _START = "-4e18"
 _OF_THE_PAST = ("present", "past")  # the tenses of "knows who stole it"
 
@@ -101,6 +102,8 @@ class _Mind:
             raise Unfit
         else:
             self.topic = compiler.terms.term(matter.value, out)
+        verbs = {node.verb for node in walk(matter) if isinstance(node, Clause)}
+        self.is_of_speech = text_of(bool(self.topic or verbs & {*_SPEAKING}))
         is_past = clause.tense != "present" and outer.extent != "instant"
         self.is_ever = (
             is_past or outer.extent == "stretch" or bool(outer.since and not outer.extent)
@@ -186,14 +189,14 @@ class _Mind:
         held = self._held(then)
         if asked and not self.is_question:  # one can be told a lie, and learn it
             held = [either([held, self._in_mind(then)])]
-        held.insert(0, own.atom("mind_moment", _START, each))
+        held.insert(0, own.atom("mind_moment", _START, self.is_of_speech, each))
         out = [f"{first} = min({each}) {{ {joined(held)} }}"]
         out += [f"{first} >= {self.outer.since}"] if self.outer.since else []
         return [*out, *([own.atom("time_told_at", first, ANSWER)] if is_place else [])]
 
     def _sometime(self) -> list[str]:
         then, own = self.fresh("Then"), self.outer.but(frame=self.frame)
-        moment = own.atom("mind_moment", self.outer.since or _START, then)
+        moment = own.atom("mind_moment", self.outer.since or _START, self.is_of_speech, then)
         return [moment, *self._held(self.outer.but(as_of=then))]
 
     def _held(self, at: Scope) -> list[str]:

@@ -175,7 +175,8 @@ class Statements:
         rest += "".join(f" {word} {listed(names)}" for word, names in roles.items())
         # A mind's row is dated by when it was learnt, which is not when the thing happened.
         if "on" not in roles and (not self.has_minds or self._is_time_asked(premise)):
-            rest += self._span(start, end)
+            span = self._span(start, end)
+            rest += span * (span != f" at {listed(said.objects)}")  # a scene is a place and a time
         if self.goal.kind == "time" and premise.facts and not self.has_minds:
             rest += self._told(max(premise.facts, key=lambda fact: fact.valid_from == start))
         rest += f", because of {listed(cause)}" if cause else ""
@@ -210,10 +211,13 @@ class Statements:
         return roles
 
     def _span(self, start: Any, end: Any) -> str:
-        if start == end:
+        if start == end or (is_real(start) and is_real(end) and self._is_one_scene(start, end)):
             return f" at {self.c.when(start)}" if is_real(start) else ""
         ends = (("from", start), ("until", end))
         return "".join(f" {word} {self.c.when(time)}" for word, time in ends if is_real(time))
+
+    def _is_one_scene(self, start: Any, end: Any) -> bool:
+        return bool(self.c.clock.counted) and self.c.when(start) == self.c.when(end)
 
     def _member(self, premise: Premise, number: int, *, is_alone: bool) -> Iterator[Statement]:
         """Such as "Bo is the thief". The "people" of "which people" goes without saying."""

@@ -94,7 +94,8 @@ def _lead(c: Context, goal: Goal, said: Statements, body: str) -> str:
         word, shown = "At ", [c.when(value) for value in said.values]
     else:
         word, shown = "", [c.say(value) for value in said.values if value not in said.quoted]
-    if goal.kind != "count" and all(words.lower() in body.lower() for words in shown):
+    sought = [f" {words} times" for words in shown] if goal.kind == "count" else shown
+    if all(words.lower() in body.lower() for words in sought):
         return ""
     return sentence(word + listed(shown))
 

@@ -7,16 +7,17 @@ from fabulog.ask import verbs
 from fabulog.common.times import is_real
 
 
-def assert_rows_give_values(rows, values):
+def assert_rows_give_values(goal, rows, values):
     assert len(rows)
     column = {name: [row[n] for row in rows.rows] for n, name in enumerate(rows.columns)}
+    if "Answer" in column and "happening(" in goal:  # it also lists moves, by their rows
+        column["Answer"] = [each for each in column["Answer"] if not each.startswith("a:")]
     match type(values[0]).__name__ if values else "":
         case "Gap" | "Fact":
             assert len(values) == len(rows)
             assert {each.attribute for each in values} <= {*column["Attribute"], "held_by"}
-        case "Event":  # the goal also lists moves, by their rows
-            events = [each for each in column["Answer"] if not each.startswith("a:")]
-            assert [event.id for event in values] == events
+        case "Event":
+            assert [event.id for event in values] == column["Answer"]
         case "Interval":
             assert {value for each in values for value in each.values} <= set(column["Value"])
         case "Neighborhood":
@@ -34,10 +35,10 @@ def proving(monkeypatch):
     def checking(world, question, perspective):
         answer = answer_text(world, question, perspective)
         is_proof = bool(answer.values) and type(answer.values[0]).__name__ in ("Proof", "WhyNot")
-        if answer.status in ("answered", "conflicted") and not (answer.columns or is_proof):
-            if question.lstrip().startswith("?-"):
-                return answer
-            assert_rows_give_values(world.query(answer.goal, **perspective), list(answer.values))
+        is_goal = answer.columns or question.lstrip().startswith("?-")
+        if answer.status in ("answered", "conflicted") and not (is_goal or is_proof):
+            rows = world.query(answer.goal, **perspective)
+            assert_rows_give_values(answer.goal, rows, list(answer.values))
             why = answer_text(world, f"why {question}", perspective)
             if "why, Answer" in (why.goal or "") and "why, Answer" not in answer.goal:
                 assert world.why(answer.goal, **perspective), question  # "why did he" has a cause
