@@ -23,7 +23,8 @@ _OWN_WORD, _NEARBY_WORD, _RELATED_WORD, _SMALL_WORD = 1.6, 1.4, 0.5, 0.8
 _AFTER, _BEFORE = 0.75, 0.6  # what a word is still worth one sentence after it, and one before
 _MEANING, _MEANING_BEFORE = 3.4, 1.9
 _NAME, _NEW_NAME, _IS_QUESTION = 2.8, 1.1, -0.9
-_ALL_EMBEDDED, _SHORTLIST = 300, 16  # sentences; of a longer text only the best are embedded
+_ALL_EMBEDDED, _SHORTLIST = 300, 10  # sentences; of a longer text only the best are embedded
+_MOST_EMBEDDED = 200  # characters of each of those, to bound what a question costs
 _ALIKE = 0.25  # the least cosine that is a match by itself
 _OF_ASKING = frozenset(terms("chapter many much happen kind"))
 _ASKS_NUMBER = r"how (many|much|long|old|big|far|often|tall)|what (time|year|age)|number|price|cost"
@@ -121,10 +122,11 @@ class SentenceRanker:
         return total
 
     def _by_meaning(self, question: str, so_far: Scores) -> Scores | None:
-        chosen: Any = np.arange(len(self._texts))
-        if len(chosen) > _ALL_EMBEDDED:
+        chosen: Any = np.arange(len(texts := self._texts))
+        if len(texts) > _ALL_EMBEDDED:
             chosen = np.sort(np.argsort(-so_far, kind="stable")[:_SHORTLIST])
-        cosines = self._finder.index([self._texts[at] for at in chosen]).by_meaning(question)
+            texts = [texts[at][:_MOST_EMBEDDED] for at in chosen]
+        cosines = self._finder.index(texts).by_meaning(question)
         if cosines is None:
             return None
         every = np.full(len(self._texts), np.percentile(cosines, 25))
