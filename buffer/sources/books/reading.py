@@ -30,9 +30,9 @@ from .consulting import Reply, as_finished, consult, proposed
 from .descriptions import Describer
 from .documents.outline import book_of
 from .documents.plain import blocks_of
-from .keeping import in_sentences, keep_text, with_names
 from .options import Options
 from .quotes import Chunk
+from .reader.keeping import in_sentences, keep_text, with_names
 from .reader.parsing import paragraphs
 from .recording import keep, recall
 from .registry import Registry, ids_in, listed

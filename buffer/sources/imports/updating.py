@@ -16,7 +16,7 @@ from ...verbs.writes.erasure.marks import Marks
 from ...world.gate import withdrawal
 from ...world.items import Draft
 from ...world.models import Receipt
-from ..books.keeping import keep_text
+from ..books.reader.keeping import keep_text
 from ..files import Entry
 from ..intake.batch import Batch
 from .erased import drop_erased_labels, unerased_text, without_erased

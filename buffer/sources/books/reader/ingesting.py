@@ -16,10 +16,10 @@ from ....world.models import Fact
 from ..documents.model import Book
 from ..documents.outline import book_of
 from ..documents.plain import blocks_of
-from ..keeping import keep_text
 from ..options import Options
 from ..recording import keep, recall
 from ..results import Ingested, Progress
+from .keeping import keep_text
 from .parsing import parse
 from .story import Story, known_to
 from .timing import details_of, timed

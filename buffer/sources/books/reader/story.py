@@ -17,9 +17,9 @@ from ....log.parses import Graph
 from ....text import clipped
 from ....world.reasoner import View
 from ...files import Progress, no_progress
-from ..keeping import in_sentences
 from .deriving import COLUMNS, GRAPHS, MENTIONS, Derivation, Known
 from .grounding import Passage
+from .keeping import in_sentences
 from .name_tokens import name_key
 from .parsing import Parse
 from .quotations import closed

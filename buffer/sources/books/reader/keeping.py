@@ -7,14 +7,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ...common.sentences import sentence_spans
-from ...common.times import ALWAYS, Time, is_real
-from ...log.parses import Graph
-from ...log.texts import Paragraph, Sentence, Span, packed
-from ...world.gate import Write
-from ...world.items import Draft
-from ..dumps.dump import receipt_for
-from .reader import parsing
+from ....common.sentences import sentence_spans
+from ....common.times import ALWAYS, Time, is_real
+from ....log.parses import Graph
+from ....log.texts import Paragraph, Sentence, Span, packed
+from ....world.gate import Write
+from ....world.items import Draft
+from ...dumps.dump import receipt_for
+from . import parsing
 
 Place = tuple[str, int]  # a file within the text, and a line
 
