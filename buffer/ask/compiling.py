@@ -87,7 +87,7 @@ class Compiler(Clauses):
         )
         if scope.extent == "stretch":
             stays = self.atoms(clause, scope, {Wh("where"): self.terms.fresh("Place")})
-            out.append(f"1 = count {{ {joined(stays)} }}")
+            out.append(f"2 > count {{ {joined(stays)} }}")
             scope = scope.but(extent="instant")
         self.main = clause
         return out + self.atoms(clause, scope)

@@ -44,6 +44,11 @@ def plain(clause: Clause) -> Clause:
         return clause
     roles = (Role("in", r.value) if r.name in _IN else r for r in clause.roles)
     clause = replace(clause, roles=tuple(role for role in roles if role.value not in _IDLE))
+    place = clause.role("in")
+    if isinstance(place, Noun) and Quality("same") in place.qualities:  # in the same room as Bo
+        mates = [role.value for role in (*clause.roles, *place.roles) if role.name == "as"]
+        if mates and place.lemma in ("place", "room"):
+            return recast(clause, **{"in": None, "as": None, "with": mates[0]})
     names = {role.name for role in clause.roles}
     if names == {"subject", "in"} and subject == Wh("what") and not clause.is_negated:
         return recast(clause, "contain", subject=clause.role("in"), object=subject, **{"in": None})

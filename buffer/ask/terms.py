@@ -11,7 +11,7 @@ from ..errors import BadArgument, QueryError
 from ..world import standard
 from .context import Context, Unfit, words_of
 from .goals import ANSWER, Scope, either, joined, literal, renamed, tidied, variables
-from .tree import Clause, Gap, Joined, Name, Noun, Number, Phrase, Pronoun, Quality, Role, Wh
+from .tree import Clause, Gap, Joined, Name, Noun, Number, Phrase, Pronoun, Quality, Role, Wh, walk
 from .tree import is_asked as asks
 
 if TYPE_CHECKING:
@@ -91,11 +91,24 @@ class Terms:
             return literal(phrase.value)
         if isinstance(phrase, Name):
             return literal(self.c.thing(phrase.text))
+        if phrase in (Pronoun("he"), Pronoun("she")):
+            return literal(self._antecedent(phrase))
         if isinstance(phrase, Noun) and not (asks(phrase) or quantifier(phrase)):
             return self._definite(phrase, out)
         term = self.variable(phrase)
         self.describe(phrase, term, self.c.home_scope, out)
         return term
+
+    def _antecedent(self, pronoun: Phrase) -> str:
+        """In "where was Ada when she died", it is the subject, if no one else is named."""
+        body = self.c.question.body
+        names = {node for node in walk(body) if isinstance(node, Name)}
+        if not isinstance(body, Clause) or any(role.value == pronoun for role in body.roles):
+            raise Unfit
+        people = [name for name in names if self.c.view.call("is_person", self.c.thing(name.text))]
+        if people != [body.role("subject")]:
+            raise Unfit
+        return self.c.thing(people[0].text)
 
     def _definite(self, noun: Noun, out: list[str]) -> str:
         words = words_of(noun)
