@@ -27,6 +27,8 @@ class Compiler(Clauses):
     def goals(self, body: Clause | Joined, scope: Scope) -> Iterator[Goal]:
         """Yield the goals that would answer a question. The first that has rows does."""
         asked, text = asked_in(body), self.c.question.text
+        if isinstance(body, Joined) and len({*map(asked_in, body.parts)} - {None}) > 1:
+            return  # two questions have no one answer
         if isinstance(body, Clause) and not asked and _EXPECTS_YES.match(text):
             body = replace(body, is_negated=False)
         meanings = (
