@@ -71,7 +71,7 @@ class Edition(NamedTuple):
 
 
 def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    return json.dumps(value, separators=(",", ":"))
 
 
 def editions_in(batches: Iterable[Batch]) -> Iterator[Edition]:

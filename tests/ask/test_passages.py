@@ -16,7 +16,7 @@ pytest.importorskip("en_core_web_sm")
 
 BOOK = """# Chapter 1
 
-Mara Quill went to the mill. Rain drummed on the slates. The wheel had stopped. It was cold.
+Mara Quill went to the mill. Rain drummed on the slates. The wheel had stopped. It wasn’t warm.
 
 She hummed a lullaby.
 
