@@ -113,7 +113,9 @@ class Clauses(ABC):
         elif not holds:
             self._denial(clause, scope, out)
         elif self._is_instant(clause, scope):
-            out.append(now.atom("verb_holds", *self._arguments(clause, out, "_")))
+            own = list[str]()  # after the verb, which narrows more than "who" does
+            atom = now.atom("verb_holds", *self._arguments(clause, own, "_"))
+            out += sorted([*own, atom], key=lambda goal: goal.startswith("noun_fits(someone,"))
             if is_main and clause.role("where") == Wh("where"):
                 out.append(now.atom("containers_around", ANSWER, "Depth"))
         else:

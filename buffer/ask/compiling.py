@@ -77,6 +77,17 @@ class Compiler(Clauses):
             if getattr(asked, "lemma", "") == "scene" and "From" not in variables(joined(goals)):
                 goals.append(scope.atom("starts_at", ANSWER, "From"))
             yield goal(goals, "time" if is_time else "values")
+            if clause and clause.verb == "be" and asked == Wh("where") and clause.limits:
+                yield goal(self._last_known(clause, scope), "values")
+
+    def _last_known(self, clause: Clause, scope: Scope) -> list[str]:
+        """Compile "where" for a time between scenes, which is told as where they were last."""
+        subject, out = clause.role("subject"), list[str]()
+        if subject is None or len(clause.roles) > 2 or times.rival(self, clause) or clause.ordinal:
+            raise Unfit
+        scope = times.instant(times.under(self, clause, scope, out, is_main=True))
+        who = self.terms.term(subject, out)
+        return [*out, scope.atom("verb_holds", literal("be last seen in"), who, ANSWER)]
 
     def _settled(self, clause: Clause, scope: Scope) -> list[str]:
         """Compile "where" for a time that is spent in one place, which is told as a moment is."""

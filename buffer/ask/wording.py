@@ -123,7 +123,12 @@ def _unanswered(c: Context, goal: Goal, failed: Premise | None) -> Answer:
         if thing and (left := sorted(view.call("left_open", word, role, thing))):
             status, facts = left[0][0], view.facts(seq for _, seq in left)
             return Answer.of(status, f"It is {status} {matter}.", (), facts)
-    return Answer.of("unknown", f"Nothing shows {matter}." if is_whole else UNKNOWN)
+    text = f"Nothing shows {matter}." if is_whole else UNKNOWN
+    if word in ("be where", "be in") and subject and view.call("has_gone", subject):
+        for place, seq in view.call("placed", subject):
+            seen = sentence(f"{c.say(subject)} was last seen in {c.say(place)}")
+            return Answer.of("unknown", f"{text} {seen}", (), [view.fact(seq)])
+    return Answer.of("unknown", text)
 
 
 def _is_whole(clause: Clause, failed: Premise) -> bool:
