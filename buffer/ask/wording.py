@@ -60,6 +60,7 @@ def worded(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answe
         lines.append(f"{'That' if all(guesses) else 'Part of that'} rests on {GUESS}.")
     text = ("\n" if is_list else " ").join(filter(None, [lead, *lines]))
     facts = [*(fact for premise in grounds for fact in premise.facts), *rivals]
+    facts.sort(key=lambda fact: not fact.guessed)  # only the first are shown
     quotes = list(dict.fromkeys(quote for premise in grounds for quote in premise.quotes))
     return Answer.of(status, text, values, facts, sources=quotes)
 

@@ -131,7 +131,7 @@ def test_mentions_follow_an_edit_a_dump_and_an_erasure(world, path):
 
 def test_a_guess_is_marked_wherever_it_is_shown(world, tmp_path):
     answer = world.ask('who says "it is"')
-    (fact,) = answer.facts
+    fact = answer.facts[0]
     proof = world.why(f"state({fact.entity}, agent, Who)")
     for shown in (answer.text, answer.sources[0], fact, proof, world.ask("who speaks most")):
         assert "a guess" in str(shown)

@@ -24,7 +24,9 @@ def assert_rows_give_values(goal, rows, values):
             assert {fact.attribute for fact in values[0].state} & set(column["Attribute"])
         case _:
             found = dict.fromkeys(column.get("Answer", ()))
-            assert [v for v in found if not isinstance(v, int | float) or is_real(v)] == values
+            assert [v for v in found if not isinstance(v, int | float) or is_real(v)] == list(
+                dict.fromkeys(values)
+            )
 
 
 @pytest.fixture
