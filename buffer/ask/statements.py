@@ -204,7 +204,7 @@ class Statements:
                 roles["on"].append(premise.args[2])
             elif premise.name == "case_role":
                 _, role, value = premise.args
-                word = _ROLE_WORDS.get(role, role)
+                word = _ROLE_WORDS.get(role, str(role))
                 word = "to" if role == "where" and case.args[0] in _GOING else word
                 word = "as" if role == "how" and not is_id(str(value)) else word
                 roles[word].append(self.chapter(value) if role == "chapter" else self.c.say(value))

@@ -151,7 +151,7 @@ def _matter(c: Context, goal: Goal, clause: Clause, failed: Premise) -> str:
     """Return an atom with no rows as a question inside a sentence: "who has the gem"."""
     said, (word, subject, other) = Statements(c, goal, [], []), failed.args[:3]
     who, what, asked = said.names(subject), said.names(other), asked_in(clause)
-    wh = asked.word if isinstance(asked, Wh) else "what" if asked else "whether"
+    wh: str = asked.word if isinstance(asked, Wh) else "what" if asked else "whether"
     is_past = said.is_past or failed.name in ("verb_occurs", "verb_never")
     if failed.name.startswith("noun_of"):
         statement = said.possessive(word, listed(who) or "anything")._replace(objects=what)
