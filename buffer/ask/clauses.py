@@ -129,6 +129,8 @@ class Clauses(ABC):
             return
         if not is_asked(one) and (is_asked(other) or isinstance(other, Name)):
             one, other = other, one
+        if isinstance(one, Noun) and is_asked(one) and one.lemma in ("kind", "sort", "type"):
+            raise Unfit  # "Ada" is no kind of person
         if isinstance(other, Name) and isinstance(one, Wh):
             raise Unfit  # "Ada" is no answer to "who is Ada"
         terms.describe(other, terms.term(one, out), scope, out)

@@ -12,6 +12,7 @@ from ..common.names import plain_words
 from ..common.results import show
 from ..common.times import Time, Typed
 from ..common.values import Value, number_or_text, read_decimal, to_engine
+from ..engine.queries import Query
 from ..errors import BadArgument, QueryError
 from ..text import printable
 from ..verbs.reads.reference import Resolution, read_reference
@@ -20,7 +21,7 @@ from ..verbs.why.wording import Wording
 from ..world.perspective import with_keywords
 from ..world.reasoner import View
 from .answer import Answer, Unnamed
-from .goals import Scope, literal
+from .goals import Scope, literal, predicates
 from .sentences import listed
 from .tree import Name, Noun, Phrase, Question
 from .windows import Window, windows_named
@@ -98,16 +99,23 @@ class Context:
         self.scope = self.scope.but(frame=literal(self.view.axes.frame))
         self.outer = f"{self.view.axes.frame}/"
 
+    def query(self, goal: str, params: dict[str, str] | None = None) -> Query:
+        """Compile a goal with the users' rules, unless they have taken one of its names."""
+        queries = self.called.queries()
+        if any(name in queries.compiler.predicates for name in predicates(goal)):
+            queries = self.called.reasoner.rules.without_users("")
+        return queries.get(goal, params)
+
     def rows(self, goal: str) -> tuple[list[str], list[Any]]:
         """Run a goal, and return its columns and its rows."""
-        query = self.called.queries().get(goal)
+        query = self.query(goal)
         return query.columns, query.run(self.called.session, self.called.axes._asdict())
 
     def knows(self, hook: str, word: str) -> bool:
         """Return whether a hook has any row for a word."""
         if (goal := _EXTENSIBLE.get(hook)) is None:
             return bool(self.called.call(hook, word))
-        query = self.called.queries().get(goal, {"Word": word})
+        query = self.query(goal, {"Word": word})
         return bool(query.run(self.called.session, self.called.axes._asdict()))
 
     def mind(self, who: str) -> str:

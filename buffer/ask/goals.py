@@ -17,6 +17,7 @@ ANSWER = "Answer"
 NONE = '""'  # the subject or object that a clause lacks
 UNDATED = "-4e18"  # the start of a case whose time is not known
 Kind = Literal["truth", "values", "count", "time"]
+_CALL = re.compile(r'"(?:[^"\\]|\\.)*"|(\w+)\(')
 _VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:])(_?[A-Z]\w*)')
 
 
@@ -72,6 +73,10 @@ def _with_variables(text: str, change: Callable[[str], str]) -> str:
 
 def variables(text: str) -> list[str]:
     return [name for name in _VARIABLE.findall(text) if name]
+
+
+def predicates(text: str) -> list[str]:
+    return [name for name in _CALL.findall(text) if name]
 
 
 def renamed(text: str, suffix: str, kept: Collection[str]) -> str:

@@ -23,7 +23,8 @@ def recast(clause: Clause, verb: str = "", /, **roles: Phrase | None) -> Clause:
 def spread(clause: Clause) -> Joined | None:
     """Return "Ada and Bo left" as "Ada left and Bo left". "Where are they" wants each place."""
     asked = [role.name for role in clause.roles if is_asked(role.value)]
-    is_each = bool(asked) and asked[0] not in ("subject", "object", "in", "with")
+    each = ("when", "why", "how", *(("where", "quality") if clause.verb == "be" else ()))
+    is_each = bool(asked) and asked[0] in each
     for role in clause.roles:
         if isinstance(role.value, Joined):
             parts = (recast(clause, **{role.name: part}) for part in role.value.parts)

@@ -27,7 +27,7 @@ def why_goal(c: Context, goal: str) -> Answer:
 
 def why_answer(c: Context, goal: Goal, rows: list[Any], answer: Answer) -> Answer:
     """Return the proof of each of the goal's rows, or if it has none, what is missing."""
-    prover = WorldProver(c.called, goal.text)
+    prover = WorldProver(c.called, c.query(goal.text))
     if not rows:
         missing = WorldFailures(prover).why_not()
         status = "answered" if c.question.why == "why not" else answer.status

@@ -26,7 +26,7 @@ _ANYONE = ("someone", "thing")  # nouns that the compiler adds, and that go with
 
 def worded(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answer:
     """Return the answer that these rows give. With no rows, it says what is not known."""
-    prover = WorldProver(c.called, goal.text)
+    prover = WorldProver(c.called, c.query(goal.text))
     if not rows:
         return _unanswered(c, goal, failure(prover))
     found = [row[columns.index(ANSWER)] for row in rows]
