@@ -99,8 +99,6 @@ _FILES = [
     "prose/spoken",
     "questions/hooks",
     "questions/reports",
-    "questions/minds",
-    "questions/statuses",
     "questions/text_words",
     "questions/text_phrases",
     "questions/text_matching",
@@ -111,6 +109,8 @@ _FILES = [
     "questions/things",
     "questions/lives",
     "questions/scenes",
+    "questions/minds",
+    "questions/statuses",
     "proofs/explain",
     "proofs/warnings",
 ]
