@@ -2,7 +2,7 @@
 
 import pytest
 
-from fabulog import Proof
+from fabulog import Proof, WhyNot
 from fabulog.ask import verbs
 from fabulog.common.times import is_real
 
@@ -44,6 +44,9 @@ def proving(monkeypatch):
             why = answer_text(world, f"why {question}", perspective)
             if "why, Answer" in (why.goal or "") and "why, Answer" not in answer.goal:
                 assert world.why(answer.goal, **perspective), question  # "why did he" has a cause
+            elif isinstance(why.values[0], WhyNot):  # "is it in the box" explains its no so
+                assert answer.values == [False] and not why.values[0].holds, question
+                assert why.goal == answer.goal and world.why(answer.goal, **perspective), question
             else:
                 assert (why.status, why.goal) == (answer.status, answer.goal), question
                 assert isinstance(why.values[0], Proof) and why.values[0].children, question
