@@ -82,6 +82,15 @@ def test_answers_that_fit_equally_give_no_row(world):
     assert painted("[noun, owen, []]], [object, [asked, what, []]") == []
 
 
+def test_a_wish_answers_only_as_a_wish():
+    with World() as world:
+        world.ingest("Ada wanted to poison the vicar. Ben refused to sign the will.")
+        assert world.ask("Who wanted to poison the vicar?").values == ["person:ada"]
+        assert world.ask("What did Ben refuse to do?").values == ["sign the will"]
+        assert world.ask("Who poisoned the vicar?").status == "unknown"
+        assert world.ask("Who signed the will?").status == "unknown"
+
+
 def test_an_answer_cites_its_sentence(world):
     (source,) = world.ask("Who bought the cart?").sources
     assert "She sold the old cart to a tall pedlar." in source and "1" in source
