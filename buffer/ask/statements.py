@@ -112,7 +112,10 @@ class Statements:
             elif name in ("verb_fails", "verb_never"):
                 yield from self._denial(premise)
             elif name.startswith("noun_of"):
-                yield self._owned(premise, sizes[name, *args[:2]])
+                owned = self._owned(premise, sizes[name, *args[:2]])
+                # "The hat of Bo is the hat" says nothing.
+                if owned.objects != (f"the {args[0]}",) or len(own) == 1:
+                    yield owned
             elif name == "noun_fits":
                 yield from self._member(premise, sizes[name, args[0]], is_alone=len(sizes) == 1)
             elif name in ("mind_lacks", "mind_shares"):

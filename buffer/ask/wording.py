@@ -52,7 +52,7 @@ def worded(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answe
     if goal.kind == "truth" and status == "conflicted":
         status, values, lead = "unknown", [], "That is disputed."
     else:
-        lead = _lead(c, goal, said, " ".join(lines))
+        lead = _lead(c, goal, said, lines)
     speakers = dict.fromkeys(who for premise in grounds for who in premise.speakers)
     lines += [sentence(f"{c.say(who) if who else 'Someone'} says so") for who in speakers]
     guesses = [premise.is_guessed for premise in grounds]
@@ -83,11 +83,11 @@ def _objections(c: Context, rivals: list[Fact]) -> Iterator[str]:
         yield sentence(f"But {says} that {c.wording.claim(fact, subject=True)}")
 
 
-def _lead(c: Context, goal: Goal, said: Statements, body: str) -> str:
+def _lead(c: Context, goal: Goal, said: Statements, lines: list[str]) -> str:
     """Return the values in words, unless the sentences have them all."""
     if goal.kind == "truth":
         return "No." if said.values == [False] else "Yes."
-    asked = goal.clause and asked_in(goal.clause)
+    asked, body = goal.clause and asked_in(goal.clause), [line.lower() for line in lines] or [""]
     is_chapter = isinstance(asked, Noun) and asked.lemma == "chapter" and goal.kind != "count"
     if is_chapter or any(premise.name == "telling_place" for premise in said.grounds):
         word, shown = "In ", [said.chapter(value) for value in said.values]
@@ -96,7 +96,9 @@ def _lead(c: Context, goal: Goal, said: Statements, body: str) -> str:
     else:
         word, shown = "", [c.say(value) for value in said.values if value not in said.quoted]
     sought = [f" {words} times" for words in shown] if goal.kind == "count" else shown
-    if all(words.lower() in body.lower() for words in sought):
+    # "Who had it before Bo" must not seem to be answered by a first sentence about Bo.
+    is_buried = asked == Wh("who") and not any(w.lower() in body[0] for w in sought)
+    if not is_buried and all(words.lower() in " ".join(body) for words in sought):
         return ""
     return sentence(word + listed(shown))
 
