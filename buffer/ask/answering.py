@@ -25,7 +25,7 @@ from .examples import questions_for
 from .goals import Goal
 from .parser import Unparsed, nearest_forms, readings
 from .patterns import text_goal
-from .tree import Clause, Goals, Question
+from .tree import Clause, Goals, Question, second_wh
 from .wording import worded
 
 _SENTENCE_START = re.compile(r"^the ", re.M)
@@ -109,6 +109,8 @@ class _Search:
 
     def _in_text(self, questions: list[Question]) -> Answer | None:
         for question in questions:
+            if second_wh(question):
+                continue
             if (text := text_goal(question)) and not question.according_to:
                 clause = question.body if isinstance(question.body, Clause) else None
                 if answer := self._run(Context(self.view, question), Goal(text, "values", clause)):

@@ -103,7 +103,13 @@ class Clauses(ABC):
         if subject and isinstance(quality, Quality) and quality.degree:
             if len(clause.roles) > 2:
                 raise Unfit
-            terms.graded(quality, terms.term(subject, out), now, out, holds=holds)
+            term = terms.term(subject, out)
+            if quality.than or is_asked(quality) or is_asked(subject):
+                terms.graded(quality, term, now, out, holds=holds)
+            else:  # "is Bo the oldest" sets him against all others
+                best, own = terms.fresh(), list[str]()
+                terms.graded(quality, best, now, own, holds=holds)
+                out += [*own, f"{term} = {best}"]
         elif subject and clause.verb == "have" and isinstance(other, Noun) and other.comparison:
             terms.compared(other, terms.term(subject, out), now, out, holds=holds)
         elif subject and clause.verb == "be" and (other or len(clause.roles) == 1):
@@ -215,6 +221,8 @@ class Clauses(ABC):
             body = joined(out).replace(", From, To)", ", _, _)")
             out[:] = [f"{count} = count {{ {body} }}", f"is_text({ANSWER})"]
             terms.extreme("max" if value.word == "most" else "min", count, scope, out)
+        elif isinstance(value, Noun) and times.offset_of(value):
+            times.days_between(self, value, case.start, answer, out)
         elif isinstance(value, Noun) and (value.determiner, value.lemma) == ("how many", "time"):
             out.append(f"{answer} = [{case.case}, {case.start}]")
         elif name == "when" and (not isinstance(value, Noun) or value.lemma in TIME_NOUNS):

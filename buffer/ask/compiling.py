@@ -6,7 +6,7 @@ A negation compiles to positive grounds, and never to a fact that is merely miss
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -16,7 +16,19 @@ from .context import Unfit
 from .goals import ANSWER, Goal, Kind, Scope, either, joined, literal, tidied, variables
 from .paraphrases import paraphrases, plain, possession, recast, spread
 from .terms import Terms, indefinite, quantifier
-from .tree import Clause, Joined, Noun, Phrase, Role, Wh, asked_in, is_asked, walk
+from .tree import (
+    EXCEPTING,
+    Clause,
+    Joined,
+    Noun,
+    Phrase,
+    Role,
+    Wh,
+    asked_in,
+    is_asked,
+    second_wh,
+    walk,
+)  # fmt: skip
 
 _EXPECTS_YES = re.compile(r"(?i)\W*(why\s+)?\w+n['’]?t\b")  # "isn't Bo dead" is "is Bo dead"
 
@@ -59,6 +71,15 @@ class Compiler(Clauses):
         if asked is None:
             goals = self.atoms(body, scope, holds=holds)
             yield goal([*goals, f"{ANSWER} = {literal(holds)}"], "truth")
+        elif second := second_wh(body):
+            parts = list(dict.fromkeys(filter(is_asked, walk(body))))
+            if len(parts) != 2 or not clause or minds.attitude(clause) or _is_count(parts):
+                raise Unfit
+            parts.remove(second)
+            goals = self.atoms(body, scope, {parts[0]: "_One", second: "_Other"})
+            yield goal([*goals, f"[Part, {ANSWER}] = each([[1, _One], [2, _Other]])"], "values")
+        elif times.offset_of(asked):
+            yield goal(self.atoms(body, scope), "values")
         elif isinstance(asked, Noun) and asked.determiner in ("how many", "how much"):
             self.main = None
             if owned:  # coins may be a number, and sons a set
@@ -132,6 +153,10 @@ class Compiler(Clauses):
                 raise Unfit
             is_main, clause = body is self.main, self.mutual(plain(body))
             holds, clause = holds != clause.is_negated, replace(clause, is_negated=False)
+            if (but := clause.roles[-1:]) and but[0].name in EXCEPTING:
+                if not holds or clause.verb != "be" or len(clause.roles) != 2:
+                    raise Unfit
+                return self.terms.other_than(clause.roles[0].value, but[0].value)
             if both := spread(clause):
                 return self.atoms(both, scope, holds=holds)
             if (found := self._quantified(clause, scope, holds)) is not None:
@@ -241,6 +266,10 @@ def _is_timed_or_negated(node: object) -> bool:
     return isinstance(node, Clause) and (node.is_negated or bool(node.limits))
 
 
+def _is_count(parts: Sequence[object]) -> bool:
+    return any(isinstance(part, Noun) and part.determiner != "which" for part in parts)
+
+
 def _is_tally(noun: Noun, text: str) -> bool:
     """Return whether a noun is counted, as in "more than one child" and not in "weight > 1"."""
     is_counted = noun.is_plural or any(f"{one} {noun.text}" in text for one in ("one", "1"))
@@ -261,7 +290,8 @@ def _counted(goals: list[str]) -> list[str]:
 def _order(clause: Clause | None, goals: list[str]) -> str:
     """Answers come in order of time, and places from the nearest. A roll of people has no order."""
     is_roll = clause and (clause.role("in") or len(clause.roles) == 1)
-    if clause and is_roll and clause.role("subject") == Wh("who"):
+    if clause and is_roll and clause.role("subject") == Wh("who") and not second_wh(clause):
         return ANSWER
     named = variables(joined(goal for goal in goals if "{" not in goal))
-    return joined([*(key for key in ("From", "Depth desc") if key.split()[0] in named), ANSWER])
+    keys = (key for key in ("From", "Part", "Depth desc") if key.split()[0] in named)
+    return joined([*keys, ANSWER])

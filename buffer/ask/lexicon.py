@@ -100,7 +100,7 @@ def _closed(words: str) -> frozenset[str]:
 
 def _is_function_word(word: str) -> bool:
     others = ("be", "been", "than", "whose", "nor", "whether", "whenever", "because", "while", '"')
-    return not _ALSO_OPEN.fullmatch(word) and (bool(_closed(word)) or word in others)
+    return not _ALSO_OPEN.fullmatch(word) and (bool(_closed(word) - {"UNIT"}) or word in others)
 
 
 def lemma(word: str, part_of_speech: str) -> str:
@@ -177,9 +177,8 @@ def _as_word(token: Token, typed: str, is_capital: bool) -> Iterator[tuple[str, 
     if re.fullmatch(r"[^\W\d][\w-]*:\S+", word):
         yield "NAME", 0, Name(typed)
     elif not _is_function_word(word):
-        extra = (
-            2 * is_capital + 3 * bool(number) + bool(_closed(word) - {"HAVE", "DO", "GET", "STORY"})
-        )
+        is_also_closed = bool(_closed(word) - {"HAVE", "DO", "GET", "STORY", "UNIT"})
+        extra = 2 * is_capital + 3 * bool(number) + is_also_closed
         for kind, base, cost in _open(word):
             is_auxiliary = kind == "NOUN" and _closed(word) & {"HAVE", "DO"}
             if not is_auxiliary and (kind == "NOUN" or word != "being"):

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .lexicon import lemma
-from .tree import Clause, Joined, Name, Noun, Phrase, Quality, Role, Wh, is_asked
+from .phrases import described
+from .tree import EXCEPTING, Clause, Gap, Joined, Name, Noun, Phrase, Quality, Role, Wh, is_asked
 
 _IN = ("at", "on")
 _IDLE = (Quality("present"), Quality("located"))  # "is present at" is "is at"
@@ -32,8 +33,26 @@ def spread(clause: Clause) -> Joined | None:
     return None
 
 
+def _excepted(clause: Clause) -> Clause:
+    """Return "who left except Bo" as "who, except Bo, left"."""
+    but = next((role for role in clause.roles if role.name in EXCEPTING), None)
+    if but is None:
+        return clause
+    others = (role for role in clause.roles if role is not but)
+    for role in sorted(others, key=lambda role: not is_asked(role.value)):
+        if isinstance(role.value, Wh):
+            own = Clause("be", (Role("subject", Gap()), but))
+            narrowed = [(0.0, replace(role.value, clauses=(*role.value.clauses, own)))]
+        else:
+            narrowed = described(role.value, but)
+        if narrowed:
+            return recast(clause, **{role.name: narrowed[0][1], but.name: None})
+    return clause
+
+
 def plain(clause: Clause) -> Clause:
     """Return the one form of a clause that has several."""
+    clause = _excepted(clause)
     subject = clause.role("subject")
     if clause.verb == "belong" and (owner := clause.role("to")):
         return recast(clause, "own", subject=owner, object=subject, to=None)
@@ -41,6 +60,9 @@ def plain(clause: Clause) -> Clause:
         return recast(clause, "happen", of=None, to=whom)
     if (clause.modal, clause.verb) == ("can", "find") and clause.role("where"):
         return replace(recast(clause, "be", subject=clause.role("object"), object=None), modal="")
+    if clause.verb == "happen" and isinstance(subject, Noun) and subject.text == "death":
+        if [role.name for role in subject.roles] == ["of"] and not subject.clauses:
+            return recast(clause, "die", subject=subject.roles[0].value)
     if clause.verb != "be":
         return clause
     roles = (Role("in", r.value) if r.name in _IN else r for r in clause.roles)
@@ -54,7 +76,7 @@ def plain(clause: Clause) -> Clause:
     if names == {"subject", "in"} and subject == Wh("what") and not clause.is_negated:
         return recast(clause, "contain", subject=clause.role("in"), object=subject, **{"in": None})
     if "subject" in names and names <= {"subject", "when", "why"} and (names != {"subject"}):
-        return recast(clause, "happen")
+        return plain(recast(clause, "happen"))
     other = clause.role("object")
     if isinstance(other, Noun) and other.roles == (Role("of", Wh("who")),):  # whose hat is it
         return recast(clause, "own", subject=Wh("who"), object=replace(other, roles=()))

@@ -11,6 +11,7 @@ from ..common.wordnet import sense_topic, senses
 from .chart import Choices
 from .lexicon import Word, lemma
 from .tree import (
+    EXCEPTING,
     Clause,
     Comparison,
     Gap,
@@ -45,7 +46,8 @@ _SAME = {
     "an": "a", "another": "a", "this": "the", "that": "the", "these": "the", "those": "the",
     "every": "all", "each": "all", "both": "all", "some": "any", "many": "any", "much": "any",
     "several": "any", "none": "no", "whom": "who", "which": "what", "==": "=", "but": "and",
-    "fewer": "less", "fewest": "least",
+    "fewer": "less", "fewest": "least", "except for": "except", "apart from": "except",
+    "aside from": "except", "other than": "except",
 }  # fmt: skip
 NONE = Choices()
 
@@ -99,6 +101,8 @@ def _with(phrase: Any, part: Any) -> Noun | None:
     if not isinstance(phrase, Noun):
         return None
     if isinstance(part, Role):
+        if part.name in EXCEPTING and phrase.determiner in ("", "the", "a"):
+            return None  # in "who is in the inn except Bo", it goes with "who"
         return replace(phrase, roles=(*phrase.roles, part))
     if isinstance(part, Comparison):
         return replace(phrase, comparison=part)
@@ -144,8 +148,8 @@ def event(phrase: Phrase) -> Choices:
 def partitive(determiner: Word | str, whole: Phrase) -> Any:
     """Such as "which of the men", or "which of Ada and Bo"."""
     if not isinstance(whole, Noun):
-        among = Clause("be", (Role("subject", Gap()), Role("object", whole)))
-        whole = Noun("thing", "thing", clauses=(among,))
+        among = replace(whole, word="or") if isinstance(whole, Joined) else whole
+        whole = Noun("thing", "thing", clauses=(apposition(among),))
     return _with(whole, determiner)
 
 
@@ -173,8 +177,18 @@ def comparison(operator: Word | str, other: Phrase) -> Comparison:
     return Comparison(usual(operator) if isinstance(operator, Word) else operator, other)  # type: ignore[arg-type]
 
 
-def apposition(name: Name) -> Clause:
+def apposition(name: Phrase) -> Clause:
     return Clause("be", (Role("subject", Gap()), Role("object", name)))
+
+
+def offset(*parts: Any, determiner: str = "") -> Any:
+    """Such as "two days before Bo died", or "the day after the ball"."""
+    *number, unit, start = parts
+    if start.relation not in ("before", "after"):
+        return NONE
+    count = None if determiner else Comparison("=", number[0] if number else Number(1))
+    noun = Noun(unit.text, unit.lemma.removesuffix("s"), determiner=determiner, comparison=count)
+    return Limit("during", replace(noun, roles=(Role(start.relation, start.value),)))
 
 
 def _constant(value: object) -> Callable[..., object]:
@@ -187,7 +201,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
         for build in (
             joined, pronoun, adjective, compared, nominal, described, undetermined,
             outnumbering, event, partitive, role, wh_described, whose, measured, comparison,
-            apposition,
+            apposition, offset,
         )
     },
     **{
@@ -201,6 +215,8 @@ BUILDERS: dict[str, Callable[..., Any]] = {
         }.items()
     },
     "wh": lambda word: Wh(usual(word)),
+    "second_wh": lambda word: Wh(usual(word), is_second=True),
+    "asked_offset": partial(offset, determiner="how many"),
     "wh_adverb": lambda word: Role(word.lemma, Wh(word.lemma)),
     "how": lambda word=None: Quality(word.lemma if word else "much", "how"),
     "pronoun_owned": lambda word, noun: _with(Pronoun(_SUBJECT_FORM[word.lemma]), noun),

@@ -10,7 +10,7 @@ from typing import Any
 from ..common.wordnet import base_forms, verb_frames
 from .chart import Choices
 from .lexicon import Word
-from .phrases import NONE, usual
+from .phrases import NONE, apposition, usual
 from .tree import (
     Clause,
     Comparison,
@@ -23,6 +23,7 @@ from .tree import (
     Pronoun,
     Quality,
     Role,
+    Wh,
 )  # fmt: skip
 
 # WordNet's numbers for the patterns that have each role.
@@ -205,6 +206,29 @@ def whole_statement(subject: Phrase, predicate: Any) -> Any:
     return Choices((cost + cost_of_equating(first_clause(each)), each) for cost, each in found)
 
 
+def chosen_among(asked: Wh | Noun, predicate: Any, choices: Phrase) -> Any:
+    """Such as "who is older, Ada or Bo"."""
+    if not isinstance(choices, Joined) or choices.word != "or":
+        return NONE
+    subject = replace(asked, clauses=(*asked.clauses, apposition(choices)))
+    return Choices((cost - 2, each) for cost, each in whole_statement(subject, predicate))
+
+
+def by_how_much(word: Word, *parts: Any) -> Clause:
+    """Such as "how much older is Ada than Bo", or "how much older than Bo is Ada"."""
+    be, subject, other = parts if isinstance(parts[0], Word) else (*parts[1:], parts[0])
+    quality = Role("quality", Quality(word.lemma, "how", other))
+    return added(Clause("be", (Role("subject", subject), quality)), be)
+
+
+def also_asked(*parts: Any) -> Any:
+    """Such as "who died, and where", or "where and when did Bo die"."""
+    word, clause = sorted(parts, key=lambda part: not isinstance(part, Word))
+    if not isinstance(clause, Clause) or clause.role(word.lemma):
+        return NONE
+    return added(clause, Role(word.lemma, Wh(word.lemma, is_second=True)))
+
+
 def had_by(things: Phrase, owner: Phrase) -> Choices:
     """Such as "how many arches has the viaduct"."""
     clause = Clause("have", (Role("subject", owner), Role("object", things)))
@@ -235,6 +259,9 @@ def owner_relative(noun: Noun, predicate: Any) -> Any:
 def related_time(*parts: Any) -> Any:
     word, value = parts[-2:]
     relation: Any = {"on": "during", "in": "during", "from": "since"}.get(word.lemma, usual(word))
+    is_elided = isinstance(value, Clause) and value.verb in ("do", "have", "be")
+    if is_elided and len(value.roles) == 1 and not (value.limits or value.is_negated):
+        value = value.roles[0].value  # "before Bo did" is "before Bo"
     return NONE if has_hole(value) else Limit(relation, value)
 
 
@@ -253,7 +280,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
         for build in (
             marked, verb, copula, passive, with_subject, whole, whole_statement,
             had_by, neither, first_to, elided, owner_relative,
-            related_time,
+            related_time, chosen_among, by_how_much, also_asked,
         )
     },
     "progressive": lambda clause: replace(clause, is_progressive=True),

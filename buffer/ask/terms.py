@@ -100,15 +100,38 @@ class Terms:
         return term
 
     def _antecedent(self, pronoun: Phrase) -> str:
-        """In "where was Ada when she died", it is the subject, if no one else is named."""
+        """In "where was Ada when she died", it is a subject, if no one else could be meant."""
         body = self.c.question.body
-        names = {node for node in walk(body) if isinstance(node, Name)}
+        clauses = [node for node in walk(body) if isinstance(node, Clause)]
+        beside = [[r.value for r in each.roles] for each in clauses]
+        beside = [values for values in beside if pronoun in values]
         if not isinstance(body, Clause) or any(role.value == pronoun for role in body.roles):
             raise Unfit
-        people = [name for name in names if self.c.view.call("is_person", self.c.thing(name.text))]
-        if people != [body.role("subject")]:
+        subjects = [each.role("subject") for each in clauses]
+        other_sex = "woman" if pronoun == Pronoun("he") else "man"
+        people: dict[str, Phrase] = {}
+        for node in walk(body):
+            is_definite = isinstance(node, Noun) and not (asks(node) or quantifier(node))
+            if isinstance(node, Name | Noun) and pronoun not in walk(node):
+                who = self.one(node) if is_definite or isinstance(node, Name) else None
+                if who and self.c.view.call("is_person", who):
+                    people.setdefault(who, node)
+        if len(people) != 1:
             raise Unfit
-        return self.c.thing(people[0].text)
+        ((who, phrase),) = people.items()
+        is_excluded = self.c.rows(f"noun_fits({other_sex}, {literal(who)})")[1]
+        if is_excluded or phrase not in subjects or any(phrase in values for values in beside):
+            raise Unfit  # in "that Ada gave to her", she is someone else
+        return who
+
+    def other_than(self, phrase: Phrase, excepted: Phrase) -> list[str]:
+        out = list[str]()
+        term = self.term(phrase, out)
+        for part in excepted.parts if isinstance(excepted, Joined) else (excepted,):
+            own = list[str]()
+            other = self.term(part, own)
+            out.append(f"not {{ {joined([*own, f'{other} = {term}'])} }}")
+        return out
 
     def _definite(self, noun: Noun, out: list[str]) -> str:
         words = words_of(noun)
@@ -121,6 +144,11 @@ class Terms:
             found = [row[0] for row in self.c.rows(tidied(joined([*own, f"It = {term}"])))[1]]
             if words and not found:
                 return literal(self.c.thing(words))
+            if not found and noun.clauses and self.c.knows("sexed_word", noun.lemma):
+                # Whoever asks of "the man who took it" vouches for his sex, if it is not recorded.
+                own = [self.c.home_scope.atom("sex_unrecorded", term)]
+                self.describe(replace(noun, lemma="person"), term, self.c.home_scope, own)
+                found = [row[0] for row in self.c.rows(tidied(joined([*own, f"It = {term}"])))[1]]
             if len(found) > 1 and not noun.is_plural:
                 raise self.c.several(noun.typed or noun.text, found)
         out += own
@@ -163,6 +191,11 @@ class Terms:
 
     def _noun(self, noun: Noun, term: str, scope: Scope, out: list[str]) -> None:
         own, owned = list[str](), owner_of(noun)
+        if not variables(term) and any(quality.degree for quality in noun.qualities):
+            best = self.fresh()  # "is Bo the oldest son" sets him against the others
+            self._noun(noun, best, scope, out)
+            out.append(f"{best} = {term}")
+            return
         if (
             owned
             and owned[1] == Wh("who")
@@ -220,19 +253,28 @@ class Terms:
         self, quality: Quality, term: str, scope: Scope, out: list[str], *, holds: bool = True
     ) -> None:
         """Such as "older than Bo", or "oldest" of those that `out` has described."""
+        described, answer = joined(out), self.bound.get(quality, ANSWER)
         value, sign = self.measured(quality.word, term, scope, out)
-        if quality.degree == "how":
-            out.append(f"{self.bound.get(quality, ANSWER)} = {value}")
-        elif quality.degree in ("most", "least") and holds:
-            score = self.fresh("Score")
-            out.append(f"{score} = {sign} * {value}")
-            self.extreme("max" if quality.degree == "most" else "min", score, scope, out)
+        if quality.degree == "how" and quality.than is None:
+            out.append(f"{answer} = {value}")
         elif quality.than is None:
-            raise Unfit
+            is_comparative = quality.degree in ("more", "less")
+            if not holds or (is_comparative and term not in variables(described)):
+                raise Unfit
+            score, measured = self.fresh("Score"), joined(out[-2:])
+            out.append(f"{score} = {sign} * {value}")
+            self.extreme("max" if quality.degree in ("most", "more") else "min", score, scope, out)
+            if is_comparative:  # of two, neither is the older until both ages are known
+                lacking = f"not {{ {described}, not {{ {measured} }} }}"
+                kept = variables(joined(vars(scope).values()))
+                out.append(renamed(lacking, self.fresh("B"), kept))
         else:
             other = self.term(quality.than, out)
             if not isinstance(quality.than, Number):
                 other = self.measured(quality.word, other, scope, out)[0]
+            if quality.degree == "how":
+                out += [f"{answer} = {sign} * ({value} - {other})", f"{answer} >= 0"]
+                return
             operator = {"more": ">", "less": "<", "as": ">="}[quality.degree]
             operator = operator if holds else _OPPOSITE[operator]
             out.append(f"{sign} * {value} {operator} {sign} * {other}")

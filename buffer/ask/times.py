@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..common.chronology.steps import just_before
 from .context import BadEnding, Context, Unfit, words_of
 from .goals import UNDATED, Scope, literal
-from .tree import Clause, Limit, Noun, Phrase, Role, Time, is_asked
+from .tree import Clause, Limit, Noun, Number, Phrase, Role, Time, is_asked
 from .windows import Window
 
 if TYPE_CHECKING:
     from .clauses import Clauses
+
+
+_DAYS_IN = {"day": 1, "week": 7}
 
 
 class _Anchor(NamedTuple):
@@ -35,8 +38,39 @@ def _dated(compiler: Clauses, relation: str, window: Window, is_main: bool) -> _
     return _Anchor(literal(start), literal(last), before, "" if told is None else literal(told))
 
 
+def offset_of(phrase: Phrase | None) -> Role | None:
+    """Return the "before Bo died" of "two days before Bo died"."""
+    roles = phrase.roles if isinstance(phrase, Noun) else ()
+    return next((role for role in roles if role.name in ("before", "after")), None)
+
+
+def _counted_from(compiler: Clauses, noun: Noun, out: list[str]) -> tuple[str, int]:
+    """Return the time that an offset counts from, and the days in one of its steps."""
+    role = offset_of(noun)
+    if role is None or noun.lemma not in _DAYS_IN:
+        raise Unfit
+    start = _anchor(compiler, Limit("during", role.value), out, is_main=False).start
+    return start, _DAYS_IN[noun.lemma] * (1 if role.name == "after" else -1)
+
+
+def days_between(compiler: Clauses, noun: Noun, time: str, answer: str, out: list[str]) -> None:
+    """Compile "how many days after Bo died" for a case that starts at `time`."""
+    start, step = _counted_from(compiler, noun, out)
+    if abs(step) != 1:
+        raise Unfit
+    first, second = (start, time) if step > 0 else (time, start)
+    out.append(f"days_from({first}, {second}, {answer})")
+
+
 def _anchor(compiler: Clauses, limit: Limit, out: list[str], is_main: bool) -> _Anchor:
     c, value = compiler.c, limit.value
+    if isinstance(value, Noun) and value.comparison and offset_of(value):
+        (time, step), count = _counted_from(compiler, value, out), value.comparison.other
+        if not (isinstance(count, Number) and isinstance(count.value, int)):
+            raise Unfit
+        start, last = compiler.terms.fresh("Day"), compiler.terms.fresh("Last")
+        out.append(c.home_scope.atom("day_offset", time, str(step * count.value), start, last))
+        return _Anchor(start, last, start)
     if isinstance(value, Time):
         if window := c.window(value.text):
             return _dated(compiler, limit.relation, window, is_main)
@@ -64,7 +98,7 @@ def titled(c: Context, clause: Clause) -> Clause:
     """Return a clause with "in The Storm" as a time, if that is a chapter and not a thing."""
 
     def as_time(phrase: Phrase | None) -> Time | None:
-        if phrase is None or is_asked(phrase):
+        if phrase is None or is_asked(phrase) or offset_of(phrase):
             return None
         words = phrase.typed if isinstance(phrase, Noun) else words_of(phrase)
         return Time(words) if words and not c.named(words).entity_id and c.window(words) else None

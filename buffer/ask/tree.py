@@ -95,6 +95,7 @@ class Wh:
 
     word: Literal["who", "what", "where", "when", "why", "how"]
     clauses: tuple[Clause, ...] = ()
+    is_second: bool = False  # as in "who killed whom"
 
     def __str__(self) -> str:
         return f"{self.word}?" + _listed(self.clauses)
@@ -179,6 +180,7 @@ class Limit:
 
     "On", "in", "when" and "while" are `during`; "between 1 and 4" is `since` and `until`.
     `ever` and `now` have no value. "In which chapter" is `during` a Noun that asks.
+    "Two days before Bo died" is `during` the Noun day[before: die(subject: Bo), = 2].
     """
 
     relation: Literal["at", "during", "before", "after", "since", "until", "by", "ever", "now"]
@@ -240,6 +242,7 @@ class Question:
         return " ".join([self.why, str(self.body), *minds, *ends]).strip()
 
 
+EXCEPTING = ("except", "besides")  # roles
 Phrase: TypeAlias = Name | Pronoun | Number | Time | Gap | Wh | Quality | Noun | Joined | Clause
 Node: TypeAlias = Phrase | Role | Limit | Comparison | Goals | Question
 
@@ -268,6 +271,10 @@ def asked_in(node: Node) -> Phrase | None:
     if isinstance(node, Role) and node.name == "wh":
         return None
     return next(filter(None, map(asked_in, _parts(node))), None)
+
+
+def second_wh(node: Node) -> Wh | None:
+    return next((each for each in walk(node) if isinstance(each, Wh) and each.is_second), None)
 
 
 def _parts(node: Node) -> Iterator[Node]:

@@ -17,7 +17,7 @@ from .minds import attitude
 from .premises import Premise, failure, premises
 from .sentences import Statement, listed, sentence
 from .statements import Statements
-from .tree import Clause, Noun, Time, Wh, asked_in, walk
+from .tree import Clause, Noun, Role, Time, Wh, asked_in, second_wh, walk
 
 UNKNOWN = "Nothing that is recorded answers that."
 _MOST_LINES = 50
@@ -87,6 +87,8 @@ def _lead(c: Context, goal: Goal, said: Statements, lines: list[str]) -> str:
     """Return the values in words, unless the sentences have them all."""
     if goal.kind == "truth":
         return "No." if said.values == [False] else "Yes."
+    if goal.clause and second_wh(goal.clause):
+        return ""
     asked, body = goal.clause and asked_in(goal.clause), [line.lower() for line in lines] or [""]
     is_chapter = isinstance(asked, Noun) and asked.lemma == "chapter" and goal.kind != "count"
     if is_chapter or any(premise.name == "telling_place" for premise in said.grounds):
@@ -142,11 +144,17 @@ def _is_whole(clause: Clause, failed: Premise) -> bool:
         is_own = clause.verb == "be" and not clause.role("where")
     return (
         is_own
-        and not (clause.is_negated or clause.ordinal)
+        and not (clause.is_negated or clause.ordinal or second_wh(clause))
+        and (failed.name.startswith("noun_of") or not any(map(_asks_within, clause.roles)))
         and sum(isinstance(node, Clause) for node in walk(clause)) == 1
         and all(isinstance(limit.value, Time | None) for limit in clause.limits)
         and all(role.name in plain or word.endswith(f" {role.name}") for role in clause.roles)
     )
+
+
+def _asks_within(role: Role) -> bool:
+    """Such as "whose daughter"."""
+    return asked_in(role.value) not in (None, role.value)
 
 
 def _matter(c: Context, goal: Goal, clause: Clause, failed: Premise) -> str:

@@ -10,9 +10,12 @@ from ..common.chronology.axis import DATES, DAY, DAYS, TELLING
 from ..common.chronology.contents import chapter_at
 from ..common.chronology.durations import seconds_in
 from ..common.chronology.phrases import read_phrase
+from ..common.chronology.steps import just_before
 from ..common.times import is_real
 from ..common.values import NUMBER_TYPES, Value, plain_float
 from ..errors import BadArgument
+
+_MOST_DAYS = 10**9
 
 
 class CalendarLookups:
@@ -96,6 +99,11 @@ class CalendarLookups:
 
     def date_day(self, time: Value) -> Collection[int]:
         return (self.chronology.wall_clock(time)[0],)
+
+    def day_bounds(self, day: Value) -> Collection[tuple[Value, Value]]:
+        if type(day) is not int or abs(day) > _MOST_DAYS:
+            return ()
+        return ((self.chronology.midnight(day), just_before(self.chronology.midnight(day + 1))),)
 
     def day_at(self, time: Value) -> Collection[tuple[int, int]]:
         axis = self.chronology

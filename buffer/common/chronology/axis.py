@@ -189,6 +189,10 @@ class Chronology:
         day = int(wall.__floor__()) // DAY
         return day, wall - day * DAY
 
+    def midnight(self, day: int) -> Time:
+        """The time at which the day of that number starts."""
+        return day if self.kind == DAYS else int(day * DAY - self._offset(day * DAY, is_wall=True))
+
     def is_date(self, time: Time) -> bool:
         return is_real(time) and (self.kind == DATES or abs(time) >= SURELY_SECONDS)
 
