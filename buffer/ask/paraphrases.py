@@ -50,6 +50,13 @@ def _excepted(clause: Clause) -> Clause:
     return clause
 
 
+def _dying(noun: Phrase | None) -> Phrase | None:
+    """Return the Bo of "Bo's death"."""
+    if not isinstance(noun, Noun) or noun.text != "death" or noun.clauses:
+        return None
+    return noun.roles[0].value if [role.name for role in noun.roles] == ["of"] else None
+
+
 def plain(clause: Clause) -> Clause:
     """Return the one form of a clause that has several."""
     clause = _excepted(clause)
@@ -60,9 +67,8 @@ def plain(clause: Clause) -> Clause:
         return recast(clause, "happen", of=None, to=whom)
     if (clause.modal, clause.verb) == ("can", "find") and clause.role("where"):
         return replace(recast(clause, "be", subject=clause.role("object"), object=None), modal="")
-    if clause.verb == "happen" and isinstance(subject, Noun) and subject.text == "death":
-        if [role.name for role in subject.roles] == ["of"] and not subject.clauses:
-            return recast(clause, "die", subject=subject.roles[0].value)
+    if clause.verb == "happen" and (who := _dying(subject)):
+        return recast(clause, "die", subject=who)
     if clause.verb != "be":
         return clause
     roles = (Role("in", r.value) if r.name in _IN else r for r in clause.roles)
