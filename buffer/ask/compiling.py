@@ -22,6 +22,7 @@ from .tree import (
     Joined,
     Noun,
     Phrase,
+    Quality,
     Role,
     Wh,
     asked_in,
@@ -72,7 +73,8 @@ class Compiler(Clauses):
             goals = self.atoms(body, scope, holds=holds)
             yield goal([*goals, f"{ANSWER} = {literal(holds)}"], "truth")
         elif second := second_wh(body):
-            parts = list(dict.fromkeys(filter(is_asked, walk(body))))
+            whs = (node for node in walk(body) if isinstance(node, Wh | Noun | Quality))
+            parts = list(dict.fromkeys(filter(is_asked, whs)))
             if len(parts) != 2 or not clause or minds.attitude(clause) or _is_count(parts):
                 raise Unfit
             parts.remove(second)

@@ -17,7 +17,7 @@ from .minds import attitude
 from .premises import Premise, failure, premises
 from .sentences import Statement, listed, sentence
 from .statements import Statements
-from .tree import Clause, Noun, Role, Time, Wh, asked_in, second_wh, walk
+from .tree import EXCEPTING, Clause, Noun, Role, Time, Wh, asked_in, second_wh, walk
 
 UNKNOWN = "Nothing that is recorded answers that."
 _MOST_LINES = 50
@@ -147,6 +147,7 @@ def _is_whole(clause: Clause, failed: Premise) -> bool:
         and not (clause.is_negated or clause.ordinal or second_wh(clause))
         and (failed.name.startswith("noun_of") or not any(map(_asks_within, clause.roles)))
         and sum(isinstance(node, Clause) for node in walk(clause)) == 1
+        and not any(isinstance(node, Role) and node.name in EXCEPTING for node in walk(clause))
         and all(isinstance(limit.value, Time | None) for limit in clause.limits)
         and all(role.name in plain or word.endswith(f" {role.name}") for role in clause.roles)
     )
