@@ -12,6 +12,7 @@ from ..common.names import plain_words
 from ..common.results import show
 from ..common.times import Time, Typed
 from ..common.values import Value, number_or_text, read_decimal, to_engine
+from ..engine.bulk.choice import without_columns
 from ..engine.queries import Query
 from ..errors import BadArgument, QueryError
 from ..text import printable
@@ -108,8 +109,10 @@ class Context:
 
     def rows(self, goal: str) -> tuple[list[str], list[Any]]:
         """Run a goal, and return its columns and its rows."""
-        query = self.query(goal)
-        return query.columns, query.run(self.called.session, self.called.axes._asdict())
+        query, session = self.query(goal), self.called.session
+        # A question reaches so many rules that to plan them in columns takes longer than it saves.
+        rows = without_columns(session, lambda: query.run(session, self.called.axes._asdict()))
+        return query.columns, rows
 
     def knows(self, hook: str, word: str) -> bool:
         """Return whether a hook has any row for a word."""

@@ -114,7 +114,8 @@ class Statements:
             elif name.startswith("noun_of"):
                 owned = self._owned(premise, sizes[name, *args[:2]])
                 # "The hat of Bo is the hat" says nothing.
-                if owned.objects != (f"the {args[0]}",) or len(own) == 1:
+                is_idle = owned.objects in ((f"the {args[0]}",), (f"a {args[0]}",))
+                if not is_idle or len(own) == 1:
                     yield owned
             elif name == "noun_fits":
                 yield from self._member(premise, sizes[name, args[0]], is_alone=len(sizes) == 1)

@@ -86,6 +86,8 @@ def _objections(c: Context, rivals: list[Fact]) -> Iterator[str]:
 def _lead(c: Context, goal: Goal, said: Statements, lines: list[str]) -> str:
     """Return the values in words, unless the sentences have them all."""
     if goal.kind == "truth":
+        if goal.text.startswith("closed_noun("):
+            return "No. The checks find none in the facts that are recorded."
         return "No." if said.values == [False] else "Yes."
     if goal.clause and second_wh(goal.clause):
         return ""

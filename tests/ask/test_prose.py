@@ -104,3 +104,9 @@ def test_what_a_character_says_is_their_word(world):
 def test_a_later_chapter_proves_nothing_yet(world):
     question = "What did Owen do when the bell rang?"
     assert world.ask(question, told_as_of=1).status == "unknown"
+
+
+def test_to_lie_on_a_table_is_not_to_tell_a_lie():
+    with World() as read:
+        read.ingest("Hilda Marsh came in. The hat lay on the table. The hen laid an egg.")
+        assert read.ask("Who lied?").values == []

@@ -192,6 +192,17 @@ class WorldCompiler(Compiler):
         return _chosen(session, in_python, in_columns, is_large=key in large)
 
 
+def without_columns(session: Session, run: Callable[[], T]) -> T:
+    """Run a query in Python, however long it takes."""
+    if not isinstance(session, BulkSession):
+        return run()
+    outer, session.chosen = session.chosen, True
+    try:
+        return run()
+    finally:
+        session.chosen = outer
+
+
 def _chosen(
     session: BulkSession, in_python: Callable[[], T], in_columns: Callable[[], T], is_large: bool
 ) -> T:

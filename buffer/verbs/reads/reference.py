@@ -64,7 +64,8 @@ def read_reference(
 
 def is_name(view: View, text: str) -> bool:
     """Return whether some words name anything that a question could be about."""
-    return bool(view.call("questioned", spelt_as_id(text), plain_words(text), "all"))
+    # Not `questioned`: for each run of words that is no name, it would work out every mind.
+    return bool(view.call("referent", spelt_as_id(text), plain_words(text), "all"))
 
 
 def _constraints(given: Any) -> Value:
