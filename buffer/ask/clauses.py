@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from . import minds, times
-from .context import Context, Unfit
+from .context import Context, Unfit, words_of
 from .goals import ANSWER, NONE, UNDATED, Scope, joined, literal, variables
 from .paraphrases import plain, recast, spread
 from .terms import Terms, kind_of, owner_of, quantifier
@@ -137,6 +137,9 @@ class Clauses(ABC):
             one, other = other, one
         if isinstance(one, Noun) and is_asked(one) and one.lemma in ("kind", "sort", "type"):
             raise Unfit  # "Ada" is no kind of person
+        is_which = isinstance(one, Noun) and one.determiner == "which"
+        if is_which and (words := words_of(other)) and self.c.named(words).entity_id:
+            raise Unfit  # nor is she what kind of person she is
         if isinstance(other, Name) and isinstance(one, Wh):
             raise Unfit  # "Ada" is no answer to "who is Ada"
         terms.describe(other, terms.term(one, out), scope, out)

@@ -14,13 +14,13 @@ from ..verbs.reads.history import read_history
 from ..verbs.reads.neighborhood import read_neighborhood
 from ..verbs.reads.numbers import read_aggregate
 from ..verbs.reads.space import with_passages
-from ..verbs.reads.state import read_identity
+from ..verbs.reads.state import read_identity, read_state
 from ..verbs.reads.timeline import Event, read_event
 from . import times
 from .answer import Answer
 from .compiling import Compiler
 from .context import Context, words_of
-from .goals import Goal, joined, literal, tidied
+from .goals import Goal, either, joined, literal, tidied
 from .paraphrases import plain
 from .terms import attribute_named, owner_of
 from .tree import Clause, Noun, Phrase, Quality, Role, Wh, walk
@@ -74,6 +74,15 @@ def goals(compiler: Compiler, clause: Clause) -> Iterator[Goal]:
         parts = f"{inside}, {scope.atom('state', '_X', literal(name), '_N')}, is_number(_N)"
         out += [f"Answer = sum(_N) {{ {parts} }}", f"0 < count {{ {parts} }}"]
         yield Goal(tidied(joined(out)), "count", clause, partial(_total, c, thing, name))
+    elif pair := _related(compiler.mutual(clause)):
+        yield from compiler.goals(clause, c.scope)
+        ends = one(pair[0]), one(pair[1])  # with no tie of family, any other will do
+        scope = times.instant(times.under(compiler, clause, c.scope, out, is_main=True))
+        ways = [
+            [scope.atom("state", literal(a), "Answer", literal(b))] for a, b in (ends, ends[::-1])
+        ]
+        text = tidied(joined([*out, either(ways), 'Answer != "in"']))
+        yield Goal(f"{text} order by Answer", "values", clause, partial(_ties, c, ends))
     elif verb == "describe" or (verb in ("look", "be") and clause.role("like") == Wh("what")):
         thing = one(what or subject)
         terms = [literal(thing), "Attribute", "Value"]
@@ -86,6 +95,7 @@ def goals(compiler: Compiler, clause: Clause) -> Iterator[Goal]:
             yield goal("goes_by_id", *terms, then=" order by Rank", report=said)
     elif verb in ("list", "count") and isinstance(what, Noun) and what.lemma not in _WAYS:
         asked = replace(what, determiner="which" if verb == "list" else "how many")
+        asked = replace(asked, lemma="object") if what.lemma == "thing" else asked
         yield from compiler.goals(
             replace(clause, verb="be", roles=(Role("subject", asked),)), c.scope
         )
@@ -96,6 +106,26 @@ def _role(clause: Clause, noun: Noun | None, name: str) -> Phrase | None:
     return next(
         (r.value for r in (*clause.roles, *(noun.roles if noun else ())) if r.name == name), None
     )
+
+
+def _related(clause: Clause) -> tuple[Phrase, Phrase] | None:
+    """Return the two of "how is Ada related to Bo"."""
+    one, other = clause.role("subject"), clause.role("to")
+    is_asked = clause.role("quality") == Quality("related") and clause.role("how") == Wh("how")
+    return (one, other) if one and other and is_asked and not clause.is_negated else None
+
+
+def _ties(c: Context, ends: tuple[str, str], rows: list[Any]) -> Answer:
+    ties = [row[0] for row in rows]
+    facts = [
+        fact
+        for one, other in (ends, ends[::-1])
+        for tie in ties
+        for fact in read_state(c.view, one, tie).facts
+        if c.view.one("rep", fact.value) == other
+    ]
+    said = " ".join(f"{c.wording.claim(fact, subject=True)}." for fact in facts)
+    return Answer.of("answered" if ties else "unknown", said or "No tie is known.", ties, facts)
 
 
 def _key(history: Noun) -> tuple[str, Phrase] | None:

@@ -226,6 +226,8 @@ class Terms:
         out += [f"lasts_into({start}, {end}, {scope.since})"] if scope.since else []
 
     def _kind(self, noun: Noun, term: str, scope: Scope, out: list[str]) -> None:
+        if noun.lemma == "thing" and noun.is_plural and noun.determiner != "which":
+            noun = replace(noun, lemma="object")  # "the things" are not people or places
         kinds = [quality.word for quality in noun.qualities if not quality.degree]
         whole = kind_of(noun)
         if kinds and (self.c.knows("closed_noun", whole) or self.c.knows("noun_fits", whole)):

@@ -37,3 +37,42 @@ def test_a_thing_is_not_said_to_be_itself(world):
 def test_a_world_with_no_facts_is_not_cleared_of_plot_holes(world):
     assert world.ask("are there any plot holes").values == [False]
     assert World().ask("are there any plot holes").values == []
+
+
+def _world(*facts):
+    made, keys = World(), ("entity", "attribute", "value", "valid_from")
+    made.ingest_structured([dict(zip(keys, fact, strict=True)) for fact in facts])
+    return made
+
+
+def test_things_are_not_people_or_places(world):
+    assert world.ask("list the things").values == ["obj:hat"]
+    assert world.ask("how many things are there").values == [1]
+
+
+def test_nobody_is_a_kind_of_themselves(world):
+    assert world.ask("what kind of person is Ada").values != ["person:ada"]
+
+
+def test_two_who_are_not_family_are_related_by_their_other_ties():
+    tied = _world(("person:ada", "employs", "person:bo", 1))
+    assert tied.ask("how is Bo related to Ada").values == ["employs"]
+    assert tied.ask("is Bo related to Ada").values == []
+
+
+def test_a_flag_is_no_child():
+    flagged = _world(("person:ada", "has_child", True, 1))
+    assert flagged.ask("how many children did Ada have").values == []
+    assert flagged.ask("who was Ada's child").values == []
+
+
+def test_a_killing_is_a_death_to_the_checks_and_its_repeats_are_one_plot_hole():
+    songs = [
+        (f"event:song{t}", key, value, t)
+        for t in (3, 4, 5)
+        for key, value in (("kind", "song"), ("agent", "person:ada"))
+    ]
+    haunted = _world(("person:ada", "killed_by", "person:bo", 2), *songs)
+    (fault,) = haunted.check()
+    assert fault.repeats
+    assert haunted.ask("list the plot holes").values == [fault.headline()]

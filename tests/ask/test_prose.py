@@ -12,7 +12,8 @@ STORY = """\
 
 Hilda Marsh lived in a stone cottage. She sold the old cart to a tall pedlar. Hilda had a spaniel \
 called Pepper. The ferry was called the Heron. Owen Pike paid forty pounds for the mare. \
-The miller had eleven goats. Owen painted the gate. Owen painted the barn.
+The miller had eleven goats. Owen painted the gate. Owen painted the barn. \
+Owen fell thus.
 
 Owen did not steal the lantern. Hilda dreamt that Owen burned the mill. If Owen had broken the \
 window, Hilda would have wept.
@@ -110,3 +111,7 @@ def test_to_lie_on_a_table_is_not_to_tell_a_lie():
     with World() as read:
         read.ingest("Hilda Marsh came in. The hat lay on the table. The hen laid an egg.")
         assert read.ask("Who lied?").values == []
+
+
+def test_an_adverb_of_manner_is_no_place(world):
+    assert world.ask("Where did Owen fall?").values == []
