@@ -100,7 +100,7 @@ class Compiler(Clauses):
             if getattr(asked, "lemma", "") == "scene" and "From" not in variables(joined(goals)):
                 goals.append(scope.atom("starts_at", ANSWER, "From"))
             yield goal(goals, "time" if is_time else "values")
-            if clause and clause.verb == "be" and asked == Wh("where") and clause.limits:
+            if clause and clause.verb == "be" and asked == Wh("where"):
                 yield goal(self._last_known(clause, scope), "values")
 
     def _last_known(self, clause: Clause, scope: Scope) -> list[str]:

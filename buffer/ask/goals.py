@@ -17,7 +17,7 @@ ANSWER = "Answer"
 NONE = '""'  # the subject or object that a clause lacks
 UNDATED = "-4e18"  # the start of a case whose time is not known
 Kind = Literal["truth", "values", "count", "time"]
-_CALL = re.compile(r'"(?:[^"\\]|\\.)*"|(\w+)\(')
+_CALL = re.compile(r'"(?:[^"\\]|\\.)*"|\b(\w+)\(')
 _VARIABLE = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:])(_?[A-Z]\w*)')
 
 

@@ -83,7 +83,7 @@ def _bare(prover: WorldProver, atom: Atom) -> Premise:
 
 def _proved(prover: WorldProver, atom: Atom, is_counted: bool) -> Premise:
     held, disputed = _rows_under(prover, atom)
-    facts = [prover.view.fact(seq) for seq in held]
+    facts = [prover.view.fact(seq) for seq in sorted(held, key=lambda seq: (seq < 0, abs(seq)))]
     return _bare(prover, atom)._replace(
         is_counted=is_counted,
         facts=facts,

@@ -151,4 +151,4 @@ def test_the_read_command_keeps_a_manuscript_up_to_date(tmp_path):
     with World(world) as before:
         read = sum(fact.details["quote"] == "Tom died that night." for fact in before.facts())
     assert f" 0 items added, {read} withdrawn" in fabulog("read", world, path, "--sync").out
-    assert "No death" in fabulog("ask", world, "who died").out
+    assert "No answer can be proved" in fabulog("ask", world, "who died").out

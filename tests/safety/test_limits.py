@@ -37,7 +37,6 @@ LIMITS = {
     "goals": (500, RuleError, lambda w, n: Program(f"q. p :- {', '.join('q' * n)}.")),
     "negations": (4, RuleError, lambda w, n: w.query(f"{'not { ' * n}inside(_, _){' }' * n}")),
     "question": (100_000, QueryError, lambda w, n: w.ask("where is ".ljust(n, "a"))),
-    "words": (200, QueryError, lambda w, n: w.ask("where is" + " a" * n)),
 }
 
 
@@ -50,6 +49,12 @@ def test_a_limit_is_exact(name):
         with pytest.raises(error):
             use(world, limit + 1)
         assert world.head == head
+
+
+@pytest.mark.parametrize(("words", "said"), [(60, "too many ways"), (61, "at most 60 words")])
+def test_a_tangled_or_long_question_is_refused(words, said):
+    with pytest.raises(QueryError, match=said):
+        World().ask("where is" + " a" * (words - 2))
 
 
 HUGE = "a b:" * 100_000
