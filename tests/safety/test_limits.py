@@ -54,7 +54,7 @@ def test_a_limit_is_exact(name):
 @pytest.mark.parametrize(("words", "said"), [(60, "too many ways"), (61, "at most 60 words")])
 def test_a_tangled_or_long_question_is_refused(words, said):
     with pytest.raises(QueryError, match=said):
-        World().ask("where is" + " a" * (words - 2))
+        World().ask("where is" + " zork" * (words - 2))
 
 
 HUGE = "a b:" * 100_000
