@@ -12,7 +12,7 @@ from ..common.names import plain_words
 from ..common.results import show
 from ..common.times import Time, Typed
 from ..common.values import Value, number_or_text, read_decimal, to_engine
-from ..engine.bulk.choice import without_columns
+from ..engine.bulk.worlds import without_columns
 from ..engine.queries import Query
 from ..errors import BadArgument, QueryError
 from ..text import printable

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..common.diskcache import bundled, cached
 from ..engine import core
-from ..engine.bulk.choice import WorldCompiler
+from ..engine.bulk.worlds import WorldCompiler
 from ..engine.compiler import Compiler
 from ..engine.engines import DEFAULT, engine_named
 from ..engine.functions import BUILT_IN
