@@ -13,6 +13,7 @@ from . import (
     minds,
     programs,
     recall,
+    shapes,
     starting,
     timelines,
     worlds,
@@ -22,7 +23,7 @@ from .harness import Measurement, main
 
 def run(quick: bool) -> Iterator[Measurement]:
     parts = starting, programs, analytics, timelines, checking, histories, games, minds, worlds
-    for workloads in (*parts, recall, corpora):
+    for workloads in (*parts, shapes, recall, corpora):
         yield from workloads.run(quick)
 
 
