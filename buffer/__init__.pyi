@@ -35,6 +35,7 @@ from .corpus.cluster import ClusterError as ClusterError
 from .corpus.corpus import Corpus as Corpus
 from .corpus.results import CorpusRows as CorpusRows
 from .corpus.tasks import Failure as Failure
+from .engine.profiler.report import Profile as Profile
 from .engine.program import Model as Model
 from .engine.program import Program as Program
 from .engine.program import Relation as Relation
@@ -73,6 +74,7 @@ from .verbs.measures import Beat as Beat
 from .verbs.measures import Company as Company
 from .verbs.measures import IronyPoint as IronyPoint
 from .verbs.measures import Secret as Secret
+from .verbs.profiles import profiling as profiling
 from .verbs.reads.binding import Binding as Binding
 from .verbs.reads.history import Interval as Interval
 from .verbs.reads.knowledge import Gap as Gap

@@ -33,6 +33,7 @@ from .text import brief
 from .verbs.arguments import one_or_several
 from .verbs.continuity import check, mark_deliberate
 from .verbs.measures import company, irony, secrets, telling_order
+from .verbs.profiles import profile
 from .verbs.reads.binding import to_pydatalog
 from .verbs.reads.knowledge import frame_diff
 from .verbs.reads.listing import entities, facts
@@ -167,6 +168,7 @@ class World(_Reads):
     perceive = perceive
     resolve = resolve
     add_rules = add_rules
+    profile = profile
     suppose = suppose
     watch = watch
     poll = poll

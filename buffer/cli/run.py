@@ -1,4 +1,6 @@
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +15,7 @@ from ..errors import BadArgument, Diagnostic, RuleError
 from ..sources.tables.relations import read_relations
 from .options import AsCsv, Limit, OrderBy, ReadOptions, text_option
 from .outline import Outline
-from .terminal import say, show_result, warn, warn_all
+from .terminal import complain, say, show_result, warn, warn_all
 
 
 def command(
@@ -36,6 +38,9 @@ def command(
     order_by: OrderBy = None,
     limit: Limit = None,
     as_csv: AsCsv = False,
+    profile: Annotated[
+        bool, Option("--profile", help="Show the time and rows of the slowest rules, on stderr.")
+    ] = False,
 ) -> None:
     outline = Outline([file], syntax)
     if query is None and (order_by or limit is not None):
@@ -46,7 +51,8 @@ def command(
         with reading.open(world) as opened:
             warn_all(warned := opened.add_rules(file, syntax=syntax))
             solve = partial(opened.query, order_by=order_by, limit=limit, **reading.perspective)
-            _print(_warning(solve, warned), outline, query, reading, as_csv)
+            with _profiling() if profile else nullcontext():
+                _print(_warning(solve, warned), outline, query, reading, as_csv)
         return
     for name in [*reading.perspective, *(["rules"] if reading.rules else [])]:
         raise BadArgument(f"--{name.replace('_', '-')} needs a world; add --world WORLD.")
@@ -59,7 +65,23 @@ def command(
     tables = read_relations(facts, wanted, header=header, warn=warn) if facts else {}
     with outside_a_world("add `--world WORLD`."):
         solve = partial(program.solve(tables).query, order_by=order_by, limit=limit)
-        _print(solve, outline, query, reading, as_csv)
+        with _profiling() if profile else nullcontext():
+            _print(solve, outline, query, reading, as_csv)
+
+
+@contextmanager
+def _profiling() -> Iterator[None]:
+    """The profile is also shown of a run that is interrupted, or runs out of budget."""
+    from ..verbs.profiles import profiling
+
+    profile = None
+    try:
+        with profiling() as profile:
+            yield
+    finally:
+        if profile is not None and (profile.rules or not sys.exception()):
+            profile.stopped = ""  # the error is about to be shown
+            complain(profile)
 
 
 def _warning(solve: Callable[[str], Rows], warned: list[Diagnostic]) -> Callable[[str], Rows]:

@@ -10,6 +10,7 @@ from . import core, generate, tail_calls
 from .functions import Function
 from .generate import Compiled
 from .planbook import Planbook
+from .profiler.meter import uncharged
 from .rulebook import Rulebook
 from .session import Session
 from .tabling import Plans, tabled
@@ -21,6 +22,8 @@ Lasting = tuple[Any, int, int]
 
 class Compiler:
     """Compiles a rulebook's own predicates, each when first called; `parent` has the rest."""
+
+    is_measurable = True  # by the profiler
 
     def __init__(self, rulebook: Rulebook, parent: Compiler | None = None) -> None:
         self.rulebook = rulebook
@@ -53,7 +56,8 @@ class Compiler:
         """Call it with a session and the bound arguments to get the set of the others."""
         if node not in self._compiled:
             owner = self.owner(node[0])
-            built = self.build(node) if owner is self else owner.function(node)
+            with uncharged():
+                built = self.build(node) if owner is self else owner.function(node)
             self._compiled[node] = self.wrap(self, node, built) if self.wrap else built
         return self._compiled[node]
 

@@ -66,7 +66,10 @@ def plain(
     for plan in plans:
         passed, answered = core.split_head(plan, inputs)
 
-        def solved(scope: Scope, answered: list[core.Arg] = answered) -> None:
+        def solved(
+            scope: Scope, answered: list[core.Arg] = answered, plan: core.Clause = plan
+        ) -> None:
+            out.mark("found", plan)
             if yes_or_no:
                 leave("HOLDS")
             else:

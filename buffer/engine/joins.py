@@ -95,7 +95,9 @@ class Joins:
             pair = goals[place : place + 2]
             is_written = len(pair) == 2 and self.detour(pair, scope, needs[-2])
             if not is_written:
+                out.mark("given", goal)
                 self.goal(goal, scope, needs[-1])
+                out.mark("found", goal)
         solved(scope)
         out.close(indent, stop)
 
@@ -216,7 +218,10 @@ class Joins:
         for plan in self.linker.plans((call.name, call.inputs)):
             passed, answered = core.split_head(plan, call.inputs)
 
-            def solved(scope: Scope, answered: list[core.Arg] = answered) -> None:
+            def solved(
+                scope: Scope, answered: list[core.Arg] = answered, plan: core.Clause = plan
+            ) -> None:
+                out.mark("found", plan)
                 out.line(f"{rows}.append({pack(self.values(answered, scope))})")
 
             with out.block():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,7 @@ from .table import Table, picker
 
 if TYPE_CHECKING:
     from ..common.rows import Rows
+    from .profiler.report import Profile
     from .proofs.models import Proof, WhyNot
     from .proofs.prover import Prover
 
@@ -101,6 +103,22 @@ class Program:
         for name, table in tables.items():
             table.arity = compiler.predicates[name].arity
         return Model(compiler, tables, self._budget.adjusted(max_rows, max_seconds))
+
+    def profile(self, goals: str | None = None, facts: Facts | None = None) -> Profile:
+        """The time and rows of each rule and goal, in answering `goals` over `facts`.
+
+        With no goals, every predicate that can be listed is derived.
+        """
+        from .profiler.report import profile_of
+
+        model = self.solve(facts)
+
+        def derive_all() -> None:
+            for relation in model.values():
+                if any("+" not in mode for mode in relation._predicate.modes):
+                    len(relation)
+
+        return profile_of(model._compiler, partial(model.query, goals) if goals else derive_all)
 
 
 def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> Table:

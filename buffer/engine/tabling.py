@@ -212,6 +212,8 @@ class _Tabling(Loop):
         return rows, row
 
     def answer(self, node: core.Node, head: Sequence[str], by: core.Clause | None = None) -> None:
+        if by:
+            self.out.mark("found", by)
         if node in self.frontiers:
             clause = f", {self.plans[node].index(by)}" if by and node in self.functions else ""
             self.out.line(f"{self.frontiers[node]}.offer({as_tuple(head)}{clause})")
@@ -272,6 +274,7 @@ class _Tabling(Loop):
             return
 
         def arrive(inner: Scope) -> None:
+            out.mark("given", cut.call)
             binding = out.assign("binding", as_tuple(joins.values(cut.carried, inner)))
             out.line(
                 f"if {binding} not in seen{cut.number}:",
@@ -283,6 +286,7 @@ class _Tabling(Loop):
     def resume(self, cut: _Cut, scope: Scope, answer: Sequence[str]) -> None:
         others = core.outputs(len(answer), cut.joined)
         self.joins.match([cut.call.args[i] for i in others], [answer[i] for i in others], scope)
+        self.out.mark("found", cut.call)
         self.run_from(cut.node, cut.plan, cut.position + 1, scope)
 
     def admit_arrivals(self, cut: _Cut) -> None:

@@ -53,13 +53,19 @@ def walking(
     def follow(plan: core.Clause, answered: list[core.Arg], scope: Scope) -> None:
         last = plan.body[-1] if plan.body else None
         if not isinstance(last, core.Lookup) or target(last) not in plans:
-            add = lambda inner: out.line(f"out.add({pack(joins.values(answered, inner))})")  # noqa: E731
+
+            def add(inner: Scope) -> None:
+                out.mark("found", plan)
+                out.line(f"out.add({pack(joins.values(answered, inner))})")
+
             joins.body(plan.body, scope, core.names(answered), add)
             return
         passed = [last.args[position] for position in last.inputs]
         number = loop.numbers[last.name, last.inputs]
 
         def call(inner: Scope) -> None:
+            out.mark("given", last)
+            out.mark("found", plan)
             out.line(f"call = {as_tuple(joins.values(passed, inner))}")
             out.line(
                 f"if call not in seen{number}: seen{number}.add(call); calls{number}.append(call)"

@@ -12,9 +12,11 @@ import marshal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import CodeType
-from typing import Any
+from typing import Any, Literal
 
 from ..common.values import Compound
+from .profiler.meter import Step
+from .profiler.probes import register
 from .session import STEPS_BETWEEN_CHECKS
 from .table import HOLDS, NOTHING
 
@@ -51,6 +53,7 @@ class Writer:
         self.growing = "0"  # an expression for the rows collected so far
         self.namespace: dict[str, Any] = {"HOLDS": HOLDS, "NOTHING": NOTHING, "Compound": Compound}
         self.preamble: dict[str, str] = {}
+        self._steps: list[Step] = []
         self._serial = itertools.count()
         self._constants: dict[Any, str] = {}
 
@@ -75,6 +78,11 @@ class Writer:
 
     def line(self, *texts: str) -> None:
         self.lines += ["    " * self.indent + text for text in texts]
+
+    def mark(self, event: Literal["given", "found"], step: Step) -> None:
+        """Say, for the profiler, that here a row reaches a goal, or leaves a goal or a rule."""
+        self.line(f"# {event} {len(self._steps)}")
+        self._steps.append(step)
 
     def assign(self, prefix: str, expression: str) -> str:
         name = self.fresh(prefix)
@@ -117,4 +125,5 @@ class Writer:
         exec(_compiled(source) if code is None else _recalled(source, code), self.namespace)
         function: Callable[..., Any] = self.namespace["rule"]
         function.__doc__ = source
+        register(function, self._steps)
         return function

@@ -8,7 +8,7 @@ import sys
 import textwrap
 
 MODULES = ("fabulog", "fabulog.formats", "fabulog.models")
-STARTING_POINTS = ("World", "Reader", "Program", "Model", "Relation", "Corpus")
+STARTING_POINTS = ("World", "Reader", "Program", "Model", "Relation", "Corpus", "profiling")
 MADE_BY_USERS = ("World", "Program", "Corpus", "Anthropic", "OpenAICompatible", "RemoteModel")
 FOR_FRONT_ENDS = ("like", "meant", "of", "grid", "table", "sections")
 INTRODUCTION = """\
@@ -116,7 +116,8 @@ def exports(modules=MODULES):
 
 def page():
     top = exports(MODULES[:1])
-    errors = {name: cls for name, cls in top.items() if issubclass(cls, Exception)}
+    classes = {name: cls for name, cls in top.items() if inspect.isclass(cls)}
+    errors = {name: cls for name, cls in classes.items() if issubclass(cls, Exception)}
     results = [cls for name, cls in top.items() if name not in (*errors, *STARTING_POINTS)]
     table = [
         "| error | is a | meaning |",

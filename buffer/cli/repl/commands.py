@@ -200,6 +200,11 @@ def _plan(state: State, goals: str) -> Reply:
         return Reply(message=plans.describe(view.queries().get(goals).compiler))
 
 
+def _profile(state: State, goals: str) -> Reply:
+    profile = state.world.profile(goals, **state.perspective)
+    return Reply(message=str(profile))
+
+
 def _all(state: State, _: str) -> Reply:
     if state.last is None:
         raise BadArgument("Nothing has been asked yet.")
@@ -246,6 +251,7 @@ COMMANDS = {
     "doc": Command("[PREDICATE]", "shows what a predicate means, or lists them all", _doc),
     "time": Command("QUESTION", "answers, and says how long that took", None),
     "plan": Command("GOAL", "shows the order of the goals, and what each is given", _plan),
+    "profile": Command("GOAL", "runs it, and shows the time and rows of each rule", _profile),
     "all": Command("", "shows every row of the last answer", _all),
     "help": Command("", "shows this", _help),
     "quit": Command("", "leaves, as does Ctrl-D", lambda *_: Reply(quit=True)),

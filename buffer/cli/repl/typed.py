@@ -17,7 +17,7 @@ _CLAIM = re.compile(
 )
 _BLOCK = re.compile(r"mutate\s*\{|create\s+assertion", re.IGNORECASE)
 _CLAIM_TEXT_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//[^\n]*')
-_BEFORE_GOAL = re.compile(r"(:time\s+|:plan\s+|why\s+not\s+|why\s+)*", re.IGNORECASE)
+_BEFORE_GOAL = re.compile(r"(:time\s+|:plan\s+|:profile\s+|why\s+not\s+|why\s+)*", re.IGNORECASE)
 
 
 def code_of(text: str) -> str:

@@ -62,6 +62,8 @@ class _Rule:
     target: Relation
     head: tuple[core.Arg, ...]
     body: Body
+    clause: core.Clause
+    derives: bool  # or else it only adds to the demand
     trigger: Relation | None = None
     planned: Body | None = None
     waste_per_new_row: float = 0
@@ -74,7 +76,10 @@ class _Rule:
         expected = (self.waste_per_new_row - _WASTE_TO_IGNORE) * new_rows
         body = self.planned if self.planned and expected > self.waste_as_planned else self.body
         useful = joins.rows
-        for found in joins.answers(body, given, self.head):
+        answers = joins.answers(body, given, self.head)
+        if joins.meter:
+            answers = joins.meter.chunks(self.clause, 0, answers.__iter__, counts=self.derives)
+        for found in answers:
             useful += found.size
             charge(self.target.add(found.columns, found.size, joins.numbering.bits))
         if body is self.body:
@@ -178,8 +183,9 @@ class _Derivation:
         """
         goals = [*opening, *clause.body]
         recursive = {at: goal for at, goal in enumerate(goals) if self.read_by(goal)}
+        derives = any(target is self.relations[self.key(*node)] for node in self.plans)
         if not recursive:
-            yield _Rule(target, head, self.body(goals, head, -1, set()))
+            yield _Rule(target, head, self.body(goals, head, -1, set()), clause, derives)
         for position, trigger in recursive.items():
             later = {goal[:2] for at, goal in recursive.items() if at > position}
             first, planned = self.body(goals, head, position, later), None
@@ -187,7 +193,7 @@ class _Derivation:
             if self.whole and moved and not calls_users_code([clause], self.owner):
                 reordered = [*opening, *self.starting_at(moved, clause, name)]
                 first, planned = self.body(reordered, head, len(opening), later), first
-            yield _Rule(target, head, first, self.read_by(trigger), planned)
+            yield _Rule(target, head, first, clause, derives, self.read_by(trigger), planned)
 
     def body(
         self, goals: list[core.Goal], head: Sequence[core.Arg], start: int, later: set[Any]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as Names
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import core
+from ..profiler.meter import METER
 from .bindings import TIME, Bindings, Body, Sweep
 from .blocks import Block, Shape, pairs
 from .calls import Calls
@@ -36,6 +38,7 @@ class Joins:
         self.timelines = Timelines(numbering)
         self.computing = Computing(session, numbering)
         self.calls = Calls(self)
+        self.meter = METER.get()
         self.operations = 0
         self.rows = 0
 
@@ -52,6 +55,9 @@ class Joins:
                 self.rows += bindings.size
                 if position == len(body.goals):
                     yield bindings
+                elif self.meter:
+                    solve = partial(self._goal, body, position, bindings)
+                    stack.append(self.meter.chunks(body.goals[position], bindings.size, solve))
                 else:
                     stack.append(iter(self._goal(body, position, bindings)))
 

@@ -21,6 +21,8 @@ from .steps import fed, packed, steps
 
 
 class PyDatalogCompiler(Compiler):
+    is_measurable = False
+
     def build(self, node: core.Node) -> Compiled:
         if group := self.tabled_with(node):
             idents = {member: self.planbook.ident(member) for member in group}
