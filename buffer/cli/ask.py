@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..common.progress import shown_progress
 from .model_options import ModelOptions
 from .options import AsCsv, ReadOptions, paths_and_rest
 from .terminal import say, show_result, warn_all
@@ -23,7 +24,8 @@ def command(
     paths, question = paths_and_rest([world, *question], at_least=1)
     with reading.open(paths) as opened:
         opened.model = model
-        answer = opened.ask(" ".join(question), **reading.perspective)
+        with shown_progress("Answering"):
+            answer = opened.ask(" ".join(question), **reading.perspective)
         warn_all(answer.warnings)
         show_result(answer, as_json=reading.as_json, as_csv=as_csv)
         if goal and answer.goal and not (reading.as_json or as_csv):

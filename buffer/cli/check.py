@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from ..common.progress import shown_progress
 from ..errors import BadArgument, BadFile, FabulogError
 from ..sources.files import STANDARD_INPUT, files_below
 from .options import ReadOptions, WorldPaths
@@ -32,7 +33,8 @@ def _found_any(world: list[str], reading: ReadOptions) -> bool:
                 f"No facts were read from {', '.join(world)}, so there is nothing to check. "
                 "Name a manuscript, a list of scenes, or the folder that holds them."
             )
-        findings = opened.check(**reading.perspective)
+        with shown_progress("Checking"):
+            findings = opened.check(**reading.perspective)
         show_result(findings, as_json=reading.as_json)
         if findings and findings.compared and not reading.as_json:
             say(findings.compared)

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..common.progress import shown_progress
 from ..common.times import typed
 from ..errors import BadArgument
 from ..formats import Imported, Trial, import_into, trial_import
 from ..sources.books.documents import SUFFIXES
-from ..sources.progress import shown_progress
 from ..sources.readers import READERS
 from ..sources.supported import FOREIGN, PROJECTS
 from .options import (
@@ -22,6 +22,7 @@ from .options import (
     Witnessing,
     calendar_from,
     columns_from,
+    opening_stage,
     rules_from,
     text_option,
 )
@@ -91,7 +92,7 @@ def command(
         "reader_rules": rules_from(reader_rules),
     }
     with ExitStack() as stack:
-        with shown_progress() as options["progress"]:
+        with shown_progress(opening_stage(files)) as options["progress"]:
             trial = stack.enter_context(trial_import(world, files, **options)) if dry_run else None
             imported = trial.imported if trial else import_into(world, files, **options)
         if trial:

@@ -6,6 +6,7 @@ from typer import Option
 
 from ..agents.instruments.verbs import CLUSTER_THRESHOLD, MAX_STEPS, THRESHOLD
 from ..authoring.functions import load_functions
+from ..common.progress import shown_progress
 from ..errors import BadFile
 from .options import ReadOptions, WorldPaths, text_option
 from .readings import show_readings
@@ -33,7 +34,7 @@ def command(
     since: Annotated[int | None, text_option("SEQ", "Read only what was added after it.")] = None,
     max_steps: Annotated[int, Option(metavar="N", help="Of proofs, for each view.")] = MAX_STEPS,
 ) -> None:
-    with reading.open(world) as opened:
+    with reading.open(world) as opened, shown_progress("Measuring"):
         readings = opened.instruments(
             seeds=seed,
             queries=query,

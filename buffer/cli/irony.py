@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..common.progress import shown_progress
 from ..errors import BadArgument
 from ..verbs.measures import IronyPoint
 from ..verbs.why.wording import Wording
@@ -44,7 +45,8 @@ def command(
                 f'No beliefs are recorded for "{name}". '
                 + (f"Name one of: {known}." if minds else "`.use witnessing.` works them out.")
             )
-        points = opened.irony(who, follow_story=not at_end, **reading.perspective)
+        with shown_progress("Comparing beliefs"):
+            points = opened.irony(who, follow_story=not at_end, **reading.perspective)
         show_result(points, as_json=reading.as_json, as_csv=as_csv)
         if not (reading.as_json or as_csv) and (mistakes := _mistakes(wording, points)):
             say("\n".join([f"What {wording.name(who)} has wrong:", *mistakes]))

@@ -11,11 +11,11 @@ from typer import Argument, Option
 
 from ..api import World
 from ..authoring.functions import load_functions
+from ..common.progress import shown_progress
 from ..common.times import typed
 from ..formats import open_world
 from ..sources.files import FactsFile
 from ..sources.imports.summary import without_spoilers
-from ..sources.progress import shown_progress
 from ..verbs.frames import require_frame
 from .terminal import complain, warn_all
 
@@ -92,6 +92,11 @@ def number_or_text(given: str | None) -> Any:
     return given
 
 
+def opening_stage(paths: object) -> str:
+    """No stage is shown while standard input may still be being typed."""
+    return "" if "-" in (paths if isinstance(paths, list) else [paths]) else "Reading"
+
+
 @dataclass
 class ReadOptions:
     """A command with a parameter of this type takes all of these options."""
@@ -156,7 +161,7 @@ class ReadOptions:
             world = World(path[0] if isinstance(path, list) else path, **options)
         else:
             options |= self.for_readers()
-            with shown_progress() as options["progress"]:
+            with shown_progress(opening_stage(path)) as options["progress"]:
                 world = open_world(path, warn=warnings.append, tell=self.tell, **options)
         with world:
             for file in (self.rules or ()) if with_rules else ():

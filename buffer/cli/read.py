@@ -6,12 +6,13 @@ from typer import Argument, Exit, Option
 
 from ..agents.instruments.models import Readings
 from ..api import World
+from ..common.progress import shown_progress
 from ..common.times import typed
 from ..errors import BadArgument
 from ..sources.books.chunks import CHUNK_SIZE
 from ..sources.books.documents import SUFFIXES, text_of
 from ..sources.books.documents.folder import books_of
-from ..sources.books.results import Estimate, Ingested, Progress
+from ..sources.books.results import Estimate, Ingested
 from ..sources.files import FactsFile
 from ..sources.imports.gathering import Gathered, gather
 from ..sources.imports.summary import summary
@@ -23,11 +24,7 @@ from .readings import show_readings
 from .terminal import complain, show_result
 
 _LONG_READING = 10  # calls
-
-
-def _show_progress(progress: Progress) -> None:
-    if progress.total > 1 and progress.stage != "parsing":
-        complain(progress)
+_STAGES = {"parsing": "Parsing", "registry": "Finding names", "facts": "Reading facts"}
 
 
 def _text_of(file: FactsFile, found: Gathered) -> str:
@@ -111,7 +108,7 @@ def command(
             complain(cost)
 
     dry_run = dry_run or estimate
-    with contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack, shown_progress("Reading") as report:
 
         def read(opened: World, prose: str) -> Ingested:
             return stack.enter_context(opened).ingest(
@@ -126,7 +123,7 @@ def command(
                 again=again,
                 chunk_size=chunk_size,
                 max_items=max_items,
-                progress=_show_progress,
+                progress=lambda at: report(_STAGES[at.stage], at.done, at.total),
                 estimate=show_estimate if prose else None,
                 pipeline=pipeline,
                 reader_rules=rules_from(reader_rules),

@@ -3,6 +3,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..common.ids import CANON
+from ..common.progress import shown_progress
 from ..common.results import text_table
 from ..errors import BadArgument
 from .judging import Judge
@@ -24,7 +25,7 @@ def command(
     paths, words = paths_and_rest(world, at_least=1)
     if not words:
         raise BadArgument('After the files, say what to look for, such as "food allergies".')
-    with reading.open(paths) as opened:
+    with reading.open(paths) as opened, shown_progress("Searching"):
         found = opened.recall(" ".join(words), limit, judge=judge, **reading.perspective)
     if reading.as_json or as_csv:
         show_result(found, as_json=reading.as_json, as_csv=as_csv)

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from ..common.files import is_standard_output
+from ..common.progress import shown_progress
 from .options import ReadOptions, WorldPaths, text_option
 from .output import Force, check_destination
 from .terminal import show_result, warn_all
@@ -27,7 +28,7 @@ def command(
     name = "report" if world[0] == "-" else (first.resolve() if first.is_dir() else first).stem
     output = f"{name}.html" if output is None else output
     check_destination(output, ".html", world, reading, force=force)
-    with reading.open(world) as opened:
+    with reading.open(world) as opened, shown_progress("Drawing"):
         path = None if output == "-" else output
         report = opened.report(
             path, title=title or name, instruments=instruments, force=force, **reading.perspective

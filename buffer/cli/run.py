@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from ..authoring.functions import load_functions
 from ..authoring.hints import outside_a_world
+from ..common.progress import shown_progress
 from ..common.rows import Rows
 from ..engine.program import Program
 from ..errors import BadArgument, Diagnostic, RuleError
@@ -62,7 +63,8 @@ def command(
         )
     warn_all(program.warnings)
     wanted = outline.mentioned(query)
-    tables = read_relations(facts, wanted, header=header, warn=warn) if facts else {}
+    with shown_progress("Reading"):
+        tables = read_relations(facts, wanted, header=header, warn=warn) if facts else {}
     with outside_a_world("add `--world WORLD`."):
         solve = partial(program.solve(tables).query, order_by=order_by, limit=limit)
         with _profiling() if profile else nullcontext():
@@ -104,6 +106,7 @@ def _print(
     reading: ReadOptions,
     as_csv: bool,
 ) -> None:
+    solve = shown_progress("Running")(solve)
     if query is not None:
         show_result(solve(query), as_json=reading.as_json, as_csv=as_csv)
         return

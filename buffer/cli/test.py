@@ -5,6 +5,7 @@ from typer import Argument, Exit
 
 from ..authoring.functions import load_functions
 from ..authoring.testing import Outcome, find_tests, run_tests
+from ..common.progress import shown_progress
 from ..errors import FabulogError
 from .options import AsJson, FunctionFiles, MaxRows, MaxSeconds
 from .terminal import BAD_INPUT, FOUND_SOMETHING, complain, say, show_result, warn_all
@@ -32,7 +33,8 @@ def command(
             errors.append(str(error))
     for file in found.values():
         try:
-            outcomes.extend(run_tests(file, warnings, functions=given, **options))
+            with shown_progress(f"Testing {file}"):
+                outcomes.extend(run_tests(file, warnings, functions=given, **options))
         except FabulogError as error:
             errors.append(str(error))
     warn_all(list({str(warning): warning for warning in warnings}.values()))

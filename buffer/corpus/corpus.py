@@ -13,14 +13,13 @@ from typing import Any, Self, TypeAlias
 
 from ..api import World
 from ..common.extras import optional
+from ..common.progress import Progress, no_progress, shown_progress
 from ..common.rows import Rows
 from ..engine.parameters import Params
 from ..errors import BadArgument, RuleError, choose
 from ..log.identity import is_world
-from ..sources.files import Progress, no_progress
 from ..sources.imports.importing import PathLike, Paths
 from ..sources.imports.packs import PACKS
-from ..sources.progress import shown_progress
 from ..text import brief
 from ..verbs.arguments import one_or_several
 from ..verbs.rules import use_rules
@@ -159,7 +158,7 @@ class Corpus:
 
     def _reporting(self) -> contextlib.AbstractContextManager[Progress]:
         if self._progress is True:
-            return shown_progress(every=1)
+            return shown_progress()
         return contextlib.nullcontext(self._progress or no_progress)
 
     def _started(self) -> Cluster:

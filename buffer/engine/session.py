@@ -11,6 +11,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from ..common.interrupts import stop_if_cancelled
+from ..common.progress import report_rows
 from ..common.values import Compound
 from ..errors import BadArgument, BudgetExceeded
 from ..text import brief
@@ -100,6 +101,7 @@ class Session:
     def check(self, unfinished_rows: int = 0) -> int:
         """Stop a runaway. Returns 0, for the caller's count of steps since the last check."""
         stop_if_cancelled()
+        report_rows(self.rows + unfinished_rows)
         if self.source is not None and len(self.memo) > MOST_ANSWERS:
             self.memo.clear()  # a host's answers can be found again; a program's are its model
         if self.rows + unfinished_rows > self.budget.rows:

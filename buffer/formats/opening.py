@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from ..api import World
 from ..common.files import scratch_beside
+from ..common.progress import Progress, no_progress
 from ..errors import BadFile, StorageError, did_you_mean
 from ..log.identity import is_world
 from ..log.record import ASSERT, OP, RETRACT, TARGET
-from ..sources.files import STANDARD_INPUT, Progress, no_progress
+from ..sources.files import STANDARD_INPUT
 from ..sources.imports.importing import Imported, PathLike, Paths, import_files
 from ..world.access import fork, reasoner_of
 from ..world.models import Fact

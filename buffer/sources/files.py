@@ -9,9 +9,10 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeAlias
+from typing import Any, BinaryIO, NamedTuple
 
 from ..common.chronology.calendars import Calendar
+from ..common.progress import Progress, no_progress
 from ..errors import BadArgument, BadFile
 from ..log.record import ORIGIN, Record, details
 
@@ -29,13 +30,6 @@ class Entry(NamedTuple):
 
     place: str
     item: Any
-
-
-Progress: TypeAlias = Callable[[str, int, int | None], object]  # a stage, how far, out of how many
-
-
-def no_progress(stage: str, done: int, total: int | None) -> None:
-    pass
 
 
 def origin_of(row: Record) -> dict[str, str]:

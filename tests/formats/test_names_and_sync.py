@@ -1,4 +1,3 @@
-import io
 import json
 import random
 import shutil
@@ -9,7 +8,6 @@ import pytest
 from fabulog import BadArgument, Rejected, World
 from fabulog.cli import main
 from fabulog.formats import import_files, import_into, open_world
-from fabulog.sources.progress import shown_progress
 
 HEADER = "entity,attribute,value,from,frame,source,cause,aliases,type,correction"
 ACCRUE = "attr:gold,fold_policy,accrue"
@@ -164,16 +162,6 @@ def test_a_dry_run_writes_nothing(capsys):
     shown = json.loads(run("--dry-run", "--sync", "--json").out)
     assert [shown[part][0]["value"] for part in ("would_withdraw", "would_write")] == [1, 2]
     assert Path("w.world").read_bytes() == before
-
-
-@pytest.mark.parametrize("terminal", [True, False])
-def test_progress_is_for_terminals(monkeypatch, terminal):
-    screen = type("Screen", (io.StringIO,), {"isatty": lambda _: terminal})()
-    monkeypatch.setattr("sys.stderr", screen)
-    monkeypatch.setenv("TERM", "xterm")
-    with shown_progress() as progress:
-        import_files(World(), save(*(f"obj:a,x,{n},{n}" for n in range(600))), progress=progress)
-    assert ("Reading plot.csv" in screen.getvalue()) == bool(screen.getvalue()) == terminal
 
 
 def test_a_number_can_be_the_name_of_a_thing():

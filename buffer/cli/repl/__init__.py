@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ...common.progress import shown_progress
 from ...errors import BadArgument
 from ...log.identity import is_world
 from ..options import ReadOptions
@@ -68,7 +69,8 @@ def _converse(
 
 def _evaluate(conversation: Conversation, text: str) -> Reply:
     try:
-        return conversation.evaluate(text)
+        with shown_progress("Working"):
+            return conversation.evaluate(text)
     except (Exception, SystemExit) as error:  # a user's function may call `exit`
         if os.environ.get("FABULOG_DEBUG"):
             complain(traceback.format_exc())

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ... import __version__
+from ...common.progress import report_stage
 from ...errors import BudgetExceeded
 from ...text import clipped, counted, printable
 from .sections import SECTIONS
@@ -68,8 +69,10 @@ def render(study: Study, title: str, *, instruments: bool) -> tuple[str, list[st
     """The page, and warnings of spoilers and of sections that ran past the world's limits."""
     spoilers = _spoiler_warning(study)
     parts, warnings = [], [spoilers] if spoilers else []
-    for name in (name for name in SECTIONS if instruments or name != "instruments"):
+    names = [name for name in SECTIONS if instruments or name != "instruments"]
+    for done, name in enumerate(names):
         section = import_module(f".sections.{name}", __package__)
+        report_stage(section.TITLE, done, len(names))
         study.notes = []
         try:
             data, instead = section.build(study), section.NEEDS

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...common.chronology.calendars import read_calendar
+from ...common.progress import Progress, no_progress
 from ...common.results import Result
 from ...common.times import When
 from ...errors import BadArgument, FabulogError, Problem, choose
@@ -23,7 +24,7 @@ from ..books.documents import SUFFIXES
 from ..dumps import pbuffer
 from ..dumps.dump import loading
 from ..dumps.restore import MARK, Restoration
-from ..files import Entry, FactsFile, Progress, no_progress
+from ..files import Entry, FactsFile
 from ..intake.batch import Batch
 from ..intake.columns import Headers
 from ..intake.dates import ORDERS

@@ -12,6 +12,7 @@ from ...common.chronology import Period
 from ...common.chronology.axis import TELLING
 from ...common.chronology.calendars import Calendar
 from ...common.ids import DECLARATION
+from ...common.progress import Progress, no_progress
 from ...common.times import ALWAYS, Time, When
 from ...errors import BadArgument, Problem, Rejected
 from ...log import record
@@ -23,7 +24,7 @@ from ...world.directory import MINTED, Directory, Remainder, ids_in, standing
 from ...world.gate import Write, withdrawal
 from ...world.items import Draft
 from ...world.models import Receipt
-from ..files import Entry, Progress, no_progress, origin_of
+from ..files import Entry, origin_of
 from .cells import BadCell
 from .columns import BadHeader
 from .identifying import Names, Usage, attribute_of, minds

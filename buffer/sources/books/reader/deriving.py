@@ -14,10 +14,10 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from typing import Any
 
+from ....common.progress import Progress, no_progress
 from ....common.values import to_engine
 from ....engine.program import Model
 from ....engine.session import collector_paused
-from ...files import Progress, no_progress
 from .caching import recalled
 from .graphs import graphs
 from .grounding import Ground, Section, ground, sections

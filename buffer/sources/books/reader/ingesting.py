@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ....common.chronology.steps import SUBSTEP
 from ....common.ids import CANON, row_seq
+from ....common.progress import report_stage
 from ....common.times import Time, is_real
 from ....world.access import Writable, item_reader, reading, reasoner_of, writing
 from ....world.models import Fact
@@ -44,7 +45,7 @@ def _write(world: Writable, text: str, options: Options, key: str) -> dict[str, 
         if (earlier := recall(write.log, key)) is not None:
             return earlier
         view, reasoner = write.view(), reasoner_of(world)
-        story = Story(parsed, known_to(view), options.reader_rules)
+        story = Story(parsed, known_to(view), options.reader_rules, report_stage)
         readings = story.readings()
         moments = [time for time in view.call("moment") if is_real(time)]
         start = max([write.cursor(None), *moments]) if options.at is None else options.at - 1

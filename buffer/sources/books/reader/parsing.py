@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from ....common.chronology.chapters import Label
 from ....common.extras import this_python
+from ....common.progress import Progress, no_progress
 from ....errors import BadArgument, ModelError
-from ...files import Progress, no_progress
 from ..documents.headings import name_of
 from ..documents.model import Book, Chapter, Part, Text
 from .caching import recalled

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from ....common.chronology.chapters import Label
 from ....common.ids import is_id, slug
+from ....common.progress import Progress, no_progress
 from ....common.times import ALWAYS, Time
 from ....common.values import to_engine
 from ....log import texts
 from ....log.parses import Graph
 from ....text import clipped
 from ....world.reasoner import View
-from ...files import Progress, no_progress
 from .deriving import COLUMNS, GRAPHS, MENTIONS, Derivation, Known
 from .grounding import Passage
 from .keeping import in_sentences
