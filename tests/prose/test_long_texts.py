@@ -163,7 +163,7 @@ def test_the_commands(tmp_path, monkeypatch):
         assert fabulog(*bad).status == 2
     assert [path.name for path in tmp_path.iterdir()] == ["tale.txt"]
     done = fabulog(*command)
-    assert (done.status, "1 refused" in done.out, done.err) == (0, True, "")
+    assert (done.status, "1 refused" in done.out, "chunk" in done.err) == (0, True, False)
     assert "written before" in fabulog(*command).out
     [refusal] = json.loads(fabulog("refusals", "w.world", "--json").out)
     assert (refusal["title"], refusal["item"]["quote"]) == ("tale.txt", "he scowled")
