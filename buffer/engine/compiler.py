@@ -7,6 +7,7 @@ from typing import Any
 
 from ..common.values import Value
 from . import core, generate, tail_calls
+from .estimates import Sizes
 from .functions import Function
 from .generate import Compiled
 from .planbook import Planbook
@@ -25,10 +26,13 @@ class Compiler:
 
     is_measurable = True  # by the profiler
 
-    def __init__(self, rulebook: Rulebook, parent: Compiler | None = None) -> None:
+    def __init__(
+        self, rulebook: Rulebook, parent: Compiler | None = None, sizes: Sizes | None = None
+    ) -> None:
         self.rulebook = rulebook
         self.parent = parent
-        self.planbook = Planbook(rulebook)
+        below = parent.planbook.estimates if parent and sizes is None else None
+        self.planbook = Planbook(rulebook, below.sizes if below else sizes, below)
         self.predicates: core.Predicates = self.planbook.predicates
         self.functions: Mapping[str, Function] = rulebook.functions
         self.surveys: dict[Any, Any] = {}  # what the columnar path has found out about the rules

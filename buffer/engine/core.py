@@ -168,6 +168,14 @@ def variables(goals: Iterable[Goal]) -> set[str]:
     return found
 
 
+def goals(body: Iterable[Goal]) -> Iterator[Goal]:
+    """Every goal, with those inside negations and aggregates."""
+    for goal in body:
+        yield goal
+        if isinstance(goal, Absent | Aggregate):
+            yield from goals(goal.body)
+
+
 def lookups(
     goals: Iterable[Goal], within: Goal | None = None
 ) -> Iterator[tuple[Lookup, Goal | None]]:

@@ -54,20 +54,31 @@ class _Bindings:
 
 
 def plan(
-    clause: core.Clause, owner: core.Predicate, inputs: core.Positions, known: core.Predicates
+    clause: core.Clause,
+    owner: core.Predicate,
+    inputs: core.Positions,
+    known: core.Predicates,
+    *,
+    ordered: bool = False,
 ) -> core.Clause:
-    """The clause with its goals in running order, given which head arguments are bound."""
+    """The clause with its goals in running order, given which head arguments are bound.
+
+    Goals that are already `ordered` keep their places, and only learn what to pass.
+    """
     bound = core.names(clause.head[position] for position in inputs)
     bindings = _Bindings(bound, core.names(clause.head[: len(owner.axes)]), set())
-    planner = _Planner(owner, known, whole=len(inputs) == len(owner.axes))
+    planner = _Planner(owner, known, whole=len(inputs) == len(owner.axes), ordered=ordered)
     return clause._replace(body=planner.order(inline(clause.body, known), bindings, clause.head))
 
 
 class _Planner:
-    def __init__(self, owner: core.Predicate, known: core.Predicates, *, whole: bool) -> None:
+    def __init__(
+        self, owner: core.Predicate, known: core.Predicates, *, whole: bool, ordered: bool
+    ) -> None:
         self.owner = owner
         self.known = known
         self.whole = whole
+        self.ordered = ordered
 
     def order(
         self, body: Iterable[core.Goal], bindings: _Bindings, wanted: Iterable[core.Arg]
@@ -96,7 +107,7 @@ class _Planner:
         best: tuple[tuple[int, ...], int] | None = None
         for position, goal in enumerate(goals):
             if not missing(goal, bindings.bound, self.known):
-                cost = self.cost(goal, bindings)
+                cost = (0,) if self.ordered else self.cost(goal, bindings)
                 if cost == (0,):
                     return position
                 if cost >= (5,) and _awaits_argument(goal, goals, bindings):

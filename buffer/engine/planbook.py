@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import itertools
+from functools import partial
 
 from . import core
+from .estimates import Estimates, Sizes
+from .functions import BUILT_IN
 from .graphs import components
 from .plan import plan
 from .rulebook import Rulebook
@@ -14,9 +17,17 @@ _KEPT_IDENTS = 1 << 59  # beyond any of those; a session has at most one complet
 
 
 class Planbook:
-    def __init__(self, rulebook: Rulebook) -> None:
+    """Without `sizes`, goals are ordered only by what is bound."""
+
+    def __init__(
+        self, rulebook: Rulebook, sizes: Sizes | None = None, below: Estimates | None = None
+    ) -> None:
         self.predicates = {**rulebook.predicates, **rulebook.rewritten}
         self.own = {*rulebook.own, *rulebook.rewritten}
+        self.estimates: Estimates | None = None
+        if sizes is not None:
+            foreign = {name for name, f in rulebook.functions.items() if f != BUILT_IN.get(name)}
+            self.estimates = Estimates(self.predicates, sizes, foreign, below)
         self._plans: dict[core.Node, list[core.Clause]] = {}
         self._groups: dict[core.Node, list[core.Node]] = {}
         self._idents: dict[core.Node, int] = {}
@@ -47,7 +58,10 @@ class Planbook:
                 clauses = (
                     core.Clause(args, (core.Lookup(name, args, predicate.span),), predicate.span),
                 )
-            self._plans[node] = [plan(c, predicate, inputs, self.predicates) for c in clauses]
+            planned = (
+                self.estimates.plan if self.estimates else partial(plan, known=self.predicates)
+            )
+            self._plans[node] = [planned(clause, predicate, inputs) for clause in clauses]
         return self._plans[node]
 
     def group(self, node: core.Node) -> dict[core.Node, list[core.Clause]]:

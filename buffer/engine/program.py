@@ -4,8 +4,16 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
-from functools import partial
+from collections.abc import (
+    Callable,
+    Collection,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+    Set,
+)
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +21,7 @@ from ..common.values import LARGEST_INTEGER, Value, to_engine, to_python, with_n
 from ..errors import BadArgument, Diagnostic, RuleError, UnknownRelation, did_you_mean
 from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
-from . import core
+from . import core, statistics
 from .bulk.choice import BulkCompiler, BulkSession
 from .compiler import Compiler
 from .engines import DEFAULT, engine_named
@@ -27,11 +35,11 @@ from .table import Table, picker
 
 if TYPE_CHECKING:
     from ..common.rows import Rows
-    from .profiler.report import Profile
     from .proofs.models import Proof, WhyNot
     from .proofs.prover import Prover
 
 Facts = Mapping[str, Iterable[Any]]
+_COMPILERS_KEPT = 64
 
 
 class Program:
@@ -62,7 +70,8 @@ class Program:
         self._statements = loader.statements
         self.queries: list[str] = list(loader.questions)
         self._convert = with_nulls if loader.has_pydatalog else to_engine
-        self._compilers: dict[frozenset[tuple[str, int | None]], Compiler] = {}
+        self._rulebooks: dict[Hashable, Rulebook] = {}
+        self._compilers: dict[Hashable, Compiler] = {}
         # A predicate that nothing defines may still be given as facts, so that check waits.
         try:
             checked = Rulebook().extend(self._statements, functions=self._functions, lenient=True)
@@ -96,29 +105,28 @@ class Program:
             for name, table in tables.items()
         }
         key = frozenset(given.items())
-        if key not in self._compilers:
+        if key not in self._rulebooks:
             rulebook = Rulebook().extend(self._statements, given=given, functions=self._functions)
-            self._compilers[key] = self._engine(rulebook)
-        compiler = self._compilers[key]
+            self._rulebooks[key] = rulebook
         for name, table in tables.items():
-            table.arity = compiler.predicates[name].arity
+            table.arity = self._rulebooks[key].predicates[name].arity
+        compiler = self._compiler(key, statistics.of_tables(tables))
         return Model(compiler, tables, self._budget.adjusted(max_rows, max_seconds))
 
-    def profile(self, goals: str | None = None, facts: Facts | None = None) -> Profile:
-        """The time and rows of each rule and goal, in answering `goals` over `facts`.
+    def _compiler(self, arities: Hashable, sizes: Mapping[str, statistics.Size]) -> Compiler:
+        """Facts of the same sizes share their plans and generated code."""
+        key, rulebook = (arities, frozenset(sizes.items())), self._rulebooks[arities]
 
-        With no goals, every predicate that can be listed is derived.
-        """
-        from .profiler.report import profile_of
+        def size(goal: core.Lookup) -> statistics.Size | None:
+            predicate = rulebook.rewritten.get(goal.name) or rulebook.predicates.get(goal.name)
+            is_given = predicate is not None and predicate.external == core.Stored(None)
+            return sizes[goal.name.partition("$")[0]] if is_given else None
 
-        model = self.solve(facts)
-
-        def derive_all() -> None:
-            for relation in model.values():
-                if any("+" not in mode for mode in relation._predicate.modes):
-                    len(relation)
-
-        return profile_of(model._compiler, partial(model.query, goals) if goals else derive_all)
+        compiler = self._compilers.pop(key, None) or self._engine(rulebook, sizes=size)
+        self._compilers[key] = compiler
+        for oldest in list(self._compilers)[:-_COMPILERS_KEPT]:
+            self._compilers.pop(oldest, None)
+        return compiler
 
 
 def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> Table:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import core
@@ -19,13 +19,6 @@ Plans = Mapping[core.Node, Sequence[core.Clause]]
 
 class Unsuited(Exception):
     """The way of evaluating that was tried has turned out to be the slower one."""
-
-
-def _goals(body: Iterable[core.Goal]) -> Iterator[core.Goal]:
-    for goal in body:
-        yield goal
-        if isinstance(goal, core.Absent | core.Aggregate):
-            yield from _goals(goal.body)
 
 
 class Course(NamedTuple):
@@ -46,7 +39,7 @@ def course(compiler: Compiler, node: core.Node) -> Course:
     if node not in owner.surveys:
         predicate, group = owner.predicates[node[0]], owner.planbook.group(node)
         plans = group or {node: owner.plans(node)}
-        goals = list(_goals(g for clauses in plans.values() for c in clauses for g in c.body))
+        goals = list(core.goals(g for clauses in plans.values() for c in clauses for g in c.body))
         members = [owner.predicates[name] for name, _ in plans]
         apart = any(member.external or member.best for member in members)
         walks = any(isinstance(goal, core.Aggregate) and goal.name == "shortest" for goal in goals)
@@ -104,7 +97,7 @@ def times_in(
 ) -> set[str]:
     """The variables whose values some of the goals are read at."""
     times: set[str] = set()
-    for goal in reversed(list(_goals(goals))):
+    for goal in reversed(list(core.goals(goals))):
         if isinstance(goal, core.Test) and goal.op == "=" and times.intersection(goal.args):
             times |= core.names(goal.args)
         elif isinstance(goal, core.Lookup) and goal.implicit:
@@ -155,7 +148,7 @@ def calls_users_code(clauses: Sequence[core.Clause], compiler: Compiler) -> bool
     return any(
         isinstance(goal, core.Apply) and compiler.functions[goal.name] != BUILT_IN.get(goal.name)
         for clause in [*clauses, *below]
-        for goal in _goals(clause.body)
+        for goal in core.goals(clause.body)
     )
 
 
