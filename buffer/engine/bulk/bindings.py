@@ -76,14 +76,16 @@ class Bindings(NamedTuple):
     def taking(self, names: Iterable[str], columns: Sequence[Array], rows: Array) -> Bindings:
         """With new variables, whose values are at these rows of other columns."""
         new = {name: column.take(rows) for name, column in zip(names, columns, strict=True)}
-        return self._replace(columns=self.columns | new)
+        return Bindings(self.columns | new, self.size, self.fixed, self.sweep)
 
     def where(self, holds: Array, needed: Names[str]) -> Bindings:
-        return self.keeping(needed) if holds.all() else self.at(np.flatnonzero(holds), needed)
+        rows = holds.nonzero()[0]
+        return self.keeping(needed) if len(rows) == self.size else self.at(rows, needed)
 
     def keeping(self, needed: Names[str]) -> Bindings:
         kept = {name: column for name, column in self.columns.items() if name in needed}
-        return Bindings(kept, self.size, self.fixed, self.sweep if self.swept & needed else None)
+        sweep = self.sweep if self.sweep and self.sweep.names & needed else None
+        return Bindings(kept, self.size, self.fixed, sweep)
 
     def at(
         self, rows: Array, needed: Names[str], spans: tuple[Array, Array] | None = None
@@ -155,6 +157,7 @@ class Body:
         self.functions = functions
         self.reads = reads or {}
         self.use = Use()
+        self.unchecked = [0] * len(goals)  # chunks that each goal may pass on with repeats in them
         self.wanted = frozenset({*wanted, ROW, TIME, WEIGHT})
         self.needs = [self.wanted]
         for goal in reversed(goals[1:]):

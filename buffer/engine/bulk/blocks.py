@@ -9,7 +9,8 @@ import numpy as np
 
 from ..core import Positions
 from . import tuning
-from .keys import Array, distinct, firsts, locate, pack, unpack
+from .keys import Array, distinct, firsts, pack, unpack
+from .keysets import Places
 
 if TYPE_CHECKING:
     from .scales import Scale
@@ -49,9 +50,10 @@ class Block:
         return Block([column.take(rows) for column in self.columns], len(rows), self.timeline)
 
     def index(self, shape: Shape, bits: int) -> Index:
-        if shape not in self._indexes or self._indexes[shape].bits != bits:
-            self._indexes[shape] = Index(self, shape, bits)
-        return self._indexes[shape]
+        index = self._indexes.get(shape)
+        if index is None or index.bits != bits:
+            index = self._indexes[shape] = Index(self, shape, bits)
+        return index
 
 
 class Index:
@@ -63,35 +65,33 @@ class Index:
         if shape.equal:
             agree = np.all([block.columns[i] == block.columns[j] for i, j in shape.equal], axis=0)
             columns, size = [column[agree] for column in columns], int(agree.sum())
-        if shape.known or len(columns) < len(block.columns):
+        self._places, known = None, len(shape.known)
+        if known or len(columns) < len(block.columns):
             rows = distinct(pack(columns, size, bits))
             columns, size = unpack(rows, len(columns), bits), len(rows)
         self.size = size
-        self.wanted = columns[len(shape.known) :]
-        if not shape.known:
-            return
-        keys = pack(columns[: len(shape.known)], size, bits)
-        # With few possible keys, each has a place of its own and none is searched for.
-        possible = 1 << bits * len(shape.known)
-        if keys.dtype.kind == "i" and possible <= 16 * size:
-            self._keys = None
-            self._counts = np.bincount(keys, minlength=possible)
-            self._starts = self._counts.cumsum() - self._counts
-        else:
-            self._starts = np.flatnonzero(firsts(keys))
-            self._counts = np.diff(self._starts, append=size)
-            self._keys = keys.take(self._starts)
+        self.wanted = columns[known:]
+        self.unique = size <= 1  # no key has two rows
+        if known and size:
+            keys = pack(columns[:known], size, bits)
+            starts = firsts(keys).nonzero()[0]
+            self._places, self.unique = Places(keys.take(starts), known, bits), len(starts) == size
+            bounds = np.concatenate([[0], starts, [size]])  # group 0 is empty
+            self._starts, self._counts = bounds[:-1], bounds[1:] - bounds[:-1]
+
+    def groups(self, known: Sequence[Array], size: int) -> Array:
+        """For each row of `known`, the number of its group, from 1; or 0 if it has none."""
+        return self._places.of(known, size) if self._places else np.full(size, min(self.size, 1))
+
+    def spans(self, groups: Array) -> tuple[Array, Array]:
+        """Where each group starts, and how many rows it has."""
+        if not self._places:
+            return np.zeros(len(groups), np.int64), groups * self.size
+        groups = groups.astype(np.intp, copy=False)
+        return self._starts.take(groups), self._counts.take(groups)
 
     def find(self, known: Sequence[Array], size: int) -> tuple[Array, Array]:
-        """For each row of `known`, where its group starts and how many rows that has."""
-        if not known or not self.size:
-            return np.zeros(size, np.int64), np.full(size, self.size)
-        keys = pack(known, size, self.bits)
-        if self._keys is None:
-            return self._starts.take(keys), self._counts.take(keys)
-        places, found = locate(self._keys, keys)
-        counts = self._counts.take(places, mode="clip") * found
-        return self._starts.take(places, mode="clip"), counts
+        return self.spans(self.groups(known, size))
 
 
 def pairs(starts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
@@ -102,11 +102,14 @@ def pairs(starts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
     total, shifts = int(ends[-1]), starts - ends + counts
     for low in range(0, total, tuning.CHUNK):
         high = min(low + tuning.CHUNK, total)
-        first, last = ends.searchsorted(low, "right"), ends.searchsorted(high)
-        repeats = counts[first : last + 1].copy()
-        repeats[0] = ends[first] - low
-        repeats[-1] -= ends[last] - high
-        asking = np.arange(first, last + 1).repeat(repeats)
+        if high - low == total:
+            asking = np.arange(len(counts)).repeat(counts)
+        else:
+            first, last = ends.searchsorted(low, "right"), ends.searchsorted(high)
+            repeats = counts[first : last + 1].copy()
+            repeats[0] = ends[first] - low
+            repeats[-1] -= ends[last] - high
+            asking = np.arange(first, last + 1).repeat(repeats)
         matching = shifts.take(asking)
         matching += np.arange(low, high)
         yield asking, matching
@@ -114,5 +117,10 @@ def pairs(starts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
 
 def compact(blocks: list[Block]) -> None:
     """Leave few blocks, of which the large ones last, so that their indexes are seldom rebuilt."""
-    while len(blocks) > 1 and blocks[-2].size <= 2 * blocks[-1].size:
-        blocks[-2:] = [Block.joined(blocks[-2:], len(blocks[-1].columns))]
+    count, size = 0, 0
+    for block in reversed(blocks):
+        if count and block.size > 2 * size + tuning.CHUNK // 64:
+            break
+        count, size = count + 1, size + block.size
+    if count > 1:
+        blocks[-count:] = [Block.joined(blocks[-count:], len(blocks[-1].columns))]

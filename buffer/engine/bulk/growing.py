@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from . import tuning
 from .blocks import Block, compact
-from .keys import Array, KeySet, all_differ, pack, unpack
+from .keys import Array, all_differ, pack
+from .keysets import RowSet
 from .scales import Scale
 from .spans import merged, uncovered
 
@@ -24,24 +25,33 @@ class Growing:
         self._earlier: list[Block] = []
         self._unmerged: list[Block] = []
         self._fresh: list[Block] = []
-        self._seen: KeySet | None = None
+        self._seen: RowSet | None = None
         self._distinct = 0
         self._trusted = 0
         self._work_at_risk = 0
+        self._work = 0
+
+    @property
+    def size(self) -> int:
+        """Rows that are held on trust may be counted twice."""
+        return self._distinct + self._trusted
 
     def add(self, columns: Sequence[Array], size: int, bits: int) -> int:
         """Returns how many more rows it is now known to have."""
         before, block = self._distinct, Block(columns, size)
+        self._work += size + tuning.ROWS_PER_ADDITION // 8
         if self._seen is None:
             self._fresh.append(block)
             self._trusted += size
             self._work_at_risk += size + tuning.ROWS_PER_ADDITION
             if self._work_at_risk > tuning.TRUSTED_PER_ROW * self._distinct:
                 self.look_over(bits)
-        else:
-            if bits != self._seen.bits:
-                self._drop_repeats(bits)
-            self._fresh += self._unseen([block])
+        elif (new := self._seen.add(columns, size, bits, self._work)) is None:
+            self._fresh.append(block)
+            self._drop_repeats(bits)
+        elif new[1]:
+            self._fresh.append(Block(*new))
+            self._distinct += new[1]
         return self._distinct - before
 
     def look_over(self, bits: int) -> int:
@@ -58,17 +68,17 @@ class Growing:
 
     def _drop_repeats(self, bits: int) -> None:
         """Oldest first, so that each row stays in the round that found it."""
-        self._seen, self._distinct = KeySet(self.width, bits), 0
-        self._earlier, self._unmerged = [], self._unseen([*self._earlier, *self._unmerged])
-        self.latest = Block.joined(self._unseen([self.latest]), self.width)
-        self._fresh = self._unseen(self._fresh)
+        self._seen, self._distinct = RowSet(self.whole().columns, bits, self._work), 0
+        self._earlier, self._unmerged = [], self._unseen([*self._earlier, *self._unmerged], bits)
+        self.latest = Block.joined(self._unseen([self.latest], bits), self.width)
+        self._fresh = self._unseen(self._fresh, bits)
 
-    def _unseen(self, blocks: Sequence[Block]) -> list[Block]:
-        assert self._seen is not None
-        block, bits = Block.joined(blocks, self.width), self._seen.bits
-        keys = self._seen.add(pack(block.columns, block.size, bits))
-        self._distinct += len(keys)
-        return [Block(unpack(keys, self.width, bits), len(keys))] if len(keys) else []
+    def _unseen(self, blocks: Sequence[Block], bits: int) -> list[Block]:
+        block = Block.joined(blocks, self.width)
+        new = self._seen and self._seen.add(block.columns, block.size, bits, self._work)
+        assert new, "the set was laid out for these rows"
+        self._distinct += new[1]
+        return [Block(*new)] if new[1] else []
 
     def end_round(self) -> None:
         if self.latest.size:
@@ -95,6 +105,10 @@ class GrowingSpans:
         self.latest = self._earlier = Block(Block.joined([], width + 2).columns, 0, timeline)
         self._fresh: list[Block] = []
         self._merged = self._unmerged = self._counted = 0
+
+    @property
+    def size(self) -> int:
+        return self._earlier.size + self.latest.size + self._merged + self._unmerged
 
     def add(self, columns: Sequence[Array], size: int, bits: int) -> int:
         self._fresh.append(Block(columns, size, self.latest.timeline))

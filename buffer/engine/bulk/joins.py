@@ -12,9 +12,11 @@ import numpy as np
 from .. import core
 from ..profiler.meter import METER
 from .bindings import TIME, Bindings, Body, Sweep
-from .blocks import Block, Shape, pairs
+from .blocks import Block, Index, Shape, pairs
 from .calls import Calls
+from .chunks import gathered, layout, scanned, thinned
 from .computing import Computing
+from .hubs import through_later_goal
 from .keys import Array
 from .nested import absent, aggregated, unfolded
 from .numbering import NUMBER, Numbering
@@ -46,12 +48,13 @@ class Joins:
         """Depth first, so that each goal holds one chunk however many solutions there are."""
         stack: list[Iterator[Bindings]] = [iter([given])]
         while stack:
-            self.session.check()
             bindings, position = next(stack[-1], None), len(stack) - 1
             self.operations += 1
             if bindings is None:
                 stack.pop()
-            elif bindings.size:
+                continue
+            self.session.check()
+            if bindings.size:
                 self.rows += bindings.size
                 if position == len(body.goals):
                     yield bindings
@@ -158,6 +161,9 @@ class Joins:
         self, goal: core.Lookup, body: Body, position: int, bindings: Bindings
     ) -> Iterator[Bindings]:
         needed = body.needs[position]
+        if (held := self.held(body, position, bindings)) is not None:
+            yield from self._match(bindings.resolved(goal.args), held, body, position, bindings)
+            return
         if position in body.reads:
             blocks = [block for block in body.reads[position]() if block.size]
             for part in _resumed(bindings, blocks[0].timeline) if blocks else ():
@@ -180,6 +186,28 @@ class Joins:
             elif blocks:
                 swept = self._sweeping(args, blocks, body, position, part)
                 yield from self._match(args, blocks, body, position, swept)
+
+    def held(self, body: Body, position: int, bindings: Bindings) -> list[Block] | None:
+        """All the rows of a goal, if they are in columns already and no time is swept."""
+        goal = body.goals[position]
+        if bindings.sweep or not isinstance(goal, core.Lookup):
+            return None
+        if position in body.reads:
+            blocks = [block for block in body.reads[position]() if block.size]
+            return None if blocks and blocks[0].timeline else blocks
+        block = None if self.session.time_axes else self.numbering.blocks.get(goal.name)
+        return [block] if block and block.size > 1 else None
+
+    def indexed(
+        self, args: Sequence[core.Arg], shape: Shape, block: Block, bindings: Bindings
+    ) -> tuple[Index, Array]:
+        """An index of a goal's rows, and each solution's group in it."""
+        index, given = block.index(shape, self.numbering.bits), bindings.columns
+        keys = [
+            given[arg] if isinstance(arg := args[i], str) else self.columns([arg], bindings)[0]
+            for i in shape.known
+        ]
+        return index, index.groups(keys, bindings.size)
 
     def _only_row(
         self, args: Sequence[core.Arg], blocks: list[Block], bindings: Bindings
@@ -234,15 +262,20 @@ class Joins:
         body: Body,
         position: int,
         bindings: Bindings,
-    ) -> Iterator[Bindings]:
+    ) -> Iterable[Bindings]:
         needed = body.needs[position]
         # Dropping a variable can leave equal rows, which the next join would multiply.
         drops_time = bindings.sweep and not bindings.swept & needed
         repeats = position < body.last_join and (drops_time or bindings.columns.keys() - needed)
-        for block in blocks if bindings.size else ():
-            place = body, position, len(blocks) == 1
-            for found in self.join(args, block, bindings, needed, place):
-                yield found.distinct() if repeats and found.size > 1 else found
+        place = body, position, len(blocks) == 1
+        parts: Iterable[Bindings] = (
+            found
+            for block in (blocks if bindings.size else ())
+            for found in self.join(args, block, bindings, needed, place)
+        )
+        if len(blocks) > 1 and not bindings.sweep:
+            parts = gathered(parts)
+        return (thinned(found, body, position) for found in parts) if repeats else parts
 
     def join(
         self,
@@ -253,35 +286,40 @@ class Joins:
         place: tuple[Body, int, bool] | None = None,
     ) -> Iterator[Bindings]:
         """`place` is the body and position of the goal, and whether these are all its rows."""
-        swept = [position for position, arg in enumerate(args) if arg in bindings.swept]
-        if swept:
+        sweep = bindings.sweep
+        if sweep and (swept := [at for at, arg in enumerate(args) if arg in sweep.names]):
             yield from self._join_on_time(args, swept[0], block, bindings, needed)
             return
-        known, equal = [], []
-        new: dict[str, int] = {}
-        for position, arg in enumerate(args):
-            if not isinstance(arg, str) or arg in bindings.columns:
-                known.append(position)
-            elif new.setdefault(arg, position) != position:
-                equal.append((new[arg], position))
-        wanted = {name: position for name, position in new.items() if name in needed}
-        keys = self.columns([args[position] for position in known], bindings)
-        shape = Shape(tuple(known), tuple(wanted.values()), tuple(equal))
-        if block.timeline and (sweep := bindings.sweep):
+        shape, wanted = layout(args, bindings, needed)
+        if block.timeline and sweep:
+            keys = self.columns([args[position] for position in shape.known], bindings)
             spans = SpanIndex.of(block, shape, self.numbering.bits)
             for asking, matching, starts, stops in spans.find(keys, sweep.starts, sweep.stops):
                 found = bindings.at(asking, needed, (starts, stops))
                 yield found.taking(wanted, spans.wanted, matching)
             return
-        index = block.index(shape, self.numbering.bits)
-        starts, counts = index.find(keys, bindings.size)
+        opens = bindings.size == 1 and not (shape.known or bindings.columns or sweep)
+        if opens and wanted and (not place or place[0].use.kind == "all"):
+            yield from scanned(block, shape, wanted, bindings, self.numbering.bits)
+            return
+        index, groups = self.indexed(args, shape, block, bindings)
         if not wanted:
-            yield bindings.where(counts, needed)
-        elif place and (fewer := narrowed(self, args, block, bindings, counts, *place)) is not None:
+            yield bindings.where(groups, needed)
+            return
+        if index.unique:
+            found = bindings.where(groups, needed)
+            groups = groups if found.size == bindings.size else groups[groups != 0]
+            yield found.taking(wanted, index.wanted, groups - 1)
+            return
+        starts, counts = index.spans(groups)
+        if place and (fewer := narrowed(self, args, block, bindings, counts, *place)) is not None:
             yield from fewer
-        else:
-            for asking, matching in pairs(starts, counts):
-                yield bindings.at(asking, needed).taking(wanted, index.wanted, matching)
+            return
+        if place and (hubs := through_later_goal(self, args, block, bindings, counts, *place[:2])):
+            counts, others = hubs
+            yield from others
+        for asking, matching in pairs(starts, counts):
+            yield bindings.at(asking, needed).taking(wanted, index.wanted, matching)
 
     def _join_on_time(
         self,

@@ -19,8 +19,12 @@ def pack(columns: Sequence[Array], size: int, bits: int) -> Array:
         return np.zeros(size, np.int64)
     if bits * len(columns) > tuning.INTEGER_BITS:
         return np.stack(columns, axis=1).astype(">i4").view(f"S{4 * len(columns)}").ravel()
-    keys: Array = columns[0].astype(np.int32 if bits * len(columns) < 32 else np.int64)
-    for column in columns[1:]:
+    if len(columns) == 1:
+        return columns[0].astype(np.int32)
+    kind = np.int32 if bits * len(columns) < 32 else np.int64
+    keys: Array = np.left_shift(columns[0], bits, dtype=kind)
+    keys |= columns[1]
+    for column in columns[2:]:
         keys <<= bits
         keys |= column
     return keys
@@ -29,21 +33,28 @@ def pack(columns: Sequence[Array], size: int, bits: int) -> Array:
 def unpack(keys: Array, width: int, bits: int) -> list[Array]:
     if keys.dtype.kind == "S":
         return [column.astype(np.int32) for column in keys.view(">i4").reshape(-1, width).T]
-    mask = (1 << bits) - 1
-    return [(keys >> bits * place & mask).astype(np.int32) for place in reversed(range(width))]
+    mask, columns = (1 << bits) - 1, []
+    for place in reversed(range(width)):
+        column = keys >> bits * place if place else keys
+        column = column & mask if place < width - 1 else column
+        columns.append(column.astype(np.int32, copy=False))
+    return columns
 
 
 def firsts(ordered: Array) -> Array:
     """Which of some sorted keys differ from the one before."""
-    differs = np.ones(len(ordered), bool)
+    differs = np.empty(len(ordered), bool)
+    differs[:1] = True
     differs[1:] = ordered[1:] != ordered[:-1]
     return differs
 
 
 def distinct(keys: Array) -> Array:
     """Sorted, each once. `np.unique` hashes first, which is several times slower."""
-    ordered = np.sort(keys)
-    return ordered.compress(firsts(ordered))
+    ordered = keys.copy()
+    ordered.sort()
+    differs = firsts(ordered)
+    return ordered if np.count_nonzero(differs) == len(keys) else ordered.compress(differs)
 
 
 def all_differ(keys: Array) -> bool:
@@ -56,34 +67,6 @@ def locate(ordered: Array, keys: Array) -> tuple[Array, Array]:
     """Where each key is among some sorted ones (at least one), and whether it is there."""
     places = ordered.searchsorted(keys)
     return places, ordered.take(places, mode="clip") == keys
-
-
-class KeySet:
-    """The keys seen so far: marks in a table if few are possible, or else sorted runs."""
-
-    def __init__(self, width: int, bits: int) -> None:
-        self.bits = bits
-        dense = width * bits <= min(tuning.DENSE_BITS, tuning.INTEGER_BITS)
-        self._marks = np.zeros(1 << width * bits, bool) if dense else None
-        self._runs: list[Array] = []
-
-    def add(self, keys: Array) -> Array:
-        """Returns those that are new, each once."""
-        if self._marks is not None:
-            keys = distinct(keys.compress(~self._marks.take(keys)))
-            self._marks[keys] = True
-            return keys
-        keys, runs = distinct(keys), self._runs
-        for run in runs:
-            keys = keys.compress(~locate(run, keys)[1])
-        if len(keys):
-            runs.append(keys)
-        # Each run is over twice the next, so there are few to search and each key moves seldom.
-        while len(runs) > 1 and len(runs[-2]) <= 2 * len(runs[-1]):
-            merged = np.concatenate([runs.pop(), runs.pop()])
-            merged.sort(kind="stable")
-            runs.append(merged)
-        return keys
 
 
 def combined(columns: Sequence[Array], size: int, room: int = 1) -> Array:

@@ -14,6 +14,7 @@ from ..rewrites import substitute
 from . import tuning
 from .bindings import ROW, TIME, WEIGHT, Bindings, Body, Sweep, Use
 from .blocks import Block
+from .chunks import layout
 from .folding import Folding, Stretches
 from .keys import Array, combined, grouped
 from .spans import Intervals, difference, union
@@ -66,6 +67,13 @@ def unfolded(
 def absent(
     joins: Joins, goal: core.Absent, around: Body, bindings: Bindings, needed: Names[str]
 ) -> Bindings:
+    if len(goal.body) == 1 and not bindings.sweep and not joins.session.time_axes:
+        (only,) = goal.body
+        if isinstance(only, core.Lookup) and (block := joins.numbering.blocks.get(only.name)):
+            args = bindings.resolved(only.args)
+            if goal.outer.issuperset(filter(bindings.knows, core.names(only.args))):
+                groups = joins.indexed(args, layout(args, bindings, ())[0], block, bindings)[1]
+                return bindings.where(groups == 0, needed)
     given, body = _given(bindings, goal.outer), Body(goal.body, set(), around.functions)
     body.use = Use("any")
     if given.sweep:

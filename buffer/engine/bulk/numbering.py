@@ -39,7 +39,7 @@ class Numbering:
 
     @property
     def bits(self) -> int:
-        return max(len(self.numbers) - 1, 1).bit_length()
+        return (len(self.numbers) - 1 | 1).bit_length()
 
     def column(self, values: Iterable[Value], size: int) -> Array:
         return np.fromiter(map(self.numbers.__getitem__, values), np.int32, size)

@@ -21,6 +21,9 @@ ROWS_PER_ADDITION = 4096
 # Rows of up to this many bits are marked in a table with a byte for every possible row.
 DENSE_BITS = 26
 
+# A table with a place for every possible key is made once a row is looked up per this many places.
+PLACES_PER_ROW: float = 16
+
 # Rows of up to this many bits are packed into integers, and wider ones into bytes.
 INTEGER_BITS = 63
 
