@@ -14,6 +14,7 @@ from collections.abc import (
     Sequence,
     Set,
 )
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +36,7 @@ from .table import Table, picker
 
 if TYPE_CHECKING:
     from ..common.rows import Rows
+    from .profiler.report import Profile
     from .proofs.models import Proof, WhyNot
     from .proofs.prover import Prover
 
@@ -112,6 +114,22 @@ class Program:
             table.arity = self._rulebooks[key].predicates[name].arity
         compiler = self._compiler(key, statistics.of_tables(tables))
         return Model(compiler, tables, self._budget.adjusted(max_rows, max_seconds))
+
+    def profile(self, goals: str | None = None, facts: Facts | None = None) -> Profile:
+        """The time and rows of each rule and goal, in answering `goals` over `facts`.
+
+        With no goals, every predicate that can be listed is derived.
+        """
+        from .profiler.report import profile_of
+
+        model = self.solve(facts)
+
+        def derive_all() -> None:
+            for relation in model.values():
+                if any("+" not in mode for mode in relation._predicate.modes):
+                    len(relation)
+
+        return profile_of(model._compiler, partial(model.query, goals) if goals else derive_all)
 
     def _compiler(self, arities: Hashable, sizes: Mapping[str, statistics.Size]) -> Compiler:
         """Facts of the same sizes share their plans and generated code."""
