@@ -35,8 +35,9 @@ def test_both_evaluators_count_the_rows_of_each_goal(size, evaluator):
     (rule,) = Program(JOIN).profile(facts=chain(size) | {"blocked": [(5,)]}).rules
     assert (rule.text, rule.file, rule.line) == ("pair(X, Z)", "<rules>", 2)
     assert (rule.evaluator, rule.rows) == (evaluator, size - 2)
-    assert flow(rule)["edge(X, Y)"] == (3, 1, size)
-    assert flow(rule)["not blocked(Z)"] == (5, size - 1, size - 2)
+    steps = {(goal.given, goal.rows) for goal in rule.goals}  # in whichever order they ran
+    assert steps == {(1, size), (size, size - 1), (size - 1, size - 2)}
+    assert flow(rule)["not blocked(Z)"][0] == 5
 
 
 def test_a_recursion_counts_each_of_its_rules():
