@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
 from ...common.results import Grid, Shown
@@ -194,6 +195,10 @@ def _rule(sites: list[Site]) -> RuleCost:
     for site in sites:
         if site.kind == "implied" and (around := [g for g in goals if _within(site.span, g)]):
             goals[around[-1]].seconds += site.seconds
+    for outer, inner in pairwise(list(goals.values())):
+        if outer.text == f"not {inner.text}":  # it is one goal to its author
+            outer.seconds += inner.seconds
+            goals = {place: goal for place, goal in goals.items() if goal is not inner}
     rule.goals = sorted(goals.values(), key=lambda goal: -goal.seconds)
     return rule
 
