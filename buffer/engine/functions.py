@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..common.chronology import PLAIN, Chronology
 from ..common.chronology.arithmetic import FUNCTIONS as OF_DATES
@@ -28,17 +28,21 @@ from ..common.values import (
 from ..errors import BadArgument, BudgetExceeded, FabulogError, FunctionError
 from ..syntax import tree
 from ..text import brief
-from . import arithmetic, lists, pythonic, texts
+from . import arithmetic, core, lists, pythonic, texts
 
 ANY = 1_000
+_SMALL = 9 * 10**18  # no sum or product of two smaller integers is too large
+
+# From the arguments, their Python names and the source of the call itself.
+Quick = Callable[[Sequence[core.Arg], Sequence[str], str], str]
 
 
 class Function(NamedTuple):
     """If `many`, `call` returns any number of results rather than one.
 
     If `grows`, it can make a long text or list, which counts against the budget.
-    `quick` and `test` are Python source that spares the call: for its value, where `{slow}` is the
-    call itself, and for whether it is true.
+    `quick` and `test` give Python source that spares the call: for its value, and for whether it
+    is true.
     """
 
     call: Callable[..., Value]
@@ -46,7 +50,7 @@ class Function(NamedTuple):
     most: int
     many: bool = False
     grows: bool = False
-    quick: str = ""
+    quick: Quick | None = None
     test: str = ""
 
 
@@ -67,9 +71,9 @@ def _numeric(compute: Callable[[Any], Any]) -> Function:
     return Function(call, 1, 1)
 
 
-def _textual(compute: Callable[..., Value], arity: int) -> Function:
+def _textual(compute: Callable[..., Value], arity: Literal[1, 2]) -> Function:
     def call(*texts: Value) -> Value:
-        return compute(*texts) if all(type(text) is str for text in texts) else None
+        return compute(*texts) if type(texts[0]) is str is type(texts[-1]) else None
 
     return Function(call, arity, arity)
 
@@ -144,8 +148,24 @@ def _has_parts(kind: type) -> Function:
 
 
 def _on_small_integers(call: Callable[..., Value], op: str, fewest: int = 2) -> Function:
-    small = "type({0}) is int is type({1}) and -9e18 < {0} < 9e18 > {1} > -9e18"
-    return Function(call, fewest, 2, quick=f"{{0}} {op} {{1}} if {small} else {{slow}}")
+    def is_small(arg: core.Arg) -> bool:
+        return not isinstance(arg, str) and type(arg.value) is int and abs(arg.value) < _SMALL
+
+    def quick(args: Sequence[core.Arg], names: Sequence[str], slow: str) -> str:
+        tests = [
+            f"type({name}) is int and {-_SMALL} < {name} < {_SMALL}"
+            for arg, name in zip(args, names, strict=True)
+            if not is_small(arg)
+        ]
+        tests += names[1:] if op in ("//", "%") else []  # the divisor is not 0
+        return f"{f' {op} '.join(names)} if {' and '.join(tests) or True} else {slow}"
+
+    return Function(call, fewest, 2, quick=quick)
+
+
+def _text_test(holds: Callable[[str, str], bool], source: str) -> Function:
+    function = _textual(lambda text, part: _truth(holds(text, part)), 2)
+    return function._replace(test=f"type({{0}}) is str is type({{1}}) and {source}")
 
 
 def date_functions(axis: Callable[[], Chronology]) -> dict[str, Function]:
@@ -161,8 +181,8 @@ BUILT_IN: dict[str, Function] = {
     "-": _on_small_integers(_minus, "-", fewest=1),
     "*": _on_small_integers(arithmetic.multiply, "*"),
     "/": Function(arithmetic.divide, 2, 2),
-    "//": Function(arithmetic.floor_divide, 2, 2),
-    "%": Function(arithmetic.modulo, 2, 2),
+    "//": _on_small_integers(arithmetic.floor_divide, "//"),
+    "%": _on_small_integers(arithmetic.modulo, "%"),
     "**": Function(arithmetic.power, 2, 2),
     "abs": _numeric(lambda number: arithmetic.negate(number) if number < 0 else number),
     "ln": _numeric(math.log),
@@ -177,11 +197,9 @@ BUILT_IN: dict[str, Function] = {
     "join": Function(_join, 2, 2, grows=True),
     "lower": _textual(str.lower, 1),
     "upper": _textual(str.upper, 1),
-    "starts_with": _textual(lambda text, start: _truth(text.startswith(start)), 2)._replace(
-        test="type({0}) is str is type({1}) and {0}.startswith({1})"
-    ),
-    "ends_with": _textual(lambda text, end: _truth(text.endswith(end)), 2),
-    "has_text": _textual(lambda text, part: _truth(part in text), 2),
+    "starts_with": _text_test(str.startswith, "{0}.startswith({1})"),
+    "ends_with": _text_test(str.endswith, "{0}.endswith({1})"),
+    "has_text": _text_test(str.__contains__, "{1} in {0}"),
     "text_before": _textual(_before, 2),
     "text_after": _textual(_after, 2),
     "length": Function(_length, 1, 1),
@@ -197,7 +215,7 @@ BUILT_IN: dict[str, Function] = {
     "number": Function(texts.number, 1, 1),
     "matches": _textual(lambda text, pattern: _truth(texts.matcher(pattern)(text)), 2),
     "is_number": Function(lambda value: TRUE if type(value) in NUMBER_TYPES else FALSE, 1, 1),
-    "is_text": Function(lambda value: TRUE if type(value) is str else FALSE, 1, 1),
+    "is_text": Function(lambda value: _truth(type(value) is str), 1, 1, test="type({0}) is str"),
     "is_id": Function(lambda value: _truth(type(value) is str and is_id(value)), 1, 1),
     "is_list": _has_parts(tuple),
     "is_object": _has_parts(dict),

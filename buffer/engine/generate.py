@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import core
-from .joins import Joins, Linker, Scope
-from .writer import Code, Writer, as_tuple, pack
+from .joins import Joins, Linker
+from .writer import Code, Writer, as_tuple
 
 Compiled = Callable[..., Any]
 
@@ -50,34 +50,23 @@ def plain(
     joins.fixed.update(parameters)
     remembered = not predicate.trusted or not all(_is_test(plan, linker) for plan in plans)
     memo = "s.lasting" if predicate.lasting else "s.memo"
-    yes_or_no = len(inputs) == len(predicate.modes[0])
 
-    def leave(result: str) -> None:
+    def leave(result: str, size: str) -> None:
         if out.metered:
-            out.line(f"s.charge(n, len({result}))")
+            out.line(f"s.charge(n, {size})")
         if predicate.trusted and result == "out":
             # Most answers are tiny, and the garbage collector need not follow a tuple of values.
             out.line("if len(out) < 2: out = (*out,)")
         out.line(*([f"{memo}[key] = {result}"] if remembered else []), f"return {result}")
 
-    if not yes_or_no:
+    if len(inputs) == len(predicate.modes[0]):
+        for plan in plans:
+            joins.rule(plan, inputs, parameters, lambda _: leave("HOLDS", "1"))
+        leave("NOTHING", "0")
+    else:
         out.line("out = set()")
         out.growing = "len(out)"
-    for plan in plans:
-        passed, answered = core.split_head(plan, inputs)
-
-        def solved(
-            scope: Scope, answered: list[core.Arg] = answered, plan: core.Clause = plan
-        ) -> None:
-            out.mark("found", plan)
-            if yes_or_no:
-                leave("HOLDS")
-            else:
-                out.line(f"out.add({pack(joins.values(answered, scope))})")
-
-        with out.block():
-            scope: Scope = {}
-            joins.match(passed, parameters, scope)
-            joins.body(plan.body, scope, core.names(answered), solved)
-    leave("NOTHING" if yes_or_no else "out")
+        for plan in plans:
+            joins.rule(plan, inputs, parameters, lambda row: out.line(f"out.add({row})"))
+        leave("out", "len(out)")
     return out.finish(parameters, recall(ident, parameters, memo) if remembered else [], code)

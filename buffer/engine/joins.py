@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Protocol
 
 from ..common.values import TRUE
@@ -40,7 +41,6 @@ class Joins:
         self.linker = linker
         self.remember_aggregates = remember_aggregates
         self.fixed: set[str] = set()  # Python names that keep one value for the whole call
-        self._shared: dict[str, str] = {}
 
     def value(self, arg: core.Arg, scope: Scope) -> str:
         if isinstance(arg, str):
@@ -63,6 +63,26 @@ class Joins:
         if checks:
             self.out.open_if(" and ".join(checks))
 
+    def rule(
+        self,
+        plan: core.Clause,
+        inputs: core.Positions,
+        given: Sequence[str],
+        answer: Callable[[str], None],
+        stop: str = "",
+    ) -> None:
+        """Write code that runs `answer` with each row that a rule gives for these inputs."""
+        passed, answered = core.split_head(plan, inputs)
+
+        def solved(inner: Scope) -> None:
+            self.out.mark("found", plan)
+            answer(pack(self.values(answered, inner)))
+
+        with self.out.block():
+            scope: Scope = {}
+            self.match(passed, given, scope)
+            self.body(plan.body, scope, core.names(answered), solved, stop)
+
     def body(
         self,
         goals: Sequence[core.Goal],
@@ -74,32 +94,46 @@ class Joins:
         """Write code that runs `solved` for each solution, with the `wanted` variables bound."""
         out, outer, scope = self.out, scope, dict(scope)
         indent, loops, start = out.indent, len(out.loops), len(out.lines)
-        needs = [wanted]
-        for goal in reversed(goals):
-            needs.append(needs[-1] | core.variables([goal]))
-        is_written = False
-        for place, goal in enumerate(goals):
-            needed = needs.pop()
-            if is_written:
-                is_written = False
-                continue
+        uses = [core.variables([goal]) for goal in goals]
+        needs = list(accumulate(reversed(uses), set.union, initial=wanted))[::-1]
+        place = 0
+        while place < len(goals):
             too_many_loops = len(out.loops) >= max(_MAX_LOOPS, loops + 2)
             if too_many_loops or out.indent >= max(_MAX_INDENT, indent + 6):
-                kept = [name for name in scope if name in needed and name not in outer]
+                kept = [name for name in scope if name in needs[place] and name not in outer]
                 rows, names = out.fresh("rows"), [out.fresh("v") for _ in kept]
                 out.lines.insert(start, f"{'    ' * indent}{rows} = set()")
                 out.line(f"{rows}.add({pack(self.values(kept, scope))})")
                 out.close(indent)
                 start, scope = len(out.lines), outer | dict(zip(kept, names, strict=True))
                 out.open_for(pack(names), rows)
-            pair = goals[place : place + 2]
-            is_written = len(pair) == 2 and self.detour(pair, scope, needs[-2])
-            if not is_written:
-                out.mark("given", goal)
-                self.goal(goal, scope, needs[-1])
-                out.mark("found", goal)
+            place += self.step(goals[place:], scope, uses[place:], needs[place + 1 :])
         solved(scope)
         out.close(indent, stop)
+
+    def step(
+        self, goals: Sequence[core.Goal], scope: Scope, uses: list[set[str]], needs: list[set[str]]
+    ) -> int:
+        """Write the first of the goals, or a few that go together; returns how many.
+
+        For each goal, `uses` has its variables, and `needs` those that are needed after it.
+        """
+        goal = goals[0]
+        if len(goals) > 1 and isinstance(goal, core.Lookup) and not _is_field(goal, self.linker):
+            if self.detour(goals[:2], scope, needs[1]):
+                return 2
+            # If nothing after them is wanted, the caller stops at the first solution anyway.
+            length = _only_tested(uses, needs, scope)
+            if length > 1 and (needs[-1] or length < len(goals)) and self.has_room():
+                self.out.open_if(self.exists(goals[:length], scope))
+                return length
+        self.out.mark("given", goal)
+        self.goal(goal, scope, needs[0])
+        self.out.mark("found", goal)
+        return 1
+
+    def has_room(self) -> bool:
+        return len(self.out.loops) < _MAX_LOOPS - 2 and self.out.indent < _MAX_INDENT - 20
 
     def detour(self, pair: Sequence[core.Goal], scope: Scope, needed: set[str]) -> bool:
         """Write two implied goals that reach a value by way of another, each value only once.
@@ -154,32 +188,38 @@ class Joins:
         if isinstance(external, core.Stored):  # a table is indexed by any column, even a `-`
             bound = (i for i, arg in enumerate(call.args) if core.names([arg]) <= scope.keys())
             call = call._replace(inputs=tuple(bound))
-        if not isinstance(external, core.Field):
-            args, rows = _results(call), self.rows(call, scope)
-            known = [i for i, arg in enumerate(args) if not isinstance(arg, str) or arg in scope]
-            if external is None and 0 < len(known) < len(args):
-                # Some of what is bound could not be passed in, so a large answer is indexed by it.
-                key = pack(self.values((args[i] for i in known), scope))
-                if call.inputs:
-                    rows = self.out.assign("rows", rows)
-                    matching = f"s.matching({rows}, {tuple(known)}, {key})"
-                    rows = f"({rows} if len({rows}) < 16 else {matching})"
-                else:
-                    index = self.shared(f"s.table({rows}, {len(args)}).index({tuple(known)})")
-                    rows = f"{index}.get({key}, ())"
-                    args = [arg for i, arg in enumerate(args) if i not in known]
-            self.each(args, rows, scope, needed)
+        if isinstance(external, core.Field):
+            self.field(call, external, scope)
             return
-        key, arg = self.value(call.args[0], scope), call.args[1]
-        if f" {key}" not in scope:
-            scope[f" {key}"] = self.out.assign("r", f"{self.out.once('s.source.records')}[{key}]")
-        field = f"{scope[f' {key}']}[{external.position}]"
+        args = _results(call)
+        known = tuple(i for i, arg in enumerate(args) if not isinstance(arg, str) or arg in scope)
+        if external is not None or len(known) in (0, len(args)):
+            self.each(args, self.rows(call, scope), scope, needed)
+            return
+        # Some of what is bound could not be passed in, so a large answer is indexed by it.
+        out, key = self.out, pack(self.values((args[i] for i in known), scope))
+        if call.inputs:
+            rows = out.assign("rows", self.rows(call, scope))
+            rows = f"({rows} if len({rows}) < 16 else s.matching({rows}, {known}, {key}))"
+        else:
+            function = self.linker.link(out, (call.name, ()))
+            name = repr(f"{function}{known}")
+            made = f"s.index({name}, {function}(s), {len(args)}, {known})"
+            rows = f"{out.shared(f's.memo.get({name}) or {made}')}.get({key}, ())"
+            args = [arg for i, arg in enumerate(args) if i not in known]
+        self.each(args, rows, scope, needed)
+
+    def field(self, call: core.Lookup, field: core.Field, scope: Scope) -> None:
+        out, (key, arg) = self.out, call.args
+        record = out.held("r", f"{out.once('s.source.records')}[{self.value(key, scope)}]")
+        value = f"{record}[{field.position}]"
         is_new = isinstance(arg, str) and arg not in scope
-        self.match([arg], [self.out.assign("v", field) if is_new else field], scope)
+        self.match([arg], [out.held("v", value) if is_new else value], scope)
 
     def rows(self, call: core.Lookup, scope: Scope) -> str:
         """An expression for the rest of each row that has the call's inputs."""
-        out, external = self.out, self.linker.predicates[call.name].external
+        out, callee = self.out, self.linker.predicates[call.name]
+        external = callee.external
         given = self.values((call.args[position] for position in call.inputs), scope)
         if isinstance(external, core.Stored):
             if external.table is None:
@@ -191,43 +231,31 @@ class Joins:
         if out.metered and call.shift and not call.implicit:
             # In a new perspective nothing is remembered, so one call can be a great deal of work.
             out.line(f"n += {STEPS_BETWEEN_CHECKS // 16}")
-        has_room = len(out.loops) < _MAX_LOOPS - 2 and out.indent < _MAX_INDENT - 20
-        if self.linker.predicates[call.name].unfolded and has_room:
+        if self.has_room() and (callee.unfolded or is_brief((call.name, call.inputs), self.linker)):
             return self.unfold(call, given)
         if isinstance(external, core.Provided):
             expression = f"s.source.{external.methods[call.inputs]}({', '.join(given)})"
         else:
             function = self.linker.link(out, (call.name, call.inputs))
             expression = f"{function}({', '.join(['s', *given])})"
-        return self.shared(expression) if self.fixed.issuperset(given) else expression
-
-    def shared(self, expression: str) -> str:
-        """A name for what is the same for every row, and so is fetched once, when first needed."""
-        out = self.out
-        if expression not in self._shared:
-            self._shared[expression] = out.fresh("h")
-            out.preamble[self._shared[expression]] = "None"
-        name = self._shared[expression]
-        out.line(f"if {name} is None: {name} = {expression}")
-        return name
+        return out.shared(expression) if self.fixed.issuperset(given) else expression
 
     def unfold(self, call: core.Lookup, given: Sequence[str]) -> str:
         """Write a small predicate's rules in place of a call; returns the name of their rows."""
-        out = self.out
-        rows = out.assign("rows", "[]")
-        for plan in self.linker.plans((call.name, call.inputs)):
-            passed, answered = core.split_head(plan, call.inputs)
-
-            def solved(
-                scope: Scope, answered: list[core.Arg] = answered, plan: core.Clause = plan
-            ) -> None:
-                out.mark("found", plan)
-                out.line(f"{rows}.append({pack(self.values(answered, scope))})")
-
+        out, plans = self.out, self.linker.plans((call.name, call.inputs))
+        if _results(call):
+            may_repeat = self.linker.predicates[call.name].unfolded
+            rows = out.assign("rows", "[]" if may_repeat else "set()")
+            add = f"{rows}.append" if may_repeat else f"{rows}.add"
+            for plan in plans:
+                self.rule(plan, call.inputs, given, lambda row: out.line(f"{add}({row})"))
+            return rows
+        rows = out.assign("rows", "NOTHING")
+        for plan in plans:
             with out.block():
-                scope: Scope = {}
-                self.match(passed, given, scope)
-                self.body(plan.body, scope, core.names(answered), solved)
+                if plan is not plans[0]:
+                    out.open_if(f"not {rows}")
+                self.rule(plan, call.inputs, given, lambda _: out.line(f"{rows} = HOLDS"), rows)
         return rows
 
     def test(self, goal: core.Test, scope: Scope) -> None:
@@ -251,11 +279,12 @@ class Joins:
             self.out.open_if(function.test.format(*args))
             return
         if function.quick and len(args) == function.most:
-            call = function.quick.format(*args, slow=call)
-        if function.many:
-            self.each([goal.result], call, scope, needed)
-            return
-        name = self.out.assign("v", call)
+            name = self.out.held("v", function.quick(goal.args, args, call))
+        else:
+            if function.many:
+                self.each([goal.result], call, scope, needed)
+                return
+            name = self.out.assign("v", call)
         if function.grows:
             self.out.line(
                 f"if type({name}) is str and len({name}) >= {CHARACTERS_PER_ROW} "
@@ -269,14 +298,18 @@ class Joins:
     def absent(self, goal: core.Absent, scope: Scope) -> None:
         out, first = self.out, goal.body[0]
         if len(goal.body) == 1 and isinstance(first, core.Lookup):
-            is_field = isinstance(self.linker.predicates[first.name].external, core.Field)
+            is_field = _is_field(first, self.linker)
             if not is_field and self.condition(_results(first), "rows", scope, set()):
                 rows = self.rows(first, scope)
                 out.open_if(f"not ({self.condition(_results(first), rows, scope, set())})")
                 return
-        found = out.assign("found", "False")
-        self.body(goal.body, scope, set(), lambda _: out.line(f"{found} = True"), stop=found)
-        out.open_if(f"not {found}")
+        out.open_if(f"not {self.exists(goal.body, scope)}")
+
+    def exists(self, goals: Sequence[core.Goal], scope: Scope) -> str:
+        """Write a search that ends at its first solution; returns the name of its outcome."""
+        found = self.out.assign("found", "False")
+        self.body(goals, scope, set(), lambda _: self.out.line(f"{found} = True"), stop=found)
+        return found
 
     def aggregate(self, goal: core.Aggregate, scope: Scope) -> str:
         """Write an aggregate; returns the name of its results."""
@@ -352,6 +385,48 @@ class Joins:
             self.out.line(template.format(*(pack(self.values(part, inner)) for part in parts)))
 
         self.body(goal.body, scope, wanted, solved)
+
+
+def _only_tested(uses: list[set[str]], needs: list[set[str]], scope: Scope) -> int:
+    """How many goals pass before all that they bind is done with; 0 if some of it is wanted."""
+    new: set[str] = set()
+    for length, (used, needed) in enumerate(zip(uses, needs, strict=True), 1):
+        new = (new | used.difference(scope)) & needed
+        if not new:
+            return length
+        if new & needs[-1]:
+            break
+    return 0
+
+
+def is_brief(node: core.Node, linker: Linker) -> bool:
+    """Whether these are alternatives with no loop, which cost less than a call would."""
+    callee = linker.predicates[node[0]]
+    if not callee.alternatives or callee.cycle or not node[1]:
+        return False
+    for plan in linker.plans(node):
+        bound = core.names(core.split_head(plan, node[1])[0])
+        for place, goal in enumerate(plan.body):
+            new = core.variables([goal]) - bound
+            bound |= new
+            if isinstance(goal, core.Lookup):
+                later = core.variables(plan.body[place + 1 :]) | core.names(plan.head)
+                is_cheap = _is_field(goal, linker) or not new & later
+            elif isinstance(goal, core.Apply):
+                is_cheap = bool(
+                    linker.functions[goal.name].quick or linker.functions[goal.name].test
+                )
+            else:
+                is_cheap = not isinstance(goal, core.Aggregate) and (
+                    isinstance(goal, core.Test) or len(goal.body) == 1
+                )
+            if not is_cheap:
+                return False
+    return True
+
+
+def _is_field(call: core.Lookup, linker: Linker) -> bool:
+    return isinstance(linker.predicates[call.name].external, core.Field)
 
 
 def _results(call: core.Lookup) -> list[core.Arg]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection
 from functools import cached_property
 from operator import itemgetter
@@ -32,7 +32,7 @@ class Table:
 
     @cached_property
     def rows(self) -> set[Row]:
-        return set(self.listed)
+        return self.listed if type(self.listed) is set else set(self.listed)
 
     def index(self, inputs: tuple[int, ...]) -> dict[Any, Collection[Any]]:
         """From the values at `inputs` to the rest of each row that has them."""
@@ -47,10 +47,9 @@ class Table:
             return dict.fromkeys(map(key, self.rows), HOLDS)
         if not inputs:
             return {(): set(map(rest, self.rows)) if self.arity == 1 else self.rows}
-        keys = list(map(key, self.rows))
+        keys, others = list(map(key, self.rows)), map(rest, self.rows)
         if len(set(keys)) == len(keys):
-            return dict(zip(keys, zip(map(rest, self.rows)), strict=True))
+            return dict(zip(keys, zip(others), strict=True))
         groups = defaultdict(list)
-        for found, others in zip(keys, map(rest, self.rows), strict=True):
-            groups[found].append(others)
+        deque(map(list.append, map(groups.__getitem__, keys), others), maxlen=0)  # a loop in C
         return dict(groups)

@@ -54,6 +54,8 @@ class Writer:
         self.namespace: dict[str, Any] = {"HOLDS": HOLDS, "NOTHING": NOTHING, "Compound": Compound}
         self.preamble: dict[str, str] = {}
         self._steps: list[Step] = []
+        self._held: dict[str, tuple[int, str]] = {}  # an expression's indent, and its name
+        self._shared: dict[str, str] = {}
         self._serial = itertools.count()
         self._constants: dict[Any, str] = {}
 
@@ -89,6 +91,20 @@ class Writer:
         self.line(f"{name} = {expression}")
         return name
 
+    def held(self, prefix: str, expression: str) -> str:
+        """A name for a pure expression, which is not worked out again within this block."""
+        if expression not in self._held:
+            self._held[expression] = self.indent, self.assign(prefix, expression)
+        return self._held[expression][1]
+
+    def shared(self, expression: str) -> str:
+        """A name for what is the same for every row, and so is fetched once, when first needed."""
+        if expression not in self._held:
+            name = self._shared.setdefault(expression, self.fresh("h"))
+            self.line(f"if {name} is None: {name} = {expression}")
+            self._held[expression] = self.indent, name
+        return self._held[expression][1]
+
     def open_if(self, condition: str) -> None:
         self.line(f"if {condition}:")
         self.indent += 1
@@ -107,6 +123,8 @@ class Writer:
             if stop:
                 self.line(f"if {stop}: break")
         self.indent = indent
+        while self._held and next(reversed(self._held.values()))[0] > indent:
+            self._held.popitem()
 
     @contextmanager
     def block(self) -> Iterator[None]:
@@ -119,6 +137,8 @@ class Writer:
     ) -> Callable[..., Any]:
         """Compile the function, unless `code` has it. `opening` lines come before the preamble."""
         setup = [f"{name} = {expression}" for name, expression in self.preamble.items()]
+        if self._shared:
+            setup.append(" = ".join([*self._shared.values(), "None"]))
         top = [*opening, *setup, *(["n = 0"] if self.metered else [])]
         header = f"def rule({', '.join(['s', *parameters])}):"
         source = "\n".join([header, *(f"    {line}" for line in top), *self.lines])
