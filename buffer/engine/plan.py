@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from . import core, lists
+from .aggregates import AGGREGATES
 from .rewrites import inline
 
 
@@ -81,7 +82,7 @@ class _Planner:
         self.ordered = ordered
 
     def order(
-        self, body: Iterable[core.Goal], bindings: _Bindings, wanted: Iterable[core.Arg]
+        self, body: Iterable[core.Goal], bindings: _Bindings, wanted: Sequence[core.Arg]
     ) -> tuple[core.Goal, ...]:
         pending: list[core.Goal] = []
         hints: list[core.Goal] = []
@@ -89,7 +90,9 @@ class _Planner:
             is_hint = isinstance(goal, core.Lookup) and self.known[goal.name].hint
             (hints if is_hint else pending).append(goal)
         ordered = []
-        while pending:
+        if not pending:  # nothing implies them
+            pending, hints = hints, []
+        while pending or (hints and not all(map(bindings.knows, wanted))):
             # A hint is implied by the other goals, so it runs only to get them going.
             for goals in (pending, hints):
                 position = self.pick(goals, bindings)
@@ -98,7 +101,7 @@ class _Planner:
                     ordered += [self.place(goal, bindings) for goal in runs]
                     break
             else:
-                raise self.stuck(pending, bindings)
+                raise self.stuck(pending or hints, bindings)
         if unbound := [str(arg) for arg in wanted if not bindings.knows(arg)]:
             raise Stuck(unbound, None, bindings.bound)
         return tuple(ordered)
@@ -145,7 +148,8 @@ class _Planner:
                 if ends := [str(arg) for arg in goal.args[:2] if not bindings.knows(arg)]:
                     raise Stuck(ends, goal, bindings.bound)
                 inner.bound |= core.names(goal.args[2:3])
-            goal = goal._replace(body=self.order(goal.body, inner, goal.args))
+            counted = goal.own if AGGREGATES[goal.name].counts else ()
+            goal = goal._replace(body=self.order(goal.body, inner, (*goal.args, *counted)))
         elif isinstance(goal, core.Lookup):
             goal = goal._replace(inputs=self.inputs(goal, bindings))
         cheap = not isinstance(goal, core.Lookup) or goal.implicit
