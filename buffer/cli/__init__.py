@@ -51,6 +51,7 @@ def _run(arguments: Sequence[str] | None) -> NoReturn:
     given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     chosen = [word for word in given if not word.startswith("-")][:1]
     prepare_streams()
+    gc.set_threshold(50_000, 20, 20)  # rules make many rows, and hardly any cycles
     atexit.register(gc.freeze)  # spares Python a last search of every object for garbage
     with guarded():
         build(COMMANDS, chosen)(given, prog_name="fabulog")

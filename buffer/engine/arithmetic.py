@@ -27,6 +27,9 @@ from ..errors import BudgetExceeded
 
 EXACT = decimal.Context(prec=3 * MAX_DIGITS)
 _ROUNDED = decimal.Context(prec=34)
+_remembered = lru_cache(
+    1024, typed=True
+)  # decimals are slow, and the same few come again and again
 Operation = Callable[[Value, Value], Number | None]
 
 
@@ -62,6 +65,10 @@ def settled(result: Decimal, rounded: bool) -> Number | None:
 def _exactly(
     on_integers: Callable[[int, int], int], on_decimals: Callable[[Decimal, Decimal], Decimal]
 ) -> Operation:
+    @_remembered
+    def of_decimals(left: Number, right: Number) -> Number | None:
+        return _settle(on_decimals(exact(left), exact(right)), (left, right))
+
     def apply(left: Value, right: Value) -> Number | None:
         try:
             if type(left) is int and type(right) is int:
@@ -70,7 +77,7 @@ def _exactly(
                     raise _too_large()
                 return whole
             if type(left) in NUMBER_TYPES and type(right) in NUMBER_TYPES:
-                return _settle(on_decimals(exact(left), exact(right)), (left, right))
+                return of_decimals(left, right)
         except ArithmeticError:
             pass
         return None
@@ -105,6 +112,11 @@ def divide(left: Value, right: Value) -> Number | None:
         return None
     if type(left) is int and type(right) is int and left % right == 0:
         return left // right
+    return _quotient(left, right)
+
+
+@_remembered
+def _quotient(left: Number, right: Number) -> Number | None:
     top, bottom = exact(left), exact(right)
     # A quotient that ends gains fewer than four digits for each digit of the divisor.
     digits = len(top.as_tuple().digits) + 4 * len(bottom.as_tuple().digits)
@@ -134,9 +146,7 @@ def numbers_among(values: Iterable[Value]) -> list[Value]:
     return [value for value in values if type(value) in NUMBER_TYPES]
 
 
-# The terms of many sums, such as weights, are the same few numbers.
-_exact_term = lru_cache(1024, typed=True)(exact)
-_is_rounded_term = lru_cache(1024, typed=True)(is_rounded)
+_exact_term, _is_rounded_term = _remembered(exact), _remembered(is_rounded)
 
 
 def total(numbers: Collection[Number]) -> Number | None:

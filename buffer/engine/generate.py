@@ -15,7 +15,7 @@ from .writer import Code, Writer, as_tuple
 Compiled = Callable[..., Any]
 
 
-def recall(ident: int, parameters: Sequence[str], memo: str = "s.memo") -> list[str]:
+def recall(ident: int, parameters: Sequence[str], memo: str) -> list[str]:
     """The lines with which a function returns an answer that it gave before."""
     return [
         f"key = {as_tuple([str(ident), *parameters])}",
@@ -45,11 +45,11 @@ def plain(
     predicate = linker.predicates[name]
     sweeps = any(call.shift for plan in plans for call, _ in core.lookups(plan.body))
     out = Writer(metered=metered and (not predicate.trusted or sweeps))
-    joins = Joins(out, linker, remember_aggregates=not predicate.trusted)
+    joins = Joins(out, linker, predicate)
     parameters = [f"a{position}" for position in inputs]
     joins.fixed.update(parameters)
     remembered = not predicate.trusted or not all(_is_test(plan, linker) for plan in plans)
-    memo = "s.lasting" if predicate.lasting else "s.memo"
+    memo = joins.memo
 
     def leave(result: str, size: str) -> None:
         if out.metered:

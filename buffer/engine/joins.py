@@ -8,11 +8,10 @@ from typing import Protocol
 
 from ..common.values import TRUE
 from . import core
-from .aggregates import AGGREGATES, Walk
+from .folds import Folds
 from .functions import Function
 from .session import CHARACTERS_PER_ROW, STEPS_BETWEEN_CHECKS, rows_in
-from .windows import Sorted, Window, window_of
-from .writer import Writer, as_tuple, pack
+from .writer import Writer, pack
 
 Scope = dict[str, str]  # a rule's variable -> the Python name that holds its value
 
@@ -36,10 +35,11 @@ class Linker(Protocol):
 
 
 class Joins:
-    def __init__(self, writer: Writer, linker: Linker, *, remember_aggregates: bool) -> None:
+    def __init__(self, writer: Writer, linker: Linker, owner: core.Predicate) -> None:
         self.out = writer
         self.linker = linker
-        self.remember_aggregates = remember_aggregates
+        self.folds = Folds(self, remember=not owner.trusted)
+        self.memo = _memo_of(owner)
         self.fixed: set[str] = set()  # Python names that keep one value for the whole call
 
     def value(self, arg: core.Arg, scope: Scope) -> str:
@@ -166,7 +166,7 @@ class Joins:
         elif isinstance(goal, core.Absent):
             self.absent(goal, scope)
         else:
-            self.each([goal.result], self.aggregate(goal, scope), scope, needed)
+            self.each([goal.result], self.folds.aggregate(goal, scope), scope, needed)
 
     def each(self, args: Sequence[core.Arg], rows: str, scope: Scope, needed: set[str]) -> None:
         """Go on with each of the rows that matches `args`, without a loop if a test will do."""
@@ -203,9 +203,9 @@ class Joins:
             rows = f"({rows} if len({rows}) < 16 else s.matching({rows}, {known}, {key}))"
         else:
             function = self.linker.link(out, (call.name, ()))
-            name = repr(f"{function}{known}")
-            made = f"s.index({name}, {function}(s), {len(args)}, {known})"
-            rows = f"{out.shared(f's.memo.get({name}) or {made}')}.get({key}, ())"
+            name, memo = repr(f"{function}{known}"), _memo_of(self.linker.predicates[call.name])
+            made = f"indexed({memo}, {name}, {function}(s), {len(args)}, {known})"
+            rows = f"{out.shared(f'{memo}.get({name}) or {made}')}.get({key}, ())"
             args = [arg for i, arg in enumerate(args) if i not in known]
         self.each(args, rows, scope, needed)
 
@@ -311,81 +311,6 @@ class Joins:
         self.body(goals, scope, set(), lambda _: self.out.line(f"{found} = True"), stop=found)
         return found
 
-    def aggregate(self, goal: core.Aggregate, scope: Scope) -> str:
-        """Write an aggregate; returns the name of its results."""
-        out = self.out
-        if not self.remember_aggregates:
-            return out.assign("g", self.fold(goal, scope))
-        if window := window_of(goal, self.linker.predicates):
-            return self.windowed(window, scope)
-        return self.remembered(goal, scope, lambda: self.fold(goal, scope))
-
-    def remembered(self, goal: core.Aggregate, scope: Scope, write: Callable[[], str]) -> str:
-        out, groups = self.out, self.values(sorted(goal.outer), scope)
-        key = out.assign("key", as_tuple([out.constant(object()), *groups]))
-        results = out.assign("g", f"s.memo.get({key})")
-        with out.block():
-            out.open_if(f"{results} is None")
-            out.line(f"{results} = s.memo[{key}] = {write()}")
-        return results
-
-    def windowed(self, window: Window, scope: Scope) -> str:
-        out, goal = self.out, window.listed
-
-        def listed() -> str:
-            return f"{out.constant(Sorted)}({self.gather(goal, scope)})"
-
-        def limited(inner: Scope) -> None:
-            limits = "".join(f", ({op!r}, {self.value(arg, inner)})" for op, arg in window.limits)
-            out.line(f"{rows} = {self.remembered(goal, scope, listed)}.within({name}{limits})")
-
-        rows, name = out.assign("rows", "()"), out.constant(goal.name)
-        self.body(window.before, scope, core.names(arg for _, arg in window.limits), limited)
-        return out.assign("g", f"{out.constant(AGGREGATES[goal.name].fold)}({rows})")
-
-    def fold(self, goal: core.Aggregate, scope: Scope) -> str:
-        out, aggregator = self.out, AGGREGATES[goal.name]
-        fold, wanted = out.constant(aggregator.fold), core.names(goal.args)
-        if goal.name == "shortest":
-            ends = ", ".join(self.values(goal.args[:2], scope))
-            walk, node = out.assign("walk", f"{out.constant(Walk)}({ends})"), out.fresh("v")
-            with out.block():
-                scope = dict(scope)
-                out.open_for(node, walk)
-                self.match(goal.args[2:3], [node], scope)
-                self.collect(goal, scope, wanted, f"{walk}.found.append({{}})", goal.args[3:])
-            return f"{fold}({walk})"
-        rows = self.gather(goal, scope)
-        return aggregator.quick.format(rows, slow=f"{fold}({rows})")
-
-    def gather(self, goal: core.Aggregate, scope: Scope) -> str:
-        """Write an aggregate's body; returns an expression for what its fold is given."""
-        out, aggregator, wanted = self.out, AGGREGATES[goal.name], core.names(goal.args)
-        growing = out.growing
-        rows = out.assign("rows", "{}" if aggregator.counts else "[]")
-        out.growing = f"len({rows})"
-        if aggregator.counts:
-            self.collect(
-                goal, scope, wanted | set(goal.own), f"{rows}[{{}}] = {{}}", goal.own, goal.args
-            )
-        else:
-            self.collect(goal, scope, wanted, f"{rows}.append({{}})", goal.args)
-        out.growing = growing
-        return f"{rows}.values()" if aggregator.counts else rows
-
-    def collect(
-        self,
-        goal: core.Aggregate,
-        scope: Scope,
-        wanted: set[str],
-        template: str,
-        *parts: Sequence[core.Arg],
-    ) -> None:
-        def solved(inner: Scope) -> None:
-            self.out.line(template.format(*(pack(self.values(part, inner)) for part in parts)))
-
-        self.body(goal.body, scope, wanted, solved)
-
 
 def _only_tested(uses: list[set[str]], needs: list[set[str]], scope: Scope) -> int:
     """How many goals pass before all that they bind is done with; 0 if some of it is wanted."""
@@ -423,6 +348,10 @@ def is_brief(node: core.Node, linker: Linker) -> bool:
             if not is_cheap:
                 return False
     return True
+
+
+def _memo_of(predicate: core.Predicate) -> str:
+    return "s.lasting" if predicate.lasting else "s.memo"
 
 
 def _is_field(call: core.Lookup, linker: Linker) -> bool:

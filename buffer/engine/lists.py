@@ -6,7 +6,6 @@ A = $nth(L, 0, 2, true), B = $nth(L, 1, 2, true), Rest = $rest(L, 2)
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -55,8 +54,8 @@ def numbers(*given: Value) -> Sequence[Value]:
     start, stop, step = (0, *given, 1) if len(given) == 1 else (*given, 1)[:3]
     if not set(map(type, given)) <= NUMBER_TYPES or step == 0:
         return ()
-    low, high, stride = (Fraction(exact(number)) for number in (start, stop, step))
-    size = math.ceil((high - low) / stride)
+    low, high, stride = (n if type(n) is int else Fraction(exact(n)) for n in (start, stop, step))
+    size = -((low - high) // stride)
     if size > MAX_RANGE:
         raise BudgetExceeded(f"A range may have at most {MAX_RANGE:,} members. Narrow it.")
     if type(start) is int is type(step):

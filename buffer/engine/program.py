@@ -193,9 +193,17 @@ def _rows(columns: Sequence[str], rows: Iterable[tuple[Value, ...]]) -> Rows:
 class Model(Mapping[str, "Relation"]):
     """What follows from a program and its facts. Nothing is derived until it is asked for."""
 
-    def __init__(self, compiler: Compiler, tables: Mapping[str, Table], budget: Budget) -> None:
+    def __init__(
+        self,
+        compiler: Compiler,
+        tables: Mapping[str, Table],
+        budget: Budget,
+        lasting: dict[Any, Any] | None = None,
+    ) -> None:
+        """Models that are given the same `lasting` share the answers of such predicates."""
         self._compiler = compiler
         self._session = BulkSession(tables=tables)
+        self._session.lasting = {} if lasting is None else lasting
         self._budget = budget
         self._queries = Queries(compiler)
         self._lock = threading.RLock()

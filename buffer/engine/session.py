@@ -91,12 +91,6 @@ class Session:
             entry = self.memo[id(rows), positions] = index, rows  # keeps `rows`, and so its id
         return entry[0].get(key, ())
 
-    def index(self, name: str, rows: Any, arity: int, positions: tuple[int, ...]) -> Any:
-        """An index of a whole predicate's rows, which is kept in the memo under `name`."""
-        if name not in self.memo:
-            self.memo[name] = Table(rows, arity).index(positions)
-        return self.memo[name]
-
     def check(self, unfinished_rows: int = 0) -> int:
         """Stop a runaway. Returns 0, for the caller's count of steps since the last check."""
         stop_if_cancelled()

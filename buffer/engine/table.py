@@ -53,3 +53,10 @@ class Table:
         groups = defaultdict(list)
         deque(map(list.append, map(groups.__getitem__, keys), others), maxlen=0)  # a loop in C
         return dict(groups)
+
+
+def indexed(memo: dict[Any, Any], name: str, rows: Any, arity: int, inputs: tuple[int, ...]) -> Any:
+    """An index of a whole predicate's rows, which is kept in `memo` under `name`."""
+    if (index := memo.get(name)) is None:
+        index = memo[name] = Table(rows, arity).index(inputs)
+    return index

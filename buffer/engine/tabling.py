@@ -10,6 +10,7 @@ two cuts: generated joins, or a `Delegate`.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -32,8 +33,11 @@ Delegate = Callable[
 
 
 class _DelegatedJoins(Joins):
-    def __init__(self, writer: Writer, linker: Linker, delegate: Delegate) -> None:
-        super().__init__(writer, linker, remember_aggregates=False)
+    def __init__(
+        self, writer: Writer, linker: Linker, owner: core.Predicate, delegate: Delegate
+    ) -> None:
+        super().__init__(writer, linker, owner)
+        self.memo = "s.memo"  # a search for a proof has no other
         self.delegate = delegate
 
     def body(
@@ -80,12 +84,14 @@ class Loop:
         self.plans = plans
         self.numbers = {node: number for number, node in enumerate(plans)}
         self.out = Writer(metered=True)
-        self.trusted = trusted = linker.predicates[entry[0]].trusted
+        owner = linker.predicates[entry[0]]
+        self.trusted = owner.trusted
         self.joins = (
-            _DelegatedJoins(self.out, linker, delegate)
+            _DelegatedJoins(self.out, linker, owner, delegate)
             if delegate
-            else Joins(self.out, linker, remember_aggregates=not trusted)
+            else Joins(self.out, linker, owner)
         )
+        self.memo = self.joins.memo
         self.parameters = [f"a{position}" for position in entry[1]]
 
     def begin_rounds(self, queues: Sequence[str]) -> None:
@@ -145,19 +151,22 @@ class _Tabling(Loop):
             self.keep_best(node)
         out.line("s.charge(n, 0)")
         for node, number in self.numbers.items():
-            remember = f"s.memo[({self.idents[node]},) + call] = rows"
+            remember = f"{self.memo}[({self.idents[node]},) + call] = rows"
             out.line(f"for call, rows in table{number}.items(): {remember}")
-        out.line("return s.memo[key]")
-        return out.finish(self.parameters, recall(self.idents[self.entry], self.parameters))
+        out.line(f"return {self.memo}[key]")
+        return out.finish(
+            self.parameters, recall(self.idents[self.entry], self.parameters, self.memo)
+        )
 
     def run(self) -> None:
         out, queues = self.out, []
+        lists = f"{out.constant(defaultdict)}(list)"
         for number in self.numbers.values():
             out.line(f"table{number} = {{}}; demands{number} = []; answers{number} = []")
             queues += [f"demands{number}", f"answers{number}"]
         for number in range(len(self.cuts)):
             out.line(f"seen{number} = set(); arrivals{number} = []")
-            out.line(f"waiting{number} = {{}}; offered{number} = {{}}")
+            out.line(f"waiting{number} = {lists}; offered{number} = {lists}")
             queues.append(f"arrivals{number}")
         for node, frontier in self.frontiers.items():
             out.line(f"{frontier} = {self.new_frontier(node)}")
@@ -220,9 +229,9 @@ class _Tabling(Loop):
             return
         number = self.numbers[node]
         rows, row = self.table_entry(node, head)
+        whole = as_tuple(head) if node[1] or len(head) == 1 else row
         self.out.line(
-            f"if {row} not in {rows}:",
-            f"    {rows}.add({row}); answers{number}.append({as_tuple(head)})",
+            f"if {row} not in {rows}:", f"    {rows}.add({row}); answers{number}.append({whole})"
         )
 
     def meet_demands(self, node: core.Node) -> None:
@@ -231,7 +240,7 @@ class _Tabling(Loop):
         passed = [head[position] for position in inputs]
         with out.block():
             self.drain(f"demands{self.numbers[node]}", as_tuple(passed))
-            out.line(f"known = s.memo.get({as_tuple([str(self.idents[node]), *passed])})")
+            out.line(f"known = {self.memo}.get({as_tuple([str(self.idents[node]), *passed])})")
             with out.block():
                 out.open_if("known is not None")
                 with out.block():
@@ -297,7 +306,7 @@ class _Tabling(Loop):
             self.drain(f"arrivals{cut.number}", "binding")
             out.line(f"{as_tuple(list(scope.values()))} = binding")
             on = out.assign("on", pack(self.joins.values((args[i] for i in cut.joined), scope)))
-            out.line(f"waiting{cut.number}.setdefault({on}, []).append(binding)")
+            out.line(f"waiting{cut.number}[{on}].append(binding)")
             passed = self.joins.values((args[i] for i in cut.call.inputs), scope)
             self.demand((cut.call.name, cut.call.inputs), passed)
             out.open_for(as_tuple(answer), f"offered{cut.number}.get({on}, ())")
@@ -313,7 +322,7 @@ class _Tabling(Loop):
                 if target(cut.call) != node:
                     continue
                 on = out.assign("on", pack([answer[i] for i in cut.joined]))
-                out.line(f"offered{cut.number}.setdefault({on}, []).append(answer)")
+                out.line(f"offered{cut.number}[{on}].append(answer)")
                 scope = {name: out.fresh("v") for name in cut.carried}
                 with out.block():
                     waiting = f"waiting{cut.number}.get({on}, ())"

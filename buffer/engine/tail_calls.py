@@ -5,9 +5,9 @@ from __future__ import annotations
 from . import core
 from .core import split_head
 from .generate import Compiled, recall
-from .joins import Linker, Scope
+from .joins import Linker
 from .tabling import Loop, Plans, target
-from .writer import as_tuple, pack
+from .writer import pack
 
 # Steps that walks may take, beyond those that their answers justify, before they share tables.
 _WASTE_ALLOWED = 20_000
@@ -46,50 +46,42 @@ def walking(
     shared = f"{out.constant(sharing)}({', '.join(['s', *parameters])})"
     out.line(f"if waste is not None and waste > {_WASTE_ALLOWED}: return {shared}", "out = set()")
     for node, number in loop.numbers.items():
-        first = as_tuple(parameters) if node == entry else ""
+        first = pack(parameters) if node == entry else ""
         out.line(f"calls{number} = [{first}]; seen{number} = set(calls{number})")
     out.growing = "len(out)"
 
-    def follow(plan: core.Clause, answered: list[core.Arg], scope: Scope) -> None:
+    def follow(plan: core.Clause, inputs: core.Positions, given: list[str]) -> None:
         last = plan.body[-1] if plan.body else None
         if not isinstance(last, core.Lookup) or target(last) not in plans:
-
-            def add(inner: Scope) -> None:
-                out.mark("found", plan)
-                out.line(f"out.add({pack(joins.values(answered, inner))})")
-
-            joins.body(plan.body, scope, core.names(answered), add)
+            joins.rule(plan, inputs, given, lambda row: out.line(f"out.add({row})"))
             return
-        passed = [last.args[position] for position in last.inputs]
         number = loop.numbers[last.name, last.inputs]
 
-        def call(inner: Scope) -> None:
+        def call(row: str) -> None:
             out.mark("given", last)
-            out.mark("found", plan)
-            out.line(f"call = {as_tuple(joins.values(passed, inner))}")
             out.line(
-                f"if call not in seen{number}: seen{number}.add(call); calls{number}.append(call)"
+                f"if (call := {row}) not in seen{number}:",
+                f"    seen{number}.add(call); calls{number}.append(call)",
             )
 
-        joins.body(plan.body[:-1], scope, core.names(passed), call)
+        # The rule without its last goal, whose answers are the calls to make.
+        head = (*split_head(plan, inputs)[0], *(last.args[i] for i in last.inputs))
+        step = plan._replace(head=head, body=plan.body[:-1])
+        joins.rule(step, tuple(range(len(inputs))), given, call)
 
     with out.block():
         loop.begin_rounds([f"calls{number}" for number in loop.numbers.values()])
         for node, number in loop.numbers.items():
             names = [out.fresh("v") for _ in node[1]]
             with out.block():
-                loop.drain(f"calls{number}", as_tuple(names))
+                loop.drain(f"calls{number}", pack(names))
                 for plan in plans[node]:
-                    passed, answered = split_head(plan, node[1])
-                    with out.block():
-                        scope: Scope = {}
-                        joins.match(passed, names, scope)
-                        follow(plan, answered, scope)
+                    follow(plan, node[1], names)
     walked = " + ".join(f"len(seen{number})" for number in loop.numbers.values())
     out.line(
         f"s.waste[{ident}] = 0 if waste is None else waste + {walked} - 8 * len(out) - 16",
         "s.charge(n, len(out))",
-        "s.memo[key] = out",
+        f"{joins.memo}[key] = out",
         "return out",
     )
-    return out.finish(parameters, recall(ident, parameters))
+    return out.finish(parameters, recall(ident, parameters, joins.memo))

@@ -18,9 +18,10 @@ from ..common.values import Compound
 from .profiler.meter import Step
 from .profiler.probes import register
 from .session import STEPS_BETWEEN_CHECKS
-from .table import HOLDS, NOTHING
+from .table import HOLDS, NOTHING, indexed
 
 Code = dict[bytes, bytes]  # marshalled, by the digest of its source
+_GLOBALS = {"HOLDS": HOLDS, "NOTHING": NOTHING, "Compound": Compound, "indexed": indexed}
 
 
 def _compiled(source: str) -> CodeType:
@@ -51,7 +52,7 @@ class Writer:
         self.indent = 1
         self.loops: list[int] = []  # the indent inside each open loop
         self.growing = "0"  # an expression for the rows collected so far
-        self.namespace: dict[str, Any] = {"HOLDS": HOLDS, "NOTHING": NOTHING, "Compound": Compound}
+        self.namespace: dict[str, Any] = dict(_GLOBALS)
         self.preamble: dict[str, str] = {}
         self._steps: list[Step] = []
         self._held: dict[str, tuple[int, str]] = {}  # an expression's indent, and its name

@@ -15,6 +15,7 @@ from ..engine.compiler import Compiler
 from ..engine.engines import DEFAULT, engine_named
 from ..engine.functions import BUILT_IN
 from ..engine.rulebook import LIBRARY, Rulebook
+from ..engine.session import collector_paused
 from ..log.record import Row
 from ..syntax import tree
 from ..syntax.rules import parse_program
@@ -184,7 +185,8 @@ def rulebook(*, concluding: bool = False) -> Rulebook:
     """A world pays for concluded rows only if it has rules that conclude them."""
     files, name = rule_files(), "concluding" if concluding else "standard"
     stamp = str(zlib.crc32(repr(files).encode()))
-    built = cached(name, stamp, lambda: _build(files, concluding=concluding))
+    with collector_paused():
+        built = cached(name, stamp, lambda: _build(files, concluding=concluding))
     built.functions = BUILT_IN
     return built
 

@@ -16,6 +16,7 @@ from ....engine.compiler import Compiler
 from ....engine.functions import BUILT_IN, from_python
 from ....engine.generate import Compiled
 from ....engine.graphs import components
+from ....engine.joins import is_brief
 from ....engine.planbook import Planbook
 from ....engine.program import Model
 from ....engine.rulebook import Rulebook
@@ -50,6 +51,12 @@ class Prepared:
     """Rules that are planned and compiled, in a form that can be pickled."""
 
     def __init__(self, rules: Rulebook) -> None:
+        of_text = _reading_tables(rules.predicates)
+        for name, predicate in (*rules.predicates.items(), *rules.rewritten.items()):
+            # What holds of words in any text is kept from one chapter to the next.
+            predicate.lasting = (
+                name if name in rules.predicates else name.rpartition("$")[0]
+            ) not in of_text
         self._rules = dataclasses.replace(rules, functions={}, parent=None)
         self._planbook = Planbook(rules)
         self._code: Code = {}
@@ -57,7 +64,8 @@ class Prepared:
     def compile_all(self) -> None:
         compiler = self.compiler()
         for node in self._planbook.complete():
-            compiler.function(node)
+            if not is_brief(node, compiler):
+                compiler.function(node)
 
     def compiler(self) -> Compiler:
         compiler = Compiler(dataclasses.replace(self._rules, functions=FUNCTIONS))
@@ -73,18 +81,17 @@ class Solver:
         self._compiler = rules.compiler()
         self._compiler.wrap = self._wrapped
         self._agreed = agreed
-        self._of_text = _reading_tables(self._compiler.predicates)
-        self._lexicon = _unlimited_session()  # what holds of words in any text
+        self._lexicon: dict[Any, Any] = {}
 
     def solve(self, facts: Mapping[str, Collection[Any]]) -> Model:
-        if len(self._lexicon.memo) > MOST_ANSWERS // 8:
-            self._lexicon = _unlimited_session()  # another thread may be using the old one
+        if len(self._lexicon) > MOST_ANSWERS // 8:
+            self._lexicon = {}  # another thread may be using the old one
         known = self._compiler.predicates
         names = {*self._given, *(name for name in self._agreed if name in facts)}
         tables = {
             name: Table(facts.get(name, ()), known[name].arity) for name in names & known.keys()
         }
-        return Model(self._compiler, tables, _UNLIMITED)
+        return Model(self._compiler, tables, _UNLIMITED, self._lexicon)
 
     def _wrapped(self, _: Compiler, node: core.Node, derive: Compiled) -> Compiled:
         name, inputs = node
@@ -94,15 +101,7 @@ class Solver:
                 return derive(session, *args)
             return session.tables[name].index(inputs).get(args[0] if len(args) == 1 else args, ())
 
-        if name in self._agreed:
-            return supplied
-        return derive if name in self._of_text else lambda _, *args: derive(self._lexicon, *args)
-
-
-def _unlimited_session() -> Session:
-    session = Session()
-    session.start(_UNLIMITED)
-    return session
+        return supplied if name in self._agreed else derive
 
 
 def _reading_tables(predicates: core.Predicates) -> set[str]:
