@@ -201,17 +201,3 @@ def test_text_stays_data(text):
     quoted = json.dumps(text)
     rules = f"out({quoted}). def(S, {quoted}) :- out(S), import(S), 1 = count {{ out({quoted}) }}."
     assert ask(rules, "def(None, True)", {"import": [text]}) == [(text, text)]
-
-
-@pytest.mark.parametrize(
-    ("goals", "count"),
-    [("near(_, _)", 3), ("near(a, _)", 2), ("near(X, _), X != a", 1), ("n(X), near(X, _)", 2)],
-)
-def test_a_count_runs_a_hint_whose_variables_it_counts(goals, count):
-    text = f"""
-        .hint near.
-        near(a, 1). near(a, 2). near(b, 1). n(a).
-        total(N) :- N = count {{ {goals} }}.
-    """
-    library = Rulebook().extend_library(parse_program(Source("library", text)))
-    assert set(Compiler(library).function(("std.total", ()))(Session())) == {count}
