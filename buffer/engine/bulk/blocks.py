@@ -71,13 +71,14 @@ class Index:
             columns, size = unpack(rows, len(columns), bits), len(rows)
         self.size = size
         self.wanted = columns[known:]
-        self.unique = size <= 1  # no key has two rows
+        self.most = size  # the rows of the largest group
         if known and size:
             keys = pack(columns[:known], size, bits)
             starts = firsts(keys).nonzero()[0]
-            self._places, self.unique = Places(keys.take(starts), known, bits), len(starts) == size
+            self._places = Places(keys.take(starts), known, bits)
             bounds = np.concatenate([[0], starts, [size]])  # group 0 is empty
             self._starts, self._counts = bounds[:-1], bounds[1:] - bounds[:-1]
+            self.most = int(self._counts.max())
 
     def groups(self, known: Sequence[Array], size: int) -> Array:
         """For each row of `known`, the number of its group, from 1; or 0 if it has none."""

@@ -46,8 +46,8 @@ def scanned(
         columns, size = index.wanted, index.size
     for low in range(0, size, tuning.CHUNK):
         high = min(low + tuning.CHUNK, size)
-        chunk = {name: column[low:high] for name, column in zip(wanted, columns, strict=True)}
-        yield Bindings(chunk, high - low, bindings.fixed)
+        chunk = columns if high - low == size else [column[low:high] for column in columns]
+        yield Bindings(dict(zip(wanted, chunk, strict=True)), high - low, bindings.fixed)
 
 
 def thinned(found: Bindings, body: Body, position: int) -> Bindings:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as Names
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import core
 from ..profiler.meter import METER
+from . import tuning
 from .bindings import TIME, Bindings, Body, Sweep
 from .blocks import Block, Index, Shape, pairs
 from .calls import Calls
@@ -73,7 +75,7 @@ class Joins:
         self, found: Bindings, head: Sequence[core.Arg], given: Bindings
     ) -> Iterator[Block]:
         timeline = given.sweep.timeline if given.sweep else None
-        for part in found.spelling_out(head):
+        for part in found.spelling_out(head) if found.sweep else [found]:
             columns = self.columns(head, part)
             if timeline and part.sweep and TIME in part.swept:
                 columns += [part.sweep.starts, part.sweep.stops]
@@ -111,6 +113,8 @@ class Joins:
             return aggregated(self, goal, body, bindings, needed)
         if isinstance(goal, core.Apply):
             return self._apply(goal, body, bindings, needed)
+        if (held := self.held(body, position, bindings)) is not None:
+            return self._match(bindings.resolved(goal.args), held, body, position, bindings)
         return self._lookup(goal, body, position, bindings)
 
     def _test(
@@ -161,9 +165,6 @@ class Joins:
         self, goal: core.Lookup, body: Body, position: int, bindings: Bindings
     ) -> Iterator[Bindings]:
         needed = body.needs[position]
-        if (held := self.held(body, position, bindings)) is not None:
-            yield from self._match(bindings.resolved(goal.args), held, body, position, bindings)
-            return
         if position in body.reads:
             blocks = [block for block in body.reads[position]() if block.size]
             for part in _resumed(bindings, blocks[0].timeline) if blocks else ():
@@ -268,11 +269,8 @@ class Joins:
         drops_time = bindings.sweep and not bindings.swept & needed
         repeats = position < body.last_join and (drops_time or bindings.columns.keys() - needed)
         place = body, position, len(blocks) == 1
-        parts: Iterable[Bindings] = (
-            found
-            for block in (blocks if bindings.size else ())
-            for found in self.join(args, block, bindings, needed, place)
-        )
+        joined = [self.join(args, block, bindings, needed, place) for block in blocks]
+        parts: Iterable[Bindings] = chain.from_iterable(joined if bindings.size else ())
         if len(blocks) > 1 and not bindings.sweep:
             parts = gathered(parts)
         return (thinned(found, body, position) for found in parts) if repeats else parts
@@ -306,18 +304,19 @@ class Joins:
         if not wanted:
             yield bindings.where(groups, needed)
             return
-        if index.unique:
+        if index.most <= 1:
             found = bindings.where(groups, needed)
             groups = groups if found.size == bindings.size else groups[groups != 0]
             yield found.taking(wanted, index.wanted, groups - 1)
             return
         starts, counts = index.spans(groups)
-        if place and (fewer := narrowed(self, args, block, bindings, counts, *place)) is not None:
-            yield from fewer
-            return
-        if place and (hubs := through_later_goal(self, args, block, bindings, counts, *place[:2])):
-            counts, others = hubs
-            yield from others
+        if place and index.most > 4 * tuning.PAIRS_PER_ROW:
+            if (fewer := narrowed(self, args, block, bindings, counts, *place)) is not None:
+                yield from fewer
+                return
+            if hubs := through_later_goal(self, args, block, bindings, counts, *place[:2]):
+                counts, others = hubs
+                yield from others
         for asking, matching in pairs(starts, counts):
             yield bindings.at(asking, needed).taking(wanted, index.wanted, matching)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -49,17 +50,30 @@ def firsts(ordered: Array) -> Array:
     return differs
 
 
+def _sorted(keys: Array) -> Array:
+    """In place; and on two cores if there are many, since NumPy lets other threads run."""
+    if len(keys) < 4 * tuning.CHUNK + (1 << 15) or keys.dtype.kind != "i":
+        keys.sort()
+        return keys
+    half = len(keys) // 2
+    keys.partition(half)
+    with ThreadPoolExecutor(1) as other:
+        lower = other.submit(keys[:half].sort)
+        keys[half:].sort()
+        lower.result()
+    return keys
+
+
 def distinct(keys: Array) -> Array:
     """Sorted, each once. `np.unique` hashes first, which is several times slower."""
-    ordered = keys.copy()
-    ordered.sort()
+    ordered = _sorted(keys.copy())
     differs = firsts(ordered)
     return ordered if np.count_nonzero(differs) == len(keys) else ordered.compress(differs)
 
 
 def all_differ(keys: Array) -> bool:
     """It sorts them in place."""
-    keys.sort()
+    _sorted(keys)
     return not (keys[1:] == keys[:-1]).any()
 
 
@@ -88,6 +102,13 @@ def dense(keys: Array) -> Array:
 
 def grouped(keys: Array) -> tuple[Array, Array]:
     """Each key's place among the distinct ones, and a row that has each of those."""
+    if len(keys) and keys.dtype.kind == "i":
+        low = int(keys.min())
+        if (possible := int(keys.max()) - low + 1) <= 4 * len(keys):  # no need to sort
+            keys, rows = keys - low, np.full(possible, -1)
+            rows[keys] = np.arange(len(keys))
+            used = rows >= 0
+            return (used.cumsum() - 1).take(keys), rows.compress(used)
     order = keys.argsort()
     starts = firsts(keys.take(order))
     places = np.empty(len(keys), np.int64)

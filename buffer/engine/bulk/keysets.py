@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -43,7 +45,7 @@ class Codes:
     def learning(self, columns: Sequence[Array]) -> Array | None:
         """`pack`, with codes given to new values; or None if a column has no room for them."""
         keys = self.pack(columns)
-        if keys.min(initial=0) >= 0:
+        if not np.count_nonzero(keys < 0):
             return keys
         for i, column in enumerate(columns):
             new, known = column[self._tables[i].take(column, mode="clip") < 0], self._values[i]
@@ -69,15 +71,24 @@ class RowSet:
     def __init__(self, sample: Sequence[Array], bits: int, work: int) -> None:
         self._bits, self._codes = bits, None
         self._runs: list[Array] = []
+        self._marks: Array | None = None
         needed, most = len(sample) * bits, min(tuning.DENSE_BITS, tuning.INTEGER_BITS)
-        price = (1 << needed) / 16 if needed <= most else 1 << bits
-        repaid = work * tuning.PLACES_PER_ROW >= price
-        self._lasts = math.inf if repaid else price / tuning.PLACES_PER_ROW
-        if repaid and needed > most:
+
+        def price(bits: int) -> float:
+            """The work that repays a table of marks, whose pages must all be cleared."""
+            return (1 << bits) / (4 * tuning.PLACES_PER_ROW) if bits <= most else math.inf
+
+        lasts = price(needed)
+        if work < lasts and work * tuning.PLACES_PER_ROW < 1 << bits:
+            lasts = min(lasts, (1 << bits) / tuning.PLACES_PER_ROW)  # codes cost too much as yet
+        elif work < lasts:
             codes = Codes(sample)
-            if codes.bits <= most or codes.bits <= tuning.INTEGER_BITS < needed:
+            lasts = min(lasts, price(codes.bits))
+            if work >= lasts or codes.bits <= tuning.INTEGER_BITS < needed:
                 self._codes, needed = codes, codes.bits
-        self._marks = np.zeros(1 << needed, bool) if repaid and needed <= most else None
+        if work >= price(needed):
+            self._marks, lasts = np.zeros(1 << needed, bool), math.inf
+        self._lasts = max(lasts, 3 * work)
 
     def add(
         self, columns: Sequence[Array], size: int, bits: int, work: int
@@ -93,7 +104,7 @@ class RowSet:
             keys = self._merge(distinct(keys))
         else:
             keys = distinct(keys.compress(~self._marks.take(keys)))
-            self._marks.put(keys, True)
+            self._marks[keys] = True
         return codes.unpack(keys) if codes else unpack(keys, len(columns), bits), len(keys)
 
     def _merge(self, keys: Array) -> Array:
@@ -140,7 +151,8 @@ class Places:
             return
         room = min((self._work + len(keys)) * tuning.PLACES_PER_ROW, 1 << tuning.DENSE_BITS >> 2)
         if keys.dtype.kind == "i" and 1 << width * bits <= room:
-            self._direct(lambda columns: pack(columns, 0, bits), keys, width * bits)
+            packed = itemgetter(0) if width == 1 else partial(pack, size=0, bits=bits)
+            self._direct(packed, keys, width * bits)
             return
         if width > 1 and 1 << bits <= room:
             columns = unpack(keys, width, bits)

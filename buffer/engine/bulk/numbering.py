@@ -103,6 +103,8 @@ class Numbering:
         if len(close):  # numbers that differ by less than a float can tell
             values = self._by_number()[0]
             holds[close] = order(values.take(left[close]), values.take(right[close]))
+        if not np.isnan(near_left).any():
+            return holds
         texts = np.flatnonzero((self.kinds(left) == TEXT) & (self.kinds(right) == TEXT))
         if len(texts):
             ranks = self.ranks(np.concatenate([left.take(texts), right.take(texts)]))
