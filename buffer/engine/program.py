@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from array import array
 from collections.abc import (
     Callable,
     Collection,
@@ -14,6 +15,7 @@ from collections.abc import (
     Sequence,
     Set,
 )
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -163,20 +165,25 @@ def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> 
             f"Row {odd} of `{name}` has {len(rows[odd])} values, but row 0 has {len(rows[0])}. "
             "Give every row the same length."
         )
-    if not _already_values(rows):
+    cells = list(chain.from_iterable(rows))
+    types, integers = set(map(type, cells)), array("q")
+    if types == {int}:
+        with suppress(OverflowError):
+            integers = array("q", cells)
+    if not integers and not _already_values(cells, types):
         for number, row in enumerate(rows):
             try:
                 rows[number] = tuple(map(convert, row))
             except BadArgument as error:
                 raise BadArgument(f"Row {number} of `{name}`: {error}.") from None
     shape: Sequence[int] = getattr(given, "shape", ())  # an empty array still has its columns
-    return Table(rows, len(rows[0]) if rows else shape[1] if len(shape) == 2 else 0)
+    table = Table(rows, len(rows[0]) if rows else shape[1] if len(shape) == 2 else 0)
+    table.integers = integers
+    return table
 
 
-def _already_values(rows: list[tuple[Any, ...]]) -> bool:
+def _already_values(cells: list[Any], types: set[type]) -> bool:
     """Whether all is text and integers of a lawful size, which need no converting."""
-    cells = list(chain.from_iterable(rows))
-    types = set(map(type, cells))
     if not types <= {int, str} or int not in types:
         return types <= {str}
     if str in types:

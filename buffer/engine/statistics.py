@@ -41,7 +41,7 @@ def measured(rows: Collection[Sequence[Any]], arity: int) -> Size:
     listed = rows if isinstance(rows, list) else list(rows)
     count = sample_size(len(listed))
     sample = listed if count == len(listed) else Random(0).sample(listed, count)
-    return from_sample(len(listed), list(zip(*sample, strict=True)) or [()] * arity)
+    return from_sample(len(listed), [[row[i] for row in sample] for i in range(arity)])
 
 
 def from_sample(rows: int, columns: Sequence[Sequence[Any]]) -> Size:

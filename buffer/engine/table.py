@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
@@ -28,6 +28,7 @@ class Table:
         self.listed = rows  # may repeat a row
         self.arity = arity
         self.spans = spans or {}
+        self.integers: Sequence[int] = ()  # every cell, row by row, if all fit in 64 bits
         self._indexes: dict[tuple[int, ...], dict[Any, Collection[Any]]] = {}
 
     @cached_property

@@ -83,7 +83,7 @@ class Calls:
         if (table := table_of(predicate, self.session)) is not None:
             blocks = self.numbering.blocks
             if goal.name not in blocks:
-                blocks[goal.name] = self.numbering.block(table.listed, predicate.arity)
+                blocks[goal.name] = self.numbering.table(table)
             return args, [blocks[goal.name]]
         for earlier, block in self._unkeyed[goal.name]:
             if earlier.covers(args, bindings):

@@ -30,6 +30,7 @@ class Growing:
         self._trusted = 0
         self._work_at_risk = 0
         self._work = 0
+        self._whole: Block | None = None
 
     @property
     def size(self) -> int:
@@ -39,6 +40,7 @@ class Growing:
     def add(self, columns: Sequence[Array], size: int, bits: int) -> int:
         """Returns how many more rows it is now known to have."""
         before, block = self._distinct, Block(columns, size)
+        self._whole = None
         self._work += size + tuning.ROWS_PER_ADDITION // 8
         if self._seen is None:
             self._fresh.append(block)
@@ -71,7 +73,7 @@ class Growing:
         self._seen, self._distinct = RowSet(self.whole().columns, bits, self._work), 0
         self._earlier, self._unmerged = [], self._unseen([*self._earlier, *self._unmerged], bits)
         self.latest = Block.joined(self._unseen([self.latest], bits), self.width)
-        self._fresh = self._unseen(self._fresh, bits)
+        self._fresh, self._whole = self._unseen(self._fresh, bits), None
 
     def _unseen(self, blocks: Sequence[Block], bits: int) -> list[Block]:
         block = Block.joined(blocks, self.width)
@@ -95,7 +97,8 @@ class Growing:
     def whole(self) -> Block:
         """Each row once, after `look_over`."""
         blocks = [*self._earlier, *self._unmerged, self.latest, *self._fresh]
-        return Block.joined(blocks, self.width)
+        self._whole = self._whole or Block.joined(blocks, self.width)
+        return self._whole
 
 
 class GrowingSpans:

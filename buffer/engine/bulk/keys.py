@@ -52,7 +52,7 @@ def firsts(ordered: Array) -> Array:
 
 def _sorted(keys: Array) -> Array:
     """In place; and on two cores if there are many, since NumPy lets other threads run."""
-    if len(keys) < 4 * tuning.CHUNK + (1 << 15) or keys.dtype.kind != "i":
+    if len(keys) < tuning.SORTED_ON_TWO_CORES or keys.dtype.kind != "i":
         keys.sort()
         return keys
     half = len(keys) // 2
@@ -67,8 +67,7 @@ def _sorted(keys: Array) -> Array:
 def distinct(keys: Array) -> Array:
     """Sorted, each once. `np.unique` hashes first, which is several times slower."""
     ordered = _sorted(keys.copy())
-    differs = firsts(ordered)
-    return ordered if np.count_nonzero(differs) == len(keys) else ordered.compress(differs)
+    return ordered.compress(firsts(ordered))
 
 
 def all_differ(keys: Array) -> bool:

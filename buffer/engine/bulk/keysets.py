@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import itemgetter
+from typing import Literal
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Codes:
     def learning(self, columns: Sequence[Array]) -> Array | None:
         """`pack`, with codes given to new values; or None if a column has no room for them."""
         keys = self.pack(columns)
-        if not np.count_nonzero(keys < 0):
+        if not len(keys) or keys[keys.argmin()] >= 0:  # `min` takes longer to start
             return keys
         for i, column in enumerate(columns):
             new, known = column[self._tables[i].take(column, mode="clip") < 0], self._values[i]
@@ -74,21 +75,22 @@ class RowSet:
         self._marks: Array | None = None
         needed, most = len(sample) * bits, min(tuning.DENSE_BITS, tuning.INTEGER_BITS)
 
-        def price(bits: int) -> float:
-            """The work that repays a table of marks, whose pages must all be cleared."""
-            return (1 << bits) / (4 * tuning.PLACES_PER_ROW) if bits <= most else math.inf
+        def price(bits: int, share: float = 1) -> float:
+            """The work that repays a table of marks: its pages are cleared as they are touched."""
+            return share * (1 << bits) / (4 * tuning.PLACES_PER_ROW) if bits <= most else math.inf
 
-        lasts = price(needed)
-        if work < lasts and work * tuning.PLACES_PER_ROW < 1 << bits:
-            lasts = min(lasts, (1 << bits) / tuning.PLACES_PER_ROW)  # codes cost too much as yet
-        elif work < lasts:
+        touched = (int(np.ptp(sample[0])) + 1) / (1 << bits) if sample and len(sample[0]) else 1
+        cost = lasts = price(needed, touched)
+        if work < cost and work * tuning.PLACES_PER_ROW < 1 << bits:
+            lasts = min(cost, (1 << bits) / tuning.PLACES_PER_ROW)  # codes cost too much as yet
+        elif work < cost:
             codes = Codes(sample)
-            lasts = min(lasts, price(codes.bits))
-            if work >= lasts or codes.bits <= tuning.INTEGER_BITS < needed:
-                self._codes, needed = codes, codes.bits
-        if work >= price(needed):
-            self._marks, lasts = np.zeros(1 << needed, bool), math.inf
-        self._lasts = max(lasts, 3 * work)
+            if work >= price(codes.bits) or codes.bits <= tuning.INTEGER_BITS < needed:
+                self._codes, needed, cost = codes, codes.bits, price(codes.bits)
+            lasts = min((n for n in (lasts, price(codes.bits)) if n > work), default=math.inf)
+        if work >= cost:
+            self._marks = np.zeros(1 << needed, bool)
+        self._lasts = max(lasts, 3 * work) if lasts > work else math.inf
 
     def add(
         self, columns: Sequence[Array], size: int, bits: int, work: int
@@ -128,6 +130,7 @@ class Places:
         self._keys, self._width, self._bits = keys, width, bits
         self._table: Callable[[Sequence[Array]], Array] | None = None
         self._work = self._review = 0
+        self._coded = False
 
     def of(self, columns: Sequence[Array], size: int) -> Array:
         self._work += size + tuning.ROWS_PER_ADDITION // 16
@@ -150,22 +153,30 @@ class Places:
         if len(keys) > 8 * self._work:
             return
         room = min((self._work + len(keys)) * tuning.PLACES_PER_ROW, 1 << tuning.DENSE_BITS >> 2)
-        if keys.dtype.kind == "i" and 1 << width * bits <= room:
+        if keys.dtype.kind == "i" and keys[-1] < room:
             packed = itemgetter(0) if width == 1 else partial(pack, size=0, bits=bits)
-            self._direct(packed, keys, width * bits)
+            self._direct(packed, keys, "clip")
+            self._review = 1 << 62
             return
-        if width > 1 and 1 << bits <= room:
+        if width > 1 and 1 << bits <= room and not self._coded:
             columns = unpack(keys, width, bits)
             if 1 << (codes := Codes(columns)).bits <= room:
-                self._direct(codes.pack, codes.pack(columns), codes.bits)
-                return
+                self._direct(codes.pack, codes.pack(columns), "raise", 1 << codes.bits)
+                self._coded = True
         if keys.dtype.kind == "i" and not self._table and self._work >= tuning.CHUNK // 8:
             self._hashed()
 
-    def _direct(self, key: Callable[[Sequence[Array]], Array], keys: Array, bits: int) -> None:
-        table = np.zeros((1 << bits) + 1, np.int32)  # the last place is for the key -1
+    def _direct(
+        self,
+        key: Callable[[Sequence[Array]], Array],
+        keys: Array,
+        mode: Literal["clip", "raise"],
+        possible: int = 0,
+    ) -> None:
+        """The last place is empty. It stands for the key -1, or for all that are clipped."""
+        table = np.zeros(max(possible, int(keys[-1]) + 1) + 1, np.int32)
         table[keys] = np.arange(1, len(keys) + 1)
-        self._table, self._review = lambda columns: table.take(key(columns)), 1 << 62
+        self._table = lambda columns: table.take(key(columns), mode=mode)
 
     def _hashed(self) -> None:
         """One probe. The few keys that share a slot are searched for."""

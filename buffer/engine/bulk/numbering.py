@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from ...common.values import NUMBER_TYPES, Value, sort_key
+from ..table import Table
 from . import tuning
 from .blocks import Block, Shape
 from .keys import Array, combined, distinct, grouped
@@ -51,7 +52,14 @@ class Numbering:
         flat = self.column(cells, len(cells)) if flat is None else flat
         return Block([flat[i::width].copy() for i in range(width)], len(rows))
 
-    def _close_integers(self, cells: list[Value]) -> Array | None:
+    def table(self, table: Table) -> Block:
+        width = table.arity
+        flat = self._close_integers(table.integers) if table.integers else None
+        if flat is None:
+            return self.block(table.listed, width)
+        return Block([flat[i::width].copy() for i in range(width)], len(table.listed))
+
+    def _close_integers(self, cells: Sequence[Value]) -> Array | None:
         """`column`, if all are integers in a narrow range: each is then looked up only once."""
         if len(cells) < _SHORT:
             return None

@@ -12,6 +12,9 @@ STEPS_PER_OPERATION = 80
 # The most rows that a join holds at once. It bounds memory, and fits the processor's cache.
 CHUNK = 1 << 16
 
+# Keys from which a sort repays starting a second thread.
+SORTED_ON_TWO_CORES = 1 << 18
+
 # Rows that a recursion may add unchecked, for each one that is known to be no repeat.
 TRUSTED_PER_ROW = 2
 
