@@ -41,7 +41,7 @@ def _tree(random: Random, nodes: int) -> Rows:
 
 @_shape(
     "points-to with fields",
-    5000,
+    8000,
     """out(V, H) :- new(V, H).
     out(V, H) :- move(V, W), out(W, H).
     heap(B, F, H) :- store(V, F, W), out(V, B), out(W, H).

@@ -42,6 +42,10 @@ def command(
     workers: Annotated[int | None, text_option("N", "Local processes; one for each core.")] = None,
     scheduler: Annotated[str | None, text_option("ADDRESS", "A Dask cluster to run on.")] = None,
     cache: Annotated[Path | None, text_option("DIR", "Where imported works are kept.")] = None,
+    max_cache_mb: Annotated[float | None, text_option("MB", "The cache's size; 5000.")] = None,
+    timeout: Annotated[
+        float | None, text_option("SECONDS", "For your functions, on each work; 600.")
+    ] = None,
     as_csv: AsCsv = False,
     force: Force = False,
 ) -> None:
@@ -57,6 +61,7 @@ def command(
         parse_query(Source("<query>", then))
     rules: list[Any] = [*(reading.rules or ()), *[WITNESSING] * reading.witnessing]
     how = {**reading.for_readers(), "calendar": calendar_from(reading.calendar), **reading.limits}
+    how |= {"max_cache_mb": max_cache_mb, "timeout": timeout}
     with Corpus(works, scheduler, workers, cache=cache, functions=functions, **how) as corpus:
         if output is not None:
             _check_output(output, corpus, reading, force=force)

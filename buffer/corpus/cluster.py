@@ -16,6 +16,7 @@ from ..common.extras import optional
 from ..errors import FabulogError
 from ..text import brief
 from .tasks import Failure, Table, answer, failure
+from .watch import Watch
 from .works import Work
 
 Outcome = tuple[Work, Table | Failure]
@@ -25,6 +26,7 @@ SECONDS_WITHOUT_WORKERS = 60
 _AHEAD = 4  # works submitted for each thread; more would only fill the scheduler's memory
 _LOCAL = {
     "distributed.scheduler.allowed-failures": 1,
+    "distributed.scheduler.worker-ttl": None,  # `Watch` says how long a silent one may take
     # Dask's watch on itself would take a tenth of a core from the workers.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "1s",
@@ -59,21 +61,27 @@ class Cluster:
     def close(self) -> None:
         self._closing.close()
 
-    def run(self, works: Iterable[Work], job: bytes) -> Generator[Outcome, None, None]:
-        """Run the works. Those that were on a worker that died are retried one at a time."""
+    def run(
+        self, works: Iterable[Work], job: bytes, seconds: float
+    ) -> Generator[Outcome, None, None]:
+        """Run the works, with `seconds` for the question of each.
+
+        Those that were on a worker that died are retried one at a time.
+        """
         suspects = []
         with _without_main():
-            for work, outcome in self._run(works, job):
+            for work, outcome in self._run(works, job, seconds):
                 if isinstance(outcome, Failure) and outcome.kind == "KilledWorker":
                     suspects.append(work)
                 else:
                     yield work, outcome
             for work in suspects:
-                yield from self._run([work], job)
+                yield from self._run([work], job, seconds)
 
-    def _run(self, works: Iterable[Work], job: bytes) -> Iterator[Outcome]:
+    def _run(self, works: Iterable[Work], job: bytes, seconds: float) -> Iterator[Outcome]:
         waiting, running = deque(works), dict[Any, Work]()
         staffed = time.monotonic()
+        watch = Watch(self._client, seconds)
         try:
             while waiting or running:
                 threads = sum(self._client.nthreads().values())
@@ -82,15 +90,18 @@ class Cluster:
                     raise ClusterError("The cluster has no workers. Start some, and ask again.")
                 while waiting and len(running) < _AHEAD * max(threads, 1):
                     work = waiting.popleft()
-                    running[self._client.submit(answer, work, job, pure=False)] = work
+                    future = self._client.submit(answer, work, job, watch.key, pure=False)
+                    running[future], watch.futures[work.name] = work, future
                 for future, outcome in self._finished(running):
-                    yield running.pop(future), outcome
+                    work = running.pop(future)
+                    yield work, _timed_out(work, seconds) if work.name in watch.overdue else outcome
         except (ClusterError, OSError) as error:
             lost = error if isinstance(error, ClusterError) else ClusterError(f"Dask: {error}")
             yield from ((work, failure(work, lost)) for work in (*running.values(), *waiting))
         finally:
             for future in running:
                 future.release()
+            watch.close()
 
     def _finished(self, running: dict[Any, Work]) -> Iterator[tuple[Any, Table | Failure]]:
         with contextlib.suppress(TimeoutError, CancelledError), self._client.as_current():
@@ -106,6 +117,14 @@ class Cluster:
                 yield future, Failure(work.name, "KilledWorker", cause, str(work.path))
             except Exception as error:  # as when the worker cannot import fabulog
                 yield future, failure(running[future], error)
+
+
+def _timed_out(work: Work, seconds: float) -> Failure:
+    cause = (
+        f"It was stopped after {seconds:g} s; a function of yours may hang on it. "
+        "If it only needs longer, raise timeout=, or --timeout."
+    )
+    return Failure(work.name, "TimedOut", cause, str(work.path))
 
 
 def _local(distributed: Any, workers: int) -> Any:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import math
+import time
 import weakref
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import partial, wraps
 from operator import methodcaller
 from pathlib import Path
 from pickle import PicklingError
@@ -16,7 +18,7 @@ from ..common.extras import optional
 from ..common.progress import Progress, no_progress, shown_progress
 from ..common.rows import Rows
 from ..engine.parameters import Params
-from ..errors import BadArgument, RuleError, choose
+from ..errors import BadArgument, FunctionError, RuleError, choose
 from ..log.identity import is_world
 from ..sources.imports.importing import PathLike, Paths
 from ..sources.imports.packs import PACKS
@@ -25,6 +27,7 @@ from ..verbs.arguments import one_or_several
 from ..verbs.rules import use_rules
 from ..world.functions import Functions
 from ..world.rulesets import RuleText
+from .cache import Cache
 from .cluster import Cluster
 from .measures import MEASURES, findings
 from .results import CorpusRows
@@ -33,6 +36,7 @@ from .works import find_works
 
 Rules: TypeAlias = str | PathLike | Iterable[str | PathLike] | None
 _READING = ("encoding", "columns", "dates", "decimal", "calendar", "pipeline", "reader_rules")
+_TIMEOUT, _CACHE_MB = 600, 5000
 
 
 class Corpus:
@@ -40,7 +44,9 @@ class Corpus:
 
     `scheduler` is a Dask scheduler's address, or a Client. Without one, `workers` local processes
     start at the first question, and last until `close`. Imported works are kept in the folder
-    `cache`. `progress` is a bar on a terminal, False, or a function of (stage, done, total).
+    `cache`, up to `max_cache_mb` (5,000). A question that runs your functions is stopped after
+    `timeout` seconds on one work (600, or `max_seconds` if that is more).
+    `progress` is a bar on a terminal, False, or a function of (stage, done, total).
     `functions`, `max_rows` and `max_seconds` are as for each work's `World`, and the other
     keywords say how files are read, as for `import_files`.
     """
@@ -52,6 +58,8 @@ class Corpus:
         workers: int | None = None,
         *,
         cache: PathLike | None = None,
+        max_cache_mb: float | None = None,
+        timeout: float | None = None,
         progress: bool | Progress = True,
         functions: Functions | None = None,
         max_rows: float | None = None,
@@ -62,12 +70,16 @@ class Corpus:
             raise BadArgument(f"workers is a number of processes, such as 4; got {brief(workers)}.")
         if workers is not None and scheduler is not None:
             raise BadArgument("A scheduler has its own workers. Give only one of the two.")
+        for name, limit in (("max_cache_mb", max_cache_mb), ("timeout", timeout)):
+            if limit is not None and not (isinstance(limit, int | float) and limit > 0):
+                raise BadArgument(f"{name} must be above 0, or math.inf; got {brief(limit)}.")
         optional("dask", "corpus")
         for name in reading:
             choose("How files are read", name, _READING)
         self._works = find_works(source)
         self._scheduler, self._workers, self._progress = scheduler, workers, progress
         self._cache = None if cache is None else Path(cache).expanduser().absolute()
+        self._cache_bytes, self._timeout = (max_cache_mb or _CACHE_MB) * 1e6, timeout
         self._reading = {name: given for name, given in reading.items() if given}
         self._options: dict[str, Any] = {"functions": functions}
         self._options |= {"max_rows": max_rows, "max_seconds": max_seconds}
@@ -121,10 +133,15 @@ class Corpus:
         """Ask an empty world first, so that a mistake is raised once and not for each work."""
         paths = [path for _, path in self._works]
         packs = {PACKS[suffix] for path in paths if (suffix := path.suffix.lower()) in PACKS}
-        with World(**self._options) as world:
+        functions = self._options["functions"]
+        if isinstance(functions, Mapping):
+            functions = {name: _never_run(function) for name, function in functions.items()}
+        with World(**self._options | {"functions": functions}) as world:
             try:
                 use_rules(world, [*_read([f".use {pack}." for pack in packs]), *rules])
                 return ask(world)
+            except FunctionError:
+                pass
             except RuleError as error:
                 may_save_rules = any(is_world(p) or ".json" in p.suffix.lower() for p in paths)
                 if error.kind != "unknown_predicate" or not may_save_rules:
@@ -139,7 +156,11 @@ class Corpus:
         *,
         writes: bool = False,
     ) -> CorpusRows:
-        job = Job(ask, writes, rules, self._cache, self._reading, self._options)
+        cache = Cache(self._cache, self._cache_bytes, time.time())
+        job = Job(ask, writes, rules, cache, self._reading, self._options)
+        usual = math.inf  # rules alone keep to their budget
+        if writes or self._options["functions"]:
+            usual = max(_TIMEOUT, self._options["max_seconds"] or 0)
         try:
             pickled = optional("cloudpickle", "corpus").dumps(job)
         except (TypeError, PicklingError) as error:
@@ -150,7 +171,8 @@ class Corpus:
         gathered = CorpusRows(columns)
         with self._reporting() as report:
             report("Works", 0, len(self))
-            with contextlib.closing(self._started().run(self._works, pickled)) as outcomes:
+            outcomes = self._started().run(self._works, pickled, self._timeout or usual)
+            with contextlib.closing(outcomes):
                 for done, (work, outcome) in enumerate(outcomes, 1):
                     gathered.add(work.name, outcome)
                     report("Works", done, len(self))
@@ -179,6 +201,15 @@ class Corpus:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _never_run(function: Any) -> Any:
+    """One of the same signature that fails. Only on a worker can a function be stopped."""
+
+    def fail(*_: Any) -> None:
+        raise NotImplementedError
+
+    return wraps(function)(fail) if callable(function) else function
 
 
 def _read(rules: Rules) -> list[RuleText]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import pickle
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..api import World
@@ -16,7 +15,8 @@ from ..text import clipped
 from ..verbs.rules import use_rules
 from ..world.access import fork
 from ..world.rulesets import RuleText
-from .cache import ORIGIN, open_work
+from .cache import ORIGIN, Cache, open_work
+from .watch import watched
 from .works import Work
 
 
@@ -26,7 +26,7 @@ class Job(NamedTuple):
     ask: Callable[[World], Any]
     writes: bool
     rules: Sequence[RuleText]
-    cache: Path | None
+    cache: Cache
     reading: Mapping[str, Any]
     options: Mapping[str, Any]
 
@@ -60,27 +60,33 @@ def failure(work: Work, error: BaseException) -> Failure:
     return Failure(work.name, kind, clipped(cause, 4000), str(work.path))
 
 
-def answer(work: Work, pickled_job: bytes) -> Table | Failure:
+def answer(work: Work, pickled_job: bytes, watch: str | None) -> Table | Failure:
     try:
         job = pickle.loads(pickled_job)
         with contextlib.suppress(StorageError):  # the cached world may be damaged
-            return _answer(work, job, anew=False)
-        return _answer(work, job, anew=True)
+            return _answer(work, job, watch, anew=False)
+        return _answer(work, job, watch, anew=True)
     except (Exception, SystemExit) as error:  # a user's function may raise anything
         return failure(work, error)
 
 
-def _answer(work: Work, job: Job, *, anew: bool) -> Table:
+def _answer(work: Work, job: Job, watch: str | None, *, anew: bool) -> Table:
     import cloudpickle
 
-    opened = open_work(work.path, job.cache, job.reading, anew=anew, **job.options)
-    with opened.world as kept, fork(kept) if job.writes else kept as world:
+    with (
+        open_work(work.path, job.cache, job.reading, anew=anew, **job.options) as opened,
+        fork(opened.world) if job.writes else contextlib.nullcontext(opened.world) as world,
+    ):
         doubts: list[Diagnostic] = use_rules(world, job.rules)
-        found = job.ask(world)
-        if isinstance(found, Rows) and not found:  # a misspelt attribute would explain it
-            doubts += found.warnings
-        names, given = _as_grid(found)
-        rows = [tuple(_cell(cell, work) for cell in row) for row in given]
+        with watched(watch, work.name):
+            found = job.ask(world)
+            if isinstance(found, Rows):
+                with contextlib.suppress(
+                    FabulogError
+                ):  # they may be of a world that `ask` has closed
+                    doubts += found.warnings
+            names, given = _as_grid(found)
+            rows = [tuple(_cell(cell, work) for cell in row) for row in given]
     warnings = [warning.replace(ORIGIN, work.path.name) for warning in opened.warnings]
     warnings += [f"{doubt.span.place}: {doubt.message}. {doubt.hint}" for doubt in doubts]
     columns = ["work_" if name == "work" else str(name) for name in names]

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
+import time
 from collections import namedtuple
 from pathlib import Path
 
@@ -226,7 +228,10 @@ def test_a_worker_that_is_killed_once_costs_nothing(corpus, tmp_path):
     assert (tmp_path / "killed").exists() and (found.rows, found.failures) == (ALONE, [])
 
 
-def test_a_work_that_kills_every_worker_costs_only_itself():
+def test_a_work_that_kills_every_worker_costs_only_itself(monkeypatch):
+    # Each death costs a new process. With no retry by Dask, the innocent are suspects too.
+    monkeypatch.setitem(cluster._LOCAL, "distributed.scheduler.allowed-failures", 0)
+
     def deadly(world):
         if world.query("speaker(_, person:frode)"):
             os.kill(os.getpid(), signal.SIGKILL)
@@ -236,6 +241,80 @@ def test_a_work_that_kills_every_worker_costs_only_itself():
         found = plays.map(deadly)
     assert found.rows == ALONE
     assert [failure[:2] for failure in found.failures] == [("night-watch", "KilledWorker")]
+
+
+def test_a_function_that_hangs_costs_only_its_work(corpus, tmp_path):
+    def stuck(_world):
+        try:
+            (tmp_path / "first").touch(exist_ok=False)
+        except FileExistsError:
+            return 1
+        return re.match("(a+)+b", "a" * 99)  # holds the interpreter's lock
+
+    for name in "abc":
+        Path(f"{name}.csv").write_text("entity,attribute,value\nobj:key,in,place:a")
+    found = corpus("*.csv", timeout=2).map(stuck)
+    (failure,) = found.failures
+    assert failure.kind == "TimedOut" and "--timeout" in failure.cause
+    assert found.rows == [(name, 1) for name in "abc" if name != failure.work]
+
+
+def test_a_function_is_never_run_where_it_could_not_be_stopped(corpus):
+    here = Path("here").absolute()
+    plays = corpus(
+        "plays/the-will.xml",
+        functions={"pid": lambda mine: here.touch() if mine == os.getpid() else 1},
+    )
+    found = plays.query("N = pid(Mine)", {"Mine": os.getpid()})
+    assert (found.columns, found.rows) == (["work", "N"], [("the-will", 1)]) and not here.exists()
+    with pytest.raises(RuleError):
+        plays.query("N = pid(1, 2)")
+
+
+def test_a_hang_in_a_worker_with_no_nanny_ends_the_work(tmp_path):
+    def stuck(_world):
+        while not (tmp_path / "over").exists():
+            time.sleep(0.05)
+
+    Path("a.csv").write_text("entity,attribute,value\nobj:key,in,place:a")
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOOPBACK) as threads:
+        with Corpus("a.csv", threads, timeout=0.1) as works:
+            found = works.map(stuck)
+        (tmp_path / "over").touch()
+    assert [failure.kind for failure in found.failures] == ["TimedOut"]
+
+
+def test_the_cache_keeps_to_its_limit(corpus):
+    def read(*names, **options):
+        found = [corpus(f"{name}.csv", **options).query("inside(obj:key, P)") for name in names]
+        assert [each.rows for each in found] == [[(name, f"place:{name}")] for name in names]
+        return [each.read for each in found]
+
+    for name in "abc":
+        Path(f"{name}.csv").write_text(f"entity,attribute,value\nobj:key,in,place:{name}")
+    assert read("a", "b", "a") == [1, 1, 0]
+    two = sum(file.stat().st_size for file in Path("cache").rglob("*.world")) / 1e6 * 1.2
+    mine = next(Path("cache").rglob("*.world")).with_name("mine.world")
+    mine.write_bytes(bytes(10**6))
+    assert read("c", "a", "c", "b", max_cache_mb=two) == [1, 0, 0, 1]
+    assert len(list(Path("cache").rglob("*.world"))) == 3 and mine.exists()
+    assert read("a", "a", max_cache_mb=0.001) == [1, 1]
+    assert list(Path("cache").rglob("*.world")) == [mine]
+
+
+@pytest.mark.parametrize("name", ["timeout", "max_cache_mb"])
+@pytest.mark.parametrize("limit", [0, -1, "5", float("nan")])
+def test_a_bad_limit_is_refused(name, limit):
+    with pytest.raises(BadArgument, match=name):
+        Corpus("plays", **{name: limit})
+
+
+def test_a_partial_answer_warns_of_a_disputed_key(corpus):
+    Path("a.csv").write_text("entity,attribute,value\nobj:key,colour,red\nobj:key,colour,blue")
+    goal = "state(obj:key, colour, C)"
+    found, (own,) = corpus("a.csv").query(goal), open_world("a.csv").query(goal).warnings
+    assert len(found) == 1 and "disputed" in own.message
+    assert f"a: {own.span.place}: {own.message}. {own.hint}" in found.warnings
 
 
 def test_a_cluster_that_is_not_there_or_has_no_workers(monkeypatch):
