@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from . import core
 from .graphs import components
 from .ordering import WIDTH, Estimate, Flow, Ordering
-from .plan import plan
+from .plan import plan, repeats_call
 from .rewrites import inline
 from .statistics import Size, measured
 
@@ -109,11 +109,12 @@ class Estimates:
             ordering = self._ordering(own, () if whole else owner.cycle)
             flow = Flow.given(clause.head[position] for position in inputs)
             # A recursion starts from its new rows, so that nothing has to wait for them.
-            calls = ((at, goal) for at, goal in enumerate(body) if isinstance(goal, core.Lookup))
+            free = {name for name in own if "+" not in self.predicates[name].modes[0]}
             first = [
                 at
-                for at, call in calls
-                if call.name in own and "+" not in self.predicates[call.name].modes[0]
+                for at, goal in enumerate(body)
+                if repeats_call(goal, owner, clause.head, inputs)
+                or (isinstance(goal, core.Lookup) and goal.name in free)
             ]
             body, _ = ordering.best(body, flow, clause.head, first)
         return plan(clause._replace(body=body), owner, inputs, self.predicates, ordered=True)

@@ -68,17 +68,31 @@ def plan(
     """
     bound = core.names(clause.head[position] for position in inputs)
     bindings = _Bindings(bound, core.names(clause.head[: len(owner.axes)]), set())
-    planner = _Planner(owner, known, whole=len(inputs) == len(owner.axes), ordered=ordered)
+    planner = _Planner(owner, known, clause.head, inputs, ordered=ordered)
     return clause._replace(body=planner.order(inline(clause.body, known), bindings, clause.head))
+
+
+def repeats_call(
+    goal: core.Goal, owner: core.Predicate, head: Sequence[core.Arg], inputs: core.Positions
+) -> bool:
+    """Whether a goal's rows are among those of the call that its rule is answering."""
+    if not isinstance(goal, core.Lookup) or goal.name != owner.name or owner.trusted or owner.best:
+        return False
+    return all(goal.args[position] == head[position] for position in inputs)
 
 
 class _Planner:
     def __init__(
-        self, owner: core.Predicate, known: core.Predicates, *, whole: bool, ordered: bool
+        self,
+        owner: core.Predicate,
+        known: core.Predicates,
+        head: Sequence[core.Arg],
+        passed: core.Positions,
+        *,
+        ordered: bool,
     ) -> None:
-        self.owner = owner
-        self.known = known
-        self.whole = whole
+        self.owner, self.known, self.head, self.passed = owner, known, head, passed
+        self.whole = len(passed) == len(owner.axes)
         self.ordered = ordered
 
     def order(
@@ -165,6 +179,8 @@ class _Planner:
         given = {position for position, arg in enumerate(call.args) if bindings.knows(arg)}
         if isinstance(callee.external, core.Provided):
             return max((key for key in callee.external.methods if given.issuperset(key)), key=len)
+        if self.ordered and repeats_call(call, self.owner, self.head, self.passed):
+            return self.passed
         mode = next(mode for mode in callee.modes if given.issuperset(core.required(mode)))
         if call.name in self.owner.cycle:
             # A recursion that is wanted whole joins with itself; demand would only repeat work.

@@ -11,7 +11,7 @@ two cuts: generated joins, or a `Delegate`.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import core
@@ -30,6 +30,16 @@ Plans = Mapping[core.Node, Sequence[core.Clause]]
 Delegate = Callable[
     [Sequence[core.Goal], list[str], list[str]], Callable[[Any, Row], Iterable[Row]]
 ]
+
+
+class Handover(NamedTuple):
+    """A whole recursion that one evaluator leaves to the other: its rows, and the `new` ones.
+
+    `rows` are in the form of answers. `new` are tuples, which have yet to be joined.
+    """
+
+    rows: Mapping[core.Node, Collection[Any]]
+    new: Mapping[core.Node, Collection[Row]]
 
 
 class _DelegatedJoins(Joins):
@@ -115,8 +125,10 @@ class _Tabling(Loop):
         linker: Linker,
         delegate: Delegate | None,
         ranked: Sequence[core.Node],
+        hands_over: bool = False,
     ):
         super().__init__(entry, plans, linker, delegate)
+        self.hands_over = hands_over
         self.frontiers = {node: f"frontier{self.numbers[node]}" for node in ranked}
         self.functions = [node for node in ranked if linker.predicates[node[0]].is_function]
         self.entry = entry
@@ -154,9 +166,8 @@ class _Tabling(Loop):
             remember = f"{self.memo}[({self.idents[node]},) + call] = rows"
             out.line(f"for call, rows in table{number}.items(): {remember}")
         out.line(f"return {self.memo}[key]")
-        return out.finish(
-            self.parameters, recall(self.idents[self.entry], self.parameters, self.memo)
-        )
+        parameters = ["taken", "most_rows", "most_new"] if self.hands_over else self.parameters
+        return out.finish(parameters, recall(self.idents[self.entry], self.parameters, self.memo))
 
     def run(self) -> None:
         out, queues = self.out, []
@@ -171,8 +182,12 @@ class _Tabling(Loop):
         for node, frontier in self.frontiers.items():
             out.line(f"{frontier} = {self.new_frontier(node)}")
         self.demand(self.entry, self.parameters)
+        if self.hands_over:
+            self.take_over()
         with out.block():
             self.begin_rounds([*queues, *self.frontiers.values()])
+            if self.hands_over:
+                self.hand_over(queues)
             self.advance_frontiers(queues)
             for node in self.plans:
                 self.meet_demands(node)
@@ -182,6 +197,27 @@ class _Tabling(Loop):
                 self.admit_arrivals(cut)
             for node in self.plans:
                 self.offer_answers(node)
+
+    def take_over(self) -> None:
+        """With two recursive goals in a rule, old rows must wait for new ones, so all are new."""
+        out, is_linear = self.out, len({id(cut.plan) for cut in self.cuts}) == len(self.cuts)
+        with out.block():
+            out.open_if("taken")
+            for node, number in self.numbers.items():
+                key, rows = out.constant(node), f"table{number}[()]"
+                every = f"zip({rows})" if len(self.plans[node][0].head) == 1 else rows
+                out.line(
+                    f"{rows} = set(taken.rows[{key}]); demands{number} = [()]",
+                    f"answers{number} = list({f'taken.new[{key}]' if is_linear else every})",
+                    f"s.rows -= len(answers{number})",  # they are about to be counted again
+                )
+
+    def hand_over(self, queues: Sequence[str]) -> None:
+        out, numbers = self.out, self.numbers.items()
+        new = " + ".join(f"len({queue})" for queue in queues)
+        rows = ", ".join(f"{out.constant(node)}: table{n}.get((), ())" for node, n in numbers)
+        handover = f"{out.constant(Handover)}({{{rows}}}, {{}})"
+        out.line(f"if s.rows > most_rows and {new} > most_new: return {handover}")
 
     def new_frontier(self, node: core.Node) -> str:
         out, predicate = self.out, self.joins.linker.predicates[node[0]]
@@ -342,3 +378,13 @@ def tabled(
     """Without `only_best`, a `min` or `max` column is treated like any other."""
     ranked = [node for node in plans if only_best and linker.predicates[node[0]].best]
     return _Tabling(entry, plans, idents, linker, delegate, ranked).write()
+
+
+def relayed(
+    entry: core.Node, plans: Plans, idents: Mapping[core.Node, int], linker: Linker
+) -> Compiled:
+    """For a whole recursion. It takes a Handover or None, `most_rows` and `most_new`.
+
+    It gives a Handover once the session's rows and a round's new ones are both over those limits.
+    """
+    return _Tabling(entry, plans, idents, linker, None, (), hands_over=True).write()

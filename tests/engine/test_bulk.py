@@ -36,9 +36,10 @@ def derived(monkeypatch):
     names, derive = [], evaluation.derive
 
     def watched(*args):
-        found = derive(*args)
-        names.extend(name for name, _ in found)
-        return found
+        node, compiler, *_ = args
+        if (left := derive(*args)) is None:
+            names.extend(name for name, _ in compiler.planbook.group(node) or [node])
+        return left
 
     monkeypatch.setattr(evaluation, "derive", watched)
     return names
@@ -95,13 +96,13 @@ def test_membership_tells_known_values_in_an_unknown_row():
         assert (0, 60) in relation and (60, 0) not in relation and (5, 5) not in relation
 
 
-def test_small_programs_and_thin_recursions_do_not_import_numpy():
+def test_small_programs_and_bound_queries_do_not_import_numpy():
     script = f"""if True:
         import sys, fabulog
         assert len(fabulog.Program({CLOSURE!r}).solve({{"e": [(1, 2), (2, 3)]}})["p"]) == 3
         chain = {{"e": [(n, n + 1) for n in range(40_000)]}}
-        model = fabulog.Program({CLOSURE!r} + "r(0). r(Y) :- r(X), e(X, Y).").solve(chain)
-        assert len(model["r"]) == 40_001 and len(model.query("p(0, Y)")) == 40_000
+        model = fabulog.Program({CLOSURE!r}).solve(chain)
+        assert len(model.query("p(0, Y)")) == 40_000
         assert "numpy" not in sys.modules"""
     subprocess.run([sys.executable, "-c", script], check=True)
 

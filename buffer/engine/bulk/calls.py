@@ -5,30 +5,29 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as Names
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...errors import BudgetExceeded
 from .. import core
+from ..estimates import Estimates
 from . import tuning
 from .bindings import Bindings
 from .blocks import Block, Shape, compact
+from .demand import is_better_whole, narrowed, suits_columns
 from .fixpoint import Pattern, derived
 from .host import Host
 from .keys import distinct, pack, unpack
 from .numbering import NUMBER
 from .spans import SpanIndex, difference, is_whole, merged
-from .survey import Unsuited, calls_users_code, course, sweeps, table_of
+from .survey import Unsuited, course, sweeps, table_of
 
 if TYPE_CHECKING:
     from .joins import Joins
 
-# How long a predicate may take to derive whole, in place of being asked about some keys.
-_SECONDS_AT_LEAST = 0.02
-_SECONDS_PER_KEY = 20e-6
+_DEEPEST = 24  # derivations inside one another, each of which takes a dozen frames of the stack
 
 
 @dataclass
@@ -45,7 +44,7 @@ class Calls:
         self._answered: dict[Any, _Answered] = {}
         self._unkeyed: dict[str, list[tuple[Pattern, Block]]] = defaultdict(list)
         self._asked: Counter[str] = Counter()
-        self._asked_when_tried: Counter[str] = Counter()
+        self.estimates = self.compiler.planbook.estimates if self.session.source is None else None
 
     def prepared(self, goal: core.Lookup, bindings: Bindings) -> Iterator[Bindings]:
         """The solutions with their times swept if the goal can take spans, or else spelt out."""
@@ -79,7 +78,6 @@ class Calls:
     def rows(self, goal: core.Lookup, bindings: Bindings) -> tuple[Sequence[core.Arg], list[Block]]:
         """At least the rows that the solutions ask for, and the arguments for their columns."""
         predicate, args = self.compiler.predicate(goal.name), bindings.resolved(goal.args)
-        node = goal.name, goal.inputs
         if (table := table_of(predicate, self.session)) is not None:
             blocks = self.numbering.blocks
             if goal.name not in blocks:
@@ -88,13 +86,16 @@ class Calls:
         for earlier, block in self._unkeyed[goal.name]:
             if earlier.covers(args, bindings):
                 return earlier.shown(args), [block]
+        if self.estimates:
+            goal = goal._replace(inputs=narrowed(goal, self.estimates))
+        node = goal.name, goal.inputs
         swept = tuple(i for i in goal.inputs if args[i] in bindings.swept)
         steady = course(self.compiler, node).steady if predicate.external is None else goal.inputs
         constants = {i: arg for i in steady if not isinstance(arg := args[i], str)}
         timeline = bindings.sweep.timeline if bindings.sweep and swept else None
         pattern = Pattern(tuple(constants.items()), swept, None if predicate.external else timeline)
         demand = self._demand([args[i] for i in pattern.keys(node)], pattern, bindings)
-        if self.session.source is None and (whole := self._whole(predicate, goal, demand.size)):
+        if self.estimates and (whole := self._whole(node, demand.size, self.estimates)):
             return args, [whole]
         answered = self._answered.setdefault((node, pattern), _Answered())
         if pattern.timeline and predicate.trusted:
@@ -147,7 +148,8 @@ class Calls:
     ) -> Block:
         if predicate.external is None and self._suits_columns(node, pattern, demand):
             try:
-                return derived(self.joins, node, pattern, demand)[node]
+                with self._deeper():
+                    return derived(self.joins, node, pattern, demand)[node]
             except Unsuited:
                 if pattern.timeline:
                     raise
@@ -155,8 +157,11 @@ class Calls:
 
     def _suits_columns(self, node: core.Node, pattern: Pattern, demand: Block) -> bool:
         """Generated Python is quicker for a few keys, and walks a recursion from a given start."""
+        if self.estimates:
+            is_shallow = self.session.depth < _DEEPEST
+            return is_shallow and suits_columns(node, demand.size, self.compiler, self.estimates)
         way = course(self.compiler, node)
-        if self.session.source is None or not way.in_columns:
+        if not way.in_columns:
             return False
         if pattern.timeline or sweeps(self.compiler, node[0], self.session.time_axes):
             return True
@@ -167,39 +172,31 @@ class Calls:
             return len(node[1]) < len(predicate.modes[0])
         return demand.size >= tuning.MANY_KEYS and not way.recursive
 
-    def _whole(self, predicate: core.Predicate, goal: core.Lookup, keys: int) -> Block | None:
+    def _whole(self, node: core.Node, keys: int, estimates: Estimates) -> Block | None:
         """Every row of a program's predicate, unless it is better asked about these keys."""
-        name, blocks = predicate.name, self.numbering.blocks
-        if name not in blocks and (not goal.inputs or self._derived_whole(predicate, keys)):
-            found = self.compiler.function((name, ()))(self.session)
-            if name not in blocks:
-                width = predicate.arity
-                blocks[name] = self.numbering.block(found, width, bare=width == 1)
-        return blocks.get(name)
-
-    def _derived_whole(self, predicate: core.Predicate, keys: int) -> bool:
-        """The whole may be huge or endless, so it is tried for about as long as the keys need."""
-        name, session = predicate.name, self.session
-        if (self.compiler.owner(name).planbook.ident((name, ())),) in session.memo:
-            return True
+        (name, inputs), blocks = node, self.numbering.blocks
+        if name in blocks:
+            return blocks[name]
         self._asked[name] += keys
-        asked = self._asked[name]
-        if asked < max(tuning.MANY_KEYS, 4 * self._asked_when_tried[name]):
-            return False
-        self._asked_when_tried[name] = asked
-        listable = any("+" not in mode for mode in predicate.modes)
-        if not listable or calls_users_code(predicate.clauses, self.compiler):
-            return False
-        deadline, rows = session.deadline, session.rows
-        seconds = min(_SECONDS_AT_LEAST + asked * _SECONDS_PER_KEY, (deadline - monotonic()) / 4)
+        is_known = (self.compiler.owner(name).planbook.ident((name, ())),) in self.session.memo
+        if inputs and not is_known:
+            is_shallow = self.session.depth < _DEEPEST
+            if not (is_shallow and is_better_whole(node, self._asked[name], estimates)):
+                return None
+        with self._deeper():
+            found = self.compiler.function((name, ()))(self.session)
+        if name not in blocks:
+            width = self.compiler.predicate(name).arity
+            blocks[name] = self.numbering.block(found, width, bare=width == 1)
+        return blocks[name]
+
+    @contextmanager
+    def _deeper(self) -> Iterator[None]:
+        self.session.depth += 1
         try:
-            session.deadline = monotonic() + seconds
-            self.compiler.function((name, ()))(session)
-        except (BudgetExceeded, RecursionError):
-            return False
+            yield
         finally:
-            session.deadline, session.rows = deadline, rows
-        return True
+            self.session.depth -= 1
 
 
 def _widened(demand: Block, *, always: bool) -> Block:

@@ -1,15 +1,13 @@
-"""Chooses between generated Python and columns: for a whole predicate, or a world's query.
+"""Chooses between generated Python and columns for a program's whole predicate.
 
-Rules that scan a large table start in columns. Others start in Python, and start again in columns
-if they prove large. A recursion with few rows in a round stays in Python, or goes back to it.
+Work that is estimated to be large starts in columns. A recursion then passes from one evaluator
+to the other, with the rows that it has, as its rounds grow wide or thin.
 """
 
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from functools import cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -17,25 +15,15 @@ from typing import TYPE_CHECKING, Any
 from .. import core
 from ..compiler import Compiler
 from ..generate import Compiled
-from ..session import STEPS_BETWEEN_CHECKS, Session
+from ..rulebook import QUERY
+from ..session import Session
 from ..table import Table
+from ..tabling import Handover, relayed
 from . import tuning
-from .survey import Unsuited, course, may_gain, scanned, table_of
+from .survey import Unsuited, course, may_gain, scanned
 
 if TYPE_CHECKING:
     from .numbering import Numbering
-
-_OPERATIONS_PER_ROUND = 6
-
-
-def _large() -> float:
-    """Most of the set-up is importing NumPy."""
-    return tuning.LARGE / 4 if "numpy" in sys.modules else tuning.LARGE
-
-
-def _longest_trial() -> float:
-    """A trial is wasted if it fails, and it has shown that the rounds are not thin."""
-    return tuning.LARGE / 16 if "numpy" in sys.modules else tuning.LARGE
 
 
 class BulkSession(Session):
@@ -44,7 +32,7 @@ class BulkSession(Session):
     `time_axes` are the parts of a host's perspective that may be swept.
     """
 
-    __slots__ = ("chosen", "large_sweeps", "numbering", "time_axes", "trial", "trial_ends")
+    __slots__ = ("chosen", "depth", "large_sweeps", "numbering", "time_axes", "trial_ends")
 
     def __init__(
         self,
@@ -55,7 +43,7 @@ class BulkSession(Session):
         super().__init__(source, tables)
         self.time_axes = time_axes
         self.numbering: Numbering | None = None
-        self.trial: tuple[int, int] | None = None  # steps taken, and the round they started in
+        self.depth = 0  # of a program's derivations in columns, one inside another
         self.trial_ends = math.inf
         self.chosen = False  # a world's query is under way, and makes the choice for all below it
         self.large_sweeps: set[tuple[Any, ...]] = set()  # calls that have outgrown a trial
@@ -67,63 +55,79 @@ class BulkSession(Session):
     def check(self, unfinished_rows: int = 0) -> int:
         if self.trial_ends < math.inf and monotonic() >= self.trial_ends:
             raise Unsuited
-        if self.trial is not None:
-            steps, first_round = self.trial
-            self.trial = steps + STEPS_BETWEEN_CHECKS, first_round
-            if steps > _longest_trial():
-                operations = (self.rounds - first_round) * _OPERATIONS_PER_ROUND
-                if steps > operations * tuning.STEPS_PER_OPERATION:
-                    raise Unsuited
-                self.trial = 0, self.rounds
         return super().check(unfinished_rows)
 
 
 class BulkCompiler(Compiler):
     """A program's compiler, whose functions must be given a BulkSession."""
 
-    def build(self, node: core.Node) -> Compiled:
+    def starts_in_columns(self, node: core.Node, grown: float = 1) -> bool:
+        """`grown` is how many times larger than estimated the rows that it scans have proved."""
+        estimates = self.planbook.estimates
+        if estimates is None or not self._may_use_columns(node):
+            return False
+        if self.planbook.group(node):
+            return grown * estimates.work(node[0]) >= tuning.LARGE / 4
+        plans = self.planbook.plans(node)
+        work = estimates.work_of(plans, ())
+        if node[0] != QUERY:  # the next query may use the indexes that Python makes for this one
+            called = {call.name for plan in plans for call, _ in core.lookups(plan.body)}
+            work += math.fsum(estimates.work(n) or estimates.size(n).rows for n in called)
+        return grown * work >= tuning.LARGE / 4
+
+    def _may_use_columns(self, node: core.Node) -> bool:
         name, inputs = node
         predicate = self.predicates[name]
         # Python answers a question of yes or no at its first solution.
         if inputs or not (predicate.arity or predicate.cycle):
-            return super().build(node)
+            return False
         plans = self.planbook.group(node) or {node: self.planbook.plans(node)}
-        clauses = [clause for clauses in plans.values() for clause in clauses]
-        whole_rules = not any(inputs for _, inputs in plans) and course(self, node).in_columns
-        if not whole_rules or not any(map(may_gain, clauses)):
+        if any(inputs for _, inputs in plans) or not course(self, node).in_columns:
+            return False
+        return any(may_gain(clause, name) for clauses in plans.values() for clause in clauses)
+
+    def build(self, node: core.Node) -> Compiled:
+        estimates = self.planbook.estimates
+        if estimates is None or not self._may_use_columns(node):
             return super().build(node)
-        build = super().build
-        in_python = cache(lambda: build(node))
-        key, opening = (self.planbook.ident(node),), scanned(name, self)
-        below = [p.name for p in opening if p.external is None and (p.name, ()) not in plans]
-
-        def in_columns(session: BulkSession) -> Any:
-            from .evaluation import derive  # imports NumPy
-
-            session.trial = None
-            for member, answers in derive(node, self, session).items():
-                session.memo[self.planbook.ident(member),] = answers
-            return session.memo[key]
+        group, key = self.planbook.group(node), (self.planbook.ident(node),)
+        idents = {member: self.planbook.ident(member) for member in group}
+        plain = super().build
+        in_python = cache(lambda: relayed(node, group, idents, self) if group else plain(node))
+        opening = (
+            p.name for member in group or [node] for p in scanned(member[0], self) if p.clauses
+        )
+        below = [name for name in dict.fromkeys(opening) if (name, ()) not in {node, *group}]
+        direct = {
+            name for member in group or [node] for name in core.callees(self.predicates[member[0]])
+        }
 
         def whole(session: BulkSession) -> Any:
             if (known := session.memo.get(key)) is not None:
                 return known
             # They are needed in any case. Taken from the bottom up, they nest no Python calls.
-            for lower in below:
-                self.function((lower, ()))(session)
-            tables = filter(None, (table_of(predicate, session) for predicate in opening))
-            outer_trial, rows = session.trial, session.rows
-            try:
-                if sum(len(table.listed) for table in tables) < _large():
-                    with suppress(Unsuited):
-                        session.trial = 0, session.rounds
-                        return in_python()(session)
-                with suppress(Unsuited):
-                    session.rows = rows
-                    return in_columns(session)
-                session.rows = rows
-                return in_python()(session)
-            finally:
-                session.trial = outer_trial
+            sizes = {name: len(self.function((name, ()))(session)) for name in below}
+            errors = (sizes[n] / max(estimates.size(n).rows, 1) for n in direct & sizes.keys())
+            in_columns = self.starts_in_columns(node, max([1, *errors]))
+            rows, taken, most_new = session.rows, None, tuning.WIDE_ROUND
+            while key not in session.memo:
+                held = sum(map(len, taken.rows.values())) if taken else 0
+                if in_columns:
+                    from .evaluation import derive  # imports NumPy
+
+                    session.rows = rows  # columns count the rows that they take over
+                    try:
+                        taken = derive(node, self, session, taken)
+                    except Unsuited:  # they would have to keep too many computed values
+                        session.rows, taken, most_new = rows, None, math.inf
+                elif group:
+                    # It does as much again before it hands back, so that handing over is cheap.
+                    most_rows = session.rows + held + tuning.LARGE / 16
+                    found = in_python()(session, taken, most_rows, most_new)
+                    taken = found if isinstance(found, Handover) else None
+                else:
+                    return in_python()(session)
+                in_columns = not in_columns
+            return session.memo[key]
 
         return whole

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from ...common.values import Value
 from .. import core
 from ..session import collector_paused
+from ..tabling import Handover
 from .bindings import TIME, Bindings, Body, Sweep
 from .blocks import Block
-from .fixpoint import Pattern, derived
+from .fixpoint import Derivation, Pattern, derived
 from .joins import Joins
 from .numbering import Answers, Numbering
 from .spans import merged
@@ -20,12 +21,27 @@ if TYPE_CHECKING:
     from .choice import BulkSession
 
 
-def derive(node: core.Node, compiler: Compiler, session: BulkSession) -> dict[core.Node, Answers]:
-    """Every row of a program's predicate, and of those that it is recursive with."""
+def derive(
+    node: core.Node, compiler: Compiler, session: BulkSession, taken: Handover | None
+) -> Handover | None:
+    """Memoise every row of a program's predicate, and of those that it is recursive with.
+
+    If its rounds grow too thin for columns, the rows so far are returned instead.
+    """
     numbering = session.numbering = session.numbering or Numbering()
-    blocks = derived(Joins(compiler, session, numbering), node, Pattern(), Block([], 1))
+    derivation = Derivation(Joins(compiler, session, numbering), node, Pattern(), Block([], 1))
+    for member, rows in taken.rows.items() if taken else ():
+        width = compiler.predicate(member[0]).arity
+        derivation.take_over(member, numbering.block(rows, width, bare=width == 1))
+    is_finished = derivation.run()
+    blocks = derivation.rows()
+    found = {member: Answers(block, numbering) for member, block in blocks.items()}
+    if not is_finished:
+        latest = derivation.latest().items()
+        return Handover(found, {m: Answers(block, numbering).in_order() for m, block in latest})
     numbering.blocks.update({name: block for (name, _), block in blocks.items()})
-    return {member: Answers(block, numbering) for member, block in blocks.items()}
+    session.memo.update({(compiler.planbook.ident(m),): rows for m, rows in found.items()})
+    return None
 
 
 def answer(

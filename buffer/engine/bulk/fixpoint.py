@@ -8,14 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import gt
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import core
-from ..plan import plan
 from . import tuning
-from .bindings import TIME, Bindings, Body, Sweep
+from .bindings import TIME, Bindings, Body, Reads, Sweep
 from .blocks import Block
 from .growing import Relation, relation
+from .replanning import replanned, starting_at
 from .scales import Scale
 from .spans import is_whole
 from .survey import Unsuited, calls_users_code, sweeps
@@ -23,7 +25,9 @@ from .survey import Unsuited, calls_users_code, sweeps
 if TYPE_CHECKING:
     from .joins import Joins
 
-_WASTE_TO_IGNORE = 3
+_GROWTH_TO_PLAN_AGAIN = 3
+_FEWEST_TO_PLAN_FOR = 64
+_STEPS_TO_HAND_OVER = 2  # for each row
 _DEMAND = "#demand "
 
 
@@ -55,47 +59,46 @@ class Pattern(NamedTuple):
 class _Rule:
     """A clause, to be run whenever `trigger` has new rows; or once, if it has no trigger.
 
-    `body` starts from the new rows. If that finds many rows only to reject them, the order that
-    was `planned` is tried too, and each round takes the one that has been wasting less.
+    If it has `inputs`, it is planned again whenever one of them has grown several times larger.
     """
 
     target: Relation
-    head: tuple[core.Arg, ...]
-    body: Body
     clause: core.Clause
+    head: tuple[core.Arg, ...]
+    plan: Callable[[], Body]
     derives: bool  # or else it only adds to the demand
     trigger: Relation | None = None
-    planned: Body | None = None
-    waste_per_new_row: float = 0
-    waste_as_planned: float = 0
+    inputs: Sequence[Callable[[], list[Block]]] = ()
+    body: Body | None = None
+    limits: Sequence[float] = ()
 
     def run(self, joins: Joins, given: Bindings, charge: Callable[[int], None]) -> None:
-        new_rows = self.trigger.latest.size if self.trigger else 1
-        if not new_rows:  # they have all proved to be repeats
+        if self.trigger and not self.trigger.latest.size:  # they have all proved to be repeats
             return
-        expected = (self.waste_per_new_row - _WASTE_TO_IGNORE) * new_rows
-        body = self.planned if self.planned and expected > self.waste_as_planned else self.body
-        useful = joins.rows
-        answers = joins.answers(body, given, self.head)
+        sizes = [sum(block.size for block in read()) for read in self.inputs]
+        if not all(sizes):
+            return
+        if self.body is None or any(map(gt, sizes, self.limits)):
+            self.body = self.plan()
+            self.limits = [_GROWTH_TO_PLAN_AGAIN * max(n, _FEWEST_TO_PLAN_FOR) for n in sizes]
+        answers = joins.answers(self.body, given, self.head)
         if joins.meter:
             answers = joins.meter.chunks(self.clause, 0, answers.__iter__, counts=self.derives)
         for found in answers:
-            useful += found.size
             charge(self.target.add(found.columns, found.size, joins.numbering.bits))
-        if body is self.body:
-            self.waste_per_new_row = (joins.rows - useful) / new_rows
-        else:
-            self.waste_as_planned = joins.rows - useful
 
 
 def derived(
     joins: Joins, entry: core.Node, pattern: Pattern, demand: Block
 ) -> dict[core.Node, Block]:
     """The demanded rows of a call and of its recursion. Raises Unsuited if rounds are too thin."""
-    return _Derivation(joins, entry, pattern, demand).run()
+    derivation = Derivation(joins, entry, pattern, demand)
+    if not derivation.run():
+        raise Unsuited
+    return derivation.rows()
 
 
-class _Derivation:
+class Derivation:
     def __init__(self, joins: Joins, entry: core.Node, pattern: Pattern, demand: Block) -> None:
         self.joins, self.entry, self.pattern, self.demand = joins, entry, pattern, demand
         self.owner = joins.compiler.owner(entry[0])
@@ -104,6 +107,7 @@ class _Derivation:
         self.plans = self.group or {entry: self.owner.plans(entry)}
         timeline = pattern.timeline
         self.whole = not any(map(pattern.keys, self.plans)) and is_whole(demand)
+        self.held = 0
         self.relations: dict[Any, Relation] = {}
         for node in self.plans:
             width = len(pattern.shown(self.owner.predicates[node[0]].modes[0]))
@@ -122,10 +126,18 @@ class _Derivation:
         return self.relations.get(self.key(goal.name, goal.inputs))
 
     def charge(self, rows: int) -> None:
+        self.held += rows
         if not self.trusted:
             self.joins.session.rows += rows
 
-    def run(self) -> dict[core.Node, Block]:
+    def take_over(self, node: core.Node, rows: Block) -> None:
+        """Start with rows that generated Python has found."""
+        if rows.size:
+            growing = self.relations[self.key(*node)]
+            self.charge(growing.add(rows.columns, rows.size, self.joins.numbering.bits))
+
+    def run(self) -> bool:
+        """Returns False if it has stopped because its rounds are too thin for columns."""
         joins, timeline, (name, inputs) = self.joins, self.pattern.timeline, self.entry
         rules = [rule for node, plans in self.plans.items() for rule in self.rules(node, plans)]
         given = Bindings({}, 1, {}, Sweep.whole({TIME}, timeline, 1) if timeline else None)
@@ -133,17 +145,27 @@ class _Derivation:
             first.add(self.demand.columns, self.demand.size, joins.numbering.bits)
         due = [rule for rule in rules if rule.trigger is None]
         may_give_up = timeline is None and not sweeps(joins.compiler, name, joins.session.time_axes)
-        start: tuple[int, int] | None = None
-        while start is None or due:
+        waste, is_first = 0.0, True
+        while is_first or due:
+            operations, rows = joins.operations, joins.rows
             for rule in due:
                 rule.run(joins, given, self.charge)
             for growing in self.relations.values() if self.group else ():
                 growing.end_round()
-            operations, rows = start = start or (joins.operations, joins.rows)
-            steps = (joins.operations - operations) * tuning.STEPS_PER_OPERATION
-            if may_give_up and steps > joins.rows - rows + tuning.LARGE:
-                raise Unsuited
             due = [rule for rule in rules if rule.trigger and rule.trigger.latest.size]
+            steps = 0 if is_first else (joins.operations - operations) * tuning.STEPS_PER_OPERATION
+            waste, is_first = max(waste + steps - (joins.rows - rows), 0), False
+            # Python would have to make a tuple of each row so far, and index the tables.
+            moving = _STEPS_TO_HAND_OVER * (self.held + len(joins.numbering.numbers))
+            if due and may_give_up and waste > moving + tuning.LARGE:
+                return False
+        return True
+
+    def latest(self) -> dict[core.Node, Block]:
+        return {node: self.relations[self.key(*node)].latest for node in self.plans}
+
+    def rows(self) -> dict[core.Node, Block]:
+        joins = self.joins
         found = {node: self.relations[self.key(*node)] for node in self.plans}
         self.charge(sum(growing.look_over(joins.numbering.bits) for growing in found.values()))
         blocks = {node: growing.whole() for node, growing in found.items()}
@@ -157,15 +179,17 @@ class _Derivation:
             given: list[tuple[int, core.Arg]] = [(position, TIME) for position in pattern.swept]
             given += pattern.constants
             opening: list[core.Goal] = [core.Test("=", (head[i], arg), span) for i, arg in given]
+            demanded = tuple(head[i] for i in pattern.keys(node))
             if not self.whole:
-                keys = tuple(head[i] for i in pattern.keys(node))
-                opening.append(core.Lookup(_DEMAND + name, keys, span, inputs=inputs))
+                opening.append(core.Lookup(_DEMAND + name, demanded, span, inputs=inputs))
             target = self.relations[self.key(*node)]
             yield from self.variants(name, target, pattern.shown(head), opening, clause)
             for at, goal in enumerate(() if self.whole else clause.body):
                 if isinstance(goal, core.Lookup) and self.read_by(goal):
                     keys = tuple(goal.args[i] for i in pattern.keys((goal.name, goal.inputs)))
                     target = self.relations[_DEMAND + goal.name, goal.inputs]
+                    if (goal.name, goal.inputs) == node and keys == demanded:
+                        continue
                     before = clause._replace(body=clause.body[:at])
                     yield from self.variants(name, target, keys, opening, before)
 
@@ -184,16 +208,45 @@ class _Derivation:
         goals = [*opening, *clause.body]
         recursive = {at: goal for at, goal in enumerate(goals) if self.read_by(goal)}
         derives = any(target is self.relations[self.key(*node)] for node in self.plans)
+        estimates = self.owner.planbook.estimates if self.joins.session.source is None else None
+        owner = self.owner.predicates[name]
+        may_reorder = estimates is not None and estimates.may_reorder(clause.body, owner.cycle)
+        whole_body = clause._replace(head=head, body=tuple(goals))
+
+        def planned(position: int, later: set[Any], reads: Reads) -> Body:
+            ordered, start = goals, position
+            reads = reads or (self.scanned(goals) if self.whole and may_reorder else {})
+            if estimates and may_reorder and reads:
+                first = [position] if recursive else []
+                ordered = list(replanned(whole_body, owner, estimates, reads, first))
+                start = 0 if recursive else -1
+            elif (
+                self.whole
+                and position > len(opening)
+                and not calls_users_code([clause], self.owner)
+            ):
+                moved = starting_at(position - len(opening), clause, owner, self.owner.predicates)
+                ordered, start = [*opening, *moved], len(opening)
+            return self.body(ordered, head, start, later)
+
         if not recursive:
-            yield _Rule(target, head, self.body(goals, head, -1, set()), clause, derives)
+            yield _Rule(target, clause, head, partial(planned, -1, set(), {}), derives)
         for position, trigger in recursive.items():
             later = {goal[:2] for at, goal in recursive.items() if at > position}
-            first, planned = self.body(goals, head, position, later), None
-            moved = position - len(opening)
-            if self.whole and moved and not calls_users_code([clause], self.owner):
-                reordered = [*opening, *self.starting_at(moved, clause, name)]
-                first, planned = self.body(reordered, head, len(opening), later), first
-            yield _Rule(target, head, first, clause, derives, self.read_by(trigger), planned)
+            reads = self.body(goals, head, position, later).reads
+            # After the new rows, one more goal leaves nothing to choose.
+            has_choice = may_reorder and sum(1 for _ in core.lookups(goals)) > 2
+            inputs = list(reads.values()) if has_choice else []
+            plan = partial(planned, position, later, reads)
+            yield _Rule(target, clause, head, plan, derives, self.read_by(trigger), inputs)
+
+    def scanned(self, goals: list[core.Goal]) -> Reads:
+        """The rows of a derived predicate that a body starts with, which are known by now."""
+        first = goals[0] if len(goals) > 1 else None
+        if not isinstance(first, core.Lookup) or not self.owner.predicate(first.name).clauses:
+            return {}
+        block = None if first.inputs else self.joins.numbering.blocks.get(first.name)
+        return {} if block is None else {0: lambda: [block]}
 
     def body(
         self, goals: list[core.Goal], head: Sequence[core.Arg], start: int, later: set[Any]
@@ -211,19 +264,6 @@ class _Derivation:
             elif is_demand:
                 reads[at] = lambda: [self.demand]
         return Body(goals, core.names(head), self.owner.functions, reads)
-
-    def starting_at(self, position: int, clause: core.Clause, name: str) -> tuple[core.Goal, ...]:
-        """The body with one goal first, and the rest planned for what that goal binds."""
-        first, known = clause.body[position], self.owner.predicates
-        assert isinstance(first, core.Lookup)
-        others = clause.body[:position] + clause.body[position + 1 :]
-        bound = (*clause.head[: len(known[name].axes)], *first.args)
-        rest = plan(core.Clause(bound, others, clause.span), known[name], _all(bound), known)
-        return first, *rest.body
-
-
-def _all(args: Sequence[core.Arg]) -> core.Positions:
-    return tuple(range(len(args)))
 
 
 def _reader(growing: Relation, *, earlier: bool, latest: bool) -> Callable[[], list[Block]]:

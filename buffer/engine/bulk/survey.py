@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import core
 from ..functions import BUILT_IN
 from ..graphs import components
+from ..rulebook import QUERY
 from ..session import Session
 from ..table import Table
 
@@ -120,11 +121,11 @@ def _timed(compiler: Compiler, call: core.Lookup, time_axes: Collection[str]) ->
     return [i for i in call.inputs if any(head[i] in times for head, times in heads)]
 
 
-def may_gain(clause: core.Clause) -> bool:
-    """A rule with no join does not, if it hands on a bound call or calls a function on each row."""
+def may_gain(clause: core.Clause, name: str) -> bool:
+    """A rule with no join does not if it calls a function on each row, nor a query's bound call."""
     calls = [call for call, _ in core.lookups(clause.body)]
     computes = any(isinstance(goal, core.Apply) for goal in clause.body)
-    return len(calls) > 1 or (not computes and any(not call.inputs for call in calls))
+    return len(calls) > 1 or (not computes and any(name != QUERY or not c.inputs for c in calls))
 
 
 def scanned(name: str, compiler: Compiler) -> list[core.Predicate]:

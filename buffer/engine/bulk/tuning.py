@@ -9,6 +9,9 @@ LARGE: float = 30_000
 # One operation on columns, however short, takes as long as this many steps of generated Python.
 STEPS_PER_OPERATION = 80
 
+# The new rows in a round from which a recursion is quicker in columns.
+WIDE_ROUND: float = 128
+
 # The most rows that a join holds at once. It bounds memory, and fits the processor's cache.
 CHUNK = 1 << 16
 
