@@ -49,7 +49,8 @@ class Codes:
         if not len(keys) or keys[keys.argmin()] >= 0:  # `min` takes longer to start
             return keys
         for i, column in enumerate(columns):
-            new, known = column[self._tables[i].take(column, mode="clip") < 0], self._values[i]
+            codes: Array = self._tables[i].take(column, mode="clip")
+            new, known = column[codes < 0], self._values[i]
             if len(new):
                 new = distinct(new)
                 if len(known) + len(new) > 1 << self._widths[i]:
