@@ -14,6 +14,7 @@ from . import (
     programs,
     recall,
     shapes,
+    spellings,
     starting,
     timelines,
     worlds,
@@ -23,7 +24,7 @@ from .harness import Measurement, main
 
 def run(quick: bool) -> Iterator[Measurement]:
     parts = starting, programs, analytics, timelines, checking, histories, games, minds, worlds
-    for workloads in (*parts, shapes, recall, corpora):
+    for workloads in (*parts, spellings, shapes, recall, corpora):
         yield from workloads.run(quick)
 
 

@@ -54,7 +54,9 @@ def _facts(turns: int) -> Iterator[dict[str, Any]]:
     for turn in range(1, turns):
         agent, patient = any_of("person:p", PEOPLE), any_of("person:p", PEOPLE)
         thing, kind = any_of("obj:i", THINGS), "theft" if chance.random() < 0.1 else "gift"
-        yield from facts(f"event:t{turn}", turn, kind=kind, agent=agent, patient=patient, item=thing)
+        yield from facts(
+            f"event:t{turn}", turn, kind=kind, agent=agent, patient=patient, item=thing
+        )
         yield from facts(thing, turn, **{"in": patient})
         yield from facts(agent, turn, **{"in": any_of("place:r", ROOMS)})
 
@@ -62,7 +64,9 @@ def _facts(turns: int) -> Iterator[dict[str, Any]]:
 def _least_time(world: World, goal: str) -> tuple[float, set[Any]]:
     times = []
     for turn in range(4):
-        world.ingest_structured([{"entity": "obj:clock", "attribute": "shows", "value": turn}], at=0)
+        world.ingest_structured(
+            [{"entity": "obj:clock", "attribute": "shows", "value": turn}], at=0
+        )
         start = time.process_time()
         found = world.query(goal)
         times.append(time.process_time() - start)

@@ -142,7 +142,7 @@ def _compared(title: str, name: str, tiny: Path, path: Path, turns: int) -> Meas
     ]
     ours, theirs = (sorted(own)[turns // 2] for own in zip(*runs, strict=True))
     agree(title, ours[2], theirs[2])
-    row = Measurement(f"{title}, {ours[2][0]:,} rows", ours[0], "DuckDB", theirs[0]).at_most(5)
+    row = Measurement(f"{title}, {ours[2][0]:,} rows", ours[0], "DuckDB", theirs[0]).at_most(2.5)
     met = row.met and ours[1] < MOST_MEGABYTES
     return row._replace(target=f"{row.target}, under 1 GB", met=met, peak_mb=ours[1])
 

@@ -12,7 +12,6 @@ from ..common.names import plain_words
 from ..common.results import show
 from ..common.times import Time, Typed
 from ..common.values import Value, number_or_text, read_decimal, to_engine
-from ..engine.bulk.worlds import without_columns
 from ..engine.queries import Query
 from ..errors import BadArgument, QueryError
 from ..text import printable
@@ -110,9 +109,7 @@ class Context:
     def rows(self, goal: str) -> tuple[list[str], list[Any]]:
         """Run a goal, and return its columns and its rows."""
         query, session = self.query(goal), self.called.session
-        # A question reaches so many rules that to plan them in columns takes longer than it saves.
-        rows = without_columns(session, lambda: query.run(session, self.called.axes._asdict()))
-        return query.columns, rows
+        return query.columns, query.run(session, self.called.axes._asdict())
 
     def knows(self, hook: str, word: str) -> bool:
         """Return whether a hook has any row for a word."""

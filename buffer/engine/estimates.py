@@ -75,9 +75,12 @@ class Estimates:
         """
         if self.below and name in self.below.predicates:
             return self.below.guarded(name)
+        if self.predicates[name].trusted:
+            return False
 
         def callees(caller: str) -> list[str]:
-            return [] if caller in self._guarded else core.callees(self.predicates[caller])
+            called = [] if caller in self._guarded else core.callees(self.predicates[caller])
+            return [callee for callee in called if not self.predicates[callee].trusted]
 
         for group in () if name in self._guarded else components([name], callees):
             members = [self.predicates[member] for member in group if member not in self._guarded]

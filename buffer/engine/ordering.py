@@ -6,7 +6,7 @@ Nothing here depends on the order in which goals are written, or on the names of
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import core
@@ -37,6 +37,7 @@ class Flow(NamedTuple):
     rows: float
     work: float
     values: dict[str, tuple[float, float]]
+    constants: Mapping[core.Arg, core.Arg] = {}  # what some variables are other spellings of
 
     @classmethod
     def given(cls, args: Iterable[core.Arg]) -> Flow:
@@ -80,21 +81,22 @@ class Ordering:
         """
         uses = [core.variables([goal]) for goal in goals]
         labels = {arg: n for n, arg in enumerate(wanted) if isinstance(arg, str)}
-        partials = [_Partial((0, ()), (flow,), (), labels)]
-        for _ in goals:
+        partials = [self._settled(_Partial((0, ()), (flow,), (), labels), goals)]
+        choices = sum(not _respells(goal) for goal in goals)
+        for step in range(len(goals)):
             found: dict[frozenset[int], _Partial] = {}
             for partial in partials:
                 left = [at for at in range(len(goals)) if at not in partial.order]
-                opening = () if partial.order else first
+                opening = () if step else first
                 for at in opening or self._candidates(goals, left, partial):
                     needed = set(labels).union(*(uses[other] for other in left if other != at))
-                    longer = self._extended(partial, at, goals[at], needed)
+                    longer = self._settled(self._extended(partial, at, goals[at], needed), goals)
                     done = frozenset(longer.order)
                     if done not in found or longer.rank < found[done].rank:
                         found[done] = longer
             if not found:
                 break
-            width = self.width if len(goals) <= _MOST_GOALS_FOR_WIDTH else 1
+            width = self.width if choices <= _MOST_GOALS_FOR_WIDTH else 1
             partials = sorted(found.values(), key=lambda partial: partial.rank)[:width]
         _, flows, order, _ = partials[0]
         ordered, work = [], flows[-1].work
@@ -103,7 +105,9 @@ class Ordering:
             if isinstance(goal, core.Absent | core.Aggregate):
                 outer = {name: before.values[name] for name in goal.outer}
                 own = () if isinstance(goal, core.Absent) else (*goal.args, *goal.own)
-                body, inner = self.best(goal.body, Flow(before.keys(outer), 0, outer), own)
+                body, inner = self.best(
+                    goal.body, Flow(before.keys(outer), 0, outer, before.constants), own
+                )
                 goal, work = goal._replace(body=body), work + inner.work
             ordered.append(goal)
         ordered += [goal for at, goal in enumerate(goals) if at not in order]
@@ -114,7 +118,7 @@ class Ordering:
         for goal in goals:
             before, flow = flow, self.after(flow, goal)
             if isinstance(goal, core.Absent | core.Aggregate):
-                start = Flow(before.keys(goal.outer), 0, before.values)
+                start = Flow(before.keys(goal.outer), 0, before.values, before.constants)
                 *_, inner = start, *self.along(goal.body, start)
                 flow = flow._replace(work=flow.work + inner.work)
             yield flow
@@ -134,7 +138,9 @@ class Ordering:
             goal = goals[at]
             if not isinstance(goal, core.Lookup):
                 joined.append(at)
-            elif bound.isdisjoint(goal.args[len(self.known[goal.name].axes) :]):
+            elif (bound - flow.constants.keys()).isdisjoint(
+                goal.args[len(self.known[goal.name].axes) :]
+            ):
                 apart.append(at)
             else:
                 (recursive if goal.name in self.last else joined).append(at)
@@ -142,6 +148,16 @@ class Ordering:
             return ready
         few = [at for at in apart if self.after(flow, goals[at]).rows <= 2 * flow.rows]
         return (joined or recursive) + ([] if self.last else few)
+
+    def _settled(self, partial: _Partial, goals: Sequence[core.Goal]) -> _Partial:
+        """With every respelling that can now run, since there is no choice in those."""
+        for at, goal in enumerate(goals):
+            if _respells(goal) and at not in partial.order:
+                flow = partial.flows[-1]
+                if not missing(goal, set(flow.values), self.known):
+                    flows, order = (*partial.flows, self.after(flow, goal)), (*partial.order, at)
+                    return self._settled(partial._replace(flows=flows, order=order), goals)
+        return partial
 
     def _extended(self, partial: _Partial, at: int, goal: core.Goal, needed: set[str]) -> _Partial:
         flow = self.after(partial.flows[-1], goal, needed)
@@ -156,7 +172,10 @@ class Ordering:
     def after(self, flow: Flow, goal: core.Goal, needed: set[str] | None = None) -> Flow:
         """The solutions after one more goal, of which only the `needed` variables are kept."""
         rows, values = flow.rows, dict(flow.values)
+        if isinstance(goal, core.Lookup) and _respells(goal):
+            return _respelt(flow, *goal.args[-2:])
         if isinstance(goal, core.Lookup):
+            goal = goal._replace(args=tuple(flow.constants.get(arg, arg) for arg in goal.args))
             rows, work = self._joined(flow, goal, values)
             if needed is not None and needed.isdisjoint(values.keys() - flow.values.keys()):
                 rows = min(rows, flow.rows)  # one match is enough
@@ -172,8 +191,9 @@ class Ordering:
                 rows *= _KEPT_BY[goal.op]
             else:
                 rows /= max((values[name][0] for name in used), default=1)
-        after = Flow(min(rows, _MOST_ROWS), min(flow.work + work, _MOST_ROWS), values)
-        return after if needed is None else Flow(after.keys(needed), after.work, values)
+        work = min(flow.work + work, _MOST_ROWS)
+        after = Flow(min(rows, _MOST_ROWS), work, values, flow.constants)
+        return after if needed is None else after._replace(rows=after.keys(needed))
 
     def _joined(
         self, flow: Flow, goal: core.Lookup, values: dict[str, tuple[float, float]]
@@ -195,9 +215,25 @@ class Ordering:
                 share /= distinct if arg in flow.values else 1
             else:
                 rows, share = rows / distinct, share / distinct
-        if calls:
-            return rows, work * flow.keys(calls)
-        return rows, work if share == 1 else work * min(1, share * flow.keys(goal.args))
+        asked = flow.keys(calls) if calls else 1
+        return rows, work * (asked if share == 1 else min(asked, share * flow.keys(goal.args)))
+
+
+def _respells(goal: core.Goal) -> bool:
+    """Whether a host put it in to turn a value into its usual form, which it mostly has."""
+    return isinstance(goal, core.Lookup) and goal.implicit and len(goal.args) > 1
+
+
+def _respelt(flow: Flow, one: core.Arg, other: core.Arg) -> Flow:
+    if isinstance(one, str) and one not in flow.values:
+        one, other = other, one
+    count, skew = flow.values.get(one, (1, 0)) if isinstance(one, str) else (1, 0)
+    if not isinstance(other, str) or other in flow.values:
+        theirs = flow.values[other][0] if isinstance(other, str) else 1
+        return flow._replace(rows=flow.rows / max(count, theirs, 1))
+    meant = flow.constants.get(one, one)
+    constants = flow.constants if isinstance(meant, str) else {**flow.constants, other: meant}
+    return Flow(flow.rows, flow.work, flow.values | {other: (count, skew)}, constants)
 
 
 def _spelt(goal: core.Goal) -> tuple[core.Arg, ...]:

@@ -41,7 +41,7 @@ def prepared(view: View, goals: str, params: Params | None = None) -> Query:
             name: view.chronology.read(value) if isinstance(value, date) else value
             for name, value in params.items()
         }
-    return view.queries().get(goals, params)
+    return view.planned().get(goals, params)
 
 
 def run_query(view: View, query: Query) -> Rows:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Protocol
 
@@ -12,13 +12,16 @@ from ..common.ids import MIND, row_seq
 from ..common.names import id_in_words, letters_apart, likeness, plain_words, sound_of, word_count
 from ..common.times import AFTER_ALL, ALWAYS, NEVER, Time
 from ..common.values import Value, to_engine, to_python
+from ..engine import core
+from ..engine.statistics import Size
 from ..errors import BadArgument, QueryError
 from ..log.index import Index
 from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
 from ..log.texts import Texts
-from . import standard
+from . import sizes, standard
 from .agenda import Agenda
 from .calendar_lookups import CalendarLookups
+from .census import Census
 from .models import id_of
 from .perspective import AXES, READERS, Confinement
 from .spellings import Spellings, blurred
@@ -73,6 +76,7 @@ class Shared(Protocol):
     """What all of one world's look-ups stand on."""
 
     index: Index
+    census: Census
     spellings: Spellings
     agenda: Agenda
     texts: Texts
@@ -85,7 +89,7 @@ class Shared(Protocol):
 class Lookups(CalendarLookups, TextLookups, WordLookups):
     def __init__(self, shared: Shared, confinement: Confinement) -> None:
         index, spellings = shared.index, shared.spellings
-        self.index, self.agenda = index, shared.agenda
+        self.index, self.agenda, self.census = index, shared.agenda, shared.census
         self.records: dict[int, Record] = index.records
         self.texts, self._parses = shared.texts, {}
         self.confinement = confinement
@@ -111,8 +115,19 @@ class Lookups(CalendarLookups, TextLookups, WordLookups):
         """The log has moved on."""
         self._parses = {}
 
-    def size(self) -> int:
-        return self.index.head
+    def edition(self) -> object:
+        self.census.follow(self.index.head)
+        return self.census.edition
+
+    def size_of(self, known: core.Predicates, goal: core.Lookup) -> Size | None:
+        self.census.follow(self.index.head)
+        return sizes.size_of(self.census, known, goal)
+
+    def folds_of(
+        self, predicate: core.Predicate, goal: core.Lookup, times: Sequence[Value]
+    ) -> float:
+        self.census.follow(self.index.head)
+        return sizes.folds_of(self.census, predicate, goal, times)
 
     def tracking(self) -> bool:
         return self.is_tracking

@@ -28,6 +28,7 @@ from ..log.texts import Texts
 from ..log.vectors import VectorFile
 from ..search.arguments import Embed
 from .agenda import Agenda
+from .census import Census
 from .concluding.layers import Layer, Limits
 from .concluding.lookups import ConcludedLookups
 from .concluding.present import carried
@@ -61,6 +62,7 @@ class Reasoner:
         self.lock = log.lock
         self.log = log
         self.index = Index(log)
+        self.census = Census(log)
         self.spellings = Spellings(self.index)
         self.agenda = Agenda(self.index)
         self.story: Story | None = None  # once any rule may conclude a fact
@@ -107,6 +109,7 @@ class Reasoner:
     def start_afresh(self) -> None:
         """Drop all that was read, since rows have been overwritten."""
         self.generation += 1
+        self.census.forget()
         self.texts.forget()
         self.index.clear()
         self.spellings.forget()
@@ -196,6 +199,7 @@ class Reasoner:
         self.spellings.forget()
         self.index.clear()
         self.index.head = self.log.head()
+        self.census.follow(self.index.head)
         if self.agenda.is_provisional:
             self._forget_story()
         if self.story:
@@ -310,7 +314,7 @@ class View:
 
     def call_hooked(self, name: str, *args: Value) -> Collection[Any]:
         """The same, for a predicate that depends on what users add to a hook such as `blocked`."""
-        compiler = self.queries().compiler
+        compiler = self.planned().compiler
         predicate = compiler.predicates[LIBRARY + name]
         leading = (getattr(self.axes, axis) for axis in predicate.axes)
         node = predicate.name, core.required(predicate.modes[0])
@@ -328,6 +332,11 @@ class View:
     def queries(self) -> Queries:
         """The standard rules, those saved in the world and those added to this object."""
         return self.reasoner.rules.queries(self.saved_rules())
+
+    def planned(self) -> Queries:
+        """The same, ordered by the log's sizes. Proofs are not, since those count hidden rows."""
+        self.reasoner.census.follow(self.reasoner.index.head)
+        return self.reasoner.rules.planned(self.queries(), self.reasoner.census)
 
     def time_columns(self) -> TimeColumns:
         return self.reasoner.rules.time_columns(self.saved_rules())

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 from ..common.chronology import Chronology
 from ..engine.compiler import Compiler
+from ..engine.estimates import Sizes
 from ..engine.functions import ANY, Function, date_functions
 from ..engine.queries import Queries
 from ..errors import BadArgument, FunctionError
 from ..log.record import SEQ, VALUE, Record, details
 from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
+from .census import Census
 from .compiling import compiled
 from .concluding import heads
 from .dialect import WorldDialect
+from .sizes import size_of
 from .time_columns import TimeColumns
+
+_FEWEST_ROWS_PLANNED_FOR = 512  # smaller worlds share their plans and generated code
 
 
 class RuleText(NamedTuple):
@@ -61,6 +67,14 @@ def _not_given(name: str) -> Function:
     return Function(call, 0, ANY)
 
 
+def _sized(compiler: Compiler, sizes: Sizes) -> Compiler:
+    """A copy of the layers above the standard rules, with no plans yet."""
+    assert compiler.parent is not None
+    if compiler.parent.parent is None:
+        return type(compiler)(compiler.rulebook, compiler.parent, sizes)
+    return _sized(compiler.parent, sizes).above(compiler.rulebook)
+
+
 class Rulesets:
     def __init__(self, standard: Compiler, axis: Callable[[], Chronology]) -> None:
         self._axis, self._of_dates = axis, date_functions(axis)
@@ -69,6 +83,7 @@ class Rulesets:
         self.functions: dict[str, Function] = {}
         self._own: dict[str, Queries] = {}
         self._compiled: dict[tuple[Any, ...], Queries] = {}
+        self._planned: tuple[Queries, object, Queries] | None = None
 
     def compile(
         self, saved: Sequence[Record], added: Iterable[RuleText], functions: Mapping[str, Function]
@@ -103,6 +118,16 @@ class Rulesets:
         if key not in self._compiled:
             self._compiled[key] = self.compile(saved, self.added, self.functions)
         return self._compiled[key]
+
+    def planned(self, queries: Queries, census: Census) -> Queries:
+        """The same rules, planned again only when the census has a new edition."""
+        if census.head < _FEWEST_ROWS_PLANNED_FOR:
+            return queries
+        if self._planned is None or self._planned[:2] != (queries, census.edition):
+            sizes = partial(size_of, census, queries.compiler.predicates)
+            planned = Queries(_sized(queries.compiler, sizes), queries.dialect)
+            self._planned = queries, census.edition, planned
+        return self._planned[2]
 
     def replace(
         self, saved: Sequence[Record], added: list[RuleText], functions: dict[str, Function]

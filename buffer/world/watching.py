@@ -112,7 +112,7 @@ class Watch:
         """Catch up with the log. If that fails nothing is noted, so no change is lost."""
         reasoner = self._watchers.reasoner
         view = reasoner.view(self._perspective)
-        queries, head = view.queries(), reasoner.index.head
+        queries, head = view.planned(), reasoner.index.head
         query, footprint = self._query, self._footprint
         if query is None or query.compiler.parent is not queries.compiler:
             query, footprint = queries.get(self.goal), None

@@ -197,7 +197,7 @@ def _doc(state: State, name: str) -> Reply:
 
 def _plan(state: State, goals: str) -> Reply:
     with reading(state.world, state.perspective) as view:
-        return Reply(message=plans.describe(view.queries().get(goals).compiler))
+        return Reply(message=plans.describe(view.planned().get(goals).compiler))
 
 
 def _profile(state: State, goals: str) -> Reply:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping
 from functools import cache
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from .. import core
@@ -32,7 +31,7 @@ class BulkSession(Session):
     `time_axes` are the parts of a host's perspective that may be swept.
     """
 
-    __slots__ = ("chosen", "depth", "large_sweeps", "numbering", "time_axes", "trial_ends")
+    __slots__ = ("chosen", "depth", "numbering", "time_axes")
 
     def __init__(
         self,
@@ -44,18 +43,7 @@ class BulkSession(Session):
         self.time_axes = time_axes
         self.numbering: Numbering | None = None
         self.depth = 0  # of a program's derivations in columns, one inside another
-        self.trial_ends = math.inf
-        self.chosen = False  # a world's query is under way, and makes the choice for all below it
-        self.large_sweeps: set[tuple[Any, ...]] = set()  # calls that have outgrown a trial
-
-    def forget(self) -> None:
-        super().forget()
-        self.large_sweeps = set()
-
-    def check(self, unfinished_rows: int = 0) -> int:
-        if self.trial_ends < math.inf and monotonic() >= self.trial_ends:
-            raise Unsuited
-        return super().check(unfinished_rows)
+        self.chosen = False  # a world's goal is running in columns
 
 
 class BulkCompiler(Compiler):

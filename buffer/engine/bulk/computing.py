@@ -86,7 +86,7 @@ class Computing:
 
     def _count_values(self, before: int) -> None:
         self._computed += len(self.numbering.numbers) - before
-        if self._computed > tuning.MOST_COMPUTED_VALUES:
+        if self._computed > tuning.MOST_COMPUTED_VALUES and self.session.source is None:
             raise Unsuited
 
     def _charged(self, result: Value) -> Value:

@@ -15,7 +15,6 @@ from .. import core
 from .bindings import Bindings
 from .blocks import Block
 from .keys import Array, distinct, grouped
-from .scales import Scale
 
 if TYPE_CHECKING:
     from .fixpoint import Pattern
@@ -27,7 +26,7 @@ class Host:
         self.joins = joins
         self.session, self.numbering = joins.session, joins.numbering
         self._fields: dict[int, Array] = {}
-        self._passed_on: dict[tuple[str, Scale], bool] = {}
+        self._passed_on: dict[str, set[Any]] = {}
 
     def prepared(
         self, goal: core.Lookup, predicate: core.Predicate, bindings: Bindings
@@ -67,11 +66,12 @@ class Host:
             return False
         if goal.args[0] not in sweep.names or bindings.knows(goal.args[1]):
             return False
-        key, times = (goal.name, sweep.timeline), sweep.timeline.values
-        if key not in self._passed_on:
-            method = getattr(self.session.source, external.methods[goal.inputs])
-            self._passed_on[key] = all(tuple(method(time)) == (time,) for time in times)
-        return self._passed_on[key]
+        # A time that no solution has may be one that the reader is not allowed to ask about.
+        times = sweep.timeline.values[sweep.starts.min() : sweep.stops.max()]
+        method = getattr(self.session.source, external.methods[goal.inputs])
+        passed = self._passed_on.setdefault(goal.name, set())
+        passed.update([time for time in set(times) - passed if tuple(method(time)) == (time,)])
+        return passed.issuperset(times)
 
     def _field(self, position: int, rows: Array) -> Array:
         known = self._fields.get(position, np.zeros(0, np.int32))

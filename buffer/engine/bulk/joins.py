@@ -23,6 +23,7 @@ from .keys import Array
 from .nested import absent, aggregated, unfolded
 from .numbering import NUMBER, Numbering
 from .ranges import narrowed
+from .reducing import reduced
 from .scales import MIRRORED, Scale, Timelines
 from .spans import SpanIndex, over
 from .survey import times_in
@@ -177,7 +178,7 @@ class Joins:
             if (found := self.calls.directly(goal, part, needed)) is not None:
                 yield found
                 continue
-            args, blocks = self.calls.rows(goal, part)
+            args, blocks = reduced(self, goal, part, body, position) or self.calls.rows(goal, part)
             blocks = [block for block in blocks if block.size]
             if (only := self._only_row(args, blocks, part)) is not None:
                 yield only.keeping(needed)

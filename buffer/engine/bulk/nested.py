@@ -85,7 +85,7 @@ def absent(
         if not holds.any():
             break
         allowed -= found.size
-        if allowed < 0 and not joins.timelines:
+        if allowed < 0 and joins.session.source is None:
             raise Unsuited
     return bindings.where(holds, needed)
 

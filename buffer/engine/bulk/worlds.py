@@ -1,118 +1,144 @@
-"""Chooses between generated Python and columns for a world's goal."""
+"""Chooses between generated Python and columns for a world's goal, from the log's statistics.
+
+Rows pay for each key that they fold, at each time. Columns pay for each rule that the goal reaches.
+"""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
-from time import monotonic
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from ...common.values import Value
-from ...errors import BudgetExceeded, FabulogError
 from .. import core
 from ..compiler import Compiler, Lasting
+from ..estimates import Estimates
 from ..generate import Compiled
+from ..graphs import components
 from ..rulebook import QUERY
 from ..session import Session
+from ..statistics import Size
 from . import tuning
 from .choice import BulkSession
-from .survey import Unsuited, course, sweeps
+from .survey import calls_users_code, course, sweeps
 
 T = TypeVar("T")
+_STEPS_PER_FOLD = 30
+_RULES_PER_SET_UP = 100
 
 
-def _trial_seconds(rows: int) -> float:
-    """In a small world columns seldom gain, since they pay for each rule whatever its rows."""
-    steps = 32 * tuning.LARGE if rows < tuning.LARGE / 16 else tuning.LARGE
-    return steps * 1e-6
+class Source(Protocol):
+    """What a host tells of its rows."""
+
+    def edition(self) -> object:
+        """Stays the same for as long as the sizes do."""
+
+    def size_of(self, known: core.Predicates, goal: core.Lookup) -> Size | None: ...
+
+    def folds_of(
+        self, predicate: core.Predicate, goal: core.Lookup, times: Sequence[Value]
+    ) -> float: ...
 
 
 class WorldCompiler(Compiler):
-    """A host's compiler. Given a BulkSession, a query or a sweeping rule may run in columns.
-
-    The host's source gives its `size()` in rows.
-    """
+    """A host's compiler. Given a BulkSession, a query or a sweeping rule may run in columns."""
 
     def build(self, node: core.Node) -> Compiled:
         in_python = super().build(node)
         predicate = self.predicates[node[0]]
-        if not (predicate.name == QUERY or predicate.sweeping) or not course(self, node).in_columns:
+        if not (predicate.name == QUERY or predicate.sweeping):
             return in_python
-        ident, whole = self.planbook.ident(node), len(node[1]) == len(predicate.axes)
+        ident = self.planbook.ident(node)
 
         def run(session: Session, *args: Any) -> Any:
             if (known := session.memo.get((ident, *args))) is not None:
                 return known
-            if not isinstance(session, BulkSession):
+            if not self.suits_columns(node, session, args):
                 return in_python(session, *args)
-            timed = sweeps(self, node[0], session.time_axes)
-            if not timed and not predicate.arity:  # Python stops at the first solution
-                return in_python(session, *args)
+            from .evaluation import answer  # imports NumPy
 
-            def in_columns() -> Any:
-                from .evaluation import answer  # imports NumPy
-
-                found = session.memo[ident, *args] = answer(node, args, self, session)
-                return found
-
-            is_large = timed and whole and session.source.size() >= tuning.LARGE / 16
-            return _chosen(session, lambda: in_python(session, *args), in_columns, is_large)
+            found = _in_columns(session, partial(answer, node, args, self))
+            session.memo[ident, *args] = found
+            return found
 
         return run
 
     def sweep(
         self, node: core.Node, session: Session, args: Sequence[Value], at: int, times: list[Value]
     ) -> list[Lasting]:
-        in_python = partial(super().sweep, node, session, args, at, times)
-        if not isinstance(session, BulkSession) or len(times) < 2:
-            return in_python()
+        if len(times) < 2 or not self.suits_columns(node, session, args, times):
+            return super().sweep(node, session, args, at, times)
+        from .evaluation import swept
 
-        # A call that was large from one perspective is not tried again from the next.
-        key, large = (node, *args[len(self.predicates[node[0]].axes) :]), session.large_sweeps
+        return _in_columns(session, partial(swept, node, args, at, times, self))
 
-        def in_columns() -> list[Lasting]:
-            from .evaluation import swept
+    def suits_columns(
+        self,
+        node: core.Node,
+        session: Session,
+        args: Sequence[Value] = (),
+        times: Sequence[Value] = (),
+    ) -> bool:
+        """Whether columns should be quicker for a query, or for this call of a standard rule."""
+        if not isinstance(session, BulkSession) or session.chosen:
+            return False
+        source: Source = session.source
+        (name, inputs), predicate = node, self.predicates[node[0]]
+        if name != QUERY:
+            given = dict(zip(inputs, map(core.Constant, args), strict=False))
+            spelt = tuple(given.get(i, f"#{i}") for i in range(len(predicate.modes[0])))
+            folds = source.folds_of(predicate, core.Lookup(name, spelt, predicate.span), times)
+            return self._repays(node, folds * _STEPS_PER_FOLD)
+        edition, steps = self.surveys.get((node, "steps"), (None, 0))
+        if edition is not source.edition():
+            edition, steps = source.edition(), self._steps(node, session)
+            self.surveys[node, "steps"] = edition, steps
+        return steps is not None and self._repays(node, steps)
 
-            large.add(key)
-            return swept(node, args, at, times, self, session)
+    def _steps(self, node: core.Node, session: BulkSession) -> float | None:
+        """What a query would take in rows, or None if only rows will do."""
+        timed = sweeps(self, QUERY, session.time_axes)
+        # Python stops at the first solution, and so calls a user's function on fewer values.
+        if not self.predicates[QUERY].arity and not timed:
+            return None
+        if calls_users_code(self._negated(), self):
+            return None
+        steps = estimates_of(self, session).work_of(self.plans(node), node[1]) * _STEPS_PER_FOLD
+        return steps if timed else steps / 2  # at one time, columns save only about half
 
-        return _chosen(session, in_python, in_columns, is_large=key in large)
+    def _negated(self) -> list[core.Clause]:
+        """The bodies of the negations in a query, and in the users' rules below it."""
+
+        def own(name: str) -> list[str]:
+            callees = core.callees(self.predicate(name))
+            return [callee for callee in callees if not self.predicate(callee).trusted]
+
+        below = (name for group in components([QUERY], own) for name in group)
+        clauses = (clause for name in below for clause in self.predicate(name).clauses)
+        goals = core.goals(goal for clause in clauses for goal in clause.body)
+        return [core.Clause((), g.body, g.span) for g in goals if isinstance(g, core.Absent)]
+
+    def _repays(self, node: core.Node, steps: float) -> bool:
+        if steps < 2 * tuning.LARGE:
+            return False
+        if (node[0], "reach") not in self.surveys:
+            groups = components([node[0]], lambda name: core.callees(self.predicate(name)))
+            self.surveys[node[0], "reach"] = sum(map(len, groups))
+        set_up = tuning.LARGE * (2 + self.surveys[node[0], "reach"] / _RULES_PER_SET_UP)
+        return bool(steps >= set_up) and course(self, node).in_columns
 
 
-def without_columns(session: Session, run: Callable[[], T]) -> T:
-    """Run a query in Python, however long it takes."""
-    if not isinstance(session, BulkSession):
-        return run()
-    outer, session.chosen = session.chosen, True
+def estimates_of(compiler: Compiler, session: Session) -> Estimates:
+    """Those that the rules were planned by, or new ones if the plans are shared between worlds."""
+    known = compiler.predicates
+    return compiler.planbook.estimates or Estimates(known, partial(session.source.size_of, known))
+
+
+def _in_columns(session: Session, run: Callable[[BulkSession], T]) -> T:
+    """What columns ask of Python, key by key, stays in Python."""
+    assert isinstance(session, BulkSession)
+    session.chosen = True
     try:
-        return run()
+        return run(session)
     finally:
-        session.chosen = outer
-
-
-def _chosen(
-    session: BulkSession, in_python: Callable[[], T], in_columns: Callable[[], T], is_large: bool
-) -> T:
-    """Python has about as long as columns take to set up, unless the work is known to be large."""
-    if session.chosen:
-        return in_python()
-    rows, session.chosen = session.rows, True
-    try:
-        if not is_large:
-            with suppress(Unsuited):
-                session.trial_ends = monotonic() + _trial_seconds(session.source.size())
-                session.check()
-                return in_python()
-        session.trial_ends, session.rows = math.inf, rows
-        try:
-            return in_columns()
-        except BudgetExceeded:
-            raise
-        except (Unsuited, FabulogError, RecursionError):
-            # Columns ask more than they need to, so only Python can say if an error is real.
-            session.rows = rows
-        return in_python()
-    finally:
-        session.trial_ends, session.chosen = math.inf, False
+        session.chosen = False

@@ -56,7 +56,7 @@ class _Goals:
             elif not is_word:
                 merged = type(value) is str and name != AS_WRITTEN
                 passed[args[-1]] = view.one("rep", value) if merged else value
-        compiler = self._compiled(view.queries(), name, args, list(passed), free)
+        compiler = self._compiled(view.planned(), name, args, list(passed), free)
         leading = [getattr(view.axes, axis) for axis in compiler.predicates[QUERY].axes]
         inputs: list[Value] = [*leading, *passed.values()]
         found = call(compiler, (QUERY, tuple(range(len(inputs)))), view.session, *inputs)
