@@ -12,17 +12,12 @@ from random import Random
 from typing import Any, NamedTuple
 
 from ..engine.statistics import Size, from_sample
+from ..log import samples
 from ..log.store import Log
 
 ENTITIES, VALUES, TIMES, FRAMES = range(4)  # the columns of a tally's size
 _FEWEST = 8  # an attribute with fewer rows is not told from one with none
 _SAMPLE = 256
-_COUNTS = "SELECT frame, count(*) FROM rows WHERE attribute = ? AND +seq <= ? GROUP BY frame"
-_NEW = "SELECT attribute, frame FROM rows WHERE seq > ? AND seq <= ?"
-_FIRST = "SELECT seq FROM rows WHERE attribute = ? AND frame = ? ORDER BY seq LIMIT ?"
-_FIELDS = "SELECT entity, value, valid_from, frame FROM rows WHERE seq IN ({})"
-# Rows are picked by a hash, since a log often repeats with a period.
-_PICKED = f"SELECT seq FROM ({_FIRST}) WHERE (seq * seq % 1000003 * 7919 + seq) % 1000003 % ? = 0"
 
 
 class Tally(NamedTuple):
@@ -62,7 +57,7 @@ class Census:
             return
         if head < self.head or rounded(head) != rounded(self.head):
             self.forget()
-        new = self.log.run(_NEW, (self.head, head)) if self._counts else ()
+        new = samples.attributes_and_frames(self.log, self.head, head) if self._counts else ()
         self.head = head
         for attribute, frame in new:
             if (counts := self._counts.get(attribute)) is not None:
@@ -76,14 +71,13 @@ class Census:
         if self._whole is None:
             rows = rounded(self.head)
             seqs = Random(0).sample(range(1, rows + 1), min(rows, _SAMPLE))
-            sample = self.log.run(_FIELDS.format(",".join("?" * len(seqs))), seqs)
-            self._whole = _tally(sample, rows)
+            self._whole = _tally(samples.of_rows(self.log, seqs), rows)
         return self._whole
 
     def tally(self, attribute: str) -> Tally:
         """In the frame that has most of it, since one plan serves every frame."""
         if attribute not in self._tallies:
-            counts = Counter(dict(self.log.run(_COUNTS, (attribute, self.head))))
+            counts = Counter(samples.rows_by_frame(self.log, attribute, self.head))
             rows = rounded(max(counts.values(), default=0))
             self._tallies[attribute] = rows, self._sampled(attribute, counts, rows)
             self._counts[attribute] = counts
@@ -94,10 +88,10 @@ class Census:
             return Tally()
 
         def filled_at(frame: str) -> list[Any]:
-            return self.log.run(f"{_FIRST} OFFSET ?", (attribute, frame, 1, rows - 1))
+            return samples.nth_row(self.log, attribute, frame, rows)
 
         # The frame that came to this size first stays the same while others catch up.
         full = [frame for frame, count in counts.items() if count >= rows]
         frame = min(full, key=filled_at) if len(full) > 1 else full[0]
         stride = max(rows // _SAMPLE, 1)
-        return _tally(self.log.run(_FIELDS.format(_PICKED), (attribute, frame, rows, stride)), rows)
+        return _tally(samples.of_attribute(self.log, attribute, frame, rows, stride), rows)
