@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class BulkSession(Session):
-    """Holds the columns, and stops generated Python that is on trial once it proves large.
+    """Holds the columns.
 
     `time_axes` are the parts of a host's perspective that may be swept.
     """
