@@ -1,122 +1,146 @@
-"""Says how the engine will run a query, in the words that its author wrote."""
+"""Says how the engine will run a query: a tree of its goals, in the words that its author wrote."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..common.results import show
 from ..engine import core
+from ..engine.bulk.choice import BulkSession
+from ..engine.bulk.worlds import WorldCompiler, estimates_of
 from ..engine.compiler import Compiler
+from ..engine.profiler.meter import reads_facts
+from ..engine.profiler.report import head_of
 from ..engine.rulebook import QUERY
+from ..engine.session import Session
 from ..text import Span, clipped
 
-_WIDEST_GOAL = 60
-Line = tuple[str, str]  # a goal, and what happens there
+_WIDEST_GOAL = 50
+_DEEPEST = 12  # rules within rules
 
 
-def describe(compiler: Compiler) -> str:
-    """The query's goals in running order, and then those of each user's rule that they reach."""
+class _Branch(NamedTuple):
+    text: str
+    rows: str = ""
+    note: str = ""
+    below: Sequence[_Branch] = ()
+
+
+def describe(compiler: Compiler, session: Session) -> str:
+    """The query's goals in running order, with the user's rules under the goals that call them."""
     query = QUERY, tuple(range(len(compiler.predicates[QUERY].axes)))
-    nodes: list[core.Node] = [query]
-    lines: list[Line] = []
-    for node in nodes:  # it grows as calls are found
-        for clause in compiler.plans(node):
-            if _only_reads_facts(clause):
-                continue
-            if node != query:
-                lines += [("", ""), (_heading(compiler.owner(node[0]), node, clause), "")]
-            bound = core.names(clause.head[position] for position in node[1])
-            lines += _Steps(compiler.owner(node[0]), nodes).of(clause.body, bound, "  ")
-    width = max(len(goal) for goal, note in lines if note) if any(n for _, n in lines) else 0
-    return "\n".join(f"{goal:{width}}  {note}".rstrip() for goal, note in lines)
+    in_columns = (
+        isinstance(compiler, WorldCompiler)
+        and isinstance(session, BulkSession)
+        and compiler.suits_columns(query, session)
+    )
+    tree, (clause,) = _Tree(compiler, session), compiler.plans(query)
+    goals = tree.goals(clause, query[1], compiler, 0)
+    title = f"the query, in {'columns' if in_columns else 'rows'}"
+    lines = [_Branch(title, "rows"), *_drawn(goals, "")]
+    left, middle = (max(len(line[at]) for line in lines) for at in (0, 1))
+    return "\n".join(
+        f"{line.text:{left}}  {line.rows:>{middle}}  {line.note}".rstrip() for line in lines
+    )
 
 
-def _only_reads_facts(clause: core.Clause) -> bool:
-    return any(call.name.endswith(("$facts", "$given")) for call, _ in core.lookups(clause.body))
+def _drawn(branches: Sequence[_Branch], margin: str) -> Iterator[_Branch]:
+    for number, branch in enumerate(branches, 1):
+        fork, stem = ("└ ", "  ") if number == len(branches) else ("├ ", "│ ")
+        yield branch._replace(text=margin + fork + branch.text)
+        yield from _drawn(branch.below, margin + stem)
 
 
 def _words(span: Span) -> str:
     return clipped(" ".join(span.text.split()), _WIDEST_GOAL)
 
 
-def _written(goal: core.Goal) -> str:
-    """Return a goal's source text. A closure's added step has a whole rule's; use its head."""
-    words = _words(goal.span)
-    return _head(words) if isinstance(goal, core.Lookup) and goal.name.endswith("$step") else words
+def _about(rows: float) -> str:
+    """Two figures are all that an estimate is good for."""
+    if rows >= 1e12:
+        return f"~{rows:.0e}"
+    return f"~{float(f'{rows:.2g}'):,.0f}" if rows >= 0.5 else "<1" if rows else "0"
 
 
-def _head(rule: str) -> str:
-    return " ".join(re.split(":-|<=", rule)[0].split())
+def _is_implied(goal: core.Goal) -> bool:
+    return isinstance(goal, core.Lookup) and goal.implicit
 
 
-def _heading(compiler: Compiler, node: core.Node, clause: core.Clause) -> str:
-    predicate = compiler.predicates[node[0]]
-    skip = len(predicate.axes)
-    given = [
-        arg if isinstance(arg := clause.head[at], str) and arg.isidentifier() else f"column {n}"
-        for at in node[1]
-        if (n := at - skip + 1) > 0
-    ]
-    head = _head(clause.span.text)
-    step = "one step of " if node[0].endswith("$step") else ""
-    place = f"{clause.span.source.name}:{clause.span.line}"
-    return f"{step}{head} at {place}, given {', '.join(given) or 'nothing'}:"
+class _Tree:
+    def __init__(self, compiler: Compiler, session: Session) -> None:
+        self.estimates = estimates_of(compiler, session)
+        self.seen: set[core.Node] = set()
+        self.orders: set[tuple[Span, ...]] = set()
 
+    def rules(self, node: core.Node, caller: Compiler, depth: int) -> Iterator[_Branch]:
+        """A call's rules, but for those that have been shown with their goals in the same order."""
+        compiler, predicate = caller.owner(node[0]), caller.predicate(node[0])
+        if predicate.trusted or predicate.external is not None or node in self.seen:
+            return
+        if depth == _DEEPEST:
+            yield _Branch("…", note="ask for this goal's own plan")
+            return
+        self.seen.add(node)
+        for clause in compiler.plans(node):
+            order = clause.span, *(goal.span for goal in clause.body if not _is_implied(goal))
+            if order in self.orders or reads_facts(clause):
+                continue
+            self.orders.add(order)
+            goals, place = self.goals(clause, node[1], compiler, depth + 1), clause.span
+            if order == (place, place):  # a closure's first step, which nobody wrote
+                yield from (rule for goal in goals for rule in goal.below)
+            else:
+                head = "or" if predicate.alternatives else clipped(head_of(place), _WIDEST_GOAL)
+                title = head if predicate.alternatives else f"{head} :-"
+                yield _Branch(title, "", f"{place.source.name}:{place.line}", goals)
 
-class _Steps:
-    """Describes one rule's body."""
-
-    def __init__(self, compiler: Compiler, nodes: list[core.Node]) -> None:
-        self.compiler = compiler
-        self.nodes = nodes
-        self.written: dict[str, str] = {}  # what the engine's own variables stand for
-
-    def of(self, body: Sequence[core.Goal], bound: set[str], indent: str) -> Iterator[Line]:
-        for goal in body:
-            if isinstance(goal, core.Lookup) and goal.implicit:
-                self.written |= dict.fromkeys(core.names(goal.args), _words(goal.span))
-            elif isinstance(goal, core.Apply | core.Aggregate) and isinstance(goal.result, str):
-                self.written[goal.result] = _words(goal.span)
-        number = 0
-        for goal in body:
-            if not (isinstance(goal, core.Lookup) and goal.implicit):
-                number += 1
-                yield f"{indent}{number}. {_written(goal)}", self.note(goal, bound)
+    def goals(
+        self, clause: core.Clause, inputs: core.Positions, compiler: Compiler, depth: int
+    ) -> list[_Branch]:
+        bound, names = core.names(clause.head[at] for at in inputs), _written_as(clause.body)
+        branches = []
+        for goal, rows in zip(clause.body, self.estimates.along(clause, inputs), strict=True):
+            note, below = "", []
             if isinstance(goal, core.Absent | core.Aggregate):
-                yield from self.of(goal.body, bound, indent + "   ")
-            bound = bound | core.variables([goal])
+                inner = core.Clause(tuple(sorted(bound)), goal.body, goal.span)
+                below = self.goals(inner, tuple(range(len(bound))), compiler, depth)
+            elif isinstance(goal, core.Lookup) and not goal.implicit:
+                note = _passed(goal, compiler.predicate(goal.name), bound, names)
+                below = list(self.rules((goal.name, goal.inputs), compiler, depth))
+            if isinstance(goal, core.Absent) and len(below) == 1:
+                note, below = below[0].note, list(below[0].below)
+            if not _is_implied(goal):
+                branches.append(_Branch(_words(goal.span), _about(rows), note, below))
+            bound |= core.variables([goal])
+        return branches
 
-    def name(self, arg: core.Arg) -> str:
+
+def _written_as(body: Sequence[core.Goal]) -> dict[str, str]:
+    """What the engine's own variables stand for."""
+    written: dict[str, str] = {}
+    for goal in body:
+        if isinstance(goal, core.Lookup) and goal.implicit:
+            written |= dict.fromkeys(core.names(goal.args), _words(goal.span))
+        elif isinstance(goal, core.Apply | core.Aggregate) and isinstance(goal.result, str):
+            written[goal.result] = _words(goal.span)
+    return written
+
+
+def _passed(
+    goal: core.Lookup, callee: core.Predicate, bound: set[str], written: dict[str, str]
+) -> str:
+    """Which of the known arguments narrow the search, and which only sift its rows."""
+
+    def name(arg: core.Arg) -> str:
         if isinstance(arg, core.Constant):
             return show(arg.value) if isinstance(arg.value, str | int | float) else "a constant"
-        return arg if arg.isidentifier() else self.written.get(arg, "_")
+        return arg if arg.isidentifier() else written.get(arg, "_")
 
-    def note(self, goal: core.Goal, bound: set[str]) -> str:
-        if isinstance(goal, core.Lookup):
-            return self.call(goal, bound)
-        if isinstance(goal, core.Absent):
-            return "passes if this finds nothing:"
-        new = sorted(name for name in core.variables([goal]) - bound if name.isidentifier())
-        if isinstance(goal, core.Aggregate):
-            return f"computes {', '.join(new) or 'a value'} over:"
-        computes = core.variables([goal]) - bound
-        return f"computes {', '.join(new) or 'a value'}" if computes else "tests"
-
-    def call(self, goal: core.Lookup, bound: set[str]) -> str:
-        callee = self.compiler.predicates[goal.name]
-        own_rules = not callee.trusted and callee.external is None
-        if own_rules and (goal.name, goal.inputs) not in self.nodes:
-            self.nodes.append((goal.name, goal.inputs))
-        parts: dict[str, list[str]] = {"given": [], "finds": [], "then checks": []}
-        for at, arg in list(enumerate(goal.args))[len(callee.axes) :]:
-            known = not isinstance(arg, str) or arg in bound
-            role = "given" if at in goal.inputs else "then checks" if known else "finds"
-            if known or self.name(arg) != "_":
-                parts[role].append(self.name(arg))
-        said = [f"{role} {', '.join(names)}" for role, names in parts.items() if names]
-        if not parts["given"] and callee.arity:
-            said.insert(0, "reads every row")
-        if goal.name.endswith("$step"):
-            said.append("one step")
-        return "; ".join(said) or "tests"
+    args = list(enumerate(goal.args))[len(callee.axes) :]
+    known = [(at, name(arg)) for at, arg in args if not isinstance(arg, str) or arg in bound]
+    is_indexed = isinstance(callee.external, core.Stored)  # by any column
+    given = [text for at, text in known if is_indexed or at in goal.inputs]
+    checked = [text for _, text in known if text not in given]
+    said = f"given {', '.join(given)}" if given else "reads every row" if args else ""
+    return f"{said}; then checks {', '.join(checked)}" if checked else said

@@ -197,7 +197,7 @@ def _doc(state: State, name: str) -> Reply:
 
 def _plan(state: State, goals: str) -> Reply:
     with reading(state.world, state.perspective) as view:
-        return Reply(message=plans.describe(view.planned().get(goals).compiler))
+        return Reply(message=plans.describe(view.queries().get(goals).compiler, view.session))
 
 
 def _profile(state: State, goals: str) -> Reply:
@@ -250,7 +250,7 @@ COMMANDS = {
     "drop": Command("[NUMBER]", "takes back what :rules numbers so, or the last", _drop),
     "doc": Command("[PREDICATE]", "shows what a predicate means, or lists them all", _doc),
     "time": Command("QUESTION", "answers, and says how long that took", None),
-    "plan": Command("GOAL", "shows the order of the goals, and what each is given", _plan),
+    "plan": Command("GOAL", "shows the order of the goals, and estimates their rows", _plan),
     "profile": Command("GOAL", "runs it, and shows the time and rows of each rule", _profile),
     "all": Command("", "shows every row of the last answer", _all),
     "help": Command("", "shows this", _help),
