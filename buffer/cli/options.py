@@ -164,11 +164,12 @@ class ReadOptions:
             with shown_progress(opening_stage(path)) as options["progress"]:
                 world = open_world(path, warn=warnings.append, tell=self.tell, **options)
         with world:
-            for file in (self.rules or ()) if with_rules else ():
-                warnings += world.add_rules(file)
-            if self.witnessing and with_rules:
-                world.add_rules(WITNESSING)
-            warn_all(warnings)
-            if with_rules and not write:
-                require_frame(world, self.frame, self.perspective)
+            with shown_progress("Applying rules"):
+                for file in (self.rules or ()) if with_rules else ():
+                    warnings += world.add_rules(file)
+                if self.witnessing and with_rules:
+                    world.add_rules(WITNESSING)
+                warn_all(warnings)
+                if with_rules and not write:
+                    require_frame(world, self.frame, self.perspective)
             yield world

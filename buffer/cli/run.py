@@ -50,7 +50,8 @@ def command(
         if facts is not None:
             raise BadArgument("Give --facts or --world, not both. Import the facts to join them.")
         with reading.open(world) as opened:
-            warn_all(warned := opened.add_rules(file, syntax=syntax))
+            with shown_progress("Applying rules"):
+                warn_all(warned := opened.add_rules(file, syntax=syntax))
             solve = partial(opened.query, order_by=order_by, limit=limit, **reading.perspective)
             with _profiling() if profile else nullcontext():
                 _print(_warning(solve, warned), outline, query, reading, as_csv)

@@ -34,11 +34,12 @@ def command(
         raise BadArgument("The REPL reads what you type from standard input. Name a file.")
     if write and not (world and len(world) == 1 and is_world(os.path.expanduser(world[0]))):
         raise BadArgument("--write needs a world file. Make one with `fabulog import WORLD FILE`.")
-    with (
-        reading.open(world, write=write, with_rules=False) as opened,
-        contextlib.closing(State(opened, reading.perspective, saving=write)) as state,
-    ):
-        warn_all(state.use_rules(reading.rules or []))
+    with contextlib.ExitStack() as stack:
+        with shown_progress("Opening"):
+            opened = stack.enter_context(reading.open(world, write=write, with_rules=False))
+            state = State(opened, reading.perspective, saving=write)
+            stack.callback(state.close)
+            warn_all(state.use_rules(reading.rules or []))
         read, show = _read_plainly, lambda reply: show_plainly(reply, as_json=reading.as_json)
         if sys.stdin.isatty() and sys.stdout.isatty():
             from .prompt import Prompt
