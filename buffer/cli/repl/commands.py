@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,11 +15,13 @@ from ...common.rows import Rows
 from ...common.times import typed
 from ...common.values import from_json
 from ...engine import core
-from ...errors import BadArgument, choose, did_you_mean
+from ...errors import BadArgument, BudgetExceeded, choose, did_you_mean
 from ...syntax import tree
 from ...syntax.loading import parse_source
 from ...text import Source
 from ...verbs.frames import missing_frame
+from ...verbs.profiles import profiling
+from ...verbs.rules import prepared, run_query
 from ...world import standard
 from ...world.access import reading
 from ...world.models import Receipt
@@ -201,8 +204,14 @@ def _plan(state: State, goals: str) -> Reply:
 
 
 def _profile(state: State, goals: str) -> Reply:
-    profile = state.world.profile(goals, **state.perspective)
-    return Reply(message=str(profile))
+    """As `World.profile`, but Ctrl-C too leaves a profile of the work until then."""
+    with reading(state.world, state.perspective) as view:
+        query = prepared(view, goals)
+        view.session.forget()
+        profile = None
+        with suppress(BudgetExceeded, KeyboardInterrupt), profiling() as profile:
+            run_query(view, query)
+    return Reply(message=str(profile or "Interrupted."))
 
 
 def _all(state: State, _: str) -> Reply:

@@ -55,7 +55,7 @@ class Profile(Shown):
     """The time and rows of each rule that ran, and of each of its goals, the slowest first.
 
     A goal's time leaves out that of the listed rules that it calls. `seconds` is the whole time.
-    If a budget ran out, `stopped` says so, and the figures are of the work until then.
+    If it was cut short, `stopped` says so, and the figures are of the work until then.
     """
 
     rules: list[RuleCost] = field(default_factory=list)
@@ -123,8 +123,8 @@ def profiled(hidden: Collection[Source] = ()) -> Iterator[Profile]:
     try:
         with metering(hidden) as meter:
             yield profile
-    except BudgetExceeded as error:
-        profile.stopped = str(error)
+    except (BudgetExceeded, KeyboardInterrupt) as error:
+        profile.stopped = str(error) or "Interrupted."
         raise
     finally:
         if meter is not None:
