@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Progress: TypeAlias = Callable[[str, int, int | None], object]  # a stage, how far, out of how many
 
 QUIET_SECONDS = 1.0  # quicker work shows nothing
+_FEWEST_ROWS = 1000  # the standard rules count none, so a few say nothing of the work
 
 
 def no_progress(stage: str, done: int, total: int | None) -> None:
@@ -41,7 +42,7 @@ class _Line:
 
     def report(self, stage: str, done: int, total: int | None) -> None:
         with self.lock:
-            self.stage = stage, done, total
+            self.stage, self.rows = (stage, done, total), 0
             if self._timer.ident is None:
                 self._timer.start()
 
@@ -67,7 +68,7 @@ class _Line:
 
         (stage, done, total), seconds = self.stage, int(monotonic() - self._began)
         count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
-        count = count or (f"{self.rows:,} rows" if self.rows else "")
+        count = count or (f"{self.rows:,} rows" if self.rows >= _FEWEST_ROWS else "")
         name, figures = printable(stage), f"{count}  {seconds // 60}:{seconds % 60:02}".strip()
         line = Table.grid(padding=(0, 2))
         line.add_row(
