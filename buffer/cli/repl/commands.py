@@ -260,7 +260,7 @@ COMMANDS = {
     "doc": Command("[PREDICATE]", "shows what a predicate means, or lists them all", _doc),
     "time": Command("QUESTION", "answers, and says how long that took", None),
     "plan": Command("GOAL", "shows the order of the goals, and estimates their rows", _plan),
-    "profile": Command("GOAL", "runs it, and shows the time and rows of each rule", _profile),
+    "profile": Command("GOAL", "shows the time and rows of the slowest rules", _profile),
     "all": Command("", "shows every row of the last answer", _all),
     "help": Command("", "shows this", _help),
     "quit": Command("", "leaves, as does Ctrl-D", lambda *_: Reply(quit=True)),
