@@ -200,7 +200,7 @@ def _doc(state: State, name: str) -> Reply:
 
 def _plan(state: State, goals: str) -> Reply:
     with reading(state.world, state.perspective) as view:
-        return Reply(message=plans.describe(view.queries().get(goals).compiler, view.session))
+        return Reply(message=plans.describe(view.planned().get(goals).compiler, view.session))
 
 
 def _profile(state: State, goals: str) -> Reply:
