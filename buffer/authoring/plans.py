@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ..common.results import show
@@ -35,7 +36,7 @@ def describe(compiler: Compiler, session: Session) -> str:
         and isinstance(session, BulkSession)
         and compiler.suits_columns(query, session)
     )
-    tree, (clause,) = _Tree(compiler, session), compiler.plans(query)
+    tree, (clause,) = _Tree(session), compiler.plans(query)
     goals = tree.goals(clause, query[1], compiler, 0)
     title = f"the query, in {'columns' if in_columns else 'rows'}"
     lines = [_Branch(title, "rows"), *_drawn(goals, "")]
@@ -68,8 +69,8 @@ def _is_implied(goal: core.Goal) -> bool:
 
 
 class _Tree:
-    def __init__(self, compiler: Compiler, session: Session) -> None:
-        self.estimates = estimates_of(compiler, session)
+    def __init__(self, session: Session) -> None:
+        self.estimates = cache(lambda compiler: estimates_of(compiler, session))
         self.seen: set[core.Node] = set()
         self.orders: set[tuple[Span, ...]] = set()
 
@@ -99,8 +100,8 @@ class _Tree:
         self, clause: core.Clause, inputs: core.Positions, compiler: Compiler, depth: int
     ) -> list[_Branch]:
         bound, names = core.names(clause.head[at] for at in inputs), _written_as(clause.body)
-        branches = []
-        for goal, rows in zip(clause.body, self.estimates.along(clause, inputs), strict=True):
+        branches, flow = [], self.estimates(compiler).along(clause, inputs)
+        for goal, rows in zip(clause.body, flow, strict=True):
             note, below = "", []
             if isinstance(goal, core.Absent | core.Aggregate):
                 inner = core.Clause(tuple(sorted(bound)), goal.body, goal.span)

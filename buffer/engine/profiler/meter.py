@@ -41,6 +41,13 @@ def reads_facts(step: Step) -> bool:
     return any(isinstance(g, core.Lookup) and g.name.endswith(("$facts", "$given")) for g in goals)
 
 
+def _implied(goal: core.Goal) -> bool:
+    """Columns begin a rule by equating each part of the perspective with its value."""
+    if isinstance(goal, core.Test):
+        return goal.op == "=" and str(goal.args[0]).startswith("@")
+    return isinstance(goal, core.Lookup) and goal.implicit
+
+
 class Meter:
     """The time of rules in `hidden` sources is charged to the goals that call them."""
 
@@ -53,8 +60,7 @@ class Meter:
     def site_of(self, step: Step, evaluator: str) -> Site | None:
         if step.span.source in self.hidden or reads_facts(step):
             return None
-        is_implied = isinstance(step, core.Lookup) and step.implicit
-        kind = "rule" if isinstance(step, core.Clause) else "implied" if is_implied else "goal"
+        kind = "rule" if isinstance(step, core.Clause) else "implied" if _implied(step) else "goal"
         # One written goal may have become several.
         key = step.span, kind, evaluator, type(step), getattr(step, "name", "")
         if key not in self.sites:
