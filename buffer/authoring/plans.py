@@ -89,11 +89,12 @@ class _Tree:
                 continue
             self.orders.add(order)
             goals, place = self.goals(clause, node[1], compiler, depth + 1), clause.span
-            if order == (place, place):  # a closure's first step, which nobody wrote
+            if predicate.alternatives:
+                yield from goals if len(goals) == 1 else [_Branch(_words(place), below=goals)]
+            elif order == (place, place):  # a closure's first step, which nobody wrote
                 yield from (rule for goal in goals for rule in goal.below)
             else:
-                head = "or" if predicate.alternatives else clipped(head_of(place), _WIDEST_GOAL)
-                title = head if predicate.alternatives else f"{head} :-"
+                title = f"{clipped(head_of(place), _WIDEST_GOAL)} :-"
                 yield _Branch(title, "", f"{place.source.name}:{place.line}", goals)
 
     def goals(
@@ -138,6 +139,8 @@ def _passed(
             return show(arg.value) if isinstance(arg.value, str | int | float) else "a constant"
         return arg if arg.isidentifier() else written.get(arg, "_")
 
+    if callee.alternatives:
+        return "any of:"
     args = list(enumerate(goal.args))[len(callee.axes) :]
     known = [(at, name(arg)) for at, arg in args if not isinstance(arg, str) or arg in bound]
     is_indexed = isinstance(callee.external, core.Stored)  # by any column

@@ -1,5 +1,6 @@
 """A profile counts what ran, under the rules as they were written, and changes nothing."""
 
+import json
 import threading
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import fabulog
 from fabulog import BadArgument, BudgetExceeded, Program, World
 from fabulog.engine.profiler import meter
+from support.commands import fabulog as run
 
 JOIN = """\
 % a comment
@@ -119,3 +121,13 @@ def test_pydatalogs_engine_is_refused():
     pytest.importorskip("pyDatalog")
     with pytest.raises(BadArgument, match="cannot be profiled"):
         Program(REACH, engine="pydatalog").profile(facts=chain(2))
+
+
+def test_the_command_shows_a_profile_beside_its_answers_or_its_error(tmp_path):
+    file = tmp_path / "n.dl"
+    file.write_text("n(0).\nn(X + 1) :- n(X), X < 5000.\n", encoding="utf-8")
+    done = run("run", file, "--query", "n(7)", "--profile", "--json")
+    assert json.loads(done.out)["rows"] == [[]] and "n.dl:2  n(X + 1)" in done.err
+    done = run("run", file, "--profile", "--max-rows", 2000)
+    assert (done.status, done.out) == (2, "")
+    assert done.err.index("n.dl:2") < done.err.index("error: The query derived more")

@@ -1,5 +1,6 @@
 import io
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -128,14 +129,35 @@ def test_rules_are_loaded_reloaded_and_dropped(talk):
 def test_a_plan_has_the_running_order_in_the_users_words(talk):
     talk.evaluate("near(A, B) :- A != B, inside(B, P), state(A, location, P) @(as_of=2).")
     plan = talk.evaluate(":plan near(obj:key, Other)").message
-    assert [" ".join(line.split()) for line in plan.splitlines()] == [
-        "1. near(obj:key, Other) given obj:key; finds Other",
-        "",
-        "near(A, B) at <typed 1>:1, given A:",
-        "1. state(A, location, P) @(as_of=2) given A, location; finds P",
-        "2. inside(B, P) given P; finds B",
-        "3. A != B tests",
+    assert [
+        re.split(r" +(?:~\d+|<1|0|rows)\b *| {3,}(?=<)", line) for line in plan.splitlines()
+    ] == [
+        ["the query, in", "", ""],
+        ["└ near(obj:key, Other)", "given obj:key"],
+        ["  └ near(A, B) :-", "<typed 1>:1"],
+        ["    ├ state(A, location, P) @(as_of=2)", "given A, location"],
+        ["    ├ inside(B, P)", "given P"],
+        ["    └ A != B", ""],
     ]
+
+
+def test_a_plan_shows_each_rule_once_and_estimates_from_the_world(talk):
+    for number in range(40):
+        talk.evaluate(f":add obj:o{number} in place:p{number % 2}")
+    talk.evaluate("up(X, Y) :- inside(X, Y).")
+    talk.evaluate("up(X, Z) :- up(X, Y), up(Y, Z).")
+    talk.evaluate("odd(A) :- inside(A, B), not up(B, A), (up(A, A) ; A != B).")
+    plan = talk.evaluate(":plan odd(A)").message
+    assert plan.count("up(X, Y) :-") == 1 and "A != B  " in plan and len(plan.splitlines()) < 20
+    assert 10 < int(re.search(r"inside\(A, B\) +~(\d+)", plan)[1]) < 160
+
+
+def test_a_profile_names_the_typed_rule_and_its_rows(talk):
+    talk.evaluate("n(1). n(2). n(3).")
+    talk.evaluate("big(X) :- n(X), X > 1.")
+    for _ in range(2):  # the second is not answered from memory
+        shown = " ".join(talk.evaluate(":profile big(X)").message.split())
+        assert "2 <typed 2>:1 big(X), in rows" in shown and "3 2 line 1 X > 1" in shown
 
 
 def test_no_command_with_odd_words_is_a_bug():
@@ -227,4 +249,4 @@ def test_a_file_in_pydatalog_syntax_is_parsed_and_listed(talk):
     talk.evaluate(":load r.py")
     assert talk.evaluate(":rules near").code == rule
     assert talk.evaluate(":doc near").message.startswith("near(A, B)")
-    assert "near(A, B) at r.py:1, given A:" in talk.evaluate(":plan near(obj:key, B)").message
+    assert "r.py:1" in talk.evaluate(":plan near(obj:key, B)").message
