@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -208,10 +207,12 @@ def _profile(state: State, goals: str) -> Reply:
     with reading(state.world, state.perspective) as view:
         query = prepared(view, goals)
         view.session.forget()
-        profile = None
-        with suppress(BudgetExceeded, KeyboardInterrupt), profiling() as profile:
-            run_query(view, query)
-    return Reply(message=str(profile or "Interrupted."))
+        with profiling() as profile:
+            try:
+                run_query(view, query)
+            except (BudgetExceeded, KeyboardInterrupt) as error:
+                profile.stopped = str(error) or "Interrupted."
+    return Reply(message=str(profile))
 
 
 def _all(state: State, _: str) -> Reply:

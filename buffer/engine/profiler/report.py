@@ -123,8 +123,8 @@ def profiled(hidden: Collection[Source] = ()) -> Iterator[Profile]:
     try:
         with metering(hidden) as meter:
             yield profile
-    except (BudgetExceeded, KeyboardInterrupt) as error:
-        profile.stopped = str(error) or "Interrupted."
+    except BudgetExceeded as error:
+        profile.stopped = str(error)
         raise
     finally:
         if meter is not None:
