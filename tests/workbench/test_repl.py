@@ -129,10 +129,10 @@ def test_rules_are_loaded_reloaded_and_dropped(talk):
 def test_a_plan_has_the_running_order_in_the_users_words(talk):
     talk.evaluate("near(A, B) :- A != B, inside(B, P), state(A, location, P) @(as_of=2).")
     plan = talk.evaluate(":plan near(obj:key, Other)").message
+    assert plan.startswith("the query, in rows ")
     assert [
-        re.split(r" +(?:~\d+|<1|0|rows)\b *| {3,}(?=<)", line) for line in plan.splitlines()
+        re.split(r" +(?:~\d+|<1|0|rows)\b *| {3,}(?=<)", line) for line in plan.splitlines()[1:]
     ] == [
-        ["the query, in", "", ""],
         ["└ near(obj:key, Other)", "given obj:key"],
         ["  └ near(A, B) :-", "<typed 1>:1"],
         ["    ├ state(A, location, P) @(as_of=2)", "given A, location"],
