@@ -28,8 +28,11 @@ class _Branch(NamedTuple):
     below: Sequence[_Branch] = ()
 
 
-def describe(compiler: Compiler, session: Session) -> str:
-    """The query's goals in running order, with the user's rules under the goals that call them."""
+def describe(compiler: Compiler, session: Session, *, is_limited: bool) -> str:
+    """The query's goals in running order, with the user's rules under the goals that call them.
+
+    Estimates count every row of the world, so a read that `is_limited` is given none.
+    """
     query = QUERY, tuple(range(len(compiler.predicates[QUERY].axes)))
     in_columns = (
         isinstance(compiler, WorldCompiler)
@@ -40,6 +43,8 @@ def describe(compiler: Compiler, session: Session) -> str:
     goals = tree.goals(clause, query[1], compiler, 0)
     title = f"the query, in {'columns' if in_columns else 'rows'}"
     lines = [_Branch(title, "rows"), *_drawn(goals, "")]
+    if is_limited:
+        lines = [line._replace(rows="") for line in lines]
     left, middle = (max(len(line[at]) for line in lines) for at in (0, 1))
     return "\n".join(
         f"{line.text:{left}}  {line.rows:>{middle}}  {line.note}".rstrip() for line in lines

@@ -150,6 +150,9 @@ def test_a_plan_shows_each_rule_once_and_estimates_from_the_world(talk):
     plan = talk.evaluate(":plan odd(A)").message
     assert plan.count("up(X, Y) :-") == 1 and "A != B  " in plan and len(plan.splitlines()) < 20
     assert 10 < int(re.search(r"inside\(A, B\) +~(\d+)", plan)[1]) < 160
+    talk.evaluate(":set told_as_of 1")  # an estimate would count what is not yet told
+    limited = talk.evaluate(":plan odd(A)").message
+    assert "inside(A, B)" in limited and not re.search(r"~|<1| 0", limited)
 
 
 def test_a_profile_names_the_typed_rule_and_its_rows(talk):

@@ -199,7 +199,9 @@ def _doc(state: State, name: str) -> Reply:
 
 def _plan(state: State, goals: str) -> Reply:
     with reading(state.world, state.perspective) as view:
-        return Reply(message=plans.describe(view.planned().get(goals).compiler, view.session))
+        compiler = view.planned().get(goals).compiler
+        is_limited = bool(state.perspective.keys() - {"correlated"})
+        return Reply(message=plans.describe(compiler, view.session, is_limited=is_limited))
 
 
 def _profile(state: State, goals: str) -> Reply:

@@ -9,16 +9,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from importlib import import_module
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...common.results import Grid, Shown
 from ...errors import BadArgument, BudgetExceeded
 from ...syntax import tree
 from ...syntax.loading import parse_source
 from ...text import Source, Span, clipped, counted, printable
-from ..compiler import Compiler
 from .meter import Meter, Site
 from .probes import metering
+
+if TYPE_CHECKING:
+    from ..compiler import Compiler
 
 RULES_SHOWN = 10
 _WIDEST = 56
