@@ -51,7 +51,7 @@ class Table:
         keys, others = list(map(key, self.rows)), map(rest, self.rows)
         if len(set(keys)) == len(keys):
             return dict(zip(keys, zip(others), strict=True))
-        groups = defaultdict(list)
+        groups: dict[Any, list[Any]] = defaultdict(list)
         deque(map(list.append, map(groups.__getitem__, keys), others), maxlen=0)  # a loop in C
         return dict(groups)
 

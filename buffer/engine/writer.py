@@ -57,6 +57,7 @@ class Writer:
         self._steps: list[Step] = []
         self._held: dict[str, tuple[int, str]] = {}  # an expression's indent, and its name
         self._shared: dict[str, str] = {}
+        self._unset: dict[str, None] = {}  # the shared names that must start as None
         self._serial = itertools.count()
         self._constants: dict[Any, str] = {}
 
@@ -101,8 +102,12 @@ class Writer:
     def shared(self, expression: str) -> str:
         """A name for what is the same for every row, and so is fetched once, when first needed."""
         if expression not in self._held:
-            name = self._shared.setdefault(expression, self.fresh("h"))
-            self.line(f"if {name} is None: {name} = {expression}")
+            name = self._shared.setdefault(expression, fresh := self.fresh("h"))
+            if name == fresh and not self.loops:
+                self.line(f"{name} = {expression}")
+            else:
+                self.line(f"if {name} is None: {name} = {expression}")
+                self._unset[name] = None
             self._held[expression] = self.indent, name
         return self._held[expression][1]
 
@@ -138,8 +143,8 @@ class Writer:
     ) -> Callable[..., Any]:
         """Compile the function, unless `code` has it. `opening` lines come before the preamble."""
         setup = [f"{name} = {expression}" for name, expression in self.preamble.items()]
-        if self._shared:
-            setup.append(" = ".join([*self._shared.values(), "None"]))
+        if self._unset:
+            setup.append(" = ".join([*self._unset, "None"]))
         top = [*opening, *setup, *(["n = 0"] if self.metered else [])]
         header = f"def rule({', '.join(['s', *parameters])}):"
         source = "\n".join([header, *(f"    {line}" for line in top), *self.lines])

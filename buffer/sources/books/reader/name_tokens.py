@@ -124,4 +124,6 @@ class NameFinder:
             is_blank = token.text.isspace() and bool(kept)
             kept += [] if is_blank else [token]
             places += [len(kept) - 1] * (end - start)
+        if len(kept) == len(tokens):
+            return kept
         return [t._replace(head=places[t.head], sentence=places[t.sentence]) for t in kept]
