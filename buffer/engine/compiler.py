@@ -32,7 +32,7 @@ class Compiler:
         self.rulebook = rulebook
         self.parent = parent
         below = parent.planbook.estimates if parent and sizes is None else None
-        self.planbook = Planbook(rulebook, below.sizes if below else sizes, below)
+        self.planbook: Planbook = Planbook(rulebook, below.sizes if below else sizes, below)
         self.predicates: core.Predicates = self.planbook.predicates
         self.functions: Mapping[str, Function] = rulebook.functions
         self.surveys: dict[Any, Any] = {}  # what the columnar path has found out about the rules

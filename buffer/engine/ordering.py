@@ -133,7 +133,7 @@ class Ordering:
         for kind in (core.Test, core.Apply):
             if cheap := [at for at in ready if isinstance(goals[at], kind)]:
                 return [min(cheap, key=lambda at: _form(goals[at], partial.labels))]
-        joined, apart, recursive = [], [], []
+        joined, apart, recursive = list[int](), list[int](), list[int]()
         for at in ready:
             goal = goals[at]
             if not isinstance(goal, core.Lookup):

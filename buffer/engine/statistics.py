@@ -28,7 +28,7 @@ class Size(NamedTuple):
     @classmethod
     def even(cls, rows: float, arity: int) -> Size:
         """With a different value in each row of each column."""
-        return cls(rows, (max(rows, 1),) * arity, (0,) * arity)
+        return cls(rows, (float(max(rows, 1)),) * arity, (0,) * arity)
 
 
 def sample_size(rows: int) -> int:

@@ -68,7 +68,7 @@ class _Rule:
     plan: Callable[[], Body]
     derives: bool  # or else it only adds to the demand
     trigger: Relation | None = None
-    inputs: Sequence[Callable[[], list[Block]]] = ()
+    inputs: Sequence[Callable[[], Sequence[Block]]] = ()
     body: Body | None = None
     limits: Sequence[float] = ()
 
