@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 _GROWTH_TO_PLAN_AGAIN = 3
 _FEWEST_TO_PLAN_FOR = 64
 _STEPS_TO_HAND_OVER = 2  # for each row
+# A demand may spread in thin rounds before any rows come, and Python could not hand it back.
+_PATIENCE_UNDER_DEMAND = 16
 _DEMAND = "#demand "
 
 
@@ -145,6 +147,7 @@ class Derivation:
             first.add(self.demand.columns, self.demand.size, joins.numbering.bits)
         due = [rule for rule in rules if rule.trigger is None]
         may_give_up = timeline is None and not sweeps(joins.compiler, name, joins.session.time_axes)
+        patience = tuning.LARGE * (1 if self.whole else _PATIENCE_UNDER_DEMAND)
         waste, is_first = 0.0, True
         while is_first or due:
             operations, rows = joins.operations, joins.rows
@@ -157,7 +160,7 @@ class Derivation:
             waste, is_first = max(waste + steps - (joins.rows - rows), 0), False
             # Python would have to make a tuple of each row so far, and index the tables.
             moving = _STEPS_TO_HAND_OVER * (self.held + len(joins.numbering.numbers))
-            if due and may_give_up and waste > moving + tuning.LARGE:
+            if due and may_give_up and waste > moving + patience:
                 return False
         return True
 
