@@ -40,7 +40,7 @@ def describe(compiler: Compiler, session: Session, *, is_limited: bool) -> str:
         and compiler.suits_columns(query, session)
     )
     tree, (clause,) = _Tree(session), compiler.plans(query)
-    goals = tree.goals(clause, query[1], compiler, 0)
+    goals = tree.goals(clause, query[1], compiler, 0, {})
     title = f"the query, in {'columns' if in_columns else 'rows'}"
     lines = [_Branch(title, "rows"), *_drawn(goals, "")]
     if is_limited:
@@ -79,7 +79,9 @@ class _Tree:
         self.seen: set[core.Node] = set()
         self.orders: set[tuple[Span, ...]] = set()
 
-    def rules(self, node: core.Node, caller: Compiler, depth: int) -> Iterator[_Branch]:
+    def rules(
+        self, node: core.Node, caller: Compiler, depth: int, names: dict[str, str]
+    ) -> Iterator[_Branch]:
         """A call's rules, but for those that have been shown with their goals in the same order."""
         compiler, predicate = caller.owner(node[0]), caller.predicate(node[0])
         if predicate.trusted or predicate.external is not None or node in self.seen:
@@ -93,7 +95,8 @@ class _Tree:
             if order in self.orders or reads_facts(clause):
                 continue
             self.orders.add(order)
-            goals, place = self.goals(clause, node[1], compiler, depth + 1), clause.span
+            outer = names if predicate.alternatives else {}
+            goals, place = self.goals(clause, node[1], compiler, depth + 1, outer), clause.span
             if predicate.alternatives:
                 yield from goals if len(goals) == 1 else [_Branch(_words(place), below=goals)]
             elif order == (place, place):  # a closure's first step, which nobody wrote
@@ -103,18 +106,26 @@ class _Tree:
                 yield _Branch(title, "", f"{place.source.name}:{place.line}", goals)
 
     def goals(
-        self, clause: core.Clause, inputs: core.Positions, compiler: Compiler, depth: int
+        self,
+        clause: core.Clause,
+        inputs: core.Positions,
+        compiler: Compiler,
+        depth: int,
+        outer: dict[str, str],
     ) -> list[_Branch]:
-        bound, names = core.names(clause.head[at] for at in inputs), _written_as(clause.body)
+        bound, names = (
+            core.names(clause.head[at] for at in inputs),
+            outer | _written_as(clause.body),
+        )
         branches, flow = [], self.estimates(compiler).along(clause, inputs)
         for goal, rows in zip(clause.body, flow, strict=True):
             note, below = "", []
             if isinstance(goal, core.Absent | core.Aggregate):
                 inner = core.Clause(tuple(sorted(bound)), goal.body, goal.span)
-                below = self.goals(inner, tuple(range(len(bound))), compiler, depth)
+                below = self.goals(inner, tuple(range(len(bound))), compiler, depth, names)
             elif isinstance(goal, core.Lookup) and not goal.implicit:
                 note = _passed(goal, compiler.predicate(goal.name), bound, names)
-                below = list(self.rules((goal.name, goal.inputs), compiler, depth))
+                below = list(self.rules((goal.name, goal.inputs), compiler, depth, names))
             if isinstance(goal, core.Absent) and len(below) == 1:
                 note, below = below[0].note, list(below[0].below)
             if not _is_implied(goal):
