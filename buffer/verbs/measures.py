@@ -86,7 +86,7 @@ def _between(start: Time | None, end: Time | None) -> Any:
     return None if start is None or end is None else subtract(end, start)
 
 
-def _secret(view: View, seq: int, who: str, until: Time, learned: int) -> Secret:
+def secret_of(view: View, seq: int, who: str, until: Time, learned: int) -> Secret:
     fact = view.fact(seq)
     learned_at = view.fact(learned).told_at if learned else None
     return Secret.of_fields(
@@ -106,6 +106,11 @@ def _secret(view: View, seq: int, who: str, until: Time, learned: int) -> Secret
         },
         view.chronology,
     )
+
+
+def secret_rows(view: View) -> list[tuple[int, str, Time, int]]:
+    """Each secret's row, whom it is kept from, until when, and the row by which they learn it."""
+    return sorted(view.call("secret"), key=lambda row: (view.start_of(row[0]), row))
 
 
 def _beat(view: View, told_at: Time, time: Time, reach: Time, seqs: Compound) -> Beat:
@@ -194,8 +199,7 @@ def irony(
 def secrets(world: Readable, **perspective: Unpack[Perspective]) -> Listing[Secret]:
     """How long each secret is kept, and from whom, in order of when each became true."""
     with reading(limited(world, perspective), perspective) as view:
-        found = sorted(view.call("secret"), key=lambda row: (view.start_of(row[0]), row))
-        return Listing(_secret(view, *row) for row in found)
+        return Listing(secret_of(view, *row) for row in secret_rows(view))
 
 
 def telling_order(world: Readable, **perspective: Unpack[Perspective]) -> Listing[Beat]:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from ... import __version__
 from ...common.progress import report_stage
+from ...engine.session import collector_paused
 from ...errors import BudgetExceeded
 from ...text import clipped, counted, printable
 from .sections import SECTIONS
@@ -75,7 +76,8 @@ def render(study: Study, title: str, *, instruments: bool) -> tuple[str, list[st
         report_stage(section.TITLE, done, len(names))
         study.notes = []
         try:
-            data, instead = section.build(study), section.NEEDS
+            with collector_paused():
+                data, instead = section.build(study), section.NEEDS
         except BudgetExceeded as error:
             data, instead = None, f"This could not be worked out. {error}"
             warnings.append(f"{section.TITLE}: {error}")

@@ -12,8 +12,10 @@ from ...common.ids import CANON, frame_name, is_id
 from ...common.results import show
 from ...common.stays import Stay
 from ...common.times import ALWAYS, NEVER, Time, is_real
+from ...common.values import Compound
 from ...text import clipped, printable
 from ...verbs.reads.history import read_histories
+from ...verbs.reads.knowledge import Gap, gap_of, gap_order
 from ...verbs.reads.space import Location, read_location
 from ...verbs.rules import run_query
 from ...verbs.why.clock import StoryClock
@@ -71,6 +73,13 @@ class Study:
 
     def representative(self, entity: str, **changes: Any) -> str:
         return str(next(iter(self.rule("rep", entity, **changes))))
+
+    def gaps(self, a: str, b: str, entity: str, attribute: str, **axes: Time) -> list[Gap]:
+        """What `frame_diff` gives for one key."""
+        view = self.view(frame=a).at(None, **axes)
+        found = view.call("key_gap", Compound((b,)), entity, attribute)
+        rows = sorted(((entity, attribute, *row) for row in found), key=gap_order)
+        return [gap_of(view, row) for row in rows]
 
     def first(self, ranked: Sequence[T], most: int, what: str) -> list[T]:
         """The head of a list. If anything is cut, the page says so under the section."""
@@ -172,11 +181,7 @@ class Study:
 
     def _movers(self, frame: str) -> Counter[str]:
         """Count the moves of each thing that is ever placed, other than events."""
-        changes = self.rows("changed(Thing, in, T)", frame=frame)
-        moves = Counter(thing for thing, time in changes if time <= self.until)
-        # What is somewhere timelessly has never changed.
-        moves |= Counter(thing for thing, _ in self.rows("state(Thing, in, C)", frame=frame))
-        return Counter({e: count for e, count in moves.items() if not self.rule("is_event", e)})
+        return Counter(dict(self.rule("move_count", frame=frame)))
 
     def stays(self, thing: str, frame: str) -> list[Stay]:
         if (thing, frame) not in self._stays:  # all that moves is read at once

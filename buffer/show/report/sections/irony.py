@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
-from ....common.times import Time
+from ....common.times import ALWAYS, Time
 from ....common.values import Compound
 from ....engine.compiler import Lasting
+from ....log.record import TOLD_AT
 from ....verbs.reads.knowledge import gap_of, gap_order
+from ....world.reasoner import View
 from ..study import Study
 
 TITLE = "Dramatic irony"
@@ -47,12 +49,37 @@ def _label(study: Study, place: Time | None, time: Time) -> str:
     return when if where in (None, when) else f"{when} (told at {where})"
 
 
+def _stretches(view: View, moments: list[Moment]) -> list[tuple[View, list[Time]]]:
+    """The moments' times, each under a view that reads there as its own place in the telling does.
+
+    Places share a view while the telling only moves on: what is told later starts later.
+    """
+    agenda, told = view.reasoner.agenda, defaultdict(list)
+    agenda.catch_up()
+    for row in agenda.rows[: min(view.axes.asserted_as_of, len(agenda.rows))]:
+        told[row[TOLD_AT]].append(row)
+    later = sorted(told)
+    stretches: list[tuple[View, list[Time]]] = []
+    unchanged_until: Time = ALWAYS
+    for place, group in groupby(reversed(moments), lambda moment: moment[0]):
+        times = [time for _, time in group][::-1]
+        own = view if place is None else view.at(told_as_of=place)
+        while later and later[-1] > own.axes.told_as_of:
+            unchanged_until = min(unchanged_until, agenda.first_affected(told[later.pop()]))
+        if times[-1] < unchanged_until and own.queries() is stretches[-1][0].queries():
+            stretches[-1][1][:0] = times
+            unchanged_until = min(unchanged_until, times[0])
+        else:
+            stretches.append((own, times))
+            unchanged_until = times[0]
+    return stretches[::-1]
+
+
 def _gaps(study: Study, people: list[str], moments: list[Moment]) -> Iterator[Lasting]:
     """What is told by each place is compared at each story time that it passes through."""
     first = 0
-    for place, group in groupby(moments, lambda moment: moment[0]):
-        times = [time for _, time in group]
-        view = study.view() if place is None else study.view().at(told_as_of=place)
+    for view, times in _stretches(study.view(), moments):
+        view.session.start(view.reasoner.budget)
         for row, start, stop in view.sweep("as_of", times, "unknown_to", Compound((*people,))):
             yield row, first + start, first + stop
         first += len(times)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
-from ....verbs.reads.knowledge import frame_diff
 from ....verbs.reads.state import state
 from ....verbs.reads.timeline import history
 from ....verbs.reads.truth import who_knows
@@ -23,15 +24,29 @@ class Cell(NamedTuple):
 
 def _topics(study: Study, minds: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """The keys that anyone has a view on: the most mistaken first, then the most widely held."""
-    labels = set(study.rule("label"))
-    held: Counter[tuple[str, str]] = Counter()
+    written = defaultdict(list)
     mistaken: Counter[tuple[str, str]] = Counter()
     for _, mind in minds:
-        keys = {(e, a) for e, a, _ in study.rows("state(E, A, V)", frame=mind)}
-        held.update((study.representative(e), a) for e, a in keys if a not in labels)
-        gaps = frame_diff(study.world, mind, study.frame, **study.when)
-        mistaken.update((gap.entity, gap.attribute) for gap in gaps if gap.gap == "divergent")
-    return sorted(held, key=lambda key: (-mistaken[key], -held[key], key))
+        view = study.view(frame=mind)
+        for own_id, attribute, entity in study.rule("mind_key", mind):
+            written[entity, attribute].append((view, own_id, attribute))
+        mistaken.update(study.rule("mistaken_about", mind))
+
+    def holders(key: tuple[str, str]) -> Iterator[bool]:
+        return (bool(view.call("holding", *own_key)) for view, *own_key in written[key])
+
+    # No more minds hold a key than have rows on it, so only keys that may be shown are counted.
+    waiting = sorted(
+        (-mistaken[key], -len(written[key]), key, False) for key in written if any(holders(key))
+    )
+    ranked: list[tuple[str, str]] = []
+    while waiting and len(ranked) < MOST_ROWS:
+        wrong, _, key, is_counted = heappop(waiting)
+        if is_counted:
+            ranked.append(key)
+        else:
+            heappush(waiting, (wrong, -sum(holders(key)), key, True))
+    return ranked + [key for _, _, key, _ in waiting]
 
 
 def _since(study: Study, entity: str, attribute: str, value: Any, mind: str) -> str:
@@ -48,8 +63,7 @@ def _rows(study: Study, minds: list[tuple[str, str]], entity: str, attribute: st
     world, key = study.world, (entity, attribute)
 
     def gaps(a: str, b: str) -> dict[str, Any]:
-        found = frame_diff(world, a, b, entity, **study.when)
-        return {repr(gap.value): gap for gap in found if (gap.entity, gap.attribute) == key}
+        return {repr(gap.value): gap for gap in study.gaps(a, b, *key)}
 
     missed = [gaps(study.frame, mind) for _, mind in minds]
     values = {repr(v): (v, True) for v in state(world, *key, **study.perspective).values}

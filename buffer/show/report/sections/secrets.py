@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
-from ....common.times import ALWAYS, NEVER
-from ....verbs.measures import secrets
+from ....common.times import ALWAYS, NEVER, Time, is_real
+from ....verbs.measures import secret_of, secret_rows
 from ..axis import WIDTH, Axis, fitted, fitted_apart
 from ..study import Study
 
@@ -17,60 +18,81 @@ MOST_SECRETS = 22
 LEFT, RIGHT, TOP, ROW = 400, WIDTH - 70, 24, 18
 
 
-def _subject(secret: Any) -> tuple[str, str, str]:
-    return secret.entity, secret.attribute, repr(secret.value)
+class Kept(NamedTuple):
+    """A secret in outline. A play has tens of thousands, and only a few are shown."""
+
+    subject: tuple[str, str, str]
+    value: Any
+    kept_from: str
+    span: tuple[Time, Time]
+    learned: bool
 
 
-def _span(secret: Any) -> tuple[float, float]:
-    return (
-        ALWAYS if secret.since is None else secret.since,
-        NEVER if secret.until is None else secret.until,
-    )
+def _all_kept(study: Study) -> list[Kept]:
+    view, first, found = study.view(), {}, {}
+    for seq, who, until, learned in secret_rows(view):
+        if seq not in first:
+            secret = secret_of(view, seq, who, until, learned)
+            subject = secret.entity, secret.attribute, repr(secret.value)
+            first[seq] = subject, secret.value, ALWAYS if secret.since is None else secret.since
+        subject, value, since = first[seq]
+        span = since, until if is_real(until) else NEVER
+        # Two rows that say the same make one bar.
+        found[subject, who, span] = Kept(subject, value, who, span, bool(learned))
+    return list(found.values())
 
 
-def build(study: Study) -> dict[str, Any] | None:
-    found = secrets(study.world, **study.perspective)
-    # Two rows that say the same make one bar.
-    kept_secrets = list({(_subject(s), s.kept_from, _span(s)): s for s in found}.values())
-    if not kept_secrets:
-        return None
-    times = sorted({time for secret in kept_secrets for time in _span(secret)})
-
+def _ranked(study: Study, secrets: list[Kept]) -> list[Kept]:
+    times = sorted({time for secret in secrets for time in secret.span})
     prominence = {who: rank for rank, (who, _) in enumerate(study.observers)}
+    scenes = {scene for (scene,) in study.rows("state(Scene, kind, scene)")}
 
-    def interest(secret: Any) -> tuple[float, ...]:
-        start, end = _span(secret)
-        views = study.rule("believed", secret.entity, secret.attribute)
-        if secret.attribute == "text":  # much said, to few
+    @cache
+    def views_on(entity: str, attribute: str) -> Any:
+        return study.rule("believed", entity, attribute)
+
+    def interest(secret: Kept) -> tuple[float, ...]:
+        (entity, attribute, _), (start, end) = secret.subject, secret.span
+        views = views_on(entity, attribute)
+        if attribute == "text":  # much said, to few
             return 1, -len(str(secret.value)) / max(1, len(views)), prominence[secret.kept_from]
-        is_staging = secret.attribute == "in" and secret.value in scenes
+        is_staging = attribute == "in" and secret.value in scenes
         bystander = all(who != secret.kept_from for who, _ in views)
         length = bisect_left(times, end) - bisect_left(times, start)
         return 3 if is_staging else 2 * bystander, not secret.learned, -length
 
-    scenes = {scene for (scene,) in study.rows("state(Scene, kind, scene)")}
-    ranked, uses = [], Counter[tuple[str, str, str]]()
-    for secret in sorted(kept_secrets, key=interest):
-        uses[_subject(secret)] += 1
-        ranked.append((secret.attribute == "text" and uses[_subject(secret)] > 2, secret))
-    ranked.sort(key=lambda entry: entry[0])  # one speech must not fill the chart
+    ranked: list[Kept] = []
+    repeats: list[Kept] = []  # one speech must not fill the chart
+    uses = Counter[tuple[str, str, str]]()
+    for secret in sorted(secrets, key=interest):
+        uses[secret.subject] += 1
+        is_repeat = secret.subject[1] == "text" and uses[secret.subject] > 2
+        (repeats if is_repeat else ranked).append(secret)
+    return ranked + repeats
+
+
+def build(study: Study) -> dict[str, Any] | None:
+    secrets = _all_kept(study)
+    if not secrets:
+        return None
     what = "secrets: the longest kept from those they concern. `world.secrets()` has them all"
-    shown = study.first([secret for _, secret in ranked], MOST_SECRETS, what)
-    shown.sort(key=lambda secret: (_span(secret)[0], _subject(secret), _span(secret)[1]))
-    axis = Axis((time for secret in shown for time in _span(secret)), LEFT, RIGHT)
+    shown = study.first(_ranked(study, secrets), MOST_SECRETS, what)
+    shown.sort(key=lambda secret: (secret.span[0], secret.subject, secret.span[1]))
+    axis = Axis((time for secret in shown for time in secret.span), LEFT, RIGHT)
     rows, names = [], fitted_apart((study.name(secret.kept_from) for secret in shown), 110)
     for number, secret in enumerate(shown):
-        start, end = _span(secret)
-        claim = "{}: {} {}".format(*study.claim(secret.entity, secret.attribute, secret.value))
-        if said := secret.attribute == "text" and study.view().one("utterance", secret.entity):
+        (entity, attribute, _), (start, end) = secret.subject, secret.span
+        claim = "{}: {} {}".format(*study.claim(entity, attribute, secret.value))
+        if said := attribute == "text" and study.view().one("utterance", entity):
             speakers = ", ".join(map(study.say, said[1].parts)) or "A voice"
             claim = f"{speakers}: “{study.say(secret.value)}”"
-        repeat = number and _subject(shown[number - 1]) == _subject(secret)
+        repeat = number and shown[number - 1].subject == secret.subject
         who = study.name(secret.kept_from)
         ending = "still kept" if end == NEVER else "learned" if secret.learned else "lapsed"
         rows.append(
             {
                 "secret": secret,
+                "entity": entity,
                 "y": TOP + ROW * number,
                 "claim": "" if repeat else fitted(claim, LEFT - 130),
                 "who": names[who],

@@ -11,7 +11,6 @@ from typing import Any
 from ....common.ids import CANON
 from ....common.stays import Stay
 from ....common.times import LIMIT, NEVER, Time, is_real
-from ....verbs.reads.knowledge import frame_diff
 from ..study import Study
 
 TITLE = "What is where"
@@ -22,7 +21,7 @@ MOST_FRAMES, MOST_THINGS, MOST_BELIEVED = 40, 2_500, 300
 def _things(study: Study, frame: str) -> list[str]:
     """Over the limit, characters and containers are kept before what they hold."""
     moves = study.movers(frame)
-    holders = {holder for _, holder in study.rows("state(Thing, in, Holder)", frame=frame)}
+    holders = {thing for thing in moves if study.rule("holds_something", thing, frame=frame)}
     ranked = sorted(
         moves, key=lambda e: (e not in study.characters, e not in holders, -moves[e], e)
     )
@@ -38,10 +37,8 @@ def _judged(study: Study, frame: str, thing: str, stay: Stay) -> Iterator[tuple[
     turns = {time for true in study.stays(thing, CANON) for time in (true.start, true.end)}
     inner = sorted(time for time in turns if stay.start < time < stay.end)
     for start, end in pairwise([stay.start, *inner, stay.end]):
-        when: dict[str, Any] = study.when | {"as_of": max(start, -LIMIT)}
-        gaps = frame_diff(study.world, frame, CANON, thing, **when)
-        truths = (gap.b_value for gap in gaps if (gap.entity, gap.attribute) == (thing, "in"))
-        yield stay._replace(start=start, end=end), next(truths, None)
+        gaps = study.gaps(frame, CANON, thing, "in", as_of=max(start, -LIMIT))
+        yield stay._replace(start=start, end=end), gaps[0].b_value if gaps else None
 
 
 def _fullest(intervals: list[list[Any]], moments: int) -> int:
