@@ -1,12 +1,17 @@
-"""`check` and `report` beside importing the same facts, and `check` on ten times as many."""
+"""`check` and `report` beside importing the same facts, and `check` on ten times as many.
+
+FABULOG_HAMLET names DraCor's TEI file of Hamlet, to add the report of a play.
+"""
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from fabulog import World
+from fabulog.formats import open_world
 
 from . import towns
 from .harness import Measurement, agree, in_fresh_process, main, timed
@@ -34,6 +39,14 @@ def report(path: Path) -> float:
         return timed(world.report, path.with_suffix(".html"))[1]
 
 
+def report_of_play(path: str) -> tuple[float, float]:
+    """The seconds to import it, and then to draw it."""
+    World().close()  # loads the standard rules
+    world, importing = timed(open_world, path)
+    with world:
+        return importing, timed(world.report)[1]
+
+
 def run(quick: bool) -> Iterator[Measurement]:
     scale = 3 if quick else 10
     with tempfile.TemporaryDirectory() as folder:
@@ -49,6 +62,10 @@ def run(quick: bool) -> Iterator[Measurement]:
         longer, _, megabytes = in_fresh_process(check, large, scale)
         row = Measurement(f"`check`, {scale * 20_000:,} facts", longer, "itself on 20,000", seconds)
         yield row._replace(peak_mb=megabytes).at_most(1.5 * scale)  # "about linear"
+    if hamlet := os.environ.get("FABULOG_HAMLET"):
+        (importing, drawing), _, megabytes = in_fresh_process(report_of_play, hamlet)
+        row = Measurement("import and `report`, Hamlet", importing + drawing, "import", importing)
+        yield row._replace(peak_mb=megabytes).at_most(5)
 
 
 if __name__ == "__main__":

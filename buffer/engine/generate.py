@@ -48,7 +48,8 @@ def plain(
     joins = Joins(out, linker, predicate)
     parameters = [f"a{position}" for position in inputs]
     joins.fixed.update(parameters)
-    remembered = not predicate.trusted or not all(_is_test(plan, linker) for plan in plans)
+    is_cheap = predicate.trusted and all(_is_test(plan, linker) for plan in plans)
+    remembered = predicate.lasting or not is_cheap
     memo = joins.memo
 
     def leave(result: str, size: str) -> None:

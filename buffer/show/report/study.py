@@ -153,8 +153,8 @@ class Study:
     @cached_property
     def observers(self) -> list[tuple[str, str]]:
         """Each observer and their frame, those who hold the most first."""
-        found = self.rows("observer(Who, Mind), N = count { fact(_, _, _, _) @(frame=Mind) }")
-        return [(who, mind) for who, mind, _ in sorted(found, key=lambda row: -row[2])]
+        found = self.rows("observer(Who, Mind)")
+        return sorted(found, key=lambda row: -self.view(frame=row[1]).one("rows_held"))
 
     @cached_property
     def deeds(self) -> Sequence[tuple[str, Any, Time, str]]:
