@@ -50,9 +50,10 @@ def test_topics_are_the_most_mistaken_and_then_the_most_widely_held(seed):
         for _ in range(60):
             story.write(world)
         study, held, mistaken = Study(world, {}), Counter(), Counter()
+        labels = set(study.rule("label"))
         for _, mind in study.observers:
             keys = {row[:2] for row in world.query("state(E, A, V)", frame=mind).rows}
-            held.update((study.representative(e), a) for e, a in keys if a != "same_as")
+            held.update((study.representative(e), a) for e, a in keys if a not in labels)
             gaps = world.frame_diff(mind, "canon")
             mistaken.update((gap.entity, gap.attribute) for gap in gaps if gap.gap == "divergent")
         expected = sorted(held, key=lambda key: (-mistaken[key], -held[key], key))

@@ -49,14 +49,18 @@ def _embedded(far: Any) -> Any:
 
 def _parted(points: Any, boxes: Any) -> Any:
     """Overlapping boxes push each other apart, along the side on which they overlap less."""
+    room = (boxes[:, None] + boxes) / 2
+    room[np.diag_indices(len(points))] = 0
     for _ in range(_ROUNDS * 2):
-        apart = points[:, None] - points
-        overlap = (boxes[:, None] + boxes) / 2 - np.abs(apart)
-        clash = (overlap > 0).all(2) & ~np.eye(len(points), dtype=bool)
-        if not clash.any():
+        across, down = (np.abs(points[:, n, None] - points[:, n]) < room[..., n] for n in (0, 1))
+        ones, others = np.nonzero(across & down)
+        if not len(ones):
             break
-        side = overlap == overlap.min(2, keepdims=True)
-        points = points + (np.sign(apart) * (overlap / 2 + 0.5) * side * clash[..., None]).sum(1)
+        apart, pushes = points[ones] - points[others], np.zeros_like(points)
+        overlap = room[ones, others] - np.abs(apart)
+        side = overlap == overlap.min(1, keepdims=True)
+        np.add.at(pushes, ones, np.sign(apart) * (overlap / 2 + 0.5) * side)
+        points = points + pushes
         points[:, 0] = points[:, 0].clip(boxes[:, 0] / 2, WIDTH - boxes[:, 0] / 2)
     return points
 
