@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..common.results import show
 from ..engine import core
 from ..engine.bulk.choice import BulkSession
-from ..engine.bulk.worlds import WorldCompiler, estimates_of
+from ..engine.bulk.survey import estimates_of
+from ..engine.bulk.worlds import WorldCompiler
 from ..engine.compiler import Compiler
 from ..engine.profiler.meter import reads_facts
 from ..engine.profiler.report import head_of

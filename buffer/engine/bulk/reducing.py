@@ -13,8 +13,7 @@ from .. import core
 from ..plan import Stuck, plan
 from .bindings import Bindings, Body
 from .blocks import Block
-from .survey import calls_users_code
-from .worlds import estimates_of
+from .survey import calls_users_code, estimates_of
 
 if TYPE_CHECKING:
     from .joins import Joins

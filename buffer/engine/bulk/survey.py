@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import core
+from ..estimates import Estimates
 from ..functions import BUILT_IN
 from ..graphs import components
 from ..rulebook import QUERY
@@ -157,3 +159,9 @@ def table_of(predicate: core.Predicate, session: Session) -> Table | None:
     if not isinstance(predicate.external, core.Stored):
         return None
     return predicate.external.table or session.tables[predicate.name.partition("$")[0]]
+
+
+def estimates_of(compiler: Compiler, session: Session) -> Estimates:
+    """Those that the rules were planned by, or new ones if the plans are shared between worlds."""
+    known = compiler.predicates
+    return compiler.planbook.estimates or Estimates(known, partial(session.source.size_of, known))

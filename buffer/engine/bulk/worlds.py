@@ -12,7 +12,6 @@ from typing import Any, Protocol, TypeVar
 from ...common.values import Value
 from .. import core
 from ..compiler import Compiler, Lasting
-from ..estimates import Estimates
 from ..generate import Compiled
 from ..graphs import components
 from ..rulebook import QUERY
@@ -20,7 +19,7 @@ from ..session import Session
 from ..statistics import Size
 from . import tuning
 from .choice import BulkSession
-from .survey import calls_users_code, course, sweeps
+from .survey import calls_users_code, course, estimates_of, sweeps
 
 T = TypeVar("T")
 _STEPS_PER_FOLD = 30
@@ -126,12 +125,6 @@ class WorldCompiler(Compiler):
             self.surveys[node[0], "reach"] = sum(map(len, groups))
         set_up = tuning.LARGE * (2 + self.surveys[node[0], "reach"] / _RULES_PER_SET_UP)
         return bool(steps >= set_up) and course(self, node).in_columns
-
-
-def estimates_of(compiler: Compiler, session: Session) -> Estimates:
-    """Those that the rules were planned by, or new ones if the plans are shared between worlds."""
-    known = compiler.predicates
-    return compiler.planbook.estimates or Estimates(known, partial(session.source.size_of, known))
 
 
 def _in_columns(session: Session, run: Callable[[BulkSession], T]) -> T:
