@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 
+from ..engine.session import collector_paused
 from ..errors import BadGoal
 from ..text import printable
 from ..verbs.reads.manuscript import paragraphs_in
@@ -147,7 +148,7 @@ def _hints(view: View) -> str:
 
 def answer_text(world: Readable, text: str, perspective: Perspective) -> Answer:
     """Answer a question by rules alone. Raises Unparsed if it is not understood."""
-    with locked(world):
+    with locked(world), collector_paused():
         view = view_of(limited(world, perspective), perspective)
         try:
             found = readings(text, cache(partial(_is_name, view)))

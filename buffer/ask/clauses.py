@@ -230,6 +230,8 @@ class Clauses(ABC):
             out.append(f"{answer} = [{case.case}, {case.start}]")
         elif name == "when" and (not isinstance(value, Noun) or value.lemma in TIME_NOUNS):
             out.append(scope.atom("case_time", case.case, case.start, answer))
+            if isinstance(value, Noun):
+                out.append(scope.atom("timed_by", value.lemma, case.case))
         elif name == "when" and isinstance(value, Noun):  # in which chapter
             out.append(scope.atom("case_role", case.case, literal(value.lemma), answer))
         elif isinstance(value, Clause) and name == "why":

@@ -32,6 +32,8 @@ from .tree import (
 )  # fmt: skip
 
 _EXPECTS_YES = re.compile(r"(?i)\W*(why\s+)?\w+n['’]?t\b")  # "isn't Bo dead" is "is Bo dead"
+# Some readings drop these words, and their answers must heed them too.
+_KIND_OF = re.compile(r"(?i)\b(?:what|which) (?:kind|sort|type)s? of (?:an? )?(\w+)")
 
 
 class Compiler(Clauses):
@@ -97,6 +99,8 @@ class Compiler(Clauses):
             self.main = clause
             is_time = asked == Wh("when") or getattr(asked, "lemma", "") in TIME_NOUNS
             goals = self.atoms(body, scope)
+            if broader := _KIND_OF.search(self.c.question.text):
+                goals.append(f"narrows({ANSWER}, {literal(broader[1].lower())})")
             if getattr(asked, "lemma", "") == "scene" and "From" not in variables(joined(goals)):
                 goals.append(scope.atom("starts_at", ANSWER, "From"))
             yield goal(goals, "time" if is_time else "values")

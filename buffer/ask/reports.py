@@ -83,7 +83,12 @@ def goals(compiler: Compiler, clause: Clause) -> Iterator[Goal]:
         ]
         text = tidied(joined([*out, either(ways), 'Answer != "in"']))
         yield Goal(f"{text} order by Answer", "values", clause, partial(_ties, c, ends))
-    elif verb == "describe" or (verb in ("look", "be") and clause.role("like") == Wh("what")):
+    elif verb in ("look", "be") and clause.role("like") == Wh("what"):
+        thing = one(subject)
+        terms = [verb, literal(thing), "Attribute", "Value"]
+        said = partial(_traits, c, thing)
+        yield goal("trait_of", *terms, then=" order by Attribute, Value", report=said)
+    elif verb == "describe":
         thing = one(what or subject)
         terms = [literal(thing), "Attribute", "Value"]
         yield goal("described_by", *terms, report=partial(_about, c, thing))
@@ -253,6 +258,18 @@ def _about(c: Context, thing: str, rows: list[Any]) -> Answer:
     if events := len(found.neighbors) - len(near):
         lines.append(f"  events: {events}{' or more' if found.truncated else ''}")
     return Answer.of("answered", "\n".join(lines), [found], found.state)
+
+
+def _traits(c: Context, thing: str, rows: list[Any]) -> Answer:
+    if not rows:
+        return Answer.of("unknown", f"Nothing shows what {c.say(thing)} is like.")
+    states = {key: read_state(c.view, thing, key) for key, _ in rows}
+    text = c.say(thing)
+    for key, state in states.items():
+        text += f"\n  {_spaced(key)}: {c.listed(state.values)}"
+        text += " (conflicted)" if state.conflicting else ""
+    values = [value for state in states.values() for value in state.values]
+    return Answer.of("answered", text, values, (f for s in states.values() for f in s.facts))
 
 
 def _identity(c: Context, thing: str, rows: list[Any]) -> Answer:

@@ -25,9 +25,8 @@ def _expand(
         if isinstance(goal, core.Absent | core.Aggregate):
             yield goal._replace(body=tuple(_expand(goal.body, known, serial)))
         elif isinstance(goal, core.Lookup) and known[goal.name].inline:
-            yield from _expand(
-                _instance(known[goal.name].clauses[0], goal, next(serial)), known, serial
-            )
+            (clause,) = known[goal.name].clauses  # alternatives would be lost
+            yield from _expand(_instance(clause, goal, next(serial)), known, serial)
         else:
             yield goal
 

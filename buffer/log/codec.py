@@ -10,11 +10,12 @@ import json
 from collections.abc import Iterable
 from functools import lru_cache
 from marshal import dumps
+from operator import itemgetter
 from typing import Any
 from zlib import crc32
 
 from ..common.times import ALWAYS, NEVER
-from ..common.values import from_json, to_engine, to_json, to_python
+from ..common.values import Compound, from_json, to_engine, to_json, to_python
 from .record import Record, is_native
 
 FIELDS = "seq, op, value, valid_from, recorded_at, more, entity, attribute, frame"
@@ -35,13 +36,10 @@ _USUAL: dict[str, Any] = {
     "exact": "",
     "details": "",
 }
-_ALSO: dict[str, list[type]] = {
-    "valid_to": [float],
-    "told_at": [float],
-    "confidence": [int, float],
-    "details": [dict],
-}
 _NUMBERS = (int, float)
+_TYPES: dict[str, tuple[type, ...]] = {name: (type(usual),) for name, usual in _USUAL.items()}
+_TYPES |= {"valid_to": _NUMBERS, "told_at": _NUMBERS, "confidence": _NUMBERS, "details": (dict,)}
+_in_order = itemgetter(*_USUAL)
 _PLAIN = frozenset({str, int, float})
 _LONGEST_REMEMBERED = 200
 # Marshal's version 2 gives the same bytes for equal fields, several times faster than formatting.
@@ -91,16 +89,15 @@ def _pack(*fields: Any) -> str:
 
 def _unpack(more: str) -> tuple[Any, ...]:
     """The fields of `more`, then the value that `exact` spells, if any."""
-    fields = _USUAL | json.loads(more or "{}")
-    for name, usual in _USUAL.items():
-        if type(fields[name]) is not type(usual) and type(fields[name]) not in _ALSO.get(name, ()):
+    given = json.loads(more or "{}")
+    fields = _USUAL | given
+    for name, field in given.items():
+        if name in _TYPES and type(field) not in _TYPES[name] and field != _USUAL[name]:
             raise ValueError(f"its {name} is of the wrong type")
-    if any(fields[name] and type(fields[name]) is str for name in ("confidence", "details")):
-        raise ValueError("its confidence or details are text")
-    if fields["details"]:
-        fields["details"] = to_engine(fields["details"])
+    if details := fields["details"]:
+        fields["details"] = Compound({name: to_engine(part) for name, part in details.items()})
     value = to_engine(from_json(fields["exact"])) if fields["exact"] else None
-    return *(fields[name] for name in _USUAL), value
+    return *_in_order(fields), value
 
 
 _pack_common = lru_cache(maxsize=4096)(_pack)

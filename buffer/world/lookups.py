@@ -158,9 +158,6 @@ class Lookups(CalendarLookups, TextLookups, WordLookups):
 
     def mind_spelt_as(self, entity: str, words: str) -> Collection[str]:
         frames = self.index.catalogue() if self.confinement.frame is None else ()
-        return self.minds_among(frames, entity, words)
-
-    def minds_among(self, frames: Iterable[str], entity: str, words: str) -> Collection[str]:
         minds = [frame for frame in frames if frame.startswith(MIND) and "/" not in frame]
         return [m for m in minds if m == MIND + entity or plain_words(m.split(":", 2)[-1]) == words]
 

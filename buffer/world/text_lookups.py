@@ -33,6 +33,12 @@ class TextLookups:
     def parsed_mention(self, frame: str, head: int, entity: Value) -> Collection[int]:
         return list(self._parsed(frame, head).referring_to(entity))
 
+    def parsed_sentence(self, frame: str, head: int, sentence: int) -> Collection[tuple[str, int]]:
+        if sentence not in (parses := self._parsed(frame, head)).graphs:
+            return ()
+        lines = enumerate(parses.lemmas(sentence), sentence * WORDS)
+        return [(CLASSES[int(line[0])], word) for word, line in lines if line]
+
     def parsed_place(self, frame: str, head: int, word: int) -> Collection[tuple[Value, ...]]:
         if not (parses := self._parsed(frame, head)).has(word):
             return ()

@@ -51,7 +51,41 @@ def test_things_are_not_people_or_places(world):
 
 
 def test_nobody_is_a_kind_of_themselves(world):
-    assert world.ask("what kind of person is Ada").values != ["person:ada"]
+    assert world.ask("what kind of person is Ada").values == []
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    [
+        ("what kind of person was Ada", []),
+        ("what sort of a woman is Ada", []),
+        ("what kind of animal is Rex", ["dog"]),
+        ("what kind of dog is Rex", []),
+        ("what did the sheep look like", []),
+        ("what is the sheep like", []),
+        ("what does Rex look like", ["brown"]),
+        ("what is Rex like", ["brown", "gentle"]),
+    ],
+)
+def test_a_thing_is_described_only_by_what_the_question_does_not_say(question, values):
+    farm = _world(
+        ("person:ada", "kind", "person", 1),
+        ("obj:sheep", "kind", "sheep", 1),
+        ("obj:sheep", "in", "place:field", 1),
+        ("obj:rex", "kind", "dog", 1),
+        ("obj:rex", "colour", "brown", 1),
+        ("obj:rex", "temper", "gentle", 1),
+    )
+    assert farm.ask(question).values == values
+
+
+@pytest.mark.parametrize(
+    ("time", "is_known"), [("1887-03-02", True), (1887, True), ("Day 3", False)]
+)
+def test_a_year_is_given_only_where_time_can_be_one(time, is_known):
+    dead = _world(("person:ada", "alive", False, time))
+    assert dead.ask("when did Ada die").values
+    assert bool(dead.ask("what year did Ada die").values) == is_known
 
 
 def test_two_who_are_not_family_are_related_by_their_other_ties():

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Container, Sequence
 from typing import Any, NamedTuple
 
-from ...common.ids import CANON, MIND
+from ...common.ids import CANON, MIND, is_id
 from ...common.times import NEVER
 from ...common.values import Value
 from ...engine.session import Session
@@ -248,8 +248,11 @@ class ConcludedLookups(Lookups):
     def all_mind_spelt_as(
         self, a: Value, t: Value, c: Value, entity: str, words: str
     ) -> Collection[str]:
-        is_open = self.confinement.frame is None
-        return self.minds_among(self.all_written_frame(a, t, c) if is_open else (), entity, words)
+        """Any id may have a concluded mind. To list those that do would work them all out."""
+        if self.confinement.frame is not None:
+            return ()
+        named = [MIND + id for id in (entity, *self.id_spelt_as(words)) if is_id(id)]
+        return {*self.mind_spelt_as(entity, words), *named}
 
     def all_row_named(
         self, frame: Value, a: Value, t: Value, c: Value, name: Value
