@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from ..common.results import show
+from ..common.values import to_python
 from ..errors import QueryError
 from ..text import clipped
 from ..verbs.reads.history import read_history
@@ -85,9 +86,9 @@ def goals(compiler: Compiler, clause: Clause) -> Iterator[Goal]:
         yield Goal(f"{text} order by Answer", "values", clause, partial(_ties, c, ends))
     elif verb in ("look", "be") and clause.role("like") == Wh("what"):
         thing = one(subject)
-        terms = [verb, literal(thing), "Attribute", "Value"]
+        terms = [verb, literal(thing), "Attribute", "Answer"]
         said = partial(_traits, c, thing)
-        yield goal("trait_of", *terms, then=" order by Attribute, Value", report=said)
+        yield goal("trait_of", *terms, then=" order by Attribute, Answer", report=said)
     elif verb == "describe":
         thing = one(what or subject)
         terms = [literal(thing), "Attribute", "Value"]
@@ -268,7 +269,7 @@ def _traits(c: Context, thing: str, rows: list[Any]) -> Answer:
     for key, state in states.items():
         text += f"\n  {_spaced(key)}: {c.listed(state.values)}"
         text += " (conflicted)" if state.conflicting else ""
-    values = [value for state in states.values() for value in state.values]
+    values = [to_python(value) for value in dict.fromkeys(value for _, value in rows)]
     return Answer.of("answered", text, values, (f for s in states.values() for f in s.facts))
 
 

@@ -49,17 +49,12 @@ def _points(value: Value) -> bool:
 
 
 class Index(Cache):
-    _is_checked = False
+    is_checked = False
 
     def check_file(self) -> None:
-        if not self._is_checked:
+        if not self.is_checked:
             check_before_reading(self.log)
-            self._is_checked = True
-
-    def refresh(self) -> bool:
-        if not self._is_checked:  # spares every read a call
-            self.check_file()
-        return super().refresh()
+            self.is_checked = True
 
     def _asserted(self, condition: str, *parameters: Any) -> list[int]:
         return [row[SEQ] for row in self._load(condition, *parameters) if row[OP] == ASSERT]
@@ -89,7 +84,8 @@ class Index(Cache):
                 return ()
             if not (_is_name(entity) and type(frame) is type(attribute) is str and attribute):
                 return ()
-            if self._is_worth_reading_whole(frame, attribute):
+            fetched = self._count_fetch(frame, attribute)
+            if fetched >= _MANY_KEYS and self._is_worth_reading_whole(frame, attribute, fetched):
                 self.with_attribute(frame, attribute)
                 return self._keys.get((frame, entity, attribute), ())
             rows = self.log.select_key(entity, attribute, frame, self.head)
@@ -102,10 +98,9 @@ class Index(Cache):
         fetched = self._fetched[frame, attribute] = self._fetched.get((frame, attribute), 0) + 1
         return fetched
 
-    def _is_worth_reading_whole(self, frame: str, attribute: str) -> bool:
+    def _is_worth_reading_whole(self, frame: str, attribute: str, fetched: int) -> bool:
         """Whether one read has fetched so many of an attribute's keys that it may want them all."""
-        fetched = self._count_fetch(frame, attribute)
-        if fetched < _MANY_KEYS or fetched.bit_count() > 1:
+        if fetched.bit_count() > 1:
             return False
         sql = "SELECT 1 FROM rows WHERE attribute = ? AND frame = ? LIMIT 1 OFFSET ?"
         return not self.log.run(sql, (attribute, frame, _ROWS_PER_FETCH * fetched))
@@ -115,10 +110,7 @@ class Index(Cache):
         seqs = self.stored(frame, entity, attribute)
         if len(seqs) <= FEW:
             return seqs
-
-        def start(seq: int) -> Any:
-            return self.records[seq][VALID_FROM]
-
+        start = self._start_of
         ordered = self._by_start.get((frame, entity, attribute), [])
         if len(ordered) < len(seqs) - FEW:
             ordered = self._by_start[frame, entity, attribute] = sorted(seqs, key=start)
@@ -126,6 +118,9 @@ class Index(Cache):
             insort(ordered, seq, key=start)
         end = bisect_right(ordered, time, key=start)
         return ordered[bisect_left(ordered, start(ordered[end - 1]), key=start) : end]
+
+    def _start_of(self, seq: int) -> Any:
+        return self.records[seq][VALID_FROM]
 
     def one_of_each(self, frame: str, entity: Value, attribute: Value) -> Seqs:
         """Of a key's rows, at least one for each source, status and type of value."""

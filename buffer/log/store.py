@@ -175,7 +175,10 @@ class Log:
         return self._decoded(self.run(sql, (attribute, frame, until)), (attribute, frame))
 
     def _decoded(self, found: list[Any], key: tuple[str, ...] = ()) -> list[Record]:
-        rows = self._checked(decode, found, key, self.has_checksums)
+        try:
+            rows = decode(found, key, self.has_checksums)
+        except ValueError as error:
+            raise self._failure(error) from error
         return [as_read(row, self.undated_until) for row in rows] if self.undated_until else rows
 
     def names(self, sql: str, parameters: Sequence[Any]) -> list[Any]:

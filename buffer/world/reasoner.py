@@ -145,6 +145,8 @@ class Reasoner:
                 self.rewind()
                 self.read_settings()
                 self.stale = False
+            if not self.index.is_checked:  # spares every read a call
+                self.index.check_file()
             head = self.index.head
             if self.index.refresh():
                 self.forget()

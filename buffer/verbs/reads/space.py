@@ -60,20 +60,17 @@ class Route(Ids):
 
 
 def read_location(view: View, entity: str) -> Location:
-    steps = {thing: step for thing, *step in view.call("chain", entity)}
-    location = Location()
+    location, passed = Location(), set()
     location.conflicting = []
-    thing = view.one("rep", entity)
-    while thing in steps:
-        container, seq, disputed = steps.pop(thing)
+    while step := view.call("next_container", entity):
+        ((thing, entity, seq, disputed),) = step
+        passed.add(thing)
         if disputed:
             location.conflicting += view.facts(view.call("conflicting", thing, "in"))
-        # A container whose own step has been taken already is a repeat.
-        if container not in steps and view.call("placed", container):
+        if entity in passed:
             break
-        location.append(container)
+        location.append(entity)
         location.facts.append(view.fact(seq))
-        thing = container
     return location
 
 

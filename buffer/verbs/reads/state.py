@@ -34,8 +34,10 @@ def state_of(view: View, parts: Iterable[tuple[str, Value, int]]) -> State:
             rows.setdefault(part, []).append(seq)
     if len(held) > 1:
         held.sort(key=lambda pair: sort_key(pair[0]))
-    values = [view.value(value, seq) for value, seq in held]
-    facts = [view.fact(seq) for _, seq in held]
+    values, facts = [], []
+    for value, seq in held:
+        values.append(view.value(value, seq))
+        facts.append(view.fact(seq))
     fields: dict[str, Any] = {
         "status": status,
         "value": values[0] if held else None,
