@@ -3,6 +3,7 @@
 import pytest
 
 from fabulog import World
+from fabulog.world.concluding.layers import MINDS, Layer
 
 
 @pytest.fixture(scope="module")
@@ -110,3 +111,14 @@ def test_a_killing_is_a_death_to_the_checks_and_its_repeats_are_one_plot_hole():
     (fault,) = haunted.check()
     assert fault.repeats
     assert haunted.ask("list the plot holes").values == [fault.headline()]
+
+
+def test_an_unknown_name_works_out_no_mind(monkeypatch):
+    seen = _world(("person:ada", "in", "place:inn", 1), ("obj:gem", "in", "place:inn", 1))
+    seen.add_rules(".use witnessing.")
+    stepped, take = [], Layer._take
+    monkeypatch.setattr(Layer, "_take", lambda own, *a: stepped.append(own.name) or take(own, *a))
+    assert seen.ask("where is Zork").status == "underdetermined"
+    assert MINDS not in stepped
+    assert seen.ask("where is the gem according to Ada").values == ["place:inn"]
+    assert MINDS in stepped
