@@ -149,3 +149,22 @@ def test_a_rule_is_planned_again_as_its_recursion_grows(monkeypatch):
     with forced("columns"):
         assert len(Program("p(1). p(Y) :- p(X), e(X, Y), u(Y).").solve(facts)["p"]) == 4095
     assert sizes[0] == 1 and sizes[-1] >= 256 and len(sizes) < 6
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "p(X, Z) :- p(X, Y), e(Y, Z), Z != X.",
+        "p(X, Z) :- p(X, Y), p(Y, Z), Z != X.",
+        "p(X, Z) :- p(X, Y), q(Y, Z). q(X, Z) :- e(X, Y), p(Z, Y).",
+        "p(X, Z) :- e(X, A), p(A, B), e(Z, B).",
+    ],
+)
+def test_a_demanded_recursion_has_the_same_rows_in_columns(rule, derivations):
+    rules = f"p(X, Y) :- e(X, Y). {rule} out(X, Y) :- u(X), p(X, Y)."
+    facts = {"e": table(300, 250, 250), "u": range(8)}
+    with forced("python"):
+        whole = set(Program(rules).solve(facts)["p"])
+    with forced("columns"):
+        assert Program(rules).solve(facts)["out"] == {row for row in whole if row[0] < 8}
+    assert ("p", (0,)) in derivations

@@ -183,7 +183,14 @@ class Derivation:
             given += pattern.constants
             opening: list[core.Goal] = [core.Test("=", (head[i], arg), span) for i, arg in given]
             demanded = tuple(head[i] for i in pattern.keys(node))
-            if not self.whole:
+            # Rows that a call already has are all demanded, and so is what follows from them.
+            goes_on = pattern.timeline is None and any(
+                isinstance(goal, core.Lookup)
+                and (goal.name, goal.inputs) == node
+                and all(goal.args[i] == head[i] for i in inputs)
+                for goal in clause.body[:1]
+            )
+            if not self.whole and not goes_on:
                 opening.append(core.Lookup(_DEMAND + name, demanded, span, inputs=inputs))
             target = self.relations[self.key(*node)]
             yield from self.variants(name, target, pattern.shown(head), opening, clause)
