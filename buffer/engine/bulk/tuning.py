@@ -7,7 +7,7 @@ They are read at each use, so that tests can force any method on a small program
 LARGE: float = 30_000
 
 # One operation on columns, however short, takes as long as this many steps of generated Python.
-STEPS_PER_OPERATION = 80
+STEPS_PER_OPERATION = 30
 
 # The new rows in a round from which a recursion is quicker in columns.
 WIDE_ROUND: float = 128
