@@ -71,7 +71,7 @@ def absent(
         (only,) = goal.body
         if isinstance(only, core.Lookup) and (block := joins.numbering.blocks.get(only.name)):
             args = bindings.resolved(only.args)
-            if goal.outer.issuperset(filter(bindings.knows, core.names(only.args))):
+            if goal.outer >= {name for name in core.names(only.args) if bindings.knows(name)}:
                 groups = joins.indexed(args, layout(args, bindings, ())[0], block, bindings)[1]
                 return bindings.where(groups == 0, needed)
     given, body = _given(bindings, goal.outer), Body(goal.body, set(), around.functions)
