@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import threading
-from array import array
 from collections.abc import (
     Callable,
     Collection,
@@ -15,9 +14,8 @@ from collections.abc import (
     Sequence,
     Set,
 )
-from contextlib import suppress
 from functools import partial
-from itertools import chain
+from operator import countOf
 from typing import TYPE_CHECKING, Any
 
 from ..common.values import LARGEST_INTEGER, Value, to_engine, to_python, with_nulls
@@ -34,7 +32,7 @@ from .queries import Queries, as_rows, call, in_order
 from .rulebook import Rulebook
 from .session import Budget
 from .sorting import OrderBy
-from .table import Table, picker
+from .table import Table, as_int64, cells_of, picker
 
 if TYPE_CHECKING:
     from ..common.rows import Rows
@@ -157,7 +155,7 @@ def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> 
     if keyed or isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise BadArgument(f"The facts of `{name}` must be rows, such as [(1, 2), (2, 3)].")
     rows = given.tolist() if hasattr(given, "tolist") else list(given)
-    if set(map(type, rows)) != {tuple}:
+    if not _all_are(tuple, rows):
         rows = [tuple(row) if isinstance(row, tuple | list) else (row,) for row in rows]
     if len(set(map(len, rows))) > 1:
         odd = next(number for number, row in enumerate(rows) if len(row) != len(rows[0]))
@@ -165,12 +163,9 @@ def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> 
             f"Row {odd} of `{name}` has {len(rows[odd])} values, but row 0 has {len(rows[0])}. "
             "Give every row the same length."
         )
-    cells = list(chain.from_iterable(rows))
-    types, integers = set(map(type, cells)), array("q")
-    if types == {int}:
-        with suppress(OverflowError):
-            integers = array("q", cells)
-    if not integers and not _already_values(cells, types):
+    cells = cells_of(rows)
+    integers = as_int64(cells) if _all_are(int, cells) else b""
+    if not integers and not _already_values(cells):
         for number, row in enumerate(rows):
             try:
                 rows[number] = tuple(map(convert, row))
@@ -182,8 +177,13 @@ def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> 
     return table
 
 
-def _already_values(cells: list[Any], types: set[type]) -> bool:
+def _all_are(kind: type, items: list[Any]) -> bool:
+    return set(map(type, items[:64])) <= {kind} and countOf(map(type, items), kind) == len(items)
+
+
+def _already_values(cells: list[Any]) -> bool:
     """Whether all is text and integers of a lawful size, which need no converting."""
+    types = set(map(type, cells))
     if not types <= {int, str} or int not in types:
         return types <= {str}
     if str in types:

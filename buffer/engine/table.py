@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import struct
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
-from operator import itemgetter
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property, reduce
+from operator import iadd, itemgetter
 from typing import Any
 
 from ..common.values import Value
@@ -23,12 +24,24 @@ def picker(positions: tuple[int, ...]) -> Callable[[Row], Any]:
     return itemgetter(*positions) if positions else lambda _: ()
 
 
+def cells_of(rows: Iterable[Row]) -> list[Value]:
+    return reduce(iadd, rows, [])  # three times as fast as `chain`
+
+
+def as_int64(cells: list[Value]) -> bytes:
+    """Empty unless all are integers that fit."""
+    try:
+        return struct.Struct(f"{len(cells)}q").pack(*cells)
+    except struct.error:
+        return b""
+
+
 class Table:
     def __init__(self, rows: Collection[Row], arity: int, spans: dict[Row, Span] | None = None):
         self.listed = rows  # may repeat a row
         self.arity = arity
         self.spans = spans or {}
-        self.integers: Sequence[int] = ()  # every cell, row by row, if all fit in 64 bits
+        self.integers = b""  # every cell, row by row, if all fit in 64 bits
         self._indexes: dict[tuple[int, ...], dict[Any, Collection[Any]]] = {}
 
     @cached_property

@@ -24,10 +24,10 @@ def _singletons(rule: tree.Rule) -> Iterator[Diagnostic]:
     counts = Counter(var.name for var in used)
     for var in used:
         if counts[var.name] == 1 and var.name[0] != "_":
-            others = [name for name in counts if name not in (var.name, "_")]
-            hint = (
-                did_you_mean(var.name, others) or f"If that is meant, write `_` or `_{var.name}`."
-            )
+            # With no letter in common there is no likeness, and no need to import its measure.
+            others = [n for n in counts if n not in (var.name, "_") and set(n) & set(var.name)]
+            hint = did_you_mean(var.name, others) if others else ""
+            hint = hint or f"If that is meant, write `_` or `_{var.name}`."
             if var.name in ("True", "False"):
                 hint = f"A capital starts a variable. The boolean is `{var.name.lower()}`."
             yield Diagnostic("warning", f"`{var.name}` is used only once", var.span, hint)

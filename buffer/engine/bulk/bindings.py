@@ -11,7 +11,7 @@ import numpy as np
 from .. import core
 from ..functions import Function
 from .blocks import Block, pairs
-from .keys import Array, distinct, pack, unpack
+from .keys import Array, distinct_rows
 from .scales import Scale
 from .spans import merged
 
@@ -127,8 +127,7 @@ class Bindings(NamedTuple):
         columns, sweep = list(self.columns.values()), self.sweep
         if sweep is None:
             bits = max((int(column.max()) for column in columns), default=0).bit_length()
-            keys = distinct(pack(columns, self.size, bits))
-            columns, size = unpack(keys, len(columns), bits), len(keys)
+            columns, size = distinct_rows(columns, self.size, bits)
         else:
             block = merged(Block([*columns, sweep.starts, sweep.stops], self.size, sweep.timeline))
             (*columns, starts, stops), size = block.columns, block.size

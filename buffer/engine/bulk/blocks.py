@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core import Positions
 from . import tuning
-from .keys import Array, distinct, firsts, pack, unpack
+from .keys import Array, distinct_rows, firsts, pack
 from .keysets import Places
 
 if TYPE_CHECKING:
@@ -67,8 +67,7 @@ class Index:
             columns, size = [column[agree] for column in columns], int(agree.sum())
         self._places, known = None, len(shape.known)
         if known or len(columns) < len(block.columns):
-            rows = distinct(pack(columns, size, bits))
-            columns, size = unpack(rows, len(columns), bits), len(rows)
+            columns, size = distinct_rows(columns, size, bits)
         self.size = size
         self.wanted = columns[known:]
         self.most = size  # the rows of the largest group
@@ -104,23 +103,31 @@ def pairs(starts: Array, counts: Array) -> Iterator[tuple[Array, Array]]:
     for low in range(0, total, tuning.CHUNK):
         high = min(low + tuning.CHUNK, total)
         if high - low == total:
-            asking = np.arange(len(counts)).repeat(counts)
+            asking = _owners(counts, ends, total)
         else:
             first, last = ends.searchsorted(low, "right"), ends.searchsorted(high)
             repeats = counts[first : last + 1].copy()
             repeats[0] = ends[first] - low
             repeats[-1] -= ends[last] - high
-            asking = np.arange(first, last + 1).repeat(repeats)
+            asking = _owners(repeats, ends[first : last + 1] - low, high - low)
+            asking += first
         matching = shifts.take(asking)
         matching += np.arange(low, high)
         yield asking, matching
+
+
+def _owners(counts: Array, ends: Array, total: int) -> Array:
+    """Each position, as often as its count. `repeat` is slow over many short runs."""
+    if len(counts) < 256 or total > 6 * len(counts):
+        return np.arange(len(counts)).repeat(counts)
+    return np.bincount(ends[:-1], minlength=total)[:total].cumsum()
 
 
 def compact(blocks: list[Block]) -> None:
     """Leave few blocks, of which the large ones last, so that their indexes are seldom rebuilt."""
     count, size = 0, 0
     for block in reversed(blocks):
-        if count and block.size > 2 * size + tuning.CHUNK // 64:
+        if count and block.size > 2 * size + tuning.CHUNK // 16:
             break
         count, size = count + 1, size + block.size
     if count > 1:

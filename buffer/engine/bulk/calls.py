@@ -19,7 +19,7 @@ from .blocks import Block, Shape, compact
 from .demand import is_better_whole, narrowed, suits_columns
 from .fixpoint import Pattern, derived
 from .host import Host
-from .keys import distinct, pack, unpack
+from .keys import distinct_rows
 from .numbering import NUMBER
 from .spans import SpanIndex, difference, is_whole, merged
 from .survey import Unsuited, course, sweeps, table_of
@@ -118,9 +118,7 @@ class Calls:
             return merged(Block([*columns, *sweep[2:]], bindings.size, sweep.timeline))
         if not columns:
             return Block([], 1)
-        bits = self.numbering.bits
-        packed = distinct(pack(columns, bindings.size, bits))
-        return Block(unpack(packed, len(columns), bits), len(packed))
+        return Block(*distinct_rows(columns, bindings.size, self.numbering.bits))
 
     def _unasked(self, demand: Block, asked: list[Block]) -> Block:
         width, bits = len(demand.columns) - (2 if demand.timeline else 0), self.numbering.bits

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping
+from contextlib import nullcontext
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ from .. import core
 from ..compiler import Compiler
 from ..generate import Compiled
 from ..rulebook import QUERY
-from ..session import Session
+from ..session import Session, collector_paused
 from ..table import Table
 from ..tabling import Handover, relayed
 from . import tuning
@@ -93,6 +94,11 @@ class BulkCompiler(Compiler):
         def whole(session: BulkSession) -> Any:
             if (known := session.memo.get(key)) is not None:
                 return known
+            # Only a user's function can leave garbage that the collector has to find.
+            with nullcontext() if estimates.foreign else collector_paused():
+                return derived(session)
+
+        def derived(session: BulkSession) -> Any:
             # They are needed in any case. Taken from the bottom up, they nest no Python calls.
             sizes = {name: len(self.function((name, ()))(session)) for name in below}
             errors = (sizes[n] / max(estimates.size(n).rows, 1) for n in direct & sizes.keys())

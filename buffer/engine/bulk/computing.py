@@ -43,12 +43,16 @@ class Computing:
     def results(
         self, name: str, function: Function, args: Sequence[Array], size: int
     ) -> Iterator[tuple[Array | None, Array]]:
-        """Which rows have a result, or None if each has one, and those results."""
+        """Which rows have a result, or None if each has one, and those results.
+
+        An argument that is the same in every row may be given once.
+        """
         before = len(self.numbering.numbers)
         if (column := self._on_integers(name, function, args)) is not None:
             self._count_values(before)
             yield None, column
             return
+        args = [np.broadcast_to(arg, size) for arg in args]
         places, rows = grouped(combined(args, size))
         called = starmap(function.call, self._each([arg.take(rows) for arg in args], len(rows)))
         found = map(self._charged, called) if function.grows else called

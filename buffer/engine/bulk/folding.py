@@ -17,9 +17,11 @@ from .. import arithmetic
 from ..aggregates import AGGREGATES, Results
 from ..session import Session
 from .blocks import pairs
-from .keys import Array, combined, distinct, grouped
+from .keys import Array, combined, distinct, distinct_rows, grouped
 from .numbering import NUMBER, TEXT, Numbering
 from .spans import Intervals, difference, union
+
+_ONE_MOMENT = 2  # the room of a group whose rows all hold over the same single moment
 
 
 class Stretches(NamedTuple):
@@ -48,6 +50,11 @@ class Folding:
     def merged(self, rows: Stretches) -> Stretches:
         """Each distinct row of a group, over its longest stretches."""
         groups, size = rows.starts // self.room, len(rows.starts)
+        if self.room == _ONE_MOMENT:
+            bits = max(self.numbering.bits, int(groups.max(initial=0)).bit_length())
+            (groups, *columns), _ = distinct_rows([groups, *rows.columns], size, bits)
+            starts = groups.astype(np.int64) * self.room
+            return Stretches(columns, starts, starts + 1)
         shifts = (combined([groups, *rows.columns], size, self.room) - groups) * self.room
         kept, starts, stops = union(rows.starts + shifts, rows.stops + shifts)
         shifts = shifts.take(kept)
@@ -78,6 +85,14 @@ class Folding:
     def _pieces(self, rows: Stretches) -> tuple[Array, Array, Callable[[Array], Array]]:
         """The groups cut wherever a row starts or stops, and a way to total the rows over each."""
         groups = self.groups
+        if self.room == _ONE_MOMENT:  # nothing cuts a group
+
+            def whole(amounts: Array) -> Array:
+                sums = np.zeros(int(groups.stops.max(initial=0)), amounts.dtype)
+                np.add.at(sums, rows.starts, amounts)
+                return sums.take(groups.starts)
+
+            return groups.starts, groups.stops, whole
         cuts = distinct(np.concatenate([rows.starts, rows.stops, groups.starts, groups.stops]))
         begun, ended = (ends.searchsorted(cuts, "right") for ends in (groups.starts, groups.stops))
         wanted = np.flatnonzero(begun > ended)
@@ -119,6 +134,12 @@ class Folding:
 
     def _top(self, rows: Stretches, order: Array) -> Stretches:
         """At each place, the first column of the row that comes last in `order`."""
+        if self.room == _ONE_MOMENT:
+            greatest = np.full(int(rows.stops.max(initial=0)), np.iinfo(np.int64).min)
+            np.maximum.at(greatest, rows.starts, order)
+            tops = np.flatnonzero(order == greatest.take(rows.starts))
+            rows = rows.at(tops.take(grouped(rows.starts.take(tops))[1]))
+            return rows._replace(columns=rows.columns[:1])
         ranks, row_of_rank = grouped(order)
         best, starts, stops = _greatest(ranks, rows.starts, rows.stops)
         return Stretches([rows.columns[0].take(row_of_rank.take(best))], starts, stops)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from . import tuning
 from .blocks import Block, compact
-from .keys import Array, all_differ, pack
+from .keys import Array, surely_differ
 from .keysets import RowSet
 from .scales import Scale
 from .spans import merged, uncovered
@@ -61,7 +61,7 @@ class Growing:
         before = self._distinct
         if self._trusted:
             held = self.whole()
-            if all_differ(pack(held.columns, held.size, bits)):
+            if surely_differ(held.columns, held.size, bits):
                 self._distinct += self._trusted
             else:
                 self._drop_repeats(bits)

@@ -93,6 +93,16 @@ class Joins:
             for arg in bindings.resolved(args)
         ]
 
+    def _operands(self, args: Sequence[core.Arg], bindings: Bindings) -> list[Array]:
+        """As `columns`, but a constant beside a variable is given only once."""
+        args, numbers = bindings.resolved(args), self.numbering.numbers
+        if not any(isinstance(arg, str) for arg in args):
+            return self.columns(args, bindings)
+        return [
+            bindings.columns[arg] if isinstance(arg, str) else np.array([numbers[arg.value]])
+            for arg in args
+        ]
+
     def bind(
         self, arg: core.Arg, column: Array, bindings: Bindings, needed: Names[str]
     ) -> Bindings:
@@ -139,7 +149,7 @@ class Joins:
                 before = bindings.within(sweep.starts, starts, needed)
                 return [before, bindings.within(stops, sweep.stops, needed)]
             return [bindings.within(starts, stops, needed)]
-        one, other = self.columns([left, right], bindings)
+        one, other = self._operands([left, right], bindings)
         if op in core.ORDERS:
             return [bindings.where(self.numbering.compare(core.ORDERS[op], one, other), needed)]
         return [bindings.where(one == other if op == "=" else one != other, needed)]
@@ -157,7 +167,7 @@ class Joins:
             return
         kept = needed | core.names([goal.result])
         for part in bindings.spelling_out(args):
-            columns = self.columns(args, part)
+            columns = self._operands(args, part)
             for rows, results in self.computing.results(goal.name, function, columns, part.size):
                 found = part if rows is None else part.at(rows, kept)
                 yield self.bind(goal.result, results, found, needed)
@@ -303,11 +313,11 @@ class Joins:
             return
         index, groups = self.indexed(args, shape, block, bindings)
         if not wanted:
-            yield bindings.where(groups, needed)
+            yield bindings.where(groups != 0, needed)
             return
         if index.most <= 1:
-            found = bindings.where(groups, needed)
-            groups = groups if found.size == bindings.size else groups[groups != 0]
+            found = bindings.where(matched := groups != 0, needed)
+            groups = groups if found.size == bindings.size else groups.compress(matched)
             yield found.taking(wanted, index.wanted, groups - 1)
             return
         starts, counts = index.spans(groups)

@@ -13,6 +13,8 @@ from . import tuning
 
 Array: TypeAlias = NDArray[Any]
 
+SCATTER = np.int64(-0x61C8864680B583EB)  # 2**64 over the golden ratio: Fibonacci hashing
+
 
 def pack(columns: Sequence[Array], size: int, bits: int) -> Array:
     """A key for each of `size` rows, whose numbers have at most `bits` bits."""
@@ -70,8 +72,32 @@ def distinct(keys: Array) -> Array:
     return ordered.compress(firsts(ordered))
 
 
-def all_differ(keys: Array) -> bool:
-    """It sorts them in place."""
+def distinct_rows(columns: Sequence[Array], size: int, bits: int) -> tuple[list[Array], int]:
+    """Sorted, each once, and how many they are."""
+    if bits * len(columns) > tuning.INTEGER_BITS:  # bytes take forty times as long to sort
+        rows = grouped(combined(columns, size))[1]
+        return [column.take(rows) for column in columns], len(rows)
+    keys = _sorted(pack(columns, size, bits))
+    keys = keys.compress(firsts(keys))
+    return unpack(keys, len(columns), bits), len(keys)
+
+
+def occurring(column: Array, limit: int) -> Array:
+    """As `distinct`, for numbers from 0 up to a limit that is not far above their count."""
+    marks = np.zeros(limit, bool)
+    marks[column.astype(np.intp, copy=False)] = True
+    return marks.nonzero()[0]
+
+
+def surely_differ(columns: Sequence[Array], size: int, bits: int) -> bool:
+    """Whether no row is repeated. Wide rows are hashed, so two may very rarely seem the same."""
+    if bits * len(columns) <= tuning.INTEGER_BITS:
+        keys = pack(columns, size, bits)
+    else:
+        keys = np.zeros(size, np.int64)
+        for column in columns:
+            keys += column
+            keys *= SCATTER
     _sorted(keys)
     return not (keys[1:] == keys[:-1]).any()
 

@@ -11,9 +11,7 @@ from typing import Literal
 import numpy as np
 
 from . import tuning
-from .keys import Array, distinct, locate, pack, unpack
-
-_SCATTER = np.int64(-0x61C8864680B583EB)  # 2**64 over the golden ratio: Fibonacci hashing
+from .keys import SCATTER, Array, distinct, locate, occurring, pack, unpack
 
 
 class Codes:
@@ -23,7 +21,7 @@ class Codes:
     """
 
     def __init__(self, columns: Sequence[Array]) -> None:
-        self._values = [np.flatnonzero(np.bincount(column)).astype(np.int32) for column in columns]
+        self._values = [occurring(c, int(c.max(initial=0)) + 1).astype(np.int32) for c in columns]
         self._widths = [max(len(values) - 1, 1).bit_length() for values in self._values]
         self.bits = sum(self._widths)
         self._shifts = [sum(self._widths[i + 1 :]) for i in range(len(columns))]
@@ -131,7 +129,6 @@ class Places:
         self._keys, self._width, self._bits = keys, width, bits
         self._table: Callable[[Sequence[Array]], Array] | None = None
         self._work = self._review = 0
-        self._coded = False
 
     def of(self, columns: Sequence[Array], size: int) -> Array:
         self._work += size + tuning.ROWS_PER_ADDITION // 16
@@ -159,13 +156,17 @@ class Places:
             self._direct(packed, keys, "clip")
             self._review = 1 << 62
             return
-        if width > 1 and 1 << bits <= room and not self._coded:
+        is_wide = keys.dtype.kind != "i"
+        if width > 1 and 1 << bits <= room and (is_wide or self._work > len(keys)):
             columns = unpack(keys, width, bits)
-            if 1 << (codes := Codes(columns)).bits <= room:
+            codes = Codes(columns)
+            if 1 << codes.bits <= room:
                 self._direct(codes.pack, codes.pack(columns), "raise", 1 << codes.bits)
-                self._coded = True
-        if keys.dtype.kind == "i" and not self._table and self._work >= tuning.CHUNK // 8:
-            self._hashed()
+                self._review = 1 << 62
+            elif is_wide and codes.bits <= tuning.INTEGER_BITS and not self._table:
+                self._hashed(codes.pack, codes.pack(columns))
+        if not is_wide and not self._table and self._work >= tuning.CHUNK // 32:
+            self._hashed(partial(pack, size=0, bits=bits), keys)
 
     def _direct(
         self,
@@ -179,22 +180,22 @@ class Places:
         table[keys] = np.arange(1, len(keys) + 1)
         self._table = lambda columns: table.take(key(columns), mode=mode)
 
-    def _hashed(self) -> None:
+    def _hashed(self, key: Callable[[Sequence[Array]], Array], held: Array) -> None:
         """One probe. The few keys that share a slot are searched for."""
-        size, bits = len(self._keys).bit_length() + 3, self._bits
+        size = len(held).bit_length() + 3
 
         def slots(keys: Array) -> Array:
-            mixed: Array = np.multiply(keys, _SCATTER, dtype=np.int64).view(np.uint64)
+            mixed: Array = np.multiply(keys, SCATTER, dtype=np.int64).view(np.uint64)
             mixed >>= np.uint64(64 - size)
             return mixed.view(np.int64)
 
-        own, places = slots(self._keys), np.arange(1, len(self._keys) + 1, dtype=np.int32)
-        table, ordered = np.zeros(1 << size, np.int32), np.append(-1, self._keys)
+        own, places = slots(held), np.arange(1, len(held) + 1, dtype=np.int32)
+        table, ordered = np.zeros(1 << size, np.int32), np.append(-1, held)
         table[own] = places
         table[own.compress(table.take(own) != places)] = -1
 
         def find(columns: Sequence[Array]) -> Array:
-            keys = pack(columns, 0, bits)
+            keys = key(columns)
             found: Array = table.take(slots(keys))
             shared = (found < 0).nonzero()[0]
             found *= ordered.take(found) == keys

@@ -5,27 +5,36 @@ Values are told apart by a dict, so equality is the same as in generated Python.
 
 from __future__ import annotations
 
-from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...common.values import NUMBER_TYPES, Value, sort_key
-from ..table import Table
+from ..table import Table, as_int64, cells_of
 from . import tuning
 from .blocks import Block, Shape
-from .keys import Array, combined, distinct, grouped
+from .keys import Array, combined, distinct, grouped, occurring
 
 # Only values of one kind have an order. The rest are of kind 0, and have none.
 NUMBER, TEXT = 1, 2
 _KINDS = defaultdict(int, {**dict.fromkeys(NUMBER_TYPES, NUMBER), str: TEXT})
 _LARGEST_FLOAT = 1e308
+_EXACT = 2**53  # a float holds any smaller integer
 
 # A set of tuples is built for an answer this short, or once a look-up per this many rows is made.
 _SHORT = 256
+
+
+class _Measures(NamedTuple):
+    """By number. `integers` has _EXACT for any value that is not an integer smaller than that."""
+
+    floats: Array
+    integers: Array
+    any_rounded: bool = False
+    any_text: bool = False
 
 
 class Numbering:
@@ -36,7 +45,7 @@ class Numbering:
         self.numbers.default_factory = self.numbers.__len__
         self.blocks: dict[str, Block] = {}  # the complete predicates, by name
         self._listed: tuple[int, Array, Array] = 0, np.zeros(0, object), np.zeros(0, np.int8)
-        self._measured: tuple[Array, Array] = np.zeros(0), np.zeros(0, bool)
+        self._measured = _Measures(np.zeros(0), np.zeros(0, np.int64))
 
     @property
     def bits(self) -> int:
@@ -47,32 +56,28 @@ class Numbering:
 
     def block(self, rows: Collection[Any], width: int, *, bare: bool = False) -> Block:
         """`bare` rows are single values rather than tuples."""
-        cells = list(rows if bare else chain.from_iterable(rows))
-        flat = self._close_integers(cells)
-        flat = self.column(cells, len(cells)) if flat is None else flat
+        cells = list(rows) if bare else cells_of(rows)
+        if len(cells) >= _SHORT and (integers := as_int64(cells)):
+            flat = self.of_integers(np.frombuffer(integers, np.int64))
+        else:
+            flat = self.column(cells, len(cells))
         return Block([flat[i::width].copy() for i in range(width)], len(rows))
 
     def table(self, table: Table) -> Block:
         width = table.arity
-        flat = self._close_integers(table.integers) if table.integers else None
-        if flat is None:
+        if len(table.listed) * width < _SHORT or not table.integers:
             return self.block(table.listed, width)
+        flat = self.of_integers(np.frombuffer(table.integers, np.int64))
         return Block([flat[i::width].copy() for i in range(width)], len(table.listed))
 
-    def _close_integers(self, cells: Sequence[Value]) -> Array | None:
-        """`column`, if all are integers in a narrow range: each is then looked up only once."""
-        if len(cells) < _SHORT:
-            return None
-        try:
-            given = np.frombuffer(array("q", cells), np.int64)
-        except (TypeError, OverflowError):
-            return None
-        low, high = int(given.min()), int(given.max())
-        if high - low > 4 * len(cells):
-            return None
-        places, numbers = given - low, np.zeros(high - low + 1, np.int32)
-        numbers[places] = 1
-        used = np.flatnonzero(numbers)
+    def of_integers(self, integers: Array) -> Array:
+        """As `column`, but each is looked up only once."""
+        low, high = (int(integers.min()), int(integers.max())) if len(integers) else (0, 0)
+        if high - low > 4 * len(integers):
+            places, rows = grouped(integers)
+            return self.column(integers.take(rows).tolist(), len(rows)).take(places)
+        places, numbers = integers - low, np.empty(high - low + 1, np.int32)
+        used = occurring(places, len(numbers))
         values = (used + low).tolist()
         if self.numbers:
             numbers[used] = self.column(values, len(used))
@@ -90,23 +95,21 @@ class Numbering:
 
     def floats(self, column: Array) -> Array:
         """The nearest float to each number, and NaN for any other value."""
-        return self._as_floats()[0].take(column)
+        return self._measures().floats.take(column)
 
     def integers(self, column: Array, below: float) -> Array | None:
         """The values themselves, if all are integers smaller than `below`, at most 2**53."""
-        floats, whole = self._as_floats()
-        if not whole.take(column).all():
-            return None
-        near = floats.take(column)
-        return near.astype(np.int64) if np.abs(near).max(initial=0) < below else None
-
-    def of_integers(self, integers: Array) -> Array:
-        places, rows = grouped(integers)
-        return self.column(integers.take(rows).tolist(), len(rows)).take(places)
+        found, below = self._measures().integers.take(column), min(below, _EXACT)
+        return found if np.abs(found).max(initial=0) < below else None
 
     def compare(self, order: Callable[[Any, Any], Any], left: Array, right: Array) -> Array:
-        near_left, near_right = self.floats(left), self.floats(right)
+        """One side may be a single value."""
+        floats, _, any_rounded, any_text = self._measures()
+        near_left, near_right = floats.take(left), floats.take(right)
         holds: Array = order(near_left, near_right)
+        if not any_rounded and not (any_text and np.isnan(near_left).any()):
+            return holds
+        left, right = np.broadcast_arrays(left, right)
         close = np.flatnonzero((near_left == near_right) & (left != right))
         if len(close):  # numbers that differ by less than a float can tell
             values = self._by_number()[0]
@@ -122,7 +125,7 @@ class Numbering:
     def in_order(self, column: Array) -> Array:
         """The distinct ones, as their values sort."""
         if len(column) > len(self.numbers):
-            numbers = np.flatnonzero(np.bincount(column)).astype(np.int32)
+            numbers = occurring(column, len(self.numbers)).astype(np.int32)
         else:
             numbers = distinct(column)
         floats = self.floats(numbers)
@@ -141,8 +144,8 @@ class Numbering:
         places[ordered] = np.arange(len(ordered))
         return places.take(column)
 
-    def _as_floats(self) -> tuple[Array, Array]:
-        floats, whole = self._measured
+    def _measures(self) -> _Measures:
+        floats, integers, any_rounded, any_text = self._measured
         if len(floats) < len(self.numbers):
             values, kinds = (part[len(floats) : len(self.numbers)] for part in self._by_number())
             at = np.flatnonzero(kinds == NUMBER)
@@ -153,7 +156,13 @@ class Numbering:
             except OverflowError:
                 near[at] = numbers.clip(-_LARGEST_FLOAT, _LARGEST_FLOAT).astype(float)
             is_int[at] = [type(number) is int for number in numbers.tolist()]
-            self._measured = np.concatenate([floats, near]), np.concatenate([whole, is_int])
+            is_int &= np.abs(near) < _EXACT
+            self._measured = _Measures(
+                np.concatenate([floats, near]),
+                np.concatenate([integers, np.where(is_int, near, _EXACT).astype(np.int64)]),
+                any_rounded or not is_int.take(at).all(),
+                any_text or bool((kinds == TEXT).any()),
+            )
         return self._measured
 
     def _by_number(self) -> tuple[Array, Array]:
