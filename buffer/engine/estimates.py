@@ -19,6 +19,8 @@ _ROUNDS = 3  # of a recursion, from which its size is guessed
 _MOST_GROWTH = 30
 _UNKNOWN_ROWS = 16
 _MOST_GOALS = 40
+# The arguments for some values of which a built-in function raises an error.
+_RISKY = {"**": slice(1, 2), "matches": slice(1, 2), "range": slice(3), "$range": slice(3)}
 
 
 class Estimates:
@@ -71,7 +73,7 @@ class Estimates:
     def guarded(self, name: str) -> bool:
         """Whether only the goals written before a call may keep it from failing or never ending.
 
-        So it is with any that leads to a user's function, or to a recursion that makes values.
+        So it is with any that leads to a function that may raise, or a recursion that makes values.
         """
         if self.below and name in self.below.predicates:
             return self.below.guarded(name)
@@ -95,9 +97,13 @@ class Estimates:
         return any(
             goal.name not in but and self.guarded(goal.name)
             if isinstance(goal, core.Lookup)
-            else isinstance(goal, core.Apply) and goal.name in self.foreign
+            else isinstance(goal, core.Apply) and self._may_raise(goal)
             for goal in core.goals(body)
         )
+
+    def _may_raise(self, goal: core.Apply) -> bool:
+        risky = goal.args[_RISKY.get(goal.name, slice(0))]
+        return goal.name in self.foreign or bool(core.names(risky))
 
     def plan(
         self, clause: core.Clause, owner: core.Predicate, inputs: core.Positions

@@ -9,7 +9,9 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..common.values import Compound
 from . import core
+from .functions import BUILT_IN
 from .plan import missing
 from .statistics import Size
 
@@ -18,6 +20,7 @@ _MOST_GOALS_FOR_WIDTH = 10
 _MOST_ROWS = 1e30
 _KEPT_BY = {"!=": 0.9, **dict.fromkeys(core.ORDERS, 0.4)}
 _KEPT_BY_NEGATION = 0.7
+_UNKNOWN_LIST, _UNKNOWN_RANGE = 16, 128
 _WORK_PER_ROW = {core.Test: 0.2, core.Apply: 1, core.Absent: 1, core.Aggregate: 4}
 
 
@@ -186,7 +189,9 @@ class Ordering:
             if isinstance(goal, core.Absent):
                 rows *= _KEPT_BY_NEGATION
             elif new := used - values.keys():
-                values |= dict.fromkeys(new, (max(flow.keys(used), 1), 0))
+                results = _results(goal) if isinstance(goal, core.Apply) else 1
+                values |= dict.fromkeys(new, (max(flow.keys(used), 1) * results, 0))
+                rows *= results
             elif isinstance(goal, core.Test) and goal.op != "=":
                 rows *= _KEPT_BY[goal.op]
             else:
@@ -217,6 +222,19 @@ class Ordering:
                 rows, share = rows / distinct, share / distinct
         asked = flow.keys(calls) if calls else 1
         return rows, work * (asked if share == 1 else min(asked, share * flow.keys(goal.args)))
+
+
+def _results(goal: core.Apply) -> float:
+    """How many values one call of a function gives."""
+    if goal.name not in BUILT_IN or not BUILT_IN[goal.name].many:
+        return 1
+    given = [arg.value for arg in goal.args if not isinstance(arg, str)]
+    if goal.name == "range" and len(given) == len(goal.args) and set(map(type, given)) == {int}:
+        start, stop, step = (0, *given, 1) if len(given) == 1 else (*given, 1)[:3]
+        return float(min(max((stop - start) // (step or 1), 1), _MOST_ROWS))
+    if given and type(given[0]) is Compound:
+        return max(len(given[0].parts), 1)
+    return _UNKNOWN_RANGE if goal.name == "range" else _UNKNOWN_LIST
 
 
 def _respells(goal: core.Goal) -> bool:

@@ -336,7 +336,12 @@ class View:
         return self.reasoner.rules.queries(self.saved_rules())
 
     def planned(self) -> Queries:
-        """The same, ordered by the log's sizes. Proofs are not, since those count hidden rows."""
+        """The same, ordered by the log's sizes. Proofs are not, since those count hidden rows.
+
+        Nor are a confined read's goals, of which an earlier may keep a later within its limits.
+        """
+        if self.confinement is not OPEN:
+            return self.queries()
         self.reasoner.census.follow(self.reasoner.index.head)
         return self.reasoner.rules.planned(self.queries(), self.reasoner.census)
 

@@ -168,3 +168,13 @@ def test_a_demanded_recursion_has_the_same_rows_in_columns(rule, derivations):
     with forced("columns"):
         assert Program(rules).solve(facts)["out"] == {row for row in whole if row[0] < 8}
     assert ("p", (0,)) in derivations
+
+
+@pytest.mark.parametrize(
+    ("goal", "good", "bad"),
+    [("_ = 2 ** N", 3, 10**9), ("_ = range(N)", 3, 10**12), ('matches("3", N)', "3", "(")],
+)
+def test_an_earlier_goal_keeps_a_value_from_a_built_in_function(goal, good, bad):
+    facts = {"safe": [type(good)(n) for n in range(400)], "few": [good, bad]}
+    model = Program(f"out(N) :- safe(N), few(N), {goal}.").solve(facts)
+    assert model.query("out(N)").rows == [(good,)]

@@ -153,3 +153,55 @@ def test_a_reader_is_refused_only_the_times_that_it_asks_about(way):
         assert reader.query(goal.format(4)).rows == [(2, "place:r4"), (3, "place:r4")]
         with pytest.raises(QueryError):
             reader.query(goal.format(10))
+
+
+def test_a_readers_plans_owe_nothing_to_the_rows_that_it_cannot_see(world):
+    goal = "participant(Ev, agent, X), event(Ev, theft, _)"
+    assert first_goal(world.reader(as_of=5), goal) == "participant(Ev, agent, X)"
+
+
+@pytest.mark.parametrize("way", ["python", "columns"])
+@pytest.mark.parametrize(
+    ("goal", "times"),
+    [
+        ("T = range(2, 9), T < 4, state(person:p2, in, _) @(as_of=T)", [2, 3]),
+        ("T = range(9), (T > 5 ; state(person:p4, in, _) @(as_of=T))", [4, 5, 6, 7, 8]),
+    ],
+)
+def test_an_earlier_goal_keeps_a_reader_within_its_limits(world, way, goal, times):
+    with forced(way):
+        assert world.reader(as_of=5).query(goal).rows == [(time,) for time in times]
+
+
+@pytest.mark.parametrize("way", ["python", "columns"])
+def test_an_earlier_rule_keeps_a_value_from_a_function(way):
+    rules = "weak(X) :- state(X, hp, 0). weak(X) :- state(X, hp, H), inverse(H) > 0.4."
+    with forced(way), World(rules=rules, functions={"inverse": lambda n: 1 / n}) as world:
+        world.ingest_structured([fact("obj:a", "hp", time % 4, time) for time in range(8)])
+        rows = world.query("moment(T), state(_X, hp, _) @(as_of=T), weak(_X) @(as_of=T)").rows
+        assert rows == [(0,), (1,), (2,), (4,), (5,), (6,)]
+
+
+def test_only_a_function_that_rows_may_not_reach_keeps_a_timeline_from_columns(in_columns):
+    with forced("columns"), World(functions={"inverse": lambda n: 1 / n}) as world:
+        world.ingest_structured([fact("obj:a", "hp", time + 1, time) for time in range(3)])
+        assert world.query("moment(_T), state(_, hp, _H) @(as_of=_T), inverse(_H) > 0.4").rows
+        assert not in_columns
+        goal = "moment(T), state(_, hp, H) @(as_of=T), not inverse(H) > 0.4"
+        assert world.query(goal).rows == [(2, 3)]
+        assert in_columns
+
+
+def test_a_long_chain_of_rules_is_read_over_a_timeline():
+    chain = "".join(f"d{n + 1}(X, P) :- d{n}(X, P), X != {n}. " for n in range(120))
+    with forced("columns"), World(rules="d0(X, P) :- state(X, hp, P). " + chain) as world:
+        world.ingest_structured([fact("obj:a", "hp", time, time) for time in range(2)])
+        assert world.query("moment(T), d120(_, P) @(as_of=T)").rows == [(0, 0), (1, 1)]
+
+
+@pytest.mark.parametrize(
+    "times", ["range(390)", f"each({list(range(390))})"], ids=["range", "each"]
+)
+def test_times_that_a_function_lists_take_columns(world, in_columns, times):
+    assert world.query(f"T = {times}, state(_, in, P) @(as_of=T)").rows
+    assert in_columns

@@ -17,7 +17,7 @@ from . import tuning
 from .bindings import Bindings
 from .blocks import Block, Shape, compact
 from .demand import is_better_whole, narrowed, suits_columns
-from .fixpoint import Pattern, derived
+from .fixpoint import Derivation, Pattern, derived
 from .host import Host
 from .keys import distinct_rows
 from .numbering import NUMBER
@@ -51,7 +51,8 @@ class Calls:
         predicate = self.compiler.predicate(goal.name)
         if predicate.external is not None:
             return self.host.prepared(goal, predicate, bindings)
-        takes_spans = course(self.compiler, (goal.name, goal.inputs)).takes_spans
+        way = course(self.compiler, (goal.name, goal.inputs))
+        takes_spans = () if self._is_too_deep(predicate) else way.takes_spans
         for position, axis in enumerate(predicate.axes):
             name = goal.args[position]
             if not isinstance(name, str) or name not in bindings.columns:
@@ -147,23 +148,48 @@ class Calls:
         if predicate.external is None and self._suits_columns(node, pattern, demand):
             try:
                 with self._deeper():
+                    if self._is_test(node, predicate):
+                        return self._in_turn(node, pattern, demand)
                     return derived(self.joins, node, pattern, demand)[node]
             except Unsuited:
                 if pattern.timeline:
                     raise
         return self.host.key_by_key(node, predicate, pattern, demand)
 
+    def _is_test(self, node: core.Node, predicate: core.Predicate) -> bool:
+        """Whether a user's alternatives are given every argument, in a world."""
+        if self.estimates or predicate.trusted or predicate.cycle:
+            return False
+        return len(predicate.clauses) > 1 and len(node[1]) == len(predicate.modes[0])
+
+    def _in_turn(self, node: core.Node, pattern: Pattern, demand: Block) -> Block:
+        """As in rows, a rule is tried only where those before it fail, which may be its guard."""
+        found = []
+        for clause in self.compiler.plans(node):
+            derivation = Derivation(self.joins, node, pattern, demand, only=clause)
+            derivation.run()
+            found.append(derivation.rows()[node])
+            if found[-1].size:
+                demand = self._unasked(demand, found[-1:])
+            if not demand.size:
+                break
+        rows = Block.joined(found, len(demand.columns))
+        return merged(rows) if rows.timeline and rows.size else rows
+
+    def _is_too_deep(self, predicate: core.Predicate) -> bool:
+        """A world's standard rules are few enough to go on top of the deepest of a user's."""
+        return not predicate.trusted and self.session.depth >= _DEEPEST
+
     def _suits_columns(self, node: core.Node, pattern: Pattern, demand: Block) -> bool:
         """Generated Python is quicker for a few keys, and walks a recursion from a given start."""
         if self.estimates:
             is_shallow = self.session.depth < _DEEPEST
             return is_shallow and suits_columns(node, demand.size, self.compiler, self.estimates)
-        way = course(self.compiler, node)
-        if not way.in_columns:
+        way, predicate = course(self.compiler, node), self.compiler.predicate(node[0])
+        if not way.in_columns or self._is_too_deep(predicate):
             return False
         if pattern.timeline or sweeps(self.compiler, node[0], self.session.time_axes):
             return True
-        predicate = self.compiler.predicate(node[0])
         if predicate.lasting:
             return False
         if not demand.columns:

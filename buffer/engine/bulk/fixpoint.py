@@ -101,12 +101,19 @@ def derived(
 
 
 class Derivation:
-    def __init__(self, joins: Joins, entry: core.Node, pattern: Pattern, demand: Block) -> None:
+    def __init__(
+        self,
+        joins: Joins,
+        entry: core.Node,
+        pattern: Pattern,
+        demand: Block,
+        only: core.Clause | None = None,
+    ) -> None:
         self.joins, self.entry, self.pattern, self.demand = joins, entry, pattern, demand
         self.owner = joins.compiler.owner(entry[0])
         self.trusted = self.owner.predicates[entry[0]].trusted
         self.group = self.owner.planbook.group(entry)
-        self.plans = self.group or {entry: self.owner.plans(entry)}
+        self.plans = self.group or {entry: [only] if only else self.owner.plans(entry)}
         timeline = pattern.timeline
         self.whole = not any(map(pattern.keys, self.plans)) and is_whole(demand)
         self.held = 0

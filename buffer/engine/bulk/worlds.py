@@ -98,7 +98,8 @@ class WorldCompiler(Compiler):
         """What a query would take in rows, or None if only rows will do."""
         timed = sweeps(self, QUERY, session.time_axes)
         # Python stops at the first solution, and so calls a user's function on fewer values.
-        if not self.predicates[QUERY].arity and not timed:
+        query = self.predicates[QUERY]
+        if not query.arity and (not timed or calls_users_code(query.clauses, self)):
             return None
         if calls_users_code(self._negated(), self):
             return None
@@ -106,16 +107,22 @@ class WorldCompiler(Compiler):
         return steps if timed else steps / 2  # at one time, columns save only about half
 
     def _negated(self) -> list[core.Clause]:
-        """The bodies of the negations in a query, and in the users' rules below it."""
+        """The negations that may have several solutions, in a query and the users' rules below."""
 
         def own(name: str) -> list[str]:
             callees = core.callees(self.predicate(name))
             return [callee for callee in callees if not self.predicate(callee).trusted]
 
+        def branches(goal: core.Goal) -> bool:
+            if isinstance(goal, core.Apply):
+                return self.functions[goal.name].many
+            return not isinstance(goal, core.Test)
+
         below = (name for group in components([QUERY], own) for name in group)
         clauses = (clause for name in below for clause in self.predicate(name).clauses)
         goals = core.goals(goal for clause in clauses for goal in clause.body)
-        return [core.Clause((), g.body, g.span) for g in goals if isinstance(g, core.Absent)]
+        negations = (goal for goal in goals if isinstance(goal, core.Absent))
+        return [core.Clause((), g.body, g.span) for g in negations if any(map(branches, g.body))]
 
     def _repays(self, node: core.Node, steps: float) -> bool:
         if steps < 2 * tuning.LARGE:
