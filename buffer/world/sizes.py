@@ -9,6 +9,7 @@ from ..common.values import Compound
 from ..engine import core
 from ..engine.statistics import Size
 from .census import ENTITIES, FRAMES, TIMES, VALUES, Census, Tally
+from .concluding import heads
 
 # The field of the log's rows that a declared column of this name ranges over.
 _FIELDS = (
@@ -56,7 +57,7 @@ def size_of(census: Census, known: core.Predicates, goal: core.Lookup) -> Size |
     elif attribute is None:
         rows, columns = _of_any_rows(census.whole().size, named)
     else:
-        rows, columns = _of_keys(census, attribute, named)
+        rows, columns = _of_keys(census, known, attribute, named)
     columns = [(1, 0)] * len(predicate.axes) + columns
     for position, arg in enumerate(goal.args):
         columns[position] = columns[position] if isinstance(arg, str) else (1, 0)
@@ -74,14 +75,17 @@ def _of_any_rows(log: Size, named: dict[str, core.Arg]) -> tuple[float, list[tup
 
 
 def _of_keys(
-    census: Census, attribute: core.Arg, named: dict[str, core.Arg]
+    census: Census, known: core.Predicates, attribute: core.Arg, named: dict[str, core.Arg]
 ) -> tuple[float, list[tuple[float, float]]]:
     """A row for each key; or for each of the log's rows, if it tells the keys' history."""
     fields = {_FIELDS.get(column): arg for column, arg in named.items()}
     is_history, keys = TIMES in fields or "id" in named, _FEW if isinstance(attribute, str) else 1
     if isinstance(fields.get(ENTITIES), core.Constant) and not is_history:
         return keys, [(keys, 0)] * len(named)  # a point read should not wait for a count
-    size, common = _tally(census, attribute)
+    size, common = tally = _tally(census, attribute)
+    is_unwritten = isinstance(attribute, core.Constant) and tally == Tally()
+    if is_unwritten and attribute in map(core.Constant, heads.attributes(known)):
+        size = census.whole().size  # to count its concluded rows would work them all out
     rows = size.rows if is_history else min(size.rows, size.distinct[ENTITIES] * keys)
     if isinstance(fields.get(ENTITIES), core.Constant):
         rows /= size.distinct[ENTITIES]

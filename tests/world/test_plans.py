@@ -205,3 +205,12 @@ def test_a_long_chain_of_rules_is_read_over_a_timeline():
 def test_times_that_a_function_lists_take_columns(world, in_columns, times):
     assert world.query(f"T = {times}, state(_, in, P) @(as_of=T)").rows
     assert in_columns
+
+
+def test_an_attribute_that_is_only_concluded_is_not_taken_for_a_rare_one():
+    rules = "state(X, near, P) @(frame=canon) :- state(X, owner, O), state(O, in, P)."
+    with World(rules=rules) as world:
+        world.ingest_structured([fact(f"obj:i{n}", "owner", "person:ada") for n in range(600)])
+        world.ingest_structured([fact(f"obj:i{n}", "colour", "red") for n in range(40)])
+        goal = "state(X, near, P), state(X, colour, C)"
+        assert first_goal(world, goal) == "state(X, colour, C)"
