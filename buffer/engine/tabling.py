@@ -348,6 +348,10 @@ class _Tabling(Loop):
             out.open_for(as_tuple(answer), f"offered{cut.number}.get({on}, ())")
             self.resume(cut, scope, answer)
 
+    def always_waits(self, cut: _Cut) -> bool:
+        """Whether it opens a rule of a call with no inputs, and so precedes all its answers."""
+        return not (cut.position or cut.node[1] or cut.joined or cut.node in self.functions)
+
     def offer_answers(self, node: core.Node) -> None:
         out = self.out
         answer = [out.fresh("v") for _ in self.plans[node][0].head]
@@ -356,6 +360,10 @@ class _Tabling(Loop):
             out.line(f"{as_tuple(answer)} = answer")
             for cut in self.cuts:
                 if target(cut.call) != node:
+                    continue
+                if cut.node == node and self.always_waits(cut):
+                    with out.block():
+                        self.resume(cut, {}, answer)
                     continue
                 on = out.assign("on", pack([answer[i] for i in cut.joined]))
                 out.line(f"offered{cut.number}[{on}].append(answer)")

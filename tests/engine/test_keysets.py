@@ -7,7 +7,7 @@ import pytest
 
 from fabulog import Program
 from fabulog.engine.bulk import joins, keys
-from fabulog.engine.bulk.blocks import Block, Shape
+from fabulog.engine.bulk.blocks import Block, Shape, pairs
 from fabulog.engine.bulk.growing import Growing
 from support.paths import forced
 
@@ -67,13 +67,31 @@ def test_triangles_round_a_hub_take_no_quadratic_work(monkeypatch):
     spokes, paired = range(1, 1001), []
     edges = {*((0, n) for n in spokes), *((n, 0) for n in spokes), *((n, n + 1) for n in spokes)}
 
-    def pairs(starts, counts, real=joins.pairs):
+    def counted(starts, counts, real=joins.pairs):
         paired.append(int(counts.sum()))
         return real(starts, counts)
 
-    monkeypatch.setattr(joins, "pairs", pairs)
+    monkeypatch.setattr(joins, "pairs", counted)
     with forced("automatic", LARGE=0):
         found = set(Program("t(A, B, C) :- e(A, B), e(B, C), e(A, C).").solve({"e": edges})["t"])
     steps = [(n, n + 1) for n in spokes[:-1]]
     assert found == {row for a, b in steps for row in [(0, a, b), (a, 0, b), (a, b, 0)]}
     assert 0 < sum(paired) < 10 * len(edges)
+
+
+@pytest.mark.parametrize("chunk", [500, 1 << 16])
+@pytest.mark.parametrize("most", [1, 3, 30])
+def test_pairs_spell_out_short_and_long_runs(most, chunk):
+    dice = np.random.default_rng(1)
+    starts, counts = dice.integers(0, 99, 2000), dice.integers(0, most + 1, 2000)
+    counts[:3] = counts[-3:] = 0
+    with forced("columns", CHUNK=chunk):
+        found = [pair for both in pairs(starts, counts) for pair in zip(*both, strict=True)]
+    assert found == [(i, starts[i] + n) for i in range(2000) for n in range(counts[i])]
+
+
+@pytest.mark.parametrize("width", [2, 6])
+def test_one_repeat_among_many_rows_is_noticed(width):
+    rows = sorted({row for batch in batches((9000,) * width, 3) for row in batch})
+    assert keys.surely_differ(columns(rows), len(rows), BITS)
+    assert not keys.surely_differ(columns([*rows, rows[7]]), len(rows) + 1, BITS)

@@ -17,7 +17,7 @@ from .. import arithmetic
 from ..aggregates import AGGREGATES, Results
 from ..session import Session
 from .blocks import pairs
-from .keys import Array, combined, distinct, distinct_rows, grouped
+from .keys import Array, combined, distinct, distinct_rows, grouped, surely_differ
 from .numbering import NUMBER, TEXT, Numbering
 from .spans import Intervals, difference, union
 
@@ -52,6 +52,8 @@ class Folding:
         groups, size = rows.starts // self.room, len(rows.starts)
         if self.room == _ONE_MOMENT:
             bits = max(self.numbering.bits, int(groups.max(initial=0)).bit_length())
+            if surely_differ([groups, *rows.columns], size, bits):
+                return rows
             (groups, *columns), _ = distinct_rows([groups, *rows.columns], size, bits)
             starts = groups.astype(np.int64) * self.room
             return Stretches(columns, starts, starts + 1)

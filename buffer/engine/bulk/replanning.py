@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Sequence
+from random import Random
 
 import numpy as np
 
@@ -14,15 +15,20 @@ from ..plan import plan
 from ..statistics import Size, from_sample, sample_size
 from .bindings import Reads
 from .blocks import Block
+from .keys import distinct
 
 
 def measured(blocks: Sequence[Block], arity: int) -> Size:
     """As `statistics.measured`, for columns."""
     rows = sum(block.size for block in blocks)
     columns: list[list[int]] = [[] for _ in range(arity)]
-    dice = np.random.default_rng(0)
+    dice = Random(0)  # NumPy's own are slow to import
     for block in blocks if rows else ():
-        picked = dice.choice(block.size, block.size * sample_size(rows) // rows, replace=False)
+        count = block.size * sample_size(rows) // rows
+        if count == block.size:
+            picked = np.arange(count)
+        else:
+            picked = distinct(np.frombuffer(dice.randbytes(4 * count), "<u4") % block.size)
         for sample, column in zip(columns, block.columns, strict=True):
             sample += column.take(picked).tolist()
     return from_sample(rows, columns)
