@@ -17,6 +17,7 @@ from . import (
     spellings,
     starting,
     timelines,
+    untuned,
     worlds,
 )
 from .harness import Measurement, main
@@ -24,7 +25,7 @@ from .harness import Measurement, main
 
 def run(quick: bool) -> Iterator[Measurement]:
     parts = starting, programs, analytics, timelines, checking, histories, games, minds, worlds
-    for workloads in (*parts, spellings, shapes, recall, corpora):
+    for workloads in (*parts, spellings, shapes, untuned, recall, corpora):
         yield from workloads.run(quick)
 
 

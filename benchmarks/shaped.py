@@ -22,24 +22,26 @@ class Shape(NamedTuple):
 SHAPES: dict[str, Shape] = {}
 
 
-def _shape(title: str, size: int, rules: str, in_clingo: str = "") -> Callable[[Maker], Maker]:
+def shape(
+    title: str, size: int, rules: str, in_clingo: str = "", among: dict[str, Shape] = SHAPES
+) -> Callable[[Maker], Maker]:
     def register(facts: Maker) -> Maker:
-        SHAPES[facts.__name__] = Shape(title, facts, size, rules, in_clingo or rules)
+        among[facts.__name__] = Shape(title, facts, size, rules, in_clingo or rules)
         return facts
 
     return register
 
 
-def _drawn(random: Random, count: int, *limits: int) -> Rows:
+def drawn(random: Random, count: int, *limits: int) -> Rows:
     return sorted({tuple(map(random.randrange, limits)) for _ in range(count)})
 
 
-def _tree(random: Random, nodes: int) -> Rows:
+def tree(random: Random, nodes: int) -> Rows:
     """Pairs of a child and its parent, which is any earlier node."""
     return [(child, random.randrange(child)) for child in range(1, nodes)]
 
 
-@_shape(
+@shape(
     "points-to with fields",
     8000,
     """out(V, H) :- new(V, H).
@@ -49,7 +51,7 @@ def _tree(random: Random, nodes: int) -> Rows:
 )
 def pointers(random: Random, size: int) -> Facts:
     def pairs(count: int) -> Rows:
-        return [(v, v - v % 100 + w) for v, w in _drawn(random, count, size, 100)]
+        return [(v, v - v % 100 + w) for v, w in drawn(random, count, size, 100)]
 
     return {
         "new": [(v, v) for v in range(0, size, 3)],
@@ -59,7 +61,7 @@ def pointers(random: Random, size: int) -> Facts:
     }
 
 
-@_shape(
+@shape(
     "reaching definitions",
     500,
     """reaches(F, P, V, P) :- writes(F, P, V).
@@ -70,13 +72,13 @@ def pointers(random: Random, size: int) -> Facts:
 def definitions(random: Random, size: int) -> Facts:
     steps = [(f, p, p + 1) for f in range(size) for p in range(30)]
     return {
-        "flows": steps + _drawn(random, 3 * size, size, 30, 30),
-        "writes": _drawn(random, 15 * size, size, 30, 6),
-        "reads": _drawn(random, 20 * size, size, 30, 6),
+        "flows": steps + drawn(random, 3 * size, size, 30, 30),
+        "writes": drawn(random, 15 * size, size, 30, 6),
+        "reads": drawn(random, 20 * size, size, 30, 6),
     }
 
 
-@_shape(
+@shape(
     "CYK parsing",
     70,
     """span(S, A, I, J) :- word(S, I, W), tag(W, A), J = I + 1.
@@ -88,12 +90,12 @@ def parsing(random: Random, size: int) -> Facts:
     return {
         "word": [(s, i, random.randrange(200)) for s, n in lengths for i in range(n)],
         "tag": [(w, a) for w in range(200) for a in random.sample(range(16), 2)],
-        "rule": _drawn(random, 72, 16, 16, 16),
+        "rule": drawn(random, 72, 16, 16, 16),
         "words": lengths,
     }
 
 
-@_shape(
+@shape(
     "permissions, with groups and denials",
     700,
     """within(U, G) :- member(U, G).
@@ -109,16 +111,16 @@ def parsing(random: Random, size: int) -> Facts:
 def permissions(random: Random, size: int) -> Facts:
     groups, files = size // 10, 2 * size
     return {
-        "member": _drawn(random, 2 * size, size, groups),
-        "subgroup": _tree(random, groups),
+        "member": drawn(random, 2 * size, size, groups),
+        "subgroup": tree(random, groups),
         "filed": [(r, (r - 1) // 5) for r in range(1, files)],
-        "grant": _drawn(random, 3 * groups, groups, files // 2, 3),
-        "deny": _drawn(random, groups, groups, files // 8),
+        "grant": drawn(random, 3 * groups, groups, files // 2, 3),
+        "deny": drawn(random, groups, groups, files // 8),
         "implies": [(2, 1), (1, 0)],
     }
 
 
-@_shape(
+@shape(
     "RDFS in one table of triples",
     6000,
     # Properties 0 to 4 are type, subClassOf, subPropertyOf, domain and range.
@@ -132,17 +134,15 @@ def permissions(random: Random, size: int) -> Facts:
 )
 def schema(random: Random, size: int) -> Facts:
     things = size // 4
-    triples = [(100 + c, 1, 100 + d) for c, d in _tree(random, 200)]
-    triples += [(10 + p, 2, 10 + q) for p, q in _tree(random, 40)]
-    triples += [(10 + p, 3 + end, 100 + c) for p, end, c in _drawn(random, 30, 40, 2, 200)]
-    triples += [(1000 + s, 0, 100 + c) for s, c in _drawn(random, things, things, 200)]
-    triples += [
-        (1000 + s, 10 + p, 1000 + o) for s, p, o in _drawn(random, size, things, 40, things)
-    ]
+    triples = [(100 + c, 1, 100 + d) for c, d in tree(random, 200)]
+    triples += [(10 + p, 2, 10 + q) for p, q in tree(random, 40)]
+    triples += [(10 + p, 3 + end, 100 + c) for p, end, c in drawn(random, 30, 40, 2, 200)]
+    triples += [(1000 + s, 0, 100 + c) for s, c in drawn(random, things, things, 200)]
+    triples += [(1000 + s, 10 + p, 1000 + o) for s, p, o in drawn(random, size, things, 40, things)]
     return {"triple": triples}
 
 
-@_shape(
+@shape(
     "search over states, with arithmetic",
     90,
     """out(0, 0, 0).
@@ -152,12 +152,12 @@ def schema(random: Random, size: int) -> Facts:
 def states(random: Random, size: int) -> Facts:
     return {
         "step": [(1, 0, 1), (0, 1, 1), (-1, 0, 2), (0, -1, 2), (2, 1, 4)],
-        "wall": [cell for cell in _drawn(random, 700, 60, 60) if sum(cell) > 3],
+        "wall": [cell for cell in drawn(random, 700, 60, 60) if sum(cell) > 3],
         "limits": [(60, size)],
     }
 
 
-@_shape(
+@shape(
     "same generation, for a few",
     1500,
     """level(X, Y) :- flat(X, Y).
@@ -166,18 +166,18 @@ def states(random: Random, size: int) -> Facts:
 )
 def generation(random: Random, size: int) -> Facts:
     def layers() -> Rows:
-        links = _drawn(random, 9 * size, 7, size, size)
+        links = drawn(random, 9 * size, 7, size, size)
         return [((n + 1) * size + low, n * size + high) for n, low, high in links]
 
     return {
         "up": layers(),
         "down": [(high, low) for low, high in layers()],
-        "flat": _drawn(random, 2 * size, size, size),
+        "flat": drawn(random, 2 * size, size, size),
         "asked": [(7 * size + n,) for n in range(0, size, 10)],
     }
 
 
-@_shape(
+@shape(
     "kinship in many small families",
     1000,
     """sibling(X, Y) :- parent(X, P), parent(Y, P), X != Y.
@@ -192,13 +192,13 @@ def generation(random: Random, size: int) -> Facts:
 def kinship(random: Random, size: int) -> Facts:
     firsts = range(0, 12 * size, 12)
     return {
-        "parent": [(f + c, f + p) for f in firsts for c, p in _tree(random, 12)],
+        "parent": [(f + c, f + p) for f in firsts for c, p in tree(random, 12)],
         "female": [(n,) for n in range(12 * size) if random.random() < 0.5],
-        "wed": _drawn(random, 3 * size, 12 * size, 12 * size),
+        "wed": drawn(random, 3 * size, 12 * size, 12 * size),
     }
 
 
-@_shape(
+@shape(
     "sums and counts up a hierarchy",
     20_000,
     """under(D, D) :- unit(D).
@@ -216,16 +216,16 @@ def kinship(random: Random, size: int) -> Facts:
 )
 def totals(random: Random, size: int) -> Facts:
     units, clients = size // 20, size // 8
-    sales = _drawn(random, size, units, clients, 1000)
+    sales = drawn(random, size, units, clients, 1000)
     return {
         "unit": [(d,) for d in range(units)],
-        "part": _tree(random, units),
+        "part": tree(random, units),
         "client": [(c,) for c in range(clients)],
         "sale": [(n, *sale) for n, sale in enumerate(sales)],
     }
 
 
-@_shape(
+@shape(
     "packages, by layers of negation",
     900,
     """needs(P, Q) :- depends(P, Q).
@@ -238,12 +238,12 @@ def totals(random: Random, size: int) -> Facts:
 def packages(random: Random, size: int) -> Facts:
     return {
         "depends": sorted({(p, random.randrange(p)) for p in range(1, size) for _ in range(3)}),
-        "clash": _drawn(random, size // 10, size, size // 4),
-        "wanted": _drawn(random, size // 20, size),
+        "clash": drawn(random, size // 10, size, size // 4),
+        "wanted": drawn(random, size // 20, size),
     }
 
 
-@_shape(
+@shape(
     "journeys, in wide relations",
     7200,
     """trip(Day, Line, Class, A, B, Left, Came) :- leg(Day, Line, Class, A, B, Left, Came, _).
@@ -252,14 +252,14 @@ def packages(random: Random, size: int) -> Facts:
     out(Day, A, B, Left, Came) :- trip(Day, Line, Class, A, B, Left, Came), sold(Line, Class).""",
 )
 def journeys(random: Random, size: int) -> Facts:
-    legs = _drawn(random, size, max(1, size // 1200), 4, 2, 25, 25, 1000, 9)
+    legs = drawn(random, size, max(1, size // 1200), 4, 2, 25, 25, 1000, 9)
     return {
         "leg": [(*key, t, t + random.randrange(20, 90), seats) for *key, t, seats in legs],
         "sold": [(line, kind) for line in range(4) for kind in range(2) if line + kind],
     }
 
 
-@_shape(
+@shape(
     "an automaton over one long text",
     30_000,
     """at(0, 0).

@@ -90,18 +90,20 @@ def _digest(data: object) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()
 
 
-def measure(names: Iterable[str], scale: float, timer: Timer) -> Iterator[Measurement]:
+def measure(
+    names: Iterable[str], scale: float, timer: Timer, among: dict[str, Shape] = SHAPES
+) -> Iterator[Measurement]:
     _fabulog(SHAPES["kinship"], facts_of(SHAPES["kinship"], 0.25))  # for its imports
     rows = []
     for name in names:
-        shape = SHAPES[name]
+        shape = among[name]
         facts = facts_of(shape, scale)
         ours, theirs = timer.run(_fabulog, shape, facts), timer.peer(shape, facts)
         harness.agree(name, ours[1:], theirs[1:])
         title = f"`{name}`: {shape.title}, {ours.rows:,} rows"
         rows.append(Measurement(title, ours.seconds, "clingo", theirs.seconds))
         yield rows[-1].at_least(2)
-    if len(rows) == len(SHAPES):
+    if len(rows) == len(among):
         yield Measurement(
             "geometric mean of the shapes",
             statistics.geometric_mean(row.ours_seconds for row in rows),
