@@ -21,8 +21,7 @@ from ..engine.session import Budget
 from ..errors import BudgetExceeded, Diagnostic, FunctionError, QueryError, nearest
 from ..syntax.loading import is_pack
 from ..text import Span, clipped
-from ..world import standard
-from ..world.concluding import heads
+from ..world import heads, standard
 from ..world.perspective import STORED
 from ..world.reasoner import View
 

@@ -14,7 +14,7 @@ from ..engine.queries import Queries
 from ..syntax import tree
 from ..syntax.loading import Loader
 from ..text import Source
-from .concluding import heads
+from . import heads
 from .dialect import WorldDialect
 from .rulings import RulingDialect
 from .shadowing import check_reserved, shadowing

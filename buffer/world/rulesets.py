@@ -16,9 +16,9 @@ from ..errors import BadArgument, FunctionError
 from ..log.record import SEQ, VALUE, Record, details
 from ..syntax.loading import Loader, read_source, text_source
 from ..text import Source, brief
+from . import heads
 from .census import Census
 from .compiling import compiled
-from .concluding import heads
 from .dialect import WorldDialect
 from .sizes import size_of
 from .time_columns import TimeColumns

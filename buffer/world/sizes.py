@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from ..common.values import Compound
 from ..engine import core
 from ..engine.statistics import Size
+from . import heads
 from .census import ENTITIES, FRAMES, TIMES, VALUES, Census, Tally
-from .concluding import heads
 
 # The field of the log's rows that a declared column of this name ranges over.
 _FIELDS = (
@@ -83,8 +83,8 @@ def _of_keys(
     if isinstance(fields.get(ENTITIES), core.Constant) and not is_history:
         return keys, [(keys, 0)] * len(named)  # a point read should not wait for a count
     size, common = tally = _tally(census, attribute)
-    is_unwritten = isinstance(attribute, core.Constant) and tally == Tally()
-    if is_unwritten and attribute in map(core.Constant, heads.attributes(known)):
+    unwritten = attribute.value if isinstance(attribute, core.Constant) else None
+    if tally == Tally() and unwritten is not None and unwritten in heads.attributes(known):
         size = census.whole().size  # to count its concluded rows would work them all out
     rows = size.rows if is_history else min(size.rows, size.distinct[ENTITIES] * keys)
     if isinstance(fields.get(ENTITIES), core.Constant):

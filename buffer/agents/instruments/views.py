@@ -16,8 +16,8 @@ from ...syntax.loading import Loader, is_helper, is_pack
 from ...syntax.rules import parse_query
 from ...text import Source
 from ...world import standard
-from ...world.concluding.heads import is_concluding
 from ...world.dialect import AS_WRITTEN
+from ...world.heads import is_concluding
 from ...world.reasoner import View
 from ...world.rulesets import RuleText
 from .models import Unwritten

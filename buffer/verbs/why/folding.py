@@ -16,7 +16,7 @@ from ...engine.queries import Query
 from ...engine.rulebook import LIBRARY
 from ...errors import QueryError
 from ...log.record import ATTRIBUTE, ENTITY, FRAME, HEARD_FROM, VALID_FROM, VALUE, Record, details
-from ...world.concluding import heads
+from ...world import heads
 from ...world.perspective import OPEN
 from ...world.reasoner import View
 from .dated import DatedSpeller

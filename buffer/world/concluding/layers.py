@@ -18,8 +18,7 @@ from ...engine.queries import Queries, call
 from ...engine.session import Session, collector_paused
 from ...errors import BadArgument
 from ...log.record import ASSERT, END, ENTITY, FRAME, HEARD_FROM, SEQ, TOLD_AT, stored_value
-from .. import standard
-from . import heads
+from .. import heads, standard
 from .rows import FrameRows
 
 if TYPE_CHECKING:

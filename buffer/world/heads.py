@@ -11,15 +11,15 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from ...common.ids import CANON, WORLD, attribute_name, frame_name, is_id, spelt_as_id
-from ...engine import core
-from ...errors import BadArgument, Diagnostic, RuleError
-from ...log.record import HEARD_FROM
-from ...syntax import tree
-from ...syntax.loading import Loader, is_pack
-from ...text import Source
-from .. import standard
-from ..dialect import respelt
+from ..common.ids import CANON, WORLD, attribute_name, frame_name, is_id, spelt_as_id
+from ..engine import core
+from ..errors import BadArgument, Diagnostic, RuleError
+from ..log.record import HEARD_FROM
+from ..syntax import tree
+from ..syntax.loading import Loader, is_pack
+from ..text import Source
+from . import standard
+from .dialect import respelt
 
 # By the frames that they can conclude in: canon, other plain frames, nested ones, or any.
 PREDICATES = "state@canon", "state@minds", "state@nested", "state@any"
