@@ -29,6 +29,7 @@ NOT_LIMITED = {
         policies poll primer receipt refusals search show_time timezone verify world_id""",
     "it passes on what another verb says": "frame reader to_gexf watch",
     "it needs a model, and tests/prose gives it one": "audit",
+    "it measures work, such as passing over later rows, so a reader lacks it": "profile",
 }
 
 
