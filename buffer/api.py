@@ -54,7 +54,8 @@ from .verbs.writes.erasure import erase
 from .verbs.writes.facts import declare, end, ingest_structured, merge, retract, set_calendar
 from .verbs.writes.perception import perceive
 from .verbs.writes.resolver import resolve
-from .verbs.writes.whatif import poll, suppose, watch
+from .verbs.writes.undoing import undo
+from .verbs.writes.whatif import branch, poll, suppose, watch
 from .world.access import Model, reading, time_argument
 from .world.functions import Functions
 from .world.gate import Gate
@@ -162,6 +163,7 @@ class World(_Reads):
     declare = declare
     set_calendar = set_calendar
     retract = retract
+    undo = undo
     erase = erase
     end = end
     merge = merge
@@ -170,6 +172,7 @@ class World(_Reads):
     add_rules = add_rules
     profile = profile
     suppose = suppose
+    branch = branch
     watch = watch
     poll = poll
     dump = dump
@@ -310,8 +313,11 @@ class World(_Reads):
         return self.model
 
     def _fork(self) -> Self:
+        return self._over(forked(self._reasoner))
+
+    def _over(self, reasoner: Reasoner) -> Self:
         other = object.__new__(type(self))
-        other._start(forked(self._reasoner))
+        other._start(reasoner)
         other.model = self.model
         return other
 

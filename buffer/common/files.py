@@ -47,6 +47,17 @@ def scratch_beside(target: Path) -> Iterator[Path]:
         _remove(scratch)
 
 
+def put_in_place(scratch: Path, target: Path) -> bool:
+    """Give a finished file its name, unless another has that. A rename would replace the other."""
+    with contextlib.suppress(OSError):
+        os.link(scratch, target)
+        return True
+    if os.path.lexists(target):
+        return False
+    scratch.rename(target)  # a file system without links
+    return True
+
+
 def _take(lock: BinaryIO) -> bool:
     """Try to lock a file until it is closed. Windows needs none: it cannot delete open files."""
     if sys.platform != "win32":

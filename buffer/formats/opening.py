@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..api import World
-from ..common.files import scratch_beside
+from ..common.files import put_in_place, scratch_beside
 from ..common.progress import Progress, no_progress
 from ..errors import BadFile, StorageError, did_you_mean
 from ..log.identity import is_world
@@ -134,11 +134,7 @@ def import_into(
     target = target.resolve() if target.is_symlink() else target
     with scratch_beside(target) as scratch:
         imported = load(scratch)
-        with contextlib.suppress(OSError):
-            os.link(scratch, target)  # unlike a rename, this never replaces another's new world
-            return imported
-        if not target.exists():  # a file system without links
-            scratch.rename(target)
+        if put_in_place(scratch, target):
             return imported
         if not all(map(os.path.isfile, files)):  # a pipe cannot be read again
             raise StorageError(f"Another program has just created {target}. Import again.")

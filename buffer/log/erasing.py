@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping, Sequence
 
 from ..errors import StorageError
+from . import journal
 from .record import ERASED, ERASURE, RECORDED_AT, SEQ, Record, Row, details
 from .schema import LAST_ROW, UNSCRUBBED, UNUSUAL
 from .searches import rows_with_op
@@ -47,6 +48,7 @@ def overwrite(log: Log, rows: Sequence[Record], batches: Mapping[str, Batch]) ->
     for key, batch in batches.items():
         log.run("DELETE FROM batches WHERE key IN (?, ?)", (key, batch.key))
         log.remember(batch)
+    journal.redact(log, batches)
 
 
 def call_for_scrub(log: Log) -> None:

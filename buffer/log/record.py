@@ -18,6 +18,7 @@ DECISION = "decision"  # a row of the audit
 ERASED = "erased"  # a tombstone; also the frame of these two
 ERASURE = "erasure"  # says that earlier rows were erased
 
+UNDO = "undo"  # the value type of an undo's retraction, which alone may name another retraction
 ORIGIN = "origin"  # the detail of a row that names the file that brought it
 HEARD_FROM = "heard_from"  # the detail of a belief that names who told it
 

@@ -7,6 +7,7 @@ from ..common.ids import LONGEST_ID
 FORMAT_VERSION = 2
 LAST_ROW = "last_row"  # a setting, by which rows lost from the end are noticed
 UNSCRUBBED = "unscrubbed"  # a setting: an erasure whose old bytes may still lie in the file
+JOURNAL = "~"  # starts the settings that record writes, which sort after all others
 
 # Values that could be ids. A query must repeat this condition for SQLite to use the index.
 POINTS = f"instr(value, ':') AND length(value) <= {LONGEST_ID}"

@@ -19,7 +19,7 @@ from .checkpoints import Checkpointer
 from .codec import COLUMNS, FIELDS, KEY_FIELDS, decode, encode, with_checksum
 from .failures import storage_error
 from .record import DECISION, Record, as_read
-from .schema import FORMAT_VERSION, LAST_ROW, TABLES, UNSCRUBBED
+from .schema import FORMAT_VERSION, JOURNAL, LAST_ROW, TABLES, UNSCRUBBED
 
 # A setting. Rows up to this one were written before the world's first date, so a 0 is no time.
 UNDATED_UNTIL = "undated_until"
@@ -49,6 +49,8 @@ class Log:
         self.read_only = False
         self.undated_until = 0
         self._rows, self._batches = "rows", "batches"  # the tables that take new entries
+        self._journal = "settings"
+        self.forget_changes()
         self._file = None if path is None else path.stat()
         self._unwritable = None if path is None else opening.unwritable_state(path)
         self._use(connection)
@@ -197,8 +199,22 @@ class Log:
                 )
             yield from page
 
+    def stored(self, until: int) -> Iterator[list[Record]]:
+        """Pages of the first rows as they were written, whatever `undated_until` makes of them."""
+        for start in range(0, until, _PAGE):
+            bounds = start, min(start + _PAGE, until)
+            found = self.run(f"{self._select}seq > ? AND seq <= ?", bounds)
+            yield self._checked(decode, found, (), self.has_checksums)
+
+    def setting(self, name: str) -> Any:
+        return dict(self._entries("settings", "name, value", "WHERE name = ?", name)).get(name)
+
+    def journal(self, condition: str, *parameters: str) -> list[Any]:
+        clause = f"WHERE name > '{JOURNAL}' {condition}"
+        return self._entries(self._journal, "name, value", clause, *parameters)
+
     def settings(self) -> dict[str, Any]:
-        settings = dict(self._entries("settings", "name, value"))
+        settings = dict(self._entries("settings", "name, value", "WHERE name < ?", JOURNAL))
         settings.pop(LAST_ROW, None)
         settings.pop(UNSCRUBBED, None)
         self._checked(soundness.check_settings, settings)
@@ -317,11 +333,32 @@ class Log:
         if stored:
             self.set(LAST_ROW, stored[-1][0])
 
+    def forget_changes(self) -> None:
+        self.former: dict[str, Any] = {}  # what each setting held before it was first set
+        self.new_keys: list[str] = []
+
     def set(self, name: str, value: Any) -> None:
-        self.run("INSERT OR REPLACE INTO settings VALUES (?, ?, ?)", with_checksum(name, value))
+        """None removes the setting."""
+        if name != LAST_ROW and name < JOURNAL and name not in self.former:
+            self.former[name] = self.setting(name)
+        if value is None:
+            self.run("DELETE FROM settings WHERE name = ?", (name,))
+        else:
+            self.run("REPLACE INTO settings VALUES (?, ?, ?)", with_checksum(name, value))
+
+    def drop_batch(self, key: str) -> None:
+        self.run(f"DELETE FROM {self._batches} WHERE key = ?", (key,))
 
     def remember(self, batch: Batch) -> None:
         self.run(f"INSERT INTO {self._batches} VALUES (?, ?, ?, ?)", with_checksum(*batch))
+        self.new_keys.append(batch.key)
+
+    def save_as(self, empty: Path) -> None:
+        try:
+            with contextlib.closing(sqlite3.connect(empty)) as file:
+                self.connection.backup(file)
+        except sqlite3.Error as error:
+            raise storage_error(str(empty), error) from error
 
     def fork(self) -> Log:
         """The log as it stands now, with any further writes kept in memory and then forgotten."""
@@ -358,10 +395,17 @@ class _Draft(Log):
             f"CREATE TEMP VIEW rows AS SELECT {FIELDS}, {self.checksum_column} AS checksum "
             f"FROM main.rows WHERE +seq <= {self._floor:d} UNION ALL SELECT * FROM new_rows"
         )
+        self._journal = "journal"
+        self.run(
+            "CREATE TEMP VIEW journal AS SELECT * FROM temp.settings UNION ALL "
+            f"SELECT name, value, {self.checksum_column} FROM main.settings "
+            f"WHERE name < '{JOURNAL}{self._floor + 1:012}'"
+        )
+        self.run("CREATE TEMP TABLE dropped (key TEXT PRIMARY KEY)")
         self.run(
             "CREATE TEMP VIEW batches AS SELECT * FROM new_batches UNION ALL "
             f"SELECT key, digest, receipt, {self.checksum_column} FROM main.batches "
-            f"WHERE json_extract(receipt, '$.head') <= {self._floor:d}"
+            f"WHERE json_extract(receipt, '$.head') <= {self._floor:d} AND key NOT IN dropped"
         )
         self.set(LAST_ROW, self._floor)
         for name, value in base.settings().items():
@@ -370,6 +414,14 @@ class _Draft(Log):
             self.append(list(base.scan(self._floor, base.head())))
             for batch in base.run("SELECT key, digest, receipt FROM new_batches"):
                 self.remember(Batch(*batch))
+            for dropped in base.run("SELECT key FROM dropped"):
+                self.run("INSERT INTO dropped VALUES (?)", dropped)
+            for write in base.run("SELECT name, value FROM settings WHERE name > ?", (JOURNAL,)):
+                self.set(*write)
+
+    def drop_batch(self, key: str) -> None:
+        super().drop_batch(key)
+        self.run("REPLACE INTO dropped VALUES (?)", (key,))
 
     def head(self) -> int:
         return self.run("SELECT max(seq) FROM new_rows")[0][0] or self._floor

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from ..errors import StorageError
-from . import opening
+from . import journal, opening
 from .codec import FIELDS, decode
 from .failures import storage_error
 from .store import Log
@@ -107,9 +107,9 @@ def _changed_rows(log: Log) -> Iterator[str]:
 
 
 def _entries(log: Log) -> Iterator[str]:
-    for read in (log.settings, log.batches):
+    for read in (Log.settings, Log.batches, journal.entries):
         try:
-            read()
+            read(log)
         except StorageError as error:
             yield damage_behind(error)
 

@@ -6,6 +6,7 @@ A verb is a plain function whose first parameter is a Readable (a World or a Rea
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
@@ -16,6 +17,7 @@ from ..errors import BadArgument
 from .gate import Gate, Write
 from .items import ItemReader
 from .models import Receipt
+from .opening import branched
 from .perspective import OPEN, TIME_AXES, Confinement, one_name_each
 from .reasoner import Reasoner, View
 from .watching import Watchers
@@ -49,6 +51,8 @@ class Writable(Readable, Protocol):
     def close(self) -> None: ...
 
     def _fork(self) -> Self: ...
+
+    def _over(self, reasoner: Reasoner) -> Self: ...
 
     def __enter__(self) -> Self: ...
 
@@ -138,6 +142,10 @@ def watchers_of(world: Writable) -> Watchers:
 def fork(world: W) -> W:
     """The world as it stands, with the same rules. What is written to it is never kept."""
     return world._fork()
+
+
+def branch_of(world: W, path: str | os.PathLike[str] | None, point: Time) -> W:
+    return world._over(branched(world._reasoner, path, point))
 
 
 @contextmanager

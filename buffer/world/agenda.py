@@ -73,10 +73,13 @@ class Agenda:
 
     def first_affected(self, rows: Iterable[Record]) -> Time:
         """The earliest story time that any of these rows bears on."""
-        meant = (
-            self.rows[row[record.TARGET] - 1] if row[OP] == record.RETRACT else row for row in rows
-        )
+        meant = map(self._meant, rows)
         return min((row[VALID_FROM] for row in meant if row[OP] in _TIMED), default=NEVER)
+
+    def _meant(self, row: Record) -> Record:
+        while row[OP] == record.RETRACT:  # an undo may name a retraction
+            row = self.rows[row[record.TARGET] - 1]
+        return row
 
     def edge_at(self, frame: str, time: Value) -> list[int]:
         self.catch_up()

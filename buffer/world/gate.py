@@ -16,19 +16,21 @@ from ..common.interrupts import stop_if_cancelled, uninterrupted
 from ..common.times import ALWAYS, Time
 from ..common.values import to_engine, to_json, to_python
 from ..errors import BadArgument, KeyConflict, Problem, Rejected
-from ..log import record
+from ..log import journal, record
 from ..log.record import ASSERT, RETRACT, Record, is_native
 from ..log.searches import latest_start
 from ..log.store import Batch
 from ..text import brief
 from .items import Draft, checked_text
 from .lookups import Arrivals
-from .models import Receipt
+from .models import Receipt, Ticket
 from .perspective import OPEN, STORED
 from .reasoner import UNLIMITED, Reasoner, View
 from .timekeeping import Timekeeper
 
 Adviser = Callable[["Write", Collection[int]], Iterable[tuple[int, str]]]
+
+_ROWS_ON_TICKET = 32
 
 
 class _Undo(Exception):
@@ -72,6 +74,10 @@ class Write:
         self.timekeeper = Timekeeper(self.log, tracking=reasoner.tracking)
         self.start = self.index.head
         self.now = reasoner.now()
+        self.ticket = Ticket()
+        self.undoes: list[str] = []  # the names of earlier writes
+        self.own_after = self.start  # a dump brings the record of its own writes
+        self.log.forget_changes()
         self._items: dict[int, int] = {}  # seq -> the number of the item that made the row
         self._ids: dict[int, str] = {}
         self._places: list[tuple[dict[int, int], Sequence[str]]] = []
@@ -127,6 +133,12 @@ class Write:
         self.reasoner.forget()
         self.index.absorb(rows)
 
+    def finish(self) -> None:
+        head = self.index.head
+        self.ticket.entry = journal.record(self.log, self.own_after, head, self.undoes)
+        last = range(max(self.own_after, head - _ROWS_ON_TICKET) + 1, head + 1)
+        self.ticket.rows = tuple(filter(None, map(self.index.records.get, last)))
+
     def advice(self, seqs: Collection[int]) -> list[tuple[int, str]]:
         """What the gate's advisers say of some appended rows: a seq and a warning."""
         return [remark for advise in self._advisers for remark in advise(self, seqs)]
@@ -145,8 +157,8 @@ class Write:
     def refusals(self, seqs: Iterable[int]) -> list[tuple[int, str, str]]:
         """Judge rows that were appended as one batch: the seq, field and reason of each fault."""
         rows = [row for seq in seqs if (row := self.index.record(seq))]
-        self._arrivals = Arrivals()
-        self._arrivals.add([row for row in rows if not self.index.retraction(row[record.SEQ])])
+        view, self._arrivals = self.view(), Arrivals()
+        self._arrivals.add([row for row in rows if not view.call("withdrawn", row[record.SEQ])])
         self.reasoner.forget()
         return sorted(set(self._judge("refused")))
 
@@ -194,7 +206,7 @@ class Write:
                 "warnings": [f"item {number}: {text}" for number, text in warnings],
                 "replayed": False,
             }
-        )
+        ).bearing(self.ticket)
 
     @contextlib.contextmanager
     def _attempt(self) -> Iterator[None]:
@@ -356,6 +368,7 @@ class Gate:
                     yield write
                     for check in self.before_commit:
                         check(write)
+                    write.finish()
                     stop_if_cancelled()
             except BaseException as error:
                 reasoner.stale, reasoner.busy = True, False

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
 from ..common.chronology import Chronology
 from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
 from ..common.times import LIMIT, Time
 from ..errors import Problem
+from ..log.journal import Entry
 from ..log.record import (
     DETAILS,
     EXACT,
@@ -166,7 +168,25 @@ class Fact(Result):
 _SEQ = vars(Fact)["_seq"]
 
 
-class Receipt(Result):
+@dataclass(slots=True)
+class Ticket:
+    """Filled in as a write ends: its record, if it did anything, and its last few rows."""
+
+    entry: Entry | None = None
+    rows: tuple[Record, ...] = ()
+
+
+class Written(Result):
+    """A result that `undo` takes. Its ticket tells it from a like one of another world."""
+
+    __slots__ = ("_ticket",)
+
+    def bearing(self, ticket: Ticket) -> Self:
+        object.__setattr__(self, "_ticket", ticket)
+        return self
+
+
+class Receipt(Written):
     """The result of a write.
 
     `ids` has a row's id for each accepted item, in order; `head` is the last seq written.

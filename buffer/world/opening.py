@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
-from ..common.times import read_zone
+from ..common.files import put_in_place, scratch_beside
+from ..common.times import Time, read_zone
 from ..engine.engines import ENGINES
 from ..engine.session import Budget
 from ..errors import BadArgument, choose
+from ..log.branching import copy_until
 from ..log.erasing import finish_scrub
+from ..log.opening import beside
 from ..log.store import Log
+from ..log.verification import check_end
+from ..text import brief
 from . import standard
 from .functions import guarded
 from .items import checked_text
@@ -28,7 +35,7 @@ def opened(
     read_only: bool,
 ) -> Reasoner:
     compiler = standard.compiler(choose("engine", engine, ENGINES))
-    fresh = {"world_id": f"w:{os.urandom(6).hex()}", "mode": "fiction", "zone": "UTC"}
+    fresh = {"world_id": _new_id(), "mode": "fiction", "zone": "UTC"}
     log = Log.open(path, {**fresh, "cursor": 0, **asked}, read_only=read_only)
     try:
         reasoner = Reasoner(log, compiler, clock, budget)
@@ -43,12 +50,50 @@ def opened(
 def forked(ours: Reasoner) -> Reasoner:
     with ours.lock:
         ours.index.check_file()
-        theirs = Reasoner(ours.log.fork(), ours.rules.plain, ours.clock, ours.budget)
+        theirs = _like(ours, ours.log.fork())
         theirs.forked_at = theirs.log.head()
-        theirs.embed = ours.embed
         ours.forks.add(theirs)
-        theirs.rules.added = ours.rules.added
-        theirs.rules.functions = guarded(theirs, ours.rules.functions)
+    return theirs
+
+
+def branched(ours: Reasoner, path: str | os.PathLike[str] | None, point: Time) -> Reasoner:
+    """It is built in memory, so that a file appears only once it is whole."""
+    target = None if path in (None, ":memory:") else _free_path(path)
+    with ours.lock, ours.log.snapshot():
+        check_end(ours.log)
+        log = copy_until(ours.log, int(max(0, min(point, ours.log.head()))), _new_id())
+    theirs = _like(ours, log)
+    if theirs.rules.added:
+        theirs.view({}).queries()  # they may need rules that were saved later
+    if target is None:
+        return theirs
+    with contextlib.closing(log), scratch_beside(target) as scratch:
+        log.save_as(scratch)
+        if not put_in_place(scratch, target):
+            _free_path(target)
+    return _like(ours, Log.open(target, {}, read_only=False))
+
+
+def _free_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or path == "" or "\0" in str(path):
+        raise BadArgument(f"A world's path is a file name, or None for memory; got {brief(path)}.")
+    target = Path(path).expanduser()
+    # SQLite would read a stray write-ahead log into the new file.
+    for taken in (target, beside(target, "-wal"), beside(target, "-journal")):
+        if os.path.lexists(taken):
+            raise BadArgument(f"{taken} exists, and was left as it is. Name a new file.")
+    return target
+
+
+def _new_id() -> str:
+    return f"w:{os.urandom(6).hex()}"
+
+
+def _like(ours: Reasoner, log: Log) -> Reasoner:
+    theirs = Reasoner(log, ours.rules.plain, ours.clock, ours.budget)
+    theirs.embed = ours.embed
+    theirs.rules.added = ours.rules.added
+    theirs.rules.functions = guarded(theirs, ours.rules.functions)
     return theirs
 
 

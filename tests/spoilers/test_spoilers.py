@@ -24,10 +24,11 @@ AXES = ("told_as_of", "as_of", "asserted_as_of")
 NOT_LIMITED = {
     "it writes": """add_evidence add_rules convene decide declare end erase execute ingest
         ingest_structured mark_deliberate merge perceive pre_act pre_validate resolve restore
-        retract set_calendar suppose withdraw_policy""",
+        retract set_calendar suppose undo withdraw_policy""",
     "it takes no limit": """calendar close cursor decisions dump evidence head lookup mode payload
         policies poll primer receipt refusals search show_time timezone verify world_id""",
     "it passes on what another verb says": "frame reader to_gexf watch",
+    "it gives a world, which tests/verbs/test_branch.py searches for later words": "branch",
     "it needs a model, and tests/prose gives it one": "audit",
     "it measures work, such as passing over later rows, so a reader lacks it": "profile",
 }

@@ -91,7 +91,7 @@ def _record(
     receipt = _with_handles(written.model_copy(update={"ids": in_order}), assertions)
     if key is not None:
         write.remember(key, whole, receipt)
-    return receipt
+    return receipt.bearing(write.ticket) if fresh else receipt
 
 
 def _sort_out_repeats(

@@ -90,12 +90,18 @@ class Guard:
 
 def _rows(write: Write, seqs: Collection[int]) -> list[Record]:
     found = (write.index.record(seq) for seq in sorted(seqs))
-    return [row for row in found if row is not None and row[OP] != DECISION]
+    rows = [row for row in found if row is not None and row[OP] != DECISION]
+    # A row that an undo brings back is judged as if it were written again.
+    lifted = [old for row in rows if (old := _target(write, row))[OP] == RETRACT]
+    return [*(_target(write, old) for old in lifted), *rows]
+
+
+def _target(write: Write, row: Record) -> Record:
+    return (write.index.record(row[TARGET]) if row[OP] == RETRACT else None) or row
 
 
 def _changes_rules(write: Write, row: Record) -> bool:
-    changed = write.index.record(row[TARGET]) if row[OP] == RETRACT else row
-    return changed is not None and changed[OP] == RULES
+    return bool(_target(write, _target(write, row))[OP] == RULES)
 
 
 def _evaluate(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import json
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from ...common.ids import row_id
 from ...common.interrupts import uninterrupted
 from ...common.values import from_json, to_json
 from ...errors import BadArgument, StorageError
+from ...log import journal
 from ...log.erasing import last_erasure
 from ...log.verification import check_end
 from ...text import escaped
@@ -33,7 +35,7 @@ def dump(world: Writable) -> Iterator[str]:
     with locked(world), log.snapshot():
         check_end(log)
         head, settings, batches = log.head(), log.settings(), log.batches()
-        erasure = last_erasure(log)
+        erasure, writes = last_erasure(log), journal.entries(log)
 
     def texts() -> Iterator[str]:
         yield to_json({MARK: DUMP_VERSION, "settings": settings})
@@ -50,6 +52,7 @@ def dump(world: Writable) -> Iterator[str]:
         for key, digest, receipt in batches:
             yield to_json({"retry_key": key, "digest": digest, "receipt": receipt})
         end = {"rows": head, "retry_keys": len(batches), "sha256": checksum.hexdigest()}
+        end |= {"writes": json.dumps(writes, separators=(",", ":"))} if writes else {}
         yield to_json({"end_of_dump": end})
 
     return (f"{escaped(text)}\n" for text in texts())

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...common.values import to_json
 from ...errors import BadArgument, BadFile, Problem, Rejected, choose
-from ...log import record
+from ...log import journal, record
 from ...log.erasing import last_erasure, overwritten_seqs
-from ...log.record import ERASED, RETRACT, Row, is_native
+from ...log.record import ERASED, RETRACT, UNDO, Row, is_native
+from ...log.schema import JOURNAL
 from ...log.searches import row_at
 from ...log.soundness import check_settings
 from ...log.store import UNDATED_UNTIL, Batch
@@ -46,6 +48,8 @@ def _checked_settings(header: Any) -> dict[str, Any]:
     choose("mode", settings["mode"], ("fiction", "tracking"))
     checked_number(settings["cursor"])
     for name, value in settings.items():
+        if name >= JOURNAL:
+            raise BadArgument(f"settings: {brief(name)} is the file's own")
         if not isinstance(value, str | None):
             checked_number(value)
         checked_text(f"{name}{value}", "a setting")
@@ -76,6 +80,9 @@ class Restoration:
         self.name = name
         self.rows = self.keys = 0
         self.edited = False
+        undone = self.log.batches("undone:*")
+        self._set_aside = {each._replace(key=journal.as_given(each.key)[0]) for each in undone}
+        self._clashes: list[Batch] = []
         self.erasure, self.overwritten = last_erasure(self.log), overwritten_seqs(self.log)
 
     def run(self, entries: Iterable[Entry]) -> range:
@@ -111,6 +118,8 @@ class Restoration:
             for name, value in settings.items():
                 self.log.set(name, value)
         self.write.reasoner.rewind()
+        self.write.own_after = max(self.start, self.rows)
+        self.log.forget_changes()
         self.write.reasoner.read_settings()
         added = range(self.start + 1, self.rows + 1)
         if self.edited:
@@ -160,13 +169,31 @@ class Restoration:
                     "export or copy it again"
                 )
         self.edited = end.get("sha256") != checksum
+        for batch in self._clashes:
+            self._remember(batch, is_last_try=True)
+        try:
+            writes = list(map(journal.checked, json.loads(end.get("writes", "[]"))))
+        except (ValueError, TypeError, RecursionError):
+            raise BadArgument("writes: this is not the record of a world's writes") from None
+        known = {entry.name for entry in journal.entries(self.log)}
+        is_newer = self.rows > self.start or not self.start
+        for entry in writes if is_newer and not self.edited else ():
+            if entry.name not in known and self.start <= entry.start and entry.end <= self.rows:
+                journal.keep(self.log, entry)
 
-    def _remember(self, batch: Batch) -> None:
+    def _remember(self, batch: Batch, *, is_last_try: bool = False) -> None:
         if self.erasure and stored_receipt(batch).head < self.erasure:
             return  # this world has it, less any erased words
+        own, undone = journal.as_given(batch.key)
+        if undone and self.rows > self.start and self.log.batch(own) == batch._replace(key=own):
+            self.log.drop_batch(own)
         earlier = self.log.batch(batch.key)
+        if self.rows <= self.start and self.start and (undone or batch in self._set_aside):
+            return  # this world has undone or redone it since
         if earlier is None:
             self.log.remember(batch)
+        elif earlier != batch and not is_last_try:  # the dump may yet say that ours was undone
+            self._clashes.append(batch)
         elif earlier.digest != batch.digest:
             raise BadArgument(f"the retry key {brief(batch.key)} was used for other content")
 
@@ -176,7 +203,9 @@ class Restoration:
                 target = Row(*row_at(self.log, row.target))
                 value = target.value if is_native(target.value) else ""
                 expected = target.entity, target.attribute, value, target.frame
-                if target.op == RETRACT or expected != (*row[2:5], row.frame):
+                is_lift = row.value_type == UNDO and target.op == RETRACT
+                last = Row(*row_at(self.log, target.target)) if is_lift else target
+                if last.op == RETRACT or expected != (*row[2:5], row.frame):
                     raise _refusal(
                         f"{self.name}, row a:{row.seq}",
                         f"a retraction must repeat the entity, attribute, value and frame of its "

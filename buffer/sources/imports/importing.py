@@ -20,6 +20,7 @@ from ...verbs.writes.erasure.marks import Marks
 from ...world.access import Writable
 from ...world.gate import Write
 from ...world.items import checked_text
+from ...world.models import Written
 from ..books.documents import SUFFIXES
 from ..dumps import pbuffer
 from ..dumps.dump import loading
@@ -64,7 +65,7 @@ class ImportedFile(Result):
         return printable(f"{self.name}: {added}{gone}")
 
 
-class Imported(Result):
+class Imported(Written):
     """What an import did. `head` is the world's last seq; problems and notes name file and line.
 
     `minted` has the name of each new id, and `matched` the id of each name that was known.
@@ -250,7 +251,7 @@ def import_files(
             move_old_cells(write, job.called)
         packs = [PACKS[file.file.suffix] for file in batches if file.file.suffix in PACKS]
         job.warnings += save_packs(world, write, [*packs, *["witnessing"] * witnessing])
-        return job.result()
+        return job.result().bearing(write.ticket)
 
 
 def _counted(opened: _Opened) -> Iterator[Entry]:

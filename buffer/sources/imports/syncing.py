@@ -78,9 +78,14 @@ class Sync:
 
     def _read_retractions(self) -> None:
         following: Record | None = None  # a correction is written straight after what it withdraws
+        lifted = set()
         for row in reversed(self.rows.values()):
             if row[OP] != record.RETRACT:
                 following = row
+                continue
+            if row[record.VALUE_TYPE] == record.UNDO:
+                lifted.add(row[TARGET])
+            if row[record.VALUE_TYPE] == record.UNDO or row[SEQ] in lifted:
                 continue
             reason = str(record.details(row).get("reason", ""))
             by = Statement.of_row(following) if following and origin_of(following) else None

@@ -99,7 +99,7 @@ def ingest_table(
                 "canonicalized": [*receipt.canonicalized, *minted, *matched],
                 "warnings": [*notices, *receipt.warnings],
             }
-        )
+        ).bearing(write.ticket)
         if at is not None:
             write.log.set("cursor", at.start)
         if key is not None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from typing import TypedDict, Unpack
 
 from ...common.times import When
-from ...world.access import W, Writable, fork, locked, watchers_of
+from ...world.access import W, Writable, branch_of, fork, locked, reading, watchers_of
 from ...world.perspective import Perspective
 from ...world.watching import Watch
 from .facts import Items, ingest_structured
@@ -34,6 +35,18 @@ def suppose(world: W, items: Items = (), **options: Unpack[IngestOptions]) -> W:
         other.close()
         raise
     return other
+
+
+def branch(
+    world: W, path: str | os.PathLike[str] | None = None, asserted_as_of: int | None = None
+) -> W:
+    """A world that goes its own way from a point of the log, by default the head.
+
+    It is in memory, or in a new file at `path`. It has a new `world_id`, this object's rules and
+    functions, and the cursor and settings as they stood at that point.
+    """
+    with reading(world, {"asserted_as_of": asserted_as_of}) as view:
+        return branch_of(world, path, view.axes.asserted_as_of)
 
 
 def watch(

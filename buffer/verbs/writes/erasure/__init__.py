@@ -138,6 +138,7 @@ class _Plan:
         erasing.overwrite(self.log, self.rows, self.batches)
         if self.labels != labels:
             write.timekeeper.replace_labels(self.labels)
+        self.log.forget_changes()  # or the record of this write would keep the erased labels
         erasing.call_for_scrub(self.log)
         write.reasoner.read_settings()
         if any(row.op == RULES for row in self.reach.gone.values()):

@@ -9,6 +9,7 @@ from typing import Any
 from ....common.ids import row_id
 from ....common.times import Time
 from ....common.values import to_engine
+from ....log.journal import as_given
 from ....log.record import DECISION, ERASED, ORIGIN, RETRACT, Row, details
 from ....log.store import Batch
 from .reach import Reach
@@ -71,6 +72,7 @@ def redacted_batches(
         for batch, receipt in receipts.items()
         if gone.intersection(receipt["ids"] + receipt.get("refusals", []))
     }
+    hit |= {as_given(key)[0] for key in hit} - {batch.key for batch in receipts}
     files = {details(row).get(ORIGIN) for row in reach.gone.values()}
     changed = {}
     for batch, old in receipts.items():
@@ -98,6 +100,9 @@ def redacted_batches(
 
 def _key(key: str, words: Words) -> str:
     """Our own keys start with a kind and a number or a hash, which must stay as they are."""
+    own, undone = as_given(key)
+    if undone:
+        return key.removesuffix(own) + _key(own, words)
     ours = key.startswith((*_READINGS, "import:", "places:", "text:", "read:", "pbuffer:"))
     *start, rest = key.split(":", 2) if ours else [key]
     return key if key.startswith(_READINGS) else ":".join([*start, words.replaced(rest)])
