@@ -48,6 +48,10 @@ def name_at(seq: int) -> str:
     return f"{JOURNAL}{seq:012}"
 
 
+def is_reserved(setting: str) -> bool:
+    return setting >= JOURNAL
+
+
 def key_hash(key: str) -> str:
     return hashlib.blake2s(key.encode(), digest_size=8).hexdigest()
 
@@ -92,6 +96,11 @@ def entries(log: Log, condition: str = "ORDER BY name", *parameters: str) -> lis
         return [checked([name, *json.loads(text)]) for name, text in found]
     except (ValueError, TypeError) as error:
         raise storage_error(log.name, ValueError("the record of a write is unreadable")) from error
+
+
+def first_from(log: Log, name: str) -> Entry | None:
+    """The write of that name, or else the next."""
+    return next(iter(entries(log, "AND name >= ? ORDER BY name LIMIT 1", name)), None)
 
 
 def newest_first(log: Log, undone: Iterable[str] = ()) -> Iterator[tuple[Entry, bool]]:

@@ -183,8 +183,9 @@ def test_a_policy_judges_what_comes_back():
     world = World()
     gone = world.retract(mood(world, "sad").ids)
     world.add_rules(
+        'ruling(pre_commit, _, open, allow, "").\n'
         'ruling(pre_commit, R, cheer, deny, "no") :- '
-        'subject(R, op, "assert"), subject(R, value, "sad").'
+        "proposed(R, _, mood, sad)."
     )
     with pytest.raises(Rejected, match="cheer"):
         world.undo(gone)

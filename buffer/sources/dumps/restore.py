@@ -13,7 +13,6 @@ from ...errors import BadArgument, BadFile, Problem, Rejected, choose
 from ...log import journal, record
 from ...log.erasing import last_erasure, overwritten_seqs
 from ...log.record import ERASED, RETRACT, UNDO, Row, is_native
-from ...log.schema import JOURNAL
 from ...log.searches import row_at
 from ...log.soundness import check_settings
 from ...log.store import UNDATED_UNTIL, Batch
@@ -48,7 +47,7 @@ def _checked_settings(header: Any) -> dict[str, Any]:
     choose("mode", settings["mode"], ("fiction", "tracking"))
     checked_number(settings["cursor"])
     for name, value in settings.items():
-        if name >= JOURNAL:
+        if journal.is_reserved(name):
             raise BadArgument(f"settings: {brief(name)} is the file's own")
         if not isinstance(value, str | None):
             checked_number(value)

@@ -100,8 +100,8 @@ def _writes_of(log: Log, receipt: object) -> list[Entry]:
     if max([head, *seqs]) > log.head():
         raise BadArgument(_FOREIGN)
     if not seqs:
-        after = journal.entries(log, "AND name > ? ORDER BY name LIMIT 1", journal.name_at(head))
-        if after and not after[0].seqs and "cursor" in after[0].settings:
+        after = journal.first_from(log, f"{journal.name_at(head)}.")
+        if after and not after.seqs and "cursor" in after.settings:
             raise BadArgument(
                 "This receipt has no ids, so a copy of it does not say which write it was. "
                 "To move the cursor back, write an empty batch with at=."
@@ -126,9 +126,9 @@ def _writes_of(log: Log, receipt: object) -> list[Entry]:
 
 
 def _containing(log: Log, seq: int) -> Entry:
-    for entry in journal.entries(log, "AND name >= ? ORDER BY name LIMIT 1", journal.name_at(seq)):
-        if seq in entry.seqs:
-            return entry
+    entry = journal.first_from(log, journal.name_at(seq))
+    if entry and seq in entry.seqs:
+        return entry
     raise BadArgument(
         f"The world has no record of the write of {row_id(seq)}, which came from an older release "
         "or an edited dump. Nothing was written; retract its rows."
@@ -136,7 +136,7 @@ def _containing(log: Log, seq: int) -> Entry:
 
 
 def _ticketed(log: Log, theirs: Entry, rows: Sequence[Record]) -> Entry:
-    for ours in journal.entries(log, "AND name = ?", theirs.name):
+    if (ours := journal.first_from(log, theirs.name)) and ours.name == theirs.name:
         moved = ours.settings.get("cursor") == theirs.settings.get("cursor")
         if moved and ours.start == theirs.start and all(_is_in(log, row) for row in rows):
             return ours
