@@ -6,9 +6,15 @@ from collections.abc import Collection
 
 from ..common.times import LIMIT, Time
 from ..common.values import Value
-from .record import Record
+from .record import RETRACT, UNDO, Record
 from .schema import POINTS, UNUSUAL
 from .store import Log
+
+_BY_UNDO = (
+    f"SELECT json_extract(more, '$.target') FROM rows WHERE op = '{RETRACT}' AND {UNUSUAL} "
+    f"AND json_extract(more, '$.value_type') = '{UNDO}'"
+)
+_NOT_UNDONE = f"seq NOT IN ({_BY_UNDO} AND seq NOT IN ({_BY_UNDO}))"
 
 
 def row_at(log: Log, seq: int) -> Record:
@@ -60,7 +66,7 @@ def ids_written(log: Log, after: int) -> list[Value]:
 
 def _of_starts(log: Log, what: str) -> Time:
     sql = f"SELECT {what} FROM rows WHERE abs(valid_from) <= {LIMIT:d} AND valid_from != 0"
-    return log.run(sql)[0][0] or 0
+    return log.run(f"{sql} AND {_NOT_UNDONE}")[0][0] or 0
 
 
 def furthest_start(log: Log) -> Time:
@@ -73,4 +79,5 @@ def latest_start(log: Log) -> Time:
 
 
 def starts_among(log: Log, times: Collection[Time]) -> set[Time]:
-    return {start for (start,) in log.run("SELECT DISTINCT valid_from FROM rows")} & set(times)
+    found = log.run(f"SELECT DISTINCT valid_from FROM rows WHERE {_NOT_UNDONE}")
+    return {start for (start,) in found} & set(times)

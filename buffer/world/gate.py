@@ -136,6 +136,7 @@ class Write:
     def finish(self) -> None:
         head = self.index.head
         self.ticket.entry = journal.record(self.log, self.own_after, head, self.undoes)
+        self.ticket.has_dump = self.own_after > self.start
         last = range(max(self.own_after, head - _ROWS_ON_TICKET) + 1, head + 1)
         self.ticket.rows = tuple(filter(None, map(self.index.records.get, last)))
 

@@ -174,6 +174,7 @@ class Ticket:
 
     entry: Entry | None = None
     rows: tuple[Record, ...] = ()
+    has_dump: bool = False
 
 
 class Written(Result):

@@ -1,6 +1,7 @@
 """`undo` leaves a world that reads as one which never had the write."""
 
 import json
+import os
 import random
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from fabulog import World
 from fabulog.errors import BadArgument, KeyConflict, Rejected
 from fabulog.formats import import_files
+from support import every_output, twin_worlds
 
 
 def fact(entity, attribute, value, **fields):
@@ -226,6 +228,9 @@ def test_dates_and_labels_are_forgotten_and_learnt_again():
     world.undo(back)
     assert world.show_time(world.cursor) == "March 1887"
     assert "Prologue" in str(world.facts()[0])
+    world.undo(mood(world, "sad", at="May 1888"))
+    mood(world, "glad", at="May 1888")
+    assert world.show_time(world.cursor) == "May 1888"
 
 
 def test_an_import_and_a_sync_are_undone_and_can_be_made_again(tmp_path):
@@ -251,3 +256,46 @@ def test_an_import_and_a_sync_are_undone_and_can_be_made_again(tmp_path):
     load("calm")
     assert moods() == ["calm"]
     assert world.refer("Ada").status == "resolved"
+
+
+def test_no_output_shows_what_was_undone(monkeypatch):
+    receipts, write = {}, twin_worlds._write
+
+    def keeping(world, *step):
+        receipts.setdefault(world, []).append(receipt := write(world, *step))
+        return receipt
+
+    monkeypatch.setattr(twin_worlds, "_write", keeping)
+    rng = random.Random(seed := int(os.environ.get("UNDO_SEED", "0")))
+    plain, full, *_ = twin_worlds.facts(rng, "asserted_as_of", None)
+    for receipt in reversed(receipts[full][len(receipts[plain]) :]):
+        full.undo(receipt)
+    twins = twin_worlds.Twins(plain, full, {})
+    for asked, one, other in every_output.differences(twins, seed, [every_output.of_the_world]):
+        assert other == one, asked
+
+
+def test_an_undone_claim_was_never_made():
+    world = World()
+    world.ingest_structured([fact("person:bo", "kind", "person")])
+    claim = 'ASSERT (:who, "mood", "calm") {by: :actor, mode: "stated"}'
+    world.undo(world.execute(claim, {"who": "person:ada", "actor": "person:bo"}, key="k"))
+    assert (list(world.claims()), list(world.reputations()), world.lookup("k")) == ([], [], None)
+
+
+def test_a_tracking_world_trusts_what_comes_back_no_more_than_before():
+    now = 0
+    world = World(mode="tracking", clock=lambda: now)
+    world.declare("mood", decay_halflife_seconds=10)
+    gone = world.retract(mood(world, "calm").ids)
+    now = 20
+    world.undo(gone)
+    assert world.confidence("person:ada", "mood").recency == 0.25
+
+
+def test_an_imported_dump_is_not_passed_over_in_silence(tmp_path):
+    world, copy = World(), World()
+    mood(world, "calm")
+    (tmp_path / "dump.jsonl").write_text("".join(world.dump()))
+    with pytest.raises(BadArgument, match="branch"):
+        copy.undo(import_files(copy, tmp_path / "dump.jsonl"))

@@ -83,6 +83,8 @@ def test_facts_take_the_perspective_and_are_kept_only_with_write(talk):
     assert rows(talk, "inside(obj:key, P)") == []
     talk.evaluate(":retract a:5 too soon")
     assert rows(talk, "inside(obj:key, P)") == [("place:hall",)]
+    talk.evaluate(":undo")
+    assert rows(talk, "inside(obj:key, P)") == []
     done = fabulog("repl", "w.world", "--write", typed=':add obj:key tag "007 %" confidence=0.5')
     assert done == (0, "Added as row a:4.\n", "")
     with World("w.world") as world:

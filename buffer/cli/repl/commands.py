@@ -76,6 +76,7 @@ def _unset(state: State, text: str) -> Reply:
 
 
 def _written(state: State, receipt: Receipt, verb: str) -> Reply:
+    state.written += [] if receipt.replayed else [receipt]
     kept = "" if state.saving else ", until you leave"
     said = f"{verb} as row {', '.join(receipt.ids)}{kept}."
     return Reply(message=said, warnings=[*receipt.canonicalized, *receipt.warnings])
@@ -104,6 +105,13 @@ def _end(state: State, text: str) -> Reply:
 def _retract(state: State, text: str) -> Reply:
     row, *reason = text.split(maxsplit=1)
     return _written(state, state.writable().retract(row, "".join(reason).strip('"')), "Retracted")
+
+
+def _undo(state: State, _: str) -> Reply:
+    if not state.written:
+        raise BadArgument("Nothing that was written here is left to undo. For rules, use :drop.")
+    warnings = state.writable().undo(state.written[-1]).warnings
+    return Reply(message=f"Undid row {', '.join(state.written.pop().ids)}.", warnings=warnings)
 
 
 def _declare(state: State, text: str) -> Reply:
@@ -253,6 +261,7 @@ COMMANDS = {
     "add": Command("ENTITY ATTRIBUTE VALUE", "adds a fact; fields such as at=3 may follow", _add),
     "end": Command("ENTITY ATTRIBUTE [VALUE]", "says that it stopped; at=5 says when", _end),
     "retract": Command("ROW [REASON]", "says that a row, such as a:12, was wrong", _retract),
+    "undo": Command("", "takes back the last write that was made here", _undo),
     "declare": Command("ATTRIBUTE HOW", "says how it behaves, as `set_valued` does", _declare),
     "param": Command("NAME VALUE", "gives a value to :NAME in claims", _param),
     "evidence": Command("TEXT", "stores evidence, for claims to cite as :e", _evidence),

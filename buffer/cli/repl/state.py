@@ -13,6 +13,7 @@ from ...errors import Diagnostic
 from ...text import Source
 from ...verbs.rules import use_rules
 from ...world.access import fork, limited, reading
+from ...world.models import Receipt
 from ...world.reasoner import View
 from ...world.rulesets import RuleText
 
@@ -40,6 +41,7 @@ class State:
         self.rules: dict[Rules, RuleText] = {}
         self.params: dict[str, Any] = {}
         self.last: Any = None
+        self.written: list[Receipt] = []
 
     def writable(self) -> World:
         """Unless writes are saved, they go to a copy that is made at the first of them."""

@@ -177,7 +177,9 @@ def _retractable(write: Write, id: object) -> list[Record]:
             f"there is no row {brief(id)}; use an id from a receipt or a fact, like a:1"
         )
     if target[record.OP] == record.RETRACT:
-        raise BadArgument(f"{id} is a retraction; to bring its fact back, write the fact again")
+        raise BadArgument(
+            f"{id} is a retraction; to bring its fact back, write the fact again, or use undo"
+        )
     if target[record.OP] in (record.ERASED, record.ERASURE):
         raise BadArgument(f"{id} is what an erasure left, so there is nothing to withdraw")
     return [target]

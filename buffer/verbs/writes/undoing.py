@@ -89,8 +89,12 @@ def _writes_of(log: Log, receipt: object) -> list[Entry]:
     fields = vars(receipt) if isinstance(receipt, Result) else receipt
     if isinstance(fields, Mapping) and "erased" in fields:
         raise BadArgument("An erasure cannot be undone.")
+    if isinstance(fields, Mapping) and fields.get("dry_run"):
+        return []
     ticket: Ticket | None = getattr(receipt, "_ticket", None)
     if ticket is not None:
+        if ticket.has_dump:
+            raise BadArgument("A dump brings many writes. To go back before it, use branch().")
         return [] if ticket.entry is None else [_ticketed(log, ticket.entry, ticket.rows)]
     ids, head = (fields.get(n) if isinstance(fields, Mapping) else None for n in ("ids", "head"))
     if not (isinstance(ids, list) and type(head) is int and all(map(row_seq, ids))):
@@ -107,9 +111,11 @@ def _writes_of(log: Log, receipt: object) -> list[Entry]:
                 "To move the cursor back, write an empty batch with at=."
             )
         return []
-    if fields.get("dry_run"):
-        raise BadArgument("A dry run wrote nothing, so there is nothing to undo.")
     if "chunks" in fields:
+        for fact in map(dict, fields.get("facts", ())):
+            ours = row_at(log, row_seq(fact["id"]) or 0)
+            if fact["recorded_at"] != ours[RECORDED_AT]:
+                raise BadArgument(_FOREIGN)
         found: list[Entry] = []
         for seq in seqs:
             found += [] if found and seq <= found[-1].end else [_containing(log, seq)]
