@@ -15,6 +15,7 @@ from ..engine.session import Budget
 from ..errors import BadArgument, choose
 from ..log.branching import copy_until
 from ..log.erasing import finish_scrub
+from ..log.forking import fork
 from ..log.opening import beside
 from ..log.store import Log
 from ..log.verification import check_end
@@ -50,7 +51,7 @@ def opened(
 def forked(ours: Reasoner) -> Reasoner:
     with ours.lock:
         ours.index.check_file()
-        theirs = _like(ours, ours.log.fork())
+        theirs = _like(ours, fork(ours.log))
         theirs.forked_at = theirs.log.head()
         ours.forks.add(theirs)
     return theirs
