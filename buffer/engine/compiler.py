@@ -25,6 +25,7 @@ class Compiler:
     """Compiles a rulebook's own predicates, each when first called; `parent` has the rest."""
 
     is_measurable = True  # by the profiler
+    clock = ""  # if its answers can be kept, the axis whose time they may follow
 
     def __init__(
         self, rulebook: Rulebook, parent: Compiler | None = None, sizes: Sizes | None = None
@@ -89,7 +90,8 @@ class Compiler:
         function, ended, since = self.function(node), [], dict[Any, int]()
         for place, time in enumerate(times):
             session.check()
-            found = set(function(session, *args[:at], time, *args[at + 1 :]))
+            with session.unkept():
+                found = set(function(session, *args[:at], time, *args[at + 1 :]))
             ended += [(row, since.pop(row), place) for row in since.keys() - found]
             since.update(dict.fromkeys(found - since.keys(), place))
         return ended + [(row, start, len(times)) for row, start in since.items()]

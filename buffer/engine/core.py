@@ -87,9 +87,13 @@ class Stored(NamedTuple):
 
 
 class Field(NamedTuple):
-    """`name(Key, X)`, where X is `source.records[Key][index]`."""
+    """`name(Key, X)`, where X is `source.records[Key][index]`.
+
+    If it may change for keys below zero, `notice` names the source's method to tell of a read.
+    """
 
     position: int
+    notice: str = ""
 
 
 class Provided(NamedTuple):
@@ -129,7 +133,9 @@ class Predicate:
     trusted: bool = False  # from a library, whose goals are written in the order to run them
     inline: bool = False
     unfolded: bool = False  # its rules are written out at each call, and nothing is remembered
-    lasting: bool = False  # its answers outlive writes, until the host says otherwise
+    lasting: bool = False  # its answers are the same for any facts
+    background: bool = False  # it is about words or attributes: few keys, and nothing to cite
+    kept: bool = False  # its answers outlast changes, though it reads only one key
     hint: bool = False
     entry: bool = False  # a library's rule that Python calls by name
     sweeping: bool = False  # a library's rule that reads at many times, and so may need columns

@@ -34,7 +34,8 @@ class Folds:
     def remembered(self, goal: core.Aggregate, scope: Scope, write: Callable[[], str]) -> str:
         out, groups = self.out, self.joins.values(sorted(goal.outer), scope)
         key = out.assign("key", as_tuple([out.constant(object()), *groups]))
-        results = out.assign("g", f"{self.joins.memo}.get({key})")
+        results = out.fresh("g")
+        self.joins.recall(results, key)
         with out.block():
             out.open_if(f"{results} is None")
             out.line(f"{results} = {self.joins.memo}[{key}] = {write()}")

@@ -10,18 +10,37 @@ from typing import Any
 
 from . import core
 from .joins import Joins, Linker
+from .keeping import keepable
 from .writer import Code, Writer, as_tuple
 
 Compiled = Callable[..., Any]
 
 
-def recall(ident: int, parameters: Sequence[str], memo: str) -> list[str]:
-    """The lines with which a function returns an answer that it gave before."""
-    return [
-        f"key = {as_tuple([str(ident), *parameters])}",
-        f"out = {memo}.get(key)",
-        "if out is not None: return out",
+def remembering(
+    joins: Joins, node: core.Node, ident: int, parameters: Sequence[str], code: Code | None = None
+) -> Compiled:
+    """Finish a function, so that it first returns any answer that it gave before."""
+    out, predicate = joins.out, joins.linker.predicates[node[0]]
+    opening = [f"key = {as_tuple([str(ident), *parameters])}"]
+    if not (joins.clock and _is_worth_keeping(predicate, node[1])):
+        opening += [f"out = {joins.memo}.get(key)", "if out is not None: return out"]
+        return out.finish(parameters, opening, code)
+    unknown = "s.unknown" if predicate.kept or predicate.background else "s.unknown_unmarked"
+    opening += [
+        f"out = s.memo.get(key, {unknown})",
+        "if out is not None: return s.keeper.answer(key, rule) if out is ASK_KEEPER else out",
     ]
+    at = predicate.axes.index(joins.clock) + 1 if joins.clock in predicate.axes else 0
+    return keepable(out.finish(parameters, opening, code), at, lends=out.lends)
+
+
+def _is_worth_keeping(predicate: core.Predicate, inputs: core.Positions) -> bool:
+    """A library's steps for one row, or for a pair of things, are too small and too many."""
+    if not predicate.trusted or predicate.kept or predicate.background:
+        return True
+    columns, axes = dict(enumerate(predicate.columns)), len(predicate.axes)
+    given = [columns.get(place - axes) for place in inputs[axes:]]
+    return "row" not in given and (len(given) < 2 or bool(predicate.cycle))
 
 
 def _is_test(clause: core.Clause, linker: Linker) -> bool:
@@ -49,7 +68,7 @@ def plain(
     parameters = [f"a{position}" for position in inputs]
     joins.fixed.update(parameters)
     is_cheap = predicate.trusted and all(_is_test(plan, linker) for plan in plans)
-    remembered = predicate.lasting or not is_cheap
+    remembered = predicate.lasting or predicate.background or not is_cheap
     memo = joins.memo
 
     def leave(result: str, size: str) -> None:
@@ -70,4 +89,6 @@ def plain(
         for plan in plans:
             joins.rule(plan, inputs, parameters, lambda row: out.line(f"out.add({row})"))
         leave("out", "len(out)")
-    return out.finish(parameters, recall(ident, parameters, memo) if remembered else [], code)
+    if remembered:
+        return remembering(joins, node, ident, parameters, code)
+    return out.finish(parameters, [], code)

@@ -7,9 +7,10 @@ from itertools import accumulate
 from typing import Protocol
 
 from ..common.values import TRUE
-from . import core
+from . import clock, core
 from .folds import Folds
-from .functions import Function
+from .functions import BUILT_IN, Function
+from .keeping import FLEETING
 from .session import CHARACTERS_PER_ROW, STEPS_BETWEEN_CHECKS, rows_in
 from .writer import Writer, pack
 
@@ -21,6 +22,8 @@ _MAX_INDENT = 50
 
 
 class Linker(Protocol):
+    clock: str
+
     @property
     def predicates(self) -> core.Predicates: ...
 
@@ -40,6 +43,7 @@ class Joins:
         self.linker = linker
         self.folds = Folds(self, remember=not owner.trusted)
         self.memo = _memo_of(owner)
+        self.clock = linker.clock
         self.fixed: set[str] = set()  # Python names that keep one value for the whole call
 
     def value(self, arg: core.Arg, scope: Scope) -> str:
@@ -72,7 +76,7 @@ class Joins:
         stop: str = "",
     ) -> None:
         """Write code that runs `answer` with each row that a rule gives for these inputs."""
-        passed, answered = core.split_head(plan, inputs)
+        answered = core.split_head(plan, inputs)[1]
 
         def solved(inner: Scope) -> None:
             self.out.mark("found", plan)
@@ -80,8 +84,30 @@ class Joins:
 
         with self.out.block():
             scope: Scope = {}
-            self.match(passed, given, scope)
+            self.enter(plan, inputs, given, scope)
             self.body(plan.body, scope, core.names(answered), solved, stop)
+
+    def enter(
+        self, plan: core.Clause, inputs: core.Positions, given: Sequence[str], scope: Scope
+    ) -> None:
+        now = f"@{self.clock}"
+        if plan.head.count(now) > 1:
+            self._ties_to_clock(given[inputs.index(plan.head.index(now))])
+        self.match(core.split_head(plan, inputs)[0], given, scope)
+
+    def recall(self, name: str, key: str) -> None:
+        """Look for a part of the work in the memo, or among what kept answers have lent."""
+        self.out.line(f"{name} = {self.memo}.get({key})")
+        if self.clock:
+            self.out.line(f"if {name} is None and s.tracing: {name} = s.tracing.borrowed({key})")
+            self.out.lends = True
+
+    def watch_clock(self, goal: core.Goal, scope: Scope) -> None:
+        for arg in clock.times_read(goal, self.clock, self.linker.predicates) if self.clock else ():
+            self._ties_to_clock(self.value(arg, scope))
+
+    def _ties_to_clock(self, time: str) -> None:
+        self.out.line(f"if {time} == s.now: s.tracing.needs |= {FLEETING}")
 
     def body(
         self,
@@ -157,6 +183,7 @@ class Joins:
         return True
 
     def goal(self, goal: core.Goal, scope: Scope, needed: set[str]) -> None:
+        self.watch_clock(goal, scope)
         if isinstance(goal, core.Lookup):
             self.lookup(goal, scope, needed)
         elif isinstance(goal, core.Test):
@@ -204,7 +231,8 @@ class Joins:
         else:
             function = self.linker.link(out, (call.name, ()))
             name, memo = repr(f"{function}{known}"), _memo_of(self.linker.predicates[call.name])
-            made = f"indexed({memo}, {name}, {function}(s), {len(args)}, {known})"
+            index = "s.indexed(" if self.clock else f"indexed({memo}, "
+            made = f"{index}{name}, {function}(s), {len(args)}, {known})"
             rows = f"{out.shared(f'{memo}.get({name}) or {made}')}.get({key}, ())"
             args = [arg for i, arg in enumerate(args) if i not in known]
         self.each(args, rows, scope, needed)
@@ -213,6 +241,10 @@ class Joins:
         out, (key, arg) = self.out, call.args
         record = out.held("r", f"{out.once('s.source.records')}[{self.value(key, scope)}]")
         value = f"{record}[{field.position}]"
+        if field.notice and self.clock:
+            seq = self.value(key, scope)
+            out.line(f"if s.tracing and {seq} < 0: s.source.{field.notice}({seq})")
+            value = f"{out.once('s.source.records')}[{seq}][{field.position}]"
         is_new = isinstance(arg, str) and arg not in scope
         self.match([arg], [out.held("v", value) if is_new else value], scope)
 
@@ -270,11 +302,17 @@ class Joins:
         if goal.op != "!=":
             self.out.line(f"try: ok = {comparison}", "except TypeError: ok = False")
             comparison = "ok"
+        if self.clock and (deadline := clock.deadline(goal, self.clock)):
+            now, time = scope[f"@{self.clock}"], self.value(deadline[0], scope)
+            may_turn = "ok" if deadline[1] else "not ok"
+            self.out.line(f"if {may_turn} and {now} == s.now: s.tracing.holds_until({time})")
         self.out.open_if(comparison)
 
     def apply(self, goal: core.Apply, scope: Scope, needed: set[str]) -> None:
         function, args = self.linker.functions[goal.name], self.values(goal.args, scope)
         call = f"{self.out.constant(function.call)}({', '.join(args)})"
+        if self.clock and function is not BUILT_IN.get(goal.name):  # it may read anything at all
+            self.out.line(f"if s.tracing: s.tracing.needs |= {FLEETING}")
         if function.test and goal.result == core.Constant(TRUE):
             self.out.open_if(function.test.format(*args))
             return
@@ -300,6 +338,7 @@ class Joins:
         if len(goal.body) == 1 and isinstance(first, core.Lookup):
             is_field = _is_field(first, self.linker)
             if not is_field and self.condition(_results(first), "rows", scope, set()):
+                self.watch_clock(first, scope)
                 rows = self.rows(first, scope)
                 out.open_if(f"not ({self.condition(_results(first), rows, scope, set())})")
                 return

@@ -36,10 +36,15 @@ class Query(NamedTuple):
         return self._replace(order=sorting.amended(self.order, order_by, limit))
 
     def run(self, session: Session, perspective: Mapping[str, Value]) -> list[Row]:
+        return self.arranged(self.answer(session, perspective))
+
+    def answer(self, session: Session, perspective: Mapping[str, Value]) -> Collection[Any]:
         axes = self.compiler.predicates[QUERY].axes
         node = QUERY, tuple(range(len(axes)))
         given = {**perspective, **self.params} if self.params else perspective
-        found = call(self.compiler, node, session, *(given[axis] for axis in axes))
+        return call(self.compiler, node, session, *(given[axis] for axis in axes))
+
+    def arranged(self, found: Collection[Any]) -> list[Row]:
         rows = in_order(found, len(self.columns))
         is_plain = not self.order.keys and self.order.limit is None
         return rows if is_plain else sorting.arranged(rows, self.order, self.columns)

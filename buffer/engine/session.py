@@ -15,7 +15,8 @@ from ..common.progress import report_rows
 from ..common.values import Compound
 from ..errors import BadArgument, BudgetExceeded
 from ..text import brief
-from .table import Table, picker
+from .keeping import FLEETING, Keeper
+from .table import Table, indexed, picker
 
 STEPS_BETWEEN_CHECKS = 1024
 MOST_ANSWERS = 1_500_000
@@ -50,13 +51,18 @@ class Session:
     __slots__ = (
         "budget",
         "deadline",
+        "keeper",
         "lasting",
         "memo",
+        "now",
         "rounds",
         "rows",
         "source",
         "steps",
         "tables",
+        "tracing",
+        "unknown",
+        "unknown_unmarked",
         "waste",
     )
 
@@ -64,7 +70,12 @@ class Session:
         self.source = source
         self.tables = tables or {}
         self.memo: dict[Any, Any] = {}
-        self.lasting: dict[Any, Any] = {}  # the memo of `.lasting` predicates; the host empties it
+        self.lasting: dict[Any, Any] = {}  # a memo that programs with other facts may share
+        self.keeper: Keeper | None = None
+        self.unknown: object = None  # what the memo gives for a call that it lacks
+        self.unknown_unmarked: object = None  # the same, of a predicate that is not `.kept`
+        self.tracing: Keeper | None = None  # the keeper, while an answer's reads are noted
+        self.now: Any = None  # and then, its clock
         self.waste: dict[int, int] = {}
         self.budget = Budget()
         self.deadline = math.inf
@@ -78,17 +89,40 @@ class Session:
         self.rows = 0
 
     def forget(self) -> None:
+        """Drop all but the kept answers, which know what they read."""
         self.memo = {}
         self.waste = {}
+        if self.keeper:
+            self.keeper.changed()
+
+    @contextmanager
+    def unkept(self) -> Iterator[None]:
+        """What runs in the block neither uses kept answers nor adds to them."""
+        before = self.unknown, self.unknown_unmarked
+        self.unknown = self.unknown_unmarked = None
+        if self.tracing:
+            self.tracing.needs |= FLEETING
+        try:
+            yield
+        finally:
+            self.unknown, self.unknown_unmarked = before
+
+    def _indexes_of(self, rows: Any) -> dict[Any, Any]:
+        return self.tracing.indexes.get(id(rows), self.memo) if self.tracing else self.memo
+
+    def indexed(self, name: str, rows: Any, arity: int, inputs: tuple[int, ...]) -> Any:
+        index = self.memo[name] = indexed(self._indexes_of(rows), name, rows, arity, inputs)
+        return index
 
     def matching(self, rows: Any, positions: tuple[int, ...], key: Any) -> Any:
         """The rows of an answer that have `key` at `positions`, by an index made on first use."""
-        entry = self.memo.get((id(rows), positions))
+        indexes = self._indexes_of(rows) if self.tracing else self.memo
+        entry = indexes.get((id(rows), positions))
         if entry is None:
             index: dict[Any, list[Any]] = {}
             for found, row in zip(map(picker(positions), rows), rows, strict=True):
                 index.setdefault(found, []).append(row)
-            entry = self.memo[id(rows), positions] = index, rows  # keeps `rows`, and so its id
+            entry = indexes[id(rows), positions] = index, rows  # keeps `rows`, and so its id
         return entry[0].get(key, ())
 
     def check(self, unfinished_rows: int = 0) -> int:

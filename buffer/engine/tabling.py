@@ -18,7 +18,7 @@ from . import core
 from .best import Frontier
 from .choosing import Choices, Chooser
 from .core import split_head
-from .generate import Compiled, recall
+from .generate import Compiled, remembering
 from .joins import Joins, Linker, Scope
 from .table import Row
 from .writer import Writer, as_tuple, pack
@@ -47,7 +47,7 @@ class _DelegatedJoins(Joins):
         self, writer: Writer, linker: Linker, owner: core.Predicate, delegate: Delegate
     ) -> None:
         super().__init__(writer, linker, owner)
-        self.memo = "s.memo"  # a search for a proof has no other
+        self.memo, self.clock = "s.memo", ""  # a search for a proof has no other
         self.delegate = delegate
 
     def body(
@@ -166,8 +166,10 @@ class _Tabling(Loop):
             remember = f"{self.memo}[({self.idents[node]},) + call] = rows"
             out.line(f"for call, rows in table{number}.items(): {remember}")
         out.line(f"return {self.memo}[key]")
-        parameters = ["taken", "most_rows", "most_new"] if self.hands_over else self.parameters
-        return out.finish(parameters, recall(self.idents[self.entry], self.parameters, self.memo))
+        ident = self.idents[self.entry]
+        if self.hands_over:
+            return out.finish(["taken", "most_rows", "most_new"], [f"key = ({ident},)"])
+        return remembering(self.joins, self.entry, ident, self.parameters)
 
     def run(self) -> None:
         out, queues = self.out, []
@@ -276,7 +278,7 @@ class _Tabling(Loop):
         passed = [head[position] for position in inputs]
         with out.block():
             self.drain(f"demands{self.numbers[node]}", as_tuple(passed))
-            out.line(f"known = {self.memo}.get({as_tuple([str(self.idents[node]), *passed])})")
+            self.joins.recall("known", as_tuple([str(self.idents[node]), *passed]))
             with out.block():
                 out.open_if("known is not None")
                 with out.block():
@@ -302,7 +304,7 @@ class _Tabling(Loop):
     def start(self, node: core.Node, plan: core.Clause, passed: Sequence[str]) -> None:
         with self.out.block():
             scope: Scope = {}
-            self.joins.match(split_head(plan, node[1])[0], passed, scope)
+            self.joins.enter(plan, node[1], passed, scope)
             self.run_from(node, plan, 0, scope)
 
     def run_from(self, node: core.Node, plan: core.Clause, start: int, scope: Scope) -> None:
@@ -320,6 +322,7 @@ class _Tabling(Loop):
 
         def arrive(inner: Scope) -> None:
             out.mark("given", cut.call)
+            joins.watch_clock(cut.call, inner)
             binding = out.assign("binding", as_tuple(joins.values(cut.carried, inner)))
             out.line(
                 f"if {binding} not in seen{cut.number}:",

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from . import core
 from .core import split_head
-from .generate import Compiled, recall
-from .joins import Linker
+from .generate import Compiled, remembering
+from .joins import Linker, Scope
 from .tabling import Loop, Plans, target
 from .writer import pack
 
@@ -57,17 +57,20 @@ def walking(
             return
         number = loop.numbers[last.name, last.inputs]
 
-        def call(row: str) -> None:
+        passed = [last.args[i] for i in last.inputs]
+
+        def call(scope: Scope) -> None:
             out.mark("given", last)
+            joins.watch_clock(last, scope)
             out.line(
-                f"if (call := {row}) not in seen{number}:",
+                f"if (call := {pack(joins.values(passed, scope))}) not in seen{number}:",
                 f"    seen{number}.add(call); calls{number}.append(call)",
             )
 
-        # The rule without its last goal, whose answers are the calls to make.
-        head = (*split_head(plan, inputs)[0], *(last.args[i] for i in last.inputs))
-        step = plan._replace(head=head, body=plan.body[:-1])
-        joins.rule(step, tuple(range(len(inputs))), given, call)
+        with out.block():
+            scope: Scope = {}
+            joins.enter(plan, inputs, given, scope)
+            joins.body(plan.body[:-1], scope, core.names(passed), call)
 
     with out.block():
         loop.begin_rounds([f"calls{number}" for number in loop.numbers.values()])
@@ -84,4 +87,5 @@ def walking(
         f"{joins.memo}[key] = out",
         "return out",
     )
-    return out.finish(parameters, recall(ident, parameters, joins.memo))
+    out.lends = True
+    return remembering(joins, entry, ident, parameters)

@@ -15,13 +15,20 @@ from types import CodeType
 from typing import Any, Literal
 
 from ..common.values import Compound
+from .keeping import ASK_KEEPER
 from .profiler.meter import Step
 from .profiler.probes import register
 from .session import STEPS_BETWEEN_CHECKS
 from .table import HOLDS, NOTHING, indexed
 
 Code = dict[bytes, bytes]  # marshalled, by the digest of its source
-_GLOBALS = {"HOLDS": HOLDS, "NOTHING": NOTHING, "Compound": Compound, "indexed": indexed}
+_GLOBALS: dict[str, Any] = {
+    "HOLDS": HOLDS,
+    "NOTHING": NOTHING,
+    "Compound": Compound,
+    "indexed": indexed,
+}
+_GLOBALS["ASK_KEEPER"] = ASK_KEEPER
 
 
 def _compiled(source: str) -> CodeType:
@@ -52,6 +59,7 @@ class Writer:
         self.indent = 1
         self.loops: list[int] = []  # the indent inside each open loop
         self.growing = "0"  # an expression for the rows collected so far
+        self.lends = False  # other calls may want what it leaves in the memo
         self.namespace: dict[str, Any] = dict(_GLOBALS)
         self.preamble: dict[str, str] = {}
         self._steps: list[Step] = []

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
-from ..common.ids import DECLARATION, WORLD
 from ..common.values import Value
 from .record import (
     ASSERT,
@@ -29,7 +28,6 @@ from .store import Log
 MOST_KEPT = 120_000  # rows and look-ups together
 
 NOT_ASSERTING = ""  # rows that assert nothing are kept under this attribute
-_DECLARED = (DECLARATION, WORLD)
 
 
 def rare_fields(row: Record) -> set[str]:
@@ -42,14 +40,13 @@ class Cache:
         self.log = log
         self.head = 0
         self.records: dict[int, Record] = {}
-        # What callers derive from declarations and from which attributes are in use. It is
-        # emptied when either changes.
-        self.settled: dict[Any, Any] = {}
+        # Told of the rows that it absorbs, or with None, that it has dropped all that it held.
+        self.listener: Callable[[Sequence[Record] | None], None] = lambda rows: None
         self.clear()
 
     def clear(self) -> None:
         self.records.clear()
-        self.settled.clear()
+        self.listener(None)
         self._retractions: dict[int, list[int]] = {}
         self._keys: dict[tuple[str, str, str], list[int]] = {}
         self._whole_entities: dict[tuple[str, str], list[str]] = {}  # and their attributes
@@ -94,6 +91,7 @@ class Cache:
             self._pointers.clear()
             for row in rows:
                 self._file(row)
+            self.listener(rows)
             self.head += len(rows)
         except BaseException:  # such as Ctrl-C, which would leave it half done
             self.clear()
@@ -101,9 +99,8 @@ class Cache:
 
     def _file(self, row: Record) -> None:
         seq, op, entity, attribute, value, _, frame = row[: FRAME + 1]
-        if not self._used_attributes.get((frame, attribute)) or entity.startswith(_DECLARED):
+        if not self._used_attributes.get((frame, attribute)):
             self._used_attributes[frame, attribute] = True
-            self.settled.clear()
             if self._catalogue is not None:
                 self._catalogue.setdefault(frame, set()).add(attribute)
         if frame in self._whole_frames:

@@ -106,7 +106,7 @@ class Index(Cache):
         return not self.log.run(sql, (attribute, frame, _ROWS_PER_FETCH * fetched))
 
     def last_started(self, frame: str, entity: Value, attribute: Value, time: Value) -> Seqs:
-        """Of a key's rows, at least those that were the last to start by that time."""
+        """Of a key's rows, at least the last to start by that time, and the next to start."""
         seqs = self.stored(frame, entity, attribute)
         if len(seqs) <= FEW:
             return seqs
@@ -117,7 +117,7 @@ class Index(Cache):
         for seq in sorted(seqs)[len(ordered) :] if len(ordered) < len(seqs) else ():
             insort(ordered, seq, key=start)
         end = bisect_right(ordered, time, key=start)
-        return ordered[bisect_left(ordered, start(ordered[end - 1]), key=start) : end]
+        return ordered[bisect_left(ordered, start(ordered[end - 1]), hi=end, key=start) : end + 1]
 
     def _start_of(self, seq: int) -> Any:
         return self.records[seq][VALID_FROM]

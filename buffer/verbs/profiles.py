@@ -31,7 +31,8 @@ def profile(
         query = prepared(view, goals, params)
         view.session.forget()
         hidden = () if standard else rule_files()
-        return profile_of(query.compiler, partial(run_query, view, query), hidden)
+        with view.session.unkept():
+            return profile_of(query.compiler, partial(run_query, view, query), hidden)
 
 
 def profiling(*, standard: bool = False) -> AbstractContextManager[Profile]:

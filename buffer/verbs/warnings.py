@@ -135,6 +135,6 @@ def _reads(view: View, query: Query) -> list[Atom]:
         return copy
 
     view.session.start(_SEARCH)
-    with suppress(BudgetExceeded, FunctionError, QueryError):
+    with view.session.unkept(), suppress(BudgetExceeded, FunctionError, QueryError):
         query._replace(compiler=watching(query.compiler)).run(view.session, view.axes._asdict())
     return list(seen)

@@ -55,7 +55,7 @@ _LOOKUPS = [
 
 
 @cache
-def _merging() -> frozenset[str]:
+def merging() -> frozenset[str]:
     return frozenset(name for (name,) in standard.table("merging"))
 
 
@@ -104,7 +104,7 @@ class Lookups(CalendarLookups, TextLookups, WordLookups):
         self.short_for = spellings.short_for
         self.blurred = blurred
         self.id_spelt_as = spellings.id_spelt_as
-        self.merge_candidate = partial(index.ends_of, _merging())
+        self.merge_candidate = partial(index.ends_of, merging())
         self.edge_at, self.edge_before = self.agenda.edge_at, self.agenda.edge_before
         for name in _LOOKUPS:
             setattr(self, name, getattr(index, name))

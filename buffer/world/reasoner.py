@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from ..common.values import Value, to_python
 from ..engine import core
 from ..engine.bulk.choice import BulkSession
 from ..engine.compiler import Compiler, Lasting
+from ..engine.keeping import MOST_KEPT, Keeper
 from ..engine.queries import Queries, call
 from ..engine.rulebook import LIBRARY
 from ..engine.session import Budget, Session
@@ -31,9 +32,9 @@ from .agenda import Agenda
 from .census import Census
 from .concluding.layers import Layer, Limits
 from .concluding.lookups import ConcludedLookups
-from .concluding.present import carried
 from .concluding.steps import Step
 from .concluding.story import Story
+from .concluding.tracing import TracedConcluded
 from .lookups import Lookups
 from .models import Fact
 from .perspective import OPEN, STORED, TIME_AXES, Axes, Confinement, with_keywords
@@ -42,12 +43,14 @@ from .spellings import Spellings
 from .standard import rulebook
 from .time_columns import TimeColumns
 from .timekeeping import kept_settings
+from .tracing import LAST_TIME, RowTopics, TracedLookups
 
 if TYPE_CHECKING:
     from ..search.finder import Finder
 
 MOST_REMEMBERED = 400_000  # answers kept between reads
-_MOST_SESSIONS = 16
+_MOST_SESSIONS = 128
+_MOST_ROWS_FOLLOWED = 500  # after a longer write, starting afresh is quicker
 UNLIMITED = Budget(math.inf, math.inf)
 _DEFAULT = Axes()
 EntryPoint = tuple[Callable[..., Any], Callable[[Axes], Any]]
@@ -62,6 +65,8 @@ class Reasoner:
         self.lock = log.lock
         self.log = log
         self.index = Index(log)
+        self.topics = RowTopics()
+        self.index.listener = self._follow_rows
         self.census = Census(log)
         self.spellings = Spellings(self.index)
         self.agenda = Agenda(self.index)
@@ -78,7 +83,6 @@ class Reasoner:
         self._sessions: dict[Confinement, Session] = {}
         self.forks: WeakSet[Reasoner] = WeakSet()
         self.forked_at: int | None = None  # in a fork, the last row that it shares
-        self.generation = 0  # how often rows that it may have read were overwritten
         self._erasure = last_erasure(log)
         self._undated_until = 0
         self._rules_seen: object = None
@@ -98,8 +102,18 @@ class Reasoner:
             if session.source.chronology is not self.chronology:
                 session.source.chronology = self.chronology
                 self._forget_story()
+                self.topics.clear()
                 session.forget()
-            session.source.is_tracking = self.tracking
+            if session.source.is_tracking != self.tracking:
+                session.source.is_tracking = self.tracking
+                self.topics.clear()
+
+    def _follow_rows(self, rows: Sequence[Record] | None) -> None:
+        kept = sum(len(keeper.answers) for keeper in self.topics.keepers)
+        if rows is None or len(rows) > _MOST_ROWS_FOLLOWED or kept > MOST_KEPT:
+            self.topics.clear()
+        else:
+            self.topics.added(rows)
 
     def _follow_erasures(self) -> None:
         if (erasure := last_erasure(self.log)) != self._erasure:
@@ -108,7 +122,6 @@ class Reasoner:
 
     def start_afresh(self) -> None:
         """Drop all that was read, since rows have been overwritten."""
-        self.generation += 1
         self.census.forget()
         self.texts.forget()
         self.index.clear()
@@ -183,7 +196,10 @@ class Reasoner:
             map(self.index.records.__getitem__, saved)
         ):
             self.rules.stand_on(_concluding(self.rules.plain))
-            self.story = Story(self.index, self.agenda, self._rules_within, self.new_step)
+            self.story = Story(
+                self.index, self.agenda, self.topics, self._rules_within, self.new_step
+            )
+            self.topics.clear()
             self.entries, self._sessions = {}, {}
         self._rules_seen = self.rules.added
 
@@ -191,8 +207,8 @@ class Reasoner:
         axes = Axes(asserted_as_of=limits.asserted_as_of, told_as_of=limits.told_as_of)
         return View(self, axes, STORED).queries()
 
-    def new_step(self, layer: Layer, *, keeps: bool = True) -> Step:
-        return Step(self, layer, self.rules.standard, keeps=keeps)
+    def new_step(self, layer: Layer) -> Step:
+        return Step(self, layer, self.rules.standard)
 
     def rewind(self) -> None:
         """Drop all that was read since a transaction that has been rolled back."""
@@ -211,16 +227,21 @@ class Reasoner:
         session = self._sessions.get(confinement)
         if session is None:
             if len(self._sessions) > _MOST_SESSIONS:
-                self._sessions = {OPEN: self.session()} if confinement != OPEN else {}
+                oldest = self._sessions.pop(next(c for c in self._sessions if c != OPEN))
+                assert oldest.keeper
+                oldest.keeper.clear()
             source = (
                 ConcludedLookups(self, confinement, self.story)
                 if self.story
                 else Lookups(self, confinement)
             )
             session = self._sessions[confinement] = BulkSession(source, time_axes=TIME_AXES)
+            keeper = Keeper(session, self.topics, LAST_TIME)
             if isinstance(source, ConcludedLookups):
                 source.session = session
-            session.lasting = self.index.settled
+                keeper.source = TracedConcluded(source, keeper, self.topics)
+            else:
+                keeper.source = TracedLookups(source, keeper, self.topics)
         elif len(session.memo) > MOST_REMEMBERED and not self.busy:
             session.forget()
         return session
@@ -242,6 +263,9 @@ class Reasoner:
             view.session.source.has_read_clock = False
             view.session.forget()
         view.session.start(self.budget)
+        keeper, as_of = view.session.keeper, view.axes.as_of
+        if keeper and as_of < LAST_TIME and not self.busy:
+            keeper.move_clock(as_of if keeper.now is None else max(as_of, keeper.now))
         if self.story and not self.busy:
             self.story.find_merges(view.session)
         return view
@@ -253,9 +277,7 @@ class Reasoner:
 
 @cache
 def _concluding(plain: Compiler) -> Compiler:
-    compiler = type(plain)(rulebook(concluding=True))
-    compiler.wrap = carried
-    return compiler
+    return type(plain)(rulebook(concluding=True))
 
 
 def _entry_point(compiler: Compiler, name: str) -> EntryPoint:

@@ -151,8 +151,9 @@ def _external(declaration: tree.Declaration, *, concluding: bool) -> core.Predic
     mode = "+" * len(axes) + "".join(column.mode for column in declaration.columns)
     field = name.removeprefix("row_")
     throughout = prefix + _THROUGHOUT[name] if name in _THROUGHOUT else ""
+    notice = "read_end" if concluding and field == "valid_to" else ""
     external: core.Field | core.Provided = (
-        core.Field(Row._fields.index(field))
+        core.Field(Row._fields.index(field), notice)
         if name.startswith("row_") and field in Row._fields
         else core.Provided({core.required(mode): prefix + name}, throughout)
     )

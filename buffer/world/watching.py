@@ -8,11 +8,9 @@ from typing import Any, Self
 
 from ..common.results import Grid, Result, text_table
 from ..common.rows import Rows
-from ..engine.queries import Query
 from ..engine.table import Row
 from ..errors import BadArgument, BudgetExceeded
 from ..text import brief
-from .footprint import Footprint
 from .reasoner import Reasoner
 
 MOST_ROUNDS = 1000  # of callbacks that write in answer to each other
@@ -73,9 +71,7 @@ class Watch:
         self._watchers = watchers
         self._listener = _listener(callback)
         self._perspective = perspective
-        self._head = 0
-        self._query: Query | None = None
-        self._footprint: Footprint | None = None
+        self._found: object = None
         self._columns: list[str] = []
         self._rows: list[Row] = []
         self._advance()
@@ -112,23 +108,16 @@ class Watch:
         """Catch up with the log. If that fails nothing is noted, so no change is lost."""
         reasoner = self._watchers.reasoner
         view = reasoner.view(self._perspective)
-        queries, head = view.planned(), reasoner.index.head
-        query, footprint = self._query, self._footprint
-        if query is None or query.compiler.parent is not queries.compiler:
-            query, footprint = queries.get(self.goal), None
-        # A dump restored into an empty world brings other settings with it.
-        comparable = 0 < self._head <= head or self._head == head
-        written = reasoner.log.scan(self._head, head)
-        if footprint and comparable and footprint.survives(written, view.axes):
-            self._head = head
+        query, head = view.planned().get(self.goal), reasoner.index.head
+        found = query.answer(view.session, view.axes._asdict())
+        if found is self._found:
             return None
-        self.runs += 1
-        footprint = Footprint(query, view)
-        before, after = set(self._rows), set(footprint.rows)
-        added = Rows.of(query.columns, (row for row in footprint.rows if row not in before))
+        rows = query.arranged(found)
+        before, after = set(self._rows), set(rows)
+        added = Rows.of(query.columns, (row for row in rows if row not in before))
         removed = Rows.of(query.columns, (row for row in self._rows if row not in after))
-        self._query, self._footprint, self._head = query, footprint, head
-        self._columns, self._rows = query.columns, footprint.rows
+        self.runs += bool(added or removed or not self.runs)
+        self._found, self._columns, self._rows = found, query.columns, rows
         fields = {"columns": added.columns, "added": added.rows, "removed": removed.rows}
         return Change.of_fields(fields | {"head": head}) if added or removed else None
 

@@ -54,17 +54,3 @@ def test_arithmetic_written_in_place(sum_, rows):
     assert Program("n(-7, 2, a).").solve().query(f"n(X, Y, T), Z = {sum_}").rows == [
         (-7, 2, "a", *row) for row in rows
     ]
-
-
-@pytest.mark.parametrize("body", ["e(X, Y), p(Y, Z)", "p(X, Y), e(Y, Z)"])
-def test_a_lasting_recursion_outlives_the_memo(body):
-    compiler = library(f"""
-        .lasting p.
-        e(1, 2). e(2, 3).
-        p(X, Z) :- e(X, Z).
-        p(X, Z) :- {body}.
-    """)
-    session, p = Session(), compiler.function(("std.p", (0,)))
-    found = p(session, 1)
-    session.forget()
-    assert found == {2, 3} and p(session, 1) is found

@@ -217,7 +217,7 @@ def _profile(state: State, goals: str) -> Reply:
     with reading(state.world, state.perspective) as view:
         query = prepared(view, goals)
         view.session.forget()
-        with profiling() as profile:
+        with view.session.unkept(), profiling() as profile:
             try:
                 run_query(view, query)
             except (BudgetExceeded, KeyboardInterrupt) as error:

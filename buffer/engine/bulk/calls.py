@@ -190,7 +190,7 @@ class Calls:
             return False
         if pattern.timeline or sweeps(self.compiler, node[0], self.session.time_axes):
             return True
-        if predicate.lasting:
+        if predicate.background:
             return False
         if not demand.columns:
             return len(node[1]) < len(predicate.modes[0])

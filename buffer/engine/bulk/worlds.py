@@ -14,6 +14,7 @@ from .. import core
 from ..compiler import Compiler, Lasting
 from ..generate import Compiled
 from ..graphs import components
+from ..keeping import ASK_KEEPER, MOST_KEPT, keepable
 from ..rulebook import QUERY
 from ..session import Session
 from ..statistics import Size
@@ -24,6 +25,7 @@ from .survey import calls_users_code, course, estimates_of, sweeps
 T = TypeVar("T")
 _STEPS_PER_FOLD = 30
 _RULES_PER_SET_UP = 100
+_MOST_STEPS_KEPT = 2 * MOST_KEPT
 
 
 class Source(Protocol):
@@ -42,6 +44,8 @@ class Source(Protocol):
 class WorldCompiler(Compiler):
     """A host's compiler. Given a BulkSession, a query or a sweeping rule may run in columns."""
 
+    clock = "as_of"
+
     def build(self, node: core.Node) -> Compiled:
         in_python = super().build(node)
         predicate = self.predicates[node[0]]
@@ -50,7 +54,10 @@ class WorldCompiler(Compiler):
         ident = self.planbook.ident(node)
 
         def run(session: Session, *args: Any) -> Any:
-            if (known := session.memo.get((ident, *args))) is not None:
+            known = session.memo.get((ident, *args), session.unknown_unmarked)
+            if known is ASK_KEEPER and session.keeper:
+                return session.keeper.answer((ident, *args), run)
+            if known is not None:
                 return known
             if not self.suits_columns(node, session, args):
                 return in_python(session, *args)
@@ -60,7 +67,7 @@ class WorldCompiler(Compiler):
             session.memo[ident, *args] = found
             return found
 
-        return run
+        return keepable(run, getattr(in_python, "clock_at", 0), lends=True)
 
     def sweep(
         self, node: core.Node, session: Session, args: Sequence[Value], at: int, times: list[Value]
@@ -92,7 +99,11 @@ class WorldCompiler(Compiler):
         if edition is not source.edition():
             edition, steps = source.edition(), self._steps(node, session)
             self.surveys[node, "steps"] = edition, steps
-        return steps is not None and self._repays(node, steps)
+        if steps is None or not self._repays(node, steps):
+            return False
+        # Rows cost more now, but then only what changes.
+        can_be_kept = steps < _MOST_STEPS_KEPT and not sweeps(self, QUERY, session.time_axes)
+        return not (session.tracing and can_be_kept)
 
     def _steps(self, node: core.Node, session: BulkSession) -> float | None:
         """What a query would take in rows, or None if only rows will do."""
@@ -139,6 +150,7 @@ def _in_columns(session: Session, run: Callable[[BulkSession], T]) -> T:
     assert isinstance(session, BulkSession)
     session.chosen = True
     try:
-        return run(session)
+        with session.unkept():
+            return run(session)
     finally:
         session.chosen = False

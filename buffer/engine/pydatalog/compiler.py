@@ -13,6 +13,7 @@ from ...common.values import Value
 from .. import core
 from ..compiler import Compiler
 from ..generate import Compiled
+from ..keeping import ASK_KEEPER, keepable
 from ..session import Session
 from ..table import Row
 from ..tabling import tabled
@@ -29,16 +30,18 @@ class PyDatalogCompiler(Compiler):
             solve = tabled(node, group, idents, self, self._between_cuts)
         else:
             solve = self._plain(node)
-        ident, lasting = self.planbook.ident(node), self.predicates[node[0]].lasting
+        ident, is_kept = self.planbook.ident(node), self.predicates[node[0]].background
 
         def function(session: Session, *given: Value) -> Any:
-            memo = session.lasting if lasting else session.memo
-            found = memo.get((ident, *given))
+            key = ident, *given
+            found = session.memo.get(key, session.unknown if is_kept else None)
+            if found is ASK_KEEPER and session.keeper:
+                return session.keeper.answer(key, function)
             if found is None:
-                found = memo[ident, *given] = solve(session, *given)
+                found = session.memo[key] = solve(session, *given)
             return found
 
-        return function
+        return keepable(function, 0, lends=False)
 
     def _between_cuts(
         self, goals: Sequence[core.Goal], given: list[str], wanted: list[str]

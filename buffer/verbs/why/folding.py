@@ -134,8 +134,8 @@ class WorldProver(Prover):
         reasoner = self.view.reasoner
         assert reasoner.story is not None
         layer = reasoner.story.layer_of(row)
-        step = reasoner.new_step(layer, keeps=False)
-        with step.at(row[VALID_FROM], self.view.session):
+        step = reasoner.new_step(layer)
+        with step.at(row[VALID_FROM], self.view.session), step.session.unkept():
             view = View(reasoner, step.axes, OPEN)
             view.session = step.session
             then = WorldProver(view, Query(layer.edition.rules.compiler, []))
@@ -177,7 +177,7 @@ class WorldProver(Prover):
         while pending:
             atom = pending.pop()
             predicate = self.walker.predicate(atom.name)
-            if atom in seen or predicate.hint or predicate.lasting:
+            if atom in seen or predicate.hint or predicate.background:
                 continue
             seen.add(atom)
             if predicate.external is not None:

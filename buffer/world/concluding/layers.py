@@ -19,6 +19,7 @@ from ...engine.session import Session, collector_paused
 from ...errors import BadArgument
 from ...log.record import ASSERT, END, ENTITY, FRAME, HEARD_FROM, SEQ, TOLD_AT, stored_value
 from .. import heads, standard
+from ..tracing import FRAMES, RowTopics
 from .rows import FrameRows
 
 if TYPE_CHECKING:
@@ -36,6 +37,13 @@ class Limits(NamedTuple):
     contexts: Value
 
 
+WHOLE = Limits(NEVER, NEVER, "")
+
+
+def layer_name(frame: str) -> str:
+    return frame if frame == CANON or "/" in frame else MINDS
+
+
 class Edition:
     """All that is concluded within some limits. Until `parting`, it agrees with `whole`."""
 
@@ -45,10 +53,12 @@ class Edition:
         self.story, self.limits, self.rules = story, limits, rules
         self.whole, self.parting = whole, parting
         self.layers: dict[str, Layer] = {}
+        # Only the whole edition outlasts a write, so only its readers need hear of one.
+        self.topics = story.topics if limits == WHOLE else RowTopics()
         self.may_merge = heads.may_merge(rules.compiler.predicates)
 
     def layer(self, frame: str) -> Layer:
-        name = frame if frame == CANON or "/" in frame else MINDS
+        name = layer_name(frame)
         if name not in self.layers:
             self.layers[name] = Layer(self, name)
         return self.layers[name]
@@ -102,9 +112,15 @@ class Layer:
 
     def rewind(self, since: Time) -> None:
         self.next = min(self.next, since)
-        self.nested = {name: time for name, time in self.nested.items() if time < since}
+        topics, records = self.edition.topics, self.story.records
+        if any(time >= since for time in self.nested.values()):
+            topics.touch([FRAMES])
+            self.nested = {name: time for name, time in self.nested.items() if time < since}
         for rows in self.frames.values():
-            rows.rewind(since)
+            if rows.times and rows.times[-1] >= since:
+                times = rows.times[bisect_left(rows.times, since) :]
+                topics.removed(records[seq] for time in times for seq in rows.changed(time))
+                rows.rewind(since)
 
     def _take(self, time: Time, budget: Session) -> None:
         asserted, told, _ = self.edition.limits
@@ -146,7 +162,9 @@ class Layer:
             except BadArgument:  # as in a comparison, a value of the wrong kind matches nothing
                 continue
             if "/" in frame:
-                self.nested.setdefault(frame, time)
+                if frame not in self.nested:
+                    self.edition.topics.touch([FRAMES])
+                    self.nested[frame] = time
             elif frame != CANON:
                 plain[frame] += answers
         return plain
@@ -165,6 +183,7 @@ class Layer:
                 (op, entity, attribute, value, kind, frame, time, NEVER, ALWAYS, "observed",
                  "", "", "", recorded_at, 0, exact, details)
             )  # fmt: skip
+        self.edition.topics.added(map(self.story.records.__getitem__, rows.changed(time)))
 
 
 def _changes(step: Step, frame: str, answers: Collection[Any]) -> tuple[list[Any], set[int]]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ...common.ids import CANON, MIND, is_id
 from ...common.times import NEVER
 from ...common.values import Value
+from ...engine.keeping import FLEETING
 from ...engine.session import Session
 from ...log.record import ATTRIBUTE, END, ENTITY, VALID_FROM
 from .. import standard
@@ -20,7 +21,7 @@ from ..lookups import Lookups, Shared
 from ..perspective import Confinement
 from .layers import MINDS, Layer
 from .rows import FrameRows
-from .story import Story
+from .story import WHOLE, Story
 
 Seqs = Sequence[int]
 _NONE: Seqs = ()
@@ -41,6 +42,15 @@ class _Frames(dict[tuple[Value, ...], FrameRows | None]):
         return found
 
 
+class _Needs(dict[tuple[Value, ...], int]):
+    def __init__(self, source: ConcludedLookups) -> None:
+        self.source = source
+
+    def __missing__(self, key: tuple[Value, ...]) -> int:
+        found = self[key] = self.source.need(*key) if type(key[-1]) is str else 0
+        return found
+
+
 class Either(NamedTuple):
     one: Container[Value]
     other: Container[Value]
@@ -49,21 +59,16 @@ class Either(NamedTuple):
         return value in self.one or value in self.other
 
 
-class _NotPresent(dict[Any, None]):
-    def __missing__(self, _: Any) -> None:
-        return None
-
-
 class ConcludedLookups(Lookups):
     """standard.py says which look-ups an `all_` method stands in for."""
 
-    standing: Any = _NotPresent()
+    limits = WHOLE  # kept answers follow the edition of these
 
     def __init__(self, shared: Shared, confinement: Confinement, story: Story) -> None:
         super().__init__(shared, confinement)
         self.story, self.records, self.shown = story, story.records, confinement.concluded
         self.session = Session()  # whose budget the steps share
-        self.frames = _Frames(self)
+        self.frames, self.needs = _Frames(self), _Needs(self)
         self._merged: Container[Value] | None = None
         built_in = standard.table("built_in")
         self._elsewhere = {name for name, kind in built_in if kind == "containment"} - {"in"}
@@ -71,6 +76,7 @@ class ConcludedLookups(Lookups):
     def forget(self) -> None:
         super().forget()
         self.frames.clear()
+        self.needs.clear()
         self._merged = None
 
     def layer(self, asserted: Value, told: Value, contexts: Value, frame: str) -> Layer:
@@ -83,6 +89,12 @@ class ConcludedLookups(Lookups):
             return None
         self.story.follow()
         return self.layer(a, t, c, frame).rows(frame)
+
+    def need(self, a: Value, t: Value, c: Value, frame: str) -> int:
+        """What an answer that reads this frame needs, to be kept."""
+        if not self.shown:
+            return 0
+        return self.story.bit(frame) if (a, t, c) == self.limits else FLEETING
 
     def seen(self, rows: FrameRows, seqs: Seqs) -> Seqs:
         return seqs
@@ -106,7 +118,9 @@ class ConcludedLookups(Lookups):
         seqs = self._key(a, t, c, frame, entity, name)
         if len(seqs) > 2:
             end = bisect_right(seqs, time, key=self._start)
-            seqs = seqs[bisect_left(seqs, self._start(seqs[end - 1]), key=self._start) : end]
+            seqs = seqs[
+                bisect_left(seqs, self._start(seqs[end - 1]), hi=end, key=self._start) : end + 1
+            ]
         return _joined(self.index.last_started(frame, entity, name, time), seqs)
 
     def _start(self, seq: int) -> Any:

@@ -14,13 +14,12 @@ from ...engine.session import Session
 from ...log.index import Index
 from ...log.record import FRAME, SEQ, TOLD_AT, VALID_FROM, Record
 from ..agenda import Agenda
-from .layers import MINDS, Edition, Layer, Limits
+from ..tracing import RowTopics
+from .layers import MINDS, WHOLE, Edition, Layer, Limits, layer_name
 from .rows import Records
 
 if TYPE_CHECKING:
     from .steps import Step
-
-WHOLE = Limits(NEVER, NEVER, "")
 
 
 class Story:
@@ -30,10 +29,12 @@ class Story:
         self,
         index: Index,
         agenda: Agenda,
+        topics: RowTopics,
         rules: Callable[[Limits], Queries],
         new_step: Callable[[Layer], Step],
     ) -> None:
-        self.index, self.agenda = index, agenda
+        self.index, self.agenda, self.topics = index, agenda, topics
+        self.bits: dict[str, int] = {}  # by which a kept answer names each layer that it needs
         self.rules, self.new_step = rules, new_step
         self.records = Records(index)
         self.editions: dict[tuple[Value, ...], Edition] = {}
@@ -41,7 +42,13 @@ class Story:
         self.may_merge = False
         self._head = 0
 
+    def bit(self, frame: str) -> int:
+        return self.bits.setdefault(layer_name(frame), 2 << len(self.bits))
+
     def forget(self) -> None:
+        whole = self.editions.get(WHOLE)
+        if whole and any(layer.step or layer.frames for layer in whole.layers.values()):
+            self.topics.clear()
         self.editions.clear()
         self.records.clear()
         self.records.forget_stored()
@@ -70,14 +77,13 @@ class Story:
     def find_merges(self, budget: Session) -> None:
         """A read asks who is who before it looks for any row."""
         whole = self.edition(*WHOLE)
-        self.may_merge |= whole.may_merge
+        if whole.may_merge and not self.may_merge:
+            self.topics.clear()
+            self.may_merge = True
         for frame in (CANON, MINDS) if whole.may_merge else ():
             whole.layer(frame).advance(NEVER, budget)
 
     def _rewind(self, edition: Edition, since: Time) -> None:
-        for layer in edition.layers.values():
-            if layer.step:
-                layer.step.rewind(since)
         for layer in edition.layers.values():
             layer.rewind(since)
 
@@ -93,6 +99,7 @@ class Story:
 
     def abandon(self, layer: Layer, time: Time) -> None:
         """A step was cut short. It is taken again by the next read."""
+        layer.edition.topics.clear()
         layer.step = None
         layer.rewind(time)
 
