@@ -120,7 +120,7 @@ def ending_of(path: FilePath) -> str:
 
 def check_output(path: FilePath, suffix: str, *, force: bool = False) -> None:
     """Raise now what `write_file` would, before the work of making the content."""
-    with _writing_to(path) as target:
+    with writing_to(path) as target:
         _refuse_harm(target, suffix, force)
         if not _is_stream(target):
             with scratch_beside(Path(os.path.realpath(target))):
@@ -131,7 +131,7 @@ def write_file(
     path: FilePath, chunks: Iterable[bytes], suffix: str, *, force: bool = False
 ) -> None:
     """Write an output of the kind `suffix`. Unless `force`, it replaces only an earlier output."""
-    with _writing_to(path) as target:
+    with writing_to(path) as target:
         _refuse_harm(target, suffix, force)
         if _is_stream(target):
             descriptor = _descriptor(target)  # opening it anew would lose the shell's `>>`
@@ -152,7 +152,7 @@ def write_file(
 
 
 @contextlib.contextmanager
-def _writing_to(path: FilePath) -> Iterator[Path]:
+def writing_to(path: FilePath) -> Iterator[Path]:
     if not isinstance(path, str | os.PathLike):
         raise BadArgument(f"A file is named by text or a Path; got {brief(path)}.")
     try:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..common.files import put_in_place, scratch_beside
+from ..common.files import put_in_place, scratch_beside, writing_to
 from ..common.times import Time, read_zone
 from ..engine.engines import ENGINES
 from ..engine.session import Budget
@@ -68,7 +68,7 @@ def branched(ours: Reasoner, path: str | os.PathLike[str] | None, point: Time) -
         theirs.view({}).queries()  # they may need rules that were saved later
     if target is None:
         return theirs
-    with contextlib.closing(log), scratch_beside(target) as scratch:
+    with contextlib.closing(log), writing_to(target), scratch_beside(target) as scratch:
         log.save_as(scratch)
         if not put_in_place(scratch, target):
             _free_path(target)
@@ -76,13 +76,13 @@ def branched(ours: Reasoner, path: str | os.PathLike[str] | None, point: Time) -
 
 
 def _free_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike) or path == "" or "\0" in str(path):
+    if not isinstance(path, str | os.PathLike) or path == "":
         raise BadArgument(f"A world's path is a file name, or None for memory; got {brief(path)}.")
-    target = Path(path).expanduser()
-    # SQLite would read a stray write-ahead log into the new file.
-    for taken in (target, beside(target, "-wal"), beside(target, "-journal")):
-        if os.path.lexists(taken):
-            raise BadArgument(f"{taken} exists, and was left as it is. Name a new file.")
+    with writing_to(path) as target:
+        # SQLite would read a stray write-ahead log into the new file.
+        for taken in (target, beside(target, "-wal"), beside(target, "-journal")):
+            if os.path.lexists(taken):
+                raise BadArgument(f"{taken} exists, and was left as it is. Name a new file.")
     return target
 
 
