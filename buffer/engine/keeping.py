@@ -122,7 +122,6 @@ class Keeper:
         self._deadlines: list[tuple[Any, int, Answer]] = []
         self._lent: dict[Key, tuple[Any, Answer]] = {}
         self._is_given_up = False
-        self._memo: dict[Any, Any] = {}
         # What the running answer has read so far.
         self._reads: list[Answer] = []
         self.topics_read: set[Hashable] = set()
@@ -169,7 +168,9 @@ class Keeper:
             if key[at] == self.now:
                 name = key[:at] + key[at + 1 :]
             elif self.is_stepped:
-                return self._unkept(key, rule)
+                self.needs |= FLEETING
+                session.memo[key] = None  # so the rule runs, and does not ask again
+                return rule(session, *key[1:])
         found = self.answers.get(name)
         if session.tracing is None:
             if found is None or found.state or found.needs & self._behind or self._has_changed:
@@ -217,7 +218,7 @@ class Keeper:
         if self._first_asked.setdefault(key[0], self._changes) == self._changes:
             return self._unkept(key, rule)
         self.source.begin()
-        plain, self._memo = session.source, session.memo
+        plain = session.source
         try:
             session.source, session.tracing, session.now = self.source, self, self.now
             if self._has_changed:
@@ -236,15 +237,11 @@ class Keeper:
         return self._unkept(key, rule)
 
     def _unkept(self, key: Key, rule: Rule) -> Any:
-        session = self.session
-        before = session.memo, session.unknown, session.unknown_unmarked
         try:
-            if session.tracing:
-                session.memo, self.needs = self._memo, self.needs | FLEETING
-            session.unknown = session.unknown_unmarked = None
-            return rule(session, *key[1:])
+            self._be_asked(None)
+            return rule(self.session, *key[1:])
         finally:
-            session.memo, session.unknown, session.unknown_unmarked = before
+            self._be_asked(ASK_KEEPER)
 
     def _expire(self) -> None:
         over, self._fleeting = self._fleeting, []
