@@ -283,7 +283,10 @@ class World(_Reads):
         """Close the file and stop all watches. A `with` block does this at its end."""
         with self._reasoner.lock:
             self._watchers.active.clear()
-            self._reasoner.log.close()
+            try:
+                self._reasoner.saves.close()
+            finally:
+                self._reasoner.log.close()
             self._reasoner.index.clear()
             self._reasoner.forget()
 

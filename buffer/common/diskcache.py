@@ -12,7 +12,8 @@ import pickle
 import sys
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -52,6 +53,22 @@ def _code_stamp() -> str:
     return repr((sys.version, lark.__version__, stats))
 
 
+@cache
+def release_stamp() -> str:
+    """Changes whenever the code that runs a world's rules does, or a standard rule."""
+    package = Path(__file__).parent.parent
+    roots = [*(package / name for name in _CACHED_FROM), *import_module("fabulog.rules").__path__]
+    files = (
+        os.path.join(folder, name)
+        for root in roots
+        for folder, _, names in os.walk(root)
+        if not folder.endswith("__pycache__")
+        for name in names
+    )
+    stats = sorted((file, (stat := os.stat(file)).st_mtime_ns, stat.st_size) for file in files)
+    return hashlib.sha256(ascii((_code_stamp(), stats)).encode()).hexdigest()
+
+
 def cached(name: str, inputs: str, build: Callable[[], T]) -> T:
     """What `build` returns, from disk if it was built before from the same inputs and code."""
     try:
@@ -66,21 +83,27 @@ def cached(name: str, inputs: str, build: Callable[[], T]) -> T:
         if mine and pickle.load(file) == stamp:
             return cast(T, pickle.load(file))
     built = build()
-    draft = path.with_suffix(f".{os.urandom(6).hex()}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        draft.write_bytes(pickle.dumps(stamp) + pickle.dumps(built))
-        draft.replace(path)
-    except OSError:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+    with contextlib.suppress(OSError):
+        write_private(path, pickle.dumps(stamp) + pickle.dumps(built))
     return built
 
 
-def sealed(data: bytes, key: bytes) -> bytes:
+def write_private(path: Path, data: bytes) -> None:
+    """Write a file whole or not at all, for this user alone."""
+    draft = path.with_suffix(f".{os.urandom(6).hex()}")
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    try:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
+            file.write(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def sealed(data: bytes, key: bytes, level: int = 1) -> bytes:
     """Compress and encipher an entry, so that it tells nothing to anyone without the key."""
     nonce = os.urandom(_NONCE)
-    return nonce + _ciphered(zlib.compress(data, 1), key + nonce)
+    return nonce + _ciphered(zlib.compress(data, level), key + nonce)
 
 
 def unsealed(entry: bytes, key: bytes) -> bytes:

@@ -35,6 +35,14 @@ def rare_fields(row: Record) -> set[str]:
     return {*(row[DETAILS].parts if row[DETAILS] else ()), *own}
 
 
+def _copied(held: Any) -> Any:
+    if isinstance(held, dict):
+        return {k: v.copy() if type(v) is list else _copied(v) for k, v in held.items()}
+    if type(held) is tuple:
+        return tuple(map(_copied, held))
+    return held.copy() if type(held) is set else held
+
+
 class Cache:
     def __init__(self, log: Log) -> None:
         self.log = log
@@ -68,6 +76,13 @@ class Cache:
         self._used_attributes: dict[tuple[str, str], bool] = {}
         self._ends: dict[frozenset[str], Container[Value]] = {}
         self._catalogue: dict[str, set[str]] | None = None
+
+    def start_from(self, other: Cache) -> None:
+        """Take a copy of all that is known of a log whose rows begin this one."""
+        self.head = other.head
+        self.records.update(other.records)
+        tables = {name: table for name, table in vars(other).items() if name.startswith("_")}
+        vars(self).update(_copied(tables))
 
     def refresh(self) -> bool:
         """Catch up with every writer. Returns whether anything read before may be out of date."""

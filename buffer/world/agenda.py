@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from ..common.times import NEVER, Time
 from ..common.values import Value
 from ..log import record
 from ..log.index import Index
-from ..log.record import DETAILS, FRAME, OP, SEQ, SOURCE, TOLD_AT, VALID_FROM, VALID_TO, Record
+from ..log.record import DETAILS, FRAME, OP, SEQ, TOLD_AT, VALID_FROM, VALID_TO, Record
 
 _TIMED = (record.ASSERT, record.END, record.CLAIM)
 
@@ -23,15 +25,23 @@ def edges(row: Record) -> set[Time]:
 
 
 class Edges:
-    def __init__(self) -> None:
-        self.times: list[Time] = []
-        self.rows: dict[Time, list[Record]] = {}
+    def __init__(self, given: Iterable[tuple[Time, Iterable[int]]] = ()) -> None:
+        self.seqs = {time: list(seqs) for time, seqs in given}
+        self.times = sorted(self.seqs)
 
-    def add(self, time: Time, row: Record) -> None:
-        if time not in self.rows:
-            self.rows[time] = []
+    def add(self, time: Time, seq: int) -> None:
+        if time not in self.seqs:
+            self.seqs[time] = []
             insort(self.times, time)
-        self.rows[time].append(row)
+        self.seqs[time].append(seq)
+
+
+class AgendaCopy(NamedTuple):
+    """An agenda as plain data."""
+
+    head: int
+    frames: Mapping[str, list[tuple[Time, tuple[int, ...]]]]
+    told: list[Time]
 
 
 class Agenda:
@@ -40,51 +50,97 @@ class Agenda:
         self.forget()
 
     def forget(self) -> None:
-        self.rows: list[Record] = []  # the whole log, in order
-        self.everywhere = Edges()
-        self.frames: dict[str, Edges] = {}
-        self.sources: set[str] = set()
+        self.head = 0
+        self.times: list[Time] = []  # of every frame
+        self.frames: dict[str, Edges] = defaultdict(Edges)
         self.told: list[Time] = []
         self.is_provisional = False  # it has rows that may yet be rolled back
+        self._frames_at: dict[Time, tuple[str, ...]] = {}
+        self._rows: list[Record] = []  # the last rows of the log, in order
+
+    def copy(self) -> AgendaCopy:
+        frames = {
+            frame: list(zip(edges.seqs, map(tuple, edges.seqs.values()), strict=True))
+            for frame, edges in self.frames.items()
+        }
+        return AgendaCopy(self.head, frames, self.told)
+
+    def resume(self, copy: AgendaCopy) -> None:
+        """Skip the rows that another agenda of this log has read."""
+        if copy.head <= self.head:
+            return
+        self.forget()
+        try:
+            self.is_provisional = self._index.log.in_transaction
+            for frame, given in copy.frames.items():
+                self.frames[frame] = Edges(given)
+                for time, _ in given:
+                    self._frames_at[time] = (*self._frames_at.get(time, ()), frame)
+            self.times = sorted(self._frames_at)
+            self.head, self.told = copy.head, copy.told
+        except BaseException:
+            self.forget()
+            raise
 
     def catch_up(self) -> None:
         index = self._index
-        if len(self.rows) == index.head:
+        if self.head == index.head:
             return
         try:
             self.is_provisional |= index.log.in_transaction
-            rows = list(index.log.scan(len(self.rows), index.head))
+            rows = list(index.log.scan(self.head, index.head))
             index.adopt(rows)
             for row in rows:
-                if row[OP] in _TIMED:
-                    frame = self.frames.get(row[FRAME]) or self.frames.setdefault(
-                        row[FRAME], Edges()
-                    )
-                    for time in edges(row):
-                        self.everywhere.add(time, row)
-                        frame.add(time, row)
-            self.sources.update(row[SOURCE] for row in rows)
+                for time in edges(row) if row[OP] in _TIMED else ():
+                    self._add(row[FRAME], time, row[SEQ])
             if told := {row[TOLD_AT] for row in rows}.difference(self.told[:1], self.told[-1:]):
                 self.told = sorted(told.union(self.told))
-            self.rows += rows
+            self._rows += rows
+            self.head = index.head
         except BaseException:  # such as Ctrl-C, which would leave it half done
             self.forget()
             raise
 
+    def _add(self, frame: str, time: Time, seq: int) -> None:
+        edges = self.frames[frame]
+        if time not in edges.seqs:
+            if time not in self._frames_at:
+                insort(self.times, time)
+            self._frames_at[time] = (*self._frames_at.get(time, ()), frame)
+        edges.add(time, seq)
+
+    def rows_after(self, seq: int) -> list[Record]:
+        self.catch_up()
+        if seq < (skipped := self.head - len(self._rows)):
+            self._rows[:0] = list(self._index.log.scan(seq, skipped))
+        return self._rows[len(self._rows) - (self.head - seq) :]
+
+    def row(self, seq: int) -> Record:
+        if (back := self.head - seq) < len(self._rows):
+            return self._rows[-1 - back]
+        [row] = self._index.log.scan(seq - 1, seq)
+        return row
+
+    def rows_at(self, time: Time) -> list[Record]:
+        frames = self._frames_at[time]
+        return [self.row(seq) for frame in frames for seq in self.frames[frame].seqs[time]]
+
     def first_affected(self, rows: Iterable[Record]) -> Time:
         """The earliest story time that any of these rows bears on."""
-        meant = map(self._meant, rows)
-        return min((row[VALID_FROM] for row in meant if row[OP] in _TIMED), default=NEVER)
+        return min((row[VALID_FROM] for row in self.meant(rows)), default=NEVER)
 
-    def _meant(self, row: Record) -> Record:
-        while row[OP] == record.RETRACT:  # an undo may name a retraction
-            row = self.rows[row[record.TARGET] - 1]
-        return row
+    def meant(self, rows: Iterable[Record]) -> Iterator[Record]:
+        """The rows with a story time that these add, withdraw or bring back."""
+        for row in rows:
+            while row[OP] == record.RETRACT:  # an undo may name a retraction
+                row = self.row(row[record.TARGET])
+            if row[OP] in _TIMED:
+                yield row
 
     def edge_at(self, frame: str, time: Value) -> list[int]:
         self.catch_up()
-        rows = self.frames[frame].rows.get(time, ()) if frame in self.frames else ()
-        return [row[SEQ] for row in rows if self._index.record(row[SEQ])]
+        seqs = self.frames[frame].seqs.get(time, ()) if frame in self.frames else ()
+        return [seq for seq in seqs if self._index.record(seq)]
 
     def edge_before(self, frame: str, time: Value) -> list[Time]:
         self.catch_up()

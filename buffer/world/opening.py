@@ -11,7 +11,7 @@ from typing import Any
 from ..common.files import put_in_place, scratch_beside, writing_to
 from ..common.times import Time, read_zone
 from ..engine.engines import ENGINES
-from ..engine.session import Budget
+from ..engine.session import Budget, collector_paused
 from ..errors import BadArgument, choose
 from ..log.branching import copy_until
 from ..log.erasing import finish_scrub
@@ -51,10 +51,20 @@ def opened(
 def forked(ours: Reasoner) -> Reasoner:
     with ours.lock:
         ours.index.check_file()
+        has_story = ours.saves.prepare_fork()
         theirs = _like(ours, fork(ours.log))
         theirs.forked_at = theirs.log.head()
         ours.forks.add(theirs)
+        if has_story and _reading(theirs) == _reading(ours):
+            with collector_paused():
+                theirs.index.start_from(ours.index)
+            ours.saves.hand_to(theirs.saves)
     return theirs
+
+
+def _reading(reasoner: Reasoner) -> tuple[int, int]:
+    """What can change the rows that have been read. Another process may just have changed it."""
+    return reasoner.erasure, reasoner.log.undated_until
 
 
 def branched(ours: Reasoner, path: str | os.PathLike[str] | None, point: Time) -> Reasoner:

@@ -23,7 +23,7 @@ from ..engine.session import Budget, Session
 from ..errors import BadArgument
 from ..log.erasing import last_erasure
 from ..log.index import Index
-from ..log.record import EXACT, RULES, VALID_FROM, VALUE, Record, written_value
+from ..log.record import EXACT, RULES, SEQ, VALID_FROM, VALUE, Record, written_value
 from ..log.store import Log
 from ..log.texts import Texts
 from ..log.vectors import VectorFile
@@ -32,6 +32,7 @@ from .agenda import Agenda
 from .census import Census
 from .concluding.layers import Layer, Limits
 from .concluding.lookups import ConcludedLookups
+from .concluding.saves import Saves
 from .concluding.steps import Step
 from .concluding.story import Story
 from .concluding.tracing import TracedConcluded
@@ -71,6 +72,7 @@ class Reasoner:
         self.spellings = Spellings(self.index)
         self.agenda = Agenda(self.index)
         self.story: Story | None = None  # once any rule may conclude a fact
+        self.saves = Saves(self)
         self.texts = Texts(log)
         self.embed: Embed | None = None
         self._finder: Finder | None = None
@@ -83,7 +85,7 @@ class Reasoner:
         self._sessions: dict[Confinement, Session] = {}
         self.forks: WeakSet[Reasoner] = WeakSet()
         self.forked_at: int | None = None  # in a fork, the last row that it shares
-        self._erasure = last_erasure(log)
+        self.erasure = last_erasure(log)
         self._undated_until = 0
         self._rules_seen: object = None
         self.read_settings()
@@ -116,12 +118,13 @@ class Reasoner:
             self.topics.added(rows)
 
     def _follow_erasures(self) -> None:
-        if (erasure := last_erasure(self.log)) != self._erasure:
+        if (erasure := last_erasure(self.log)) != self.erasure:
             self.start_afresh()
-            self._erasure = erasure
+            self.erasure = erasure
 
     def start_afresh(self) -> None:
         """Drop all that was read, since rows have been overwritten."""
+        self.saves.forget()
         self.census.forget()
         self.texts.forget()
         self.index.clear()
@@ -132,7 +135,7 @@ class Reasoner:
 
     @property
     def vector_file(self) -> VectorFile:
-        return VectorFile(self.settings["world_id"], self._erasure)
+        return VectorFile(self.settings["world_id"], self.erasure)
 
     @property
     def finder(self) -> Finder:
@@ -197,7 +200,7 @@ class Reasoner:
         ):
             self.rules.stand_on(_concluding(self.rules.plain))
             self.story = Story(
-                self.index, self.agenda, self.topics, self._rules_within, self.new_step
+                self.index, self.agenda, self.topics, self._rules_within, self.new_step, self.saves
             )
             self.topics.clear()
             self.entries, self._sessions = {}, {}
@@ -206,6 +209,9 @@ class Reasoner:
     def _rules_within(self, limits: Limits) -> Queries:
         axes = Axes(asserted_as_of=limits.asserted_as_of, told_as_of=limits.told_as_of)
         return View(self, axes, STORED).queries()
+
+    def saved_rules(self) -> list[int]:
+        return [row[SEQ] for row in View(self, _DEFAULT, STORED).saved_rules()]
 
     def new_step(self, layer: Layer) -> Step:
         return Step(self, layer, self.rules.standard)

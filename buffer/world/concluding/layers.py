@@ -13,14 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...common.ids import CANON, attribute_name, frame_name, is_id
 from ...common.times import ALWAYS, NEVER, Time
-from ...common.values import FALSE, Compound, Value, row_key, spell, to_engine, to_python
+from ...common.values import FALSE, Compound, Value, row_key, spell, to_python
 from ...engine.queries import Queries, call
 from ...engine.session import Session, collector_paused
 from ...errors import BadArgument
-from ...log.record import ASSERT, END, ENTITY, FRAME, HEARD_FROM, SEQ, TOLD_AT, stored_value
+from ...log.record import ASSERT, END, ENTITY, FRAME, SEQ, TOLD_AT, stored_value
 from .. import heads, standard
 from ..tracing import FRAMES, RowTopics
-from .rows import FrameRows
+from .packing import concluded_row
+from .rows import FrameRows, Unopened
+from .snapshots import LayerCopy
 
 if TYPE_CHECKING:
     from .steps import Step
@@ -70,12 +72,28 @@ class Layer:
         own = {CANON: heads.IN_CANON, MINDS: heads.IN_MINDS}.get(name, heads.IN_NESTED)
         self.predicates = [p for p in (own, heads.IN_ANY) if p in edition.rules.compiler.predicates]
         self.frames: dict[str, FrameRows] = {}
+        self.unopened: dict[str, Unopened] = {}
         self.nested: dict[str, Time] = {}  # frames that rules name, and when they first do
         self.next: Time = ALWAYS  # every earlier moment has been stepped
         self.step: Step | None = None
         self._inherited: Layer | None = None
 
+    def copy(self, *, packed: bool) -> LayerCopy:
+        frames = {
+            frame: rows.packed() if packed else rows.lent()
+            for frame, rows in self.frames.items()
+            if rows.times
+        }
+        return LayerCopy(self.next, dict(self.nested), frames | self.unopened)
+
+    def resume(self, copy: LayerCopy) -> None:
+        self.next, self.nested, self.unopened = copy.next, dict(copy.nested), dict(copy.frames)
+
     def rows(self, frame: str) -> FrameRows | None:
+        if frame in self.unopened:
+            with collector_paused():
+                self.frames[frame] = self.unopened[frame].opened(frame, self.story.records)
+            del self.unopened[frame]
         if frame not in self.frames and self._inherited:
             theirs = self._inherited.rows(frame)
             if theirs is not None:
@@ -87,6 +105,7 @@ class Layer:
     def names(self, before: Time = NEVER) -> set[str]:
         """The frames that a rule has concluded in, or has named, before this time."""
         firsts = {frame: rows.times[0] for frame, rows in self.frames.items() if rows.times}
+        firsts |= {frame: rows.first for frame, rows in self.unopened.items()}
         own = {frame for frame, time in (self.nested | firsts).items() if time < before}
         return own | (self._inherited.names(self.edition.parting) if self._inherited else set())
 
@@ -94,13 +113,13 @@ class Layer:
         """Step through each moment before `until`."""
         if not self.predicates or self.next > until or (self.next == until and not inclusive):
             return
-        self.story.agenda.catch_up()
-        edition, times = self.edition, self.story.agenda.everywhere.times
+        self.story.begin()
+        edition, times = self.edition, self.story.agenda.times
         if edition.whole and self.next < edition.parting:
             self._inherited = edition.whole.layer(self.name)
             self._inherited.advance(edition.parting, budget)
             self.next = edition.parting
-        place = bisect_left(times, self.next)
+        first = place = bisect_left(times, self.next)
         while place < len(times) and (
             times[place] < until or (inclusive and times[place] == until)
         ):
@@ -109,13 +128,21 @@ class Layer:
                 self._take(self.next, budget)
             place += 1
         self.next = times[place] if place < len(times) else NEVER
+        if place > first:
+            self.story.stepped(self, place - first)
 
     def rewind(self, since: Time) -> None:
         self.next = min(self.next, since)
         topics, records = self.edition.topics, self.story.records
-        if any(time >= since for time in self.nested.values()):
+        firsts = (*self.nested.values(), *(rows.first for rows in self.unopened.values()))
+        if any(time >= since for time in firsts):
             topics.touch([FRAMES])
             self.nested = {name: time for name, time in self.nested.items() if time < since}
+        self.unopened = {
+            frame: rows._replace(before=since) if since < rows.before else rows
+            for frame, rows in self.unopened.items()
+            if rows.first < since
+        }
         for rows in self.frames.values():
             if rows.times and rows.times[-1] >= since:
                 times = rows.times[bisect_left(rows.times, since) :]
@@ -124,11 +151,12 @@ class Layer:
 
     def _take(self, time: Time, budget: Session) -> None:
         asserted, told, _ = self.edition.limits
-        edges = self.story.agenda.everywhere.rows[time]
+        edges = self.story.agenda.rows_at(time)
         if not any(row[SEQ] <= asserted and row[TOLD_AT] <= told for row in edges):
             return
         step = self.step = self.step or self.story.new_step(self)
         try:
+            self.story.stepping += 1
             with step.at(time, budget):
                 is_moment = any(step.call(row[FRAME], "is_moment") for row in edges)
                 answers = self._answers(step) if is_moment else {}
@@ -139,6 +167,8 @@ class Layer:
         except BaseException:
             self.story.abandon(self, time)
             raise
+        finally:
+            self.story.stepping -= 1
 
     def _answers(self, step: Step) -> dict[str, list[tuple[Value, ...]]]:
         """By frame: what to do, on whose word, with which entity, attribute and value."""
@@ -178,11 +208,8 @@ class Layer:
             exact = "" if type(value) in (str, int) else stored_value(to_python(value))[1]
             if self.edition.may_merge and (attribute,) in standard.table("merging"):
                 self.story.merged.update((entity, value))
-            details = to_engine({HEARD_FROM: teller}) if teller else ""
-            rows.add(
-                (op, entity, attribute, value, kind, frame, time, NEVER, ALWAYS, "observed",
-                 "", "", "", recorded_at, 0, exact, details)
-            )  # fmt: skip
+            said = next(self.story.records.seqs), op, entity, attribute, value, kind
+            rows.add(concluded_row(*said, recorded_at, exact, teller, frame, time))
         self.edition.topics.added(map(self.story.records.__getitem__, rows.changed(time)))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from bisect import bisect_right
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -17,8 +18,10 @@ from ..agenda import Agenda
 from ..tracing import RowTopics
 from .layers import MINDS, WHOLE, Edition, Layer, Limits, layer_name
 from .rows import Records
+from .snapshots import Snapshot
 
 if TYPE_CHECKING:
+    from .saves import Saves
     from .steps import Step
 
 
@@ -32,23 +35,63 @@ class Story:
         topics: RowTopics,
         rules: Callable[[Limits], Queries],
         new_step: Callable[[Layer], Step],
+        saves: Saves,
     ) -> None:
         self.index, self.agenda, self.topics = index, agenda, topics
         self.bits: dict[str, int] = {}  # by which a kept answer names each layer that it needs
-        self.rules, self.new_step = rules, new_step
+        self.rules, self.new_step, self.saves = rules, new_step, saves
         self.records = Records(index)
         self.editions: dict[tuple[Value, ...], Edition] = {}
         self.merged: set[Value] = set()  # at least the ids that a concluded merge names
         self.may_merge = False
-        self._head = 0
+        self.stepping = 0  # how many steps are under way, one within another
+        self._head = index.head
+        self._has_begun = False
+
+    def begin(self) -> None:
+        """Call it before any step."""
+        if not self._has_begun:
+            self._has_begun = True
+            try:
+                whole = self.edition(*WHOLE)
+                if snapshot := self.saves.found(whole.rules):
+                    self._resume(whole, snapshot)
+            except BaseException:
+                self.forget()
+                raise
+        self.agenda.catch_up()
+
+    def _resume(self, whole: Edition, snapshot: Snapshot) -> None:
+        self.agenda.resume(snapshot.agenda)
+        self.records.seqs = itertools.count(max(snapshot.seq, next(self.records.seqs)))
+        self.merged.update(snapshot.merged)
+        for name, layer in snapshot.layers.items():
+            whole.layer(name).resume(layer)
+        since = self.agenda.first_affected(self.agenda.rows_after(snapshot.agenda.head))
+        self._rewind(whole, since)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether there is a snapshot to take."""
+        return self._has_begun and not self.stepping and self._head == self.index.head
+
+    def snapshot(self, *, packed: bool = False) -> Snapshot:
+        self.agenda.catch_up()
+        layers = self.edition(*WHOLE).layers
+        copies = {name: layer.copy(packed=packed) for name, layer in layers.items()}
+        return Snapshot(self.agenda.copy(), next(self.records.seqs), frozenset(self.merged), copies)
+
+    def stepped(self, layer: Layer, steps: int) -> None:
+        if layer.edition.limits == WHOLE:
+            self.saves.stepped(layer.name, steps)
 
     def bit(self, frame: str) -> int:
         return self.bits.setdefault(layer_name(frame), 2 << len(self.bits))
 
     def forget(self) -> None:
-        whole = self.editions.get(WHOLE)
-        if whole and any(layer.step or layer.frames for layer in whole.layers.values()):
+        if self._has_begun:
             self.topics.clear()
+        self._has_begun = False
         self.editions.clear()
         self.records.clear()
         self.records.forget_stored()
@@ -58,11 +101,10 @@ class Story:
         if self._head == self.index.head and not rules_changed:
             return None
         whole, seen, self._head = self.editions.get(WHOLE), self._head, self.index.head
-        if whole is None or not self.agenda.rows:
+        if whole is None or not self.agenda.head:
             return self.forget()
         try:
-            self.agenda.catch_up()
-            new = self.agenda.rows[seen:]
+            new = self.agenda.rows_after(seen)
             if self.rules(WHOLE) is not whole.rules:
                 return self.forget()
             for edition in set(self.editions.values()) - {whole}:
@@ -125,9 +167,9 @@ class Story:
         rules = self.rules(limits)
         if limits == WHOLE or limits.contexts or rules is not self.edition(*WHOLE).rules:
             return Edition(self, limits, rules, None, ALWAYS)
-        self.agenda.catch_up()
         asserted, told, _ = limits
-        beyond = (row for row in self.agenda.rows if row[SEQ] > asserted or row[TOLD_AT] > told)
+        rows = self.agenda.rows_after(0 if told != NEVER else int(max(0, asserted)))
+        beyond = (row for row in rows if row[SEQ] > asserted or row[TOLD_AT] > told)
         return Edition(
             self, limits, rules, self.edition(*WHOLE), self.agenda.first_affected(beyond)
         )

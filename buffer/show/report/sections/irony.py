@@ -55,8 +55,7 @@ def _stretches(view: View, moments: list[Moment]) -> list[tuple[View, list[Time]
     Places share a view while the telling only moves on: what is told later starts later.
     """
     agenda, told = view.reasoner.agenda, defaultdict(list)
-    agenda.catch_up()
-    for row in agenda.rows[: min(view.axes.asserted_as_of, len(agenda.rows))]:
+    for row in agenda.rows_after(0)[: min(view.axes.asserted_as_of, agenda.head)]:
         told[row[TOLD_AT]].append(row)
     later = sorted(told)
     stretches: list[tuple[View, list[Time]]] = []

@@ -90,6 +90,7 @@ def erase(
             plan.carry_out(write)
         _erase_in_forks(reasoner, plan.rows, plan.batches, reasoner.index.head)
         reasoner.vector_file.drop_earlier()
+        reasoner.saves.file.drop_earlier()
         obstacle = erasing.scrub(reasoner.log, erasing.WAIT_SECONDS)
         return plan.receipt(world.head, dry_run=False, obstacle=obstacle)
 
