@@ -42,6 +42,14 @@ def rows_with_op(log: Log, op: str) -> list[Record]:
     return log.select(f"op = ? AND {UNUSUAL}", (op,))
 
 
+def is_written_by(log: Log, seq: int, frame: str, attribute: str | None) -> bool:
+    """Whether a row up to this one is of the frame, and of the attribute if one is given."""
+    sql = "SELECT 1 FROM rows WHERE frame = ? AND +seq <= ? {} LIMIT 1"
+    if attribute is None:
+        return bool(log.run(sql.format(""), (frame, seq)))
+    return bool(log.run(sql.format("AND attribute = ?"), (frame, seq, attribute)))
+
+
 def has_detail(log: Log, name: str) -> bool:
     """Whether any row may have this among its details. It scans the log."""
     return bool(log.run("SELECT 1 FROM rows WHERE instr(more, ?) LIMIT 1", (f'"{name}":',)))

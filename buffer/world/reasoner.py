@@ -274,6 +274,8 @@ class Reasoner:
             keeper.move_clock(as_of if keeper.now is None else max(as_of, keeper.now))
         if self.story and not self.busy:
             self.story.find_merges(view.session)
+        elif self.story:
+            self.story.read_outside()
         return view
 
     def entry_point(self, name: str) -> EntryPoint:

@@ -22,7 +22,7 @@ LAST_TIME = 1e18  # the clock never passes it
 MERGES, FRAMES = ("merges",), ("frames",)
 
 # These change only with the world's settings, and then every answer is dropped.
-_CONSTANT = {
+CONSTANT = {
     *vars(CalendarLookups), *vars(WordLookups), *(f"asked_{axis}" for axis in AXES), "asked_nest",
     "blurred", "counted_words", "horizon", "id_in_words", "letters_apart", "likeness", "long_form",
     "plain_words", "row_id", "sounds_like", "tracking", "edition", "size_of", "folds_of",
@@ -119,7 +119,7 @@ class TracedLookups:
         return found
 
     def _traced(self, name: str, look_up: Lookup) -> Lookup:
-        if name in _CONSTANT:
+        if name in CONSTANT:
             return look_up
         keeper = self._keeper
         if name in TOPICS:
@@ -168,10 +168,10 @@ class TracedLookups:
         return self._source.merge_candidate()
 
     def uses_op(self, op: str, frame: str) -> bool:
-        return self._until_true(("op", op, frame), self._source.index.uses_op(op, frame))
+        return self._until_true(("op", op, frame), self._source.uses_op(op, frame))
 
     def uses_attribute(self, frame: str, name: Value) -> bool:
-        holds = self._source.index.uses_attribute(frame, name)
+        holds = self._source.uses_attribute(frame, name)
         return self._until_true(("attribute", frame, name), holds)
 
     def written_frame(self) -> Collection[str]:

@@ -193,6 +193,31 @@ def test_suppositions_share_their_parents_steps(steps):
         assert set(steps) == {11}
 
 
+@pytest.mark.parametrize("reopen", [False, True])
+def test_a_new_name_disturbs_no_step(save, steps, afresh, reopen):
+    with World(save) as world:
+        for n in range(2):
+            if not reopen:
+                beliefs(world)
+            world.ingest_structured([fact("obj:new", "alias" if n else "name", "Excalibur")])
+        found = beliefs(world)
+        assert steps == []
+        assert found == afresh(world)
+
+
+def test_a_name_disturbs_the_steps_from_the_first_that_saw_its_bearer(save, steps, afresh):
+    with World(save) as world:
+        room = world.state("person:p0", "in").value
+        world.ingest_structured([fact("obj:new", "in", room)], at=21)
+        play(world, 6)
+        beliefs(world)
+        steps.clear()
+        world.ingest_structured([fact("obj:new", "name", "Excalibur")])
+        assert world.state("obj:new", "name", frame="knows:person:p0").value == "Excalibur"
+        assert min(steps) == 21
+        assert beliefs(world) == afresh(world)
+
+
 def timeless(rng):
     someone, thing = rng.choice(PEOPLE), rng.choice([*THINGS, "obj:new"])
     return rng.choice(

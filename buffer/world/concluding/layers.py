@@ -16,11 +16,11 @@ from ...common.times import ALWAYS, NEVER, Time
 from ...common.values import FALSE, Compound, Value, row_key, spell, to_python
 from ...engine.queries import Queries, call
 from ...engine.session import Session, collector_paused
-from ...errors import BadArgument
-from ...log.record import ASSERT, END, ENTITY, FRAME, SEQ, TOLD_AT, stored_value
+from ...errors import BadArgument, FunctionError, QueryError
+from ...log.record import ASSERT, END, ENTITY, FRAME, OP, SEQ, TOLD_AT, stored_value
 from .. import heads, standard
 from ..tracing import FRAMES, RowTopics
-from .packing import concluded_row
+from .packing import concluded_row, teller_of
 from .rows import FrameRows, Unopened
 from .snapshots import LayerCopy
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from .story import Story
 
 MINDS = ""  # the name of the layer of plain frames other than canon
+Changes = tuple[list[Any], set[int]]
 
 
 class Limits(NamedTuple):
@@ -111,9 +112,11 @@ class Layer:
 
     def advance(self, until: Time, budget: Session, *, inclusive: bool = False) -> None:
         """Step through each moment before `until`."""
-        if not self.predicates or self.next > until or (self.next == until and not inclusive):
+        if not self.predicates:
             return
-        self.story.begin()
+        self.story.begin(budget)
+        if self.next > until or (self.next == until and not inclusive):
+            return
         edition, times = self.edition, self.story.agenda.times
         if edition.whole and self.next < edition.parting:
             self._inherited = edition.whole.layer(self.name)
@@ -156,19 +159,60 @@ class Layer:
             return
         step = self.step = self.step or self.story.new_step(self)
         try:
-            self.story.stepping += 1
-            with step.at(time, budget):
-                is_moment = any(step.call(row[FRAME], "is_moment") for row in edges)
-                answers = self._answers(step) if is_moment else {}
-                changes = [(frame, _changes(step, frame, answers[frame])) for frame in answers]
-            for frame, (new, closed) in changes:
+            for frame, (new, closed) in self._concluded(step, time, budget).items():
                 if new or closed:
                     self._write(frame, time, new, closed)
+                elif self._is_only_named(frame) and frame not in self.nested:
+                    self.edition.topics.touch([FRAMES])
+                    self.nested[frame] = time
+            if time == ALWAYS:  # what it read is not noted, so no later step may rest on that
+                step.keeper.clear()
         except BaseException:
             self.story.abandon(self, time)
             raise
+
+    def _concluded(self, step: Step, time: Time, budget: Session) -> dict[str, Changes]:
+        story = self.story
+        frames = dict.fromkeys(row[FRAME] for row in story.agenda.rows_at(time))
+        try:
+            story.stepping += 1
+            with step.at(time, budget):
+                is_moment = any(step.call(frame, "is_moment") for frame in frames)
+                answers = self._answers(step) if is_moment else {}
+                changes = {frame: _changes(step, frame, answers[frame]) for frame in answers}
         finally:
-            self.story.stepping -= 1
+            story.stepping -= 1
+        story.readings.add(time, step.reading)
+        return changes
+
+    def still_concludes(self, time: Time, budget: Session) -> bool:
+        """Whether a moment that it has passed gives the rows that it has."""
+        if not self.predicates or self.next <= time:
+            return True
+        step = self.story.new_step(self)
+        try:
+            changes = self._concluded(step, time, budget)
+        except (QueryError, FunctionError):  # they are for a read that needs this layer
+            return False
+        finally:
+            step.keeper.clear()
+        named = {f for f in changes if self._is_only_named(f) and self.nested.get(f, time) >= time}
+        begun = (frame for frame, rows in self.unopened.items() if rows.first <= time)
+        return named == {frame for frame, first in self.nested.items() if first == time} and all(
+            self._written(frame, time) == changes.get(frame, ([], set()))
+            for frame in {*changes, *self.frames, *begun}
+        )
+
+    def _written(self, frame: str, time: Time) -> Changes:
+        rows = self.rows(frame)
+        if rows is None or time not in rows.started:
+            return [], set()
+        new = (rows.own[seq] for seq in rows.started[time])
+        return [(*row[OP:FRAME], teller_of(row)) for row in new], set(rows.closed[time])
+
+    def _is_only_named(self, frame: str) -> bool:
+        """A nested frame has a layer of its own."""
+        return self.name == MINDS and "/" in frame
 
     def _answers(self, step: Step) -> dict[str, list[tuple[Value, ...]]]:
         """By frame: what to do, on whose word, with which entity, attribute and value."""
@@ -182,9 +226,9 @@ class Layer:
                 continue
             for row in call(compiler, (name, tuple(range(len(leading)))), step.session, *leading):
                 found[row[0]].append(row[1:])
-        return found if self.name != MINDS else self._plain_frames(found, step.axes.as_of)
+        return found if self.name != MINDS else self._plain_frames(found)
 
-    def _plain_frames(self, found: dict[Any, list[Any]], time: Time) -> dict[str, list[Any]]:
+    def _plain_frames(self, found: dict[Any, list[Any]]) -> dict[str, list[Any]]:
         plain: dict[str, list[Any]] = defaultdict(list)
         for given, answers in found.items():
             try:
@@ -192,9 +236,7 @@ class Layer:
             except BadArgument:  # as in a comparison, a value of the wrong kind matches nothing
                 continue
             if "/" in frame:
-                if frame not in self.nested:
-                    self.edition.topics.touch([FRAMES])
-                    self.nested[frame] = time
+                plain[frame] = []
             elif frame != CANON:
                 plain[frame] += answers
         return plain
@@ -213,7 +255,7 @@ class Layer:
         self.edition.topics.added(map(self.story.records.__getitem__, rows.changed(time)))
 
 
-def _changes(step: Step, frame: str, answers: Collection[Any]) -> tuple[list[Any], set[int]]:
+def _changes(step: Step, frame: str, answers: Collection[Any]) -> Changes:
     """The rows to add, and the concluded rows to close. rules/concluding.dl decides both."""
     wanted: dict[tuple[Value, Value], dict[Value, str]] = defaultdict(dict)
     ended = []

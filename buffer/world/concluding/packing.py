@@ -30,6 +30,10 @@ def concluded_row(
             "", "", "", recorded_at, 0, exact, details)  # fmt: skip
 
 
+def teller_of(row: Record) -> str:
+    return row[DETAILS].parts[HEARD_FROM] if row[DETAILS] else ""
+
+
 def packed(moments: Iterable[Moment]) -> Iterator[Chunk]:
     waiting: list[Any] = []
     size = 0
@@ -45,8 +49,7 @@ def packed(moments: Iterable[Moment]) -> Iterator[Chunk]:
 
 def _fields(row: Record) -> tuple[Any, ...]:
     value = None if row[EXACT] else row[VALUE]
-    teller = row[DETAILS] and row[DETAILS].parts[HEARD_FROM]
-    return *row[:VALUE], value, row[VALUE_TYPE], row[RECORDED_AT], row[EXACT], teller
+    return *row[:VALUE], value, row[VALUE_TYPE], row[RECORDED_AT], row[EXACT], teller_of(row)
 
 
 def _compressed(moments: list[Any]) -> bytes:

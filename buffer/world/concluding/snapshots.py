@@ -10,6 +10,7 @@ from ...common.times import Time
 from ...common.values import Value, from_json, to_engine, to_json, to_python
 from ..agenda import AgendaCopy
 from .packing import Chunk
+from .readings import Readings
 from .rows import Unopened
 
 
@@ -26,6 +27,8 @@ class Snapshot(NamedTuple):
     seq: int
     merged: frozenset[Value]
     layers: dict[str, LayerCopy]
+    readings: Readings
+    doubts: tuple[Time, ...]
 
     def encoded(self) -> bytes:
         """A line of JSON, and then the chunks that it lists. Each frame must be packed."""
@@ -40,13 +43,18 @@ class Snapshot(NamedTuple):
             for name, layer in self.layers.items()
         }
         merged = to_json(list(map(to_python, self.merged)))
-        line = json.dumps([self.agenda, self.seq, merged, layers], separators=(",", ":"))
+        head, first, looked_back = self.readings
+        read = head, _columns(first), {f: _columns(steps) for f, steps in looked_back.items()}
+        parts = self.agenda, self.seq, merged, layers, read, self.doubts
+        line = json.dumps(parts, separators=(",", ":"))
         return b"".join([line.encode(), b"\n", *data])
 
     @classmethod
     def decoded(cls, data: bytes) -> Snapshot:
         file = io.BytesIO(data)
-        agenda, seq, merged, layers = json.loads(file.readline())
+        agenda, seq, merged, layers, (head, first, looked_back), doubts = json.loads(
+            file.readline()
+        )
 
         def frame(first: Time, before: Time, listed: list[Any]) -> Unopened:
             chunks = (Chunk(last, is_full, file.read(size)) for last, is_full, size in listed)
@@ -55,4 +63,14 @@ class Snapshot(NamedTuple):
         for name, fields in layers.items():
             layer = LayerCopy(*fields)
             layers[name] = layer._replace(frames={f: frame(*of) for f, of in fields[2].items()})
-        return cls(AgendaCopy(*agenda), seq, frozenset(map(to_engine, from_json(merged))), layers)
+        merged = frozenset(map(to_engine, from_json(merged)))
+        read = Readings(head, _table(first), {f: _table(steps) for f, steps in looked_back.items()})
+        return cls(AgendaCopy(*agenda), seq, merged, layers, read, tuple(doubts))
+
+
+def _columns(table: dict[Any, Any]) -> list[list[Any]]:
+    return [list(table), list(table.values())]
+
+
+def _table(columns: list[list[Any]]) -> dict[Any, Any]:
+    return dict(zip(*columns, strict=True))

@@ -5,11 +5,13 @@ from __future__ import annotations
 import contextlib
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from ...common.ids import CANON, MIND
 from ...common.times import NEVER, Time
 from ...common.values import Value
+from ...engine import core
 from ...engine.compiler import Compiler
 from ...engine.keeping import FLEETING, Keeper
 from ...engine.rulebook import LIBRARY
@@ -19,10 +21,18 @@ from ...log.record import HEARD_FROM
 from ..lookups import Shared
 from ..perspective import OPEN, Axes, Confinement
 from ..tracing import LAST_TIME
-from .layers import Layer
+from .layers import WHOLE, Layer
 from .lookups import ConcludedLookups, Seqs
+from .readings import ANYTHING, Reading
 from .rows import FrameRows
 from .tracing import TracedConcluded
+
+
+@cache
+def _look_ups(library: Compiler) -> set[str]:
+    sources = (predicate.external for predicate in library.predicates.values())
+    provided = [source for source in sources if isinstance(source, core.Provided)]
+    return {name for each in provided for name in (*each.methods.values(), each.throughout) if name}
 
 
 class Step(ConcludedLookups):
@@ -33,6 +43,9 @@ class Step(ConcludedLookups):
         self.own, self.library = own, library
         self.session = Session(self)
         self.axes, self.limits = Axes(), own.edition.limits
+        self.reading = Reading()
+        for name in _look_ups(library) if self.limits == WHOLE else ():
+            setattr(self, name, self.reading.noting(name, getattr(self, name)))
         self.keeper = Keeper(self.session, own.edition.topics, LAST_TIME, is_stepped=True)
         self.keeper.source = TracedConcluded(self, self.keeper, own.edition.topics)
         self._unseen: dict[FrameRows, int] = {}  # the first seq of this moment's own conclusions
@@ -87,6 +100,8 @@ class Step(ConcludedLookups):
 
     def layer(self, asserted: Value, told: Value, contexts: Value, frame: str) -> Layer:
         layer = self.story.edition(asserted, told, contexts).layer(frame)
+        if layer.edition is not self.own.edition:  # whose steps note nothing
+            self.reading.topics.add(ANYTHING)
         layer.advance(self.axes.as_of, self.session, inclusive=self._sees_this_moment(frame))
         return layer
 

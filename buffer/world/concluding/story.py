@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from ...common.ids import CANON
@@ -14,15 +15,20 @@ from ...engine.queries import Queries
 from ...engine.session import Session
 from ...log.index import Index
 from ...log.record import FRAME, SEQ, TOLD_AT, VALID_FROM, Record
-from ..agenda import Agenda
+from ..agenda import Agenda, edges
 from ..tracing import RowTopics
 from .layers import MINDS, WHOLE, Edition, Layer, Limits, layer_name
+from .readings import ANYTHING, Readings
 from .rows import Records
 from .snapshots import Snapshot
 
 if TYPE_CHECKING:
     from .saves import Saves
     from .steps import Step
+
+
+_FEW_STEPS = 3  # to take so many again is quicker than to find which must be
+_MOST_DOUBTS = 16
 
 
 class Story:
@@ -45,21 +51,60 @@ class Story:
         self.merged: set[Value] = set()  # at least the ids that a concluded merge names
         self.may_merge = False
         self.stepping = 0  # how many steps are under way, one within another
+        self.readings = Readings(0, {}, {})
+        self.doubts: list[Time] = []  # moments that may now conclude otherwise, in order
         self._head = index.head
         self._has_begun = False
 
-    def begin(self) -> None:
+    def begin(self, budget: Session) -> None:
         """Call it before any step."""
         if not self._has_begun:
             self._has_begun = True
             try:
                 whole = self.edition(*WHOLE)
+                self.readings = Readings(self.index.head, {}, {})
                 if snapshot := self.saves.found(whole.rules):
                     self._resume(whole, snapshot)
             except BaseException:
                 self.forget()
                 raise
         self.agenda.catch_up()
+        while self.doubts and not self.stepping:
+            self._settle(self.edition(*WHOLE), self.doubts[0], budget)
+
+    def _settle(self, whole: Edition, time: Time, budget: Session) -> None:
+        layers = sorted(whole.layers.values(), key=lambda layer: layer.name != CANON)
+        if all(layer.still_concludes(time, budget) for layer in layers):
+            del self.doubts[0]
+            return
+        try:
+            self._rewind(whole, time)
+        except BaseException:
+            self.forget()
+            raise
+
+    def read_outside(self) -> None:
+        """A function that a step called has read the world, and there is no telling what."""
+        for layer in self.edition(*WHOLE).layers.values() if self.stepping else ():
+            if layer.step:
+                layer.step.reading.topics.add(ANYTHING)
+
+    def _take_back(self, whole: Edition, rows: Iterable[Record]) -> None:
+        """Rewind to the first step that read any of these new rows, and doubt their own moments."""
+        times, since, doubts = self.agenda.times, NEVER, set(self.doubts)
+        recent = times[-_FEW_STEPS] if len(times) > _FEW_STEPS else ALWAYS
+        seen = set()
+        for row in sorted(self.agenda.meant(rows), key=itemgetter(VALID_FROM)):
+            if row[VALID_FROM] >= min(since, recent) or len(doubts) > _MOST_DOUBTS:
+                since = min(since, row[VALID_FROM])
+                break
+            since = min(since, self.readings.first_reader(row, self.index.log))
+            for edge in edges(row):
+                if (row[FRAME], edge) not in seen:
+                    seen.add((row[FRAME], edge))
+                    doubts.update(self.readings.edge_readers(row[FRAME], edge))
+        self.doubts = sorted(doubts)
+        self._rewind(whole, min([since, *self.doubts[_MOST_DOUBTS:]]))
 
     def _resume(self, whole: Edition, snapshot: Snapshot) -> None:
         self.agenda.resume(snapshot.agenda)
@@ -67,8 +112,8 @@ class Story:
         self.merged.update(snapshot.merged)
         for name, layer in snapshot.layers.items():
             whole.layer(name).resume(layer)
-        since = self.agenda.first_affected(self.agenda.rows_after(snapshot.agenda.head))
-        self._rewind(whole, since)
+        self.readings, self.doubts = snapshot.readings.copy(), list(snapshot.doubts)
+        self._take_back(whole, self.agenda.rows_after(snapshot.agenda.head))
 
     @property
     def is_settled(self) -> bool:
@@ -79,7 +124,8 @@ class Story:
         self.agenda.catch_up()
         layers = self.edition(*WHOLE).layers
         copies = {name: layer.copy(packed=packed) for name, layer in layers.items()}
-        return Snapshot(self.agenda.copy(), next(self.records.seqs), frozenset(self.merged), copies)
+        rest = frozenset(self.merged), copies, self.readings.copy(), tuple(self.doubts)
+        return Snapshot(self.agenda.copy(), next(self.records.seqs), *rest)
 
     def stepped(self, layer: Layer, steps: int) -> None:
         if layer.edition.limits == WHOLE:
@@ -91,7 +137,7 @@ class Story:
     def forget(self) -> None:
         if self._has_begun:
             self.topics.clear()
-        self._has_begun = False
+        self._has_begun, self.doubts, self.readings = False, [], Readings(0, {}, {})
         self.editions.clear()
         self.records.clear()
         self.records.forget_stored()
@@ -110,7 +156,7 @@ class Story:
             for edition in set(self.editions.values()) - {whole}:
                 self._rewind(edition, ALWAYS)
             self.editions = {WHOLE: whole}
-            self._rewind(whole, self.agenda.first_affected(new))
+            self._take_back(whole, new)
         except BaseException:
             self.forget()
             raise
@@ -128,6 +174,8 @@ class Story:
     def _rewind(self, edition: Edition, since: Time) -> None:
         for layer in edition.layers.values():
             layer.rewind(since)
+        if edition.limits == WHOLE:
+            self.doubts = [time for time in self.doubts if time < since]
 
     def layer_of(self, row: Record) -> Layer:
         """The layer that concluded it."""

@@ -1,0 +1,123 @@
+"""Notes what the steps have read, so that a row dated long ago disturbs only those that read it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from ...common.ids import MIND
+from ...common.times import ALWAYS, NEVER, Time
+from ...common.values import NUMBER_TYPES, Boolean, Value
+from ...log.record import ATTRIBUTE, ENTITY, FRAME, VALID_FROM, Record
+from ...log.searches import is_written_by
+from ...log.store import Log
+from ..tracing import CONSTANT, FRAMES, MERGES, TOPICS, Lookup, RowTopics
+
+Topic = tuple[Value, ...]
+ANYTHING: Topic = ()
+_SIMPLE = {str, Boolean, *NUMBER_TYPES}
+_OTHERS: dict[str, Callable[..., Topic]] = {
+    "attribute_in": lambda frame: ("attributes", frame),
+    "subject": lambda frame: ("frame", frame),
+    "subject_like": lambda frame, prefix: ("subjects", frame, prefix),
+    "subject_since": lambda frame, prefix, *_: ("subjects", frame, prefix),
+    "written_frame": lambda: FRAMES,
+    "frame_under": lambda _: FRAMES,
+    "merge_candidate": lambda: MERGES,
+    "sourced": lambda: ("field", "source"),
+    "with_cause": lambda: ("field", "caused_by"),
+}
+_UNTIL_TRUE: dict[str, str] = {"uses_op": "op", "uses_attribute": "attribute"}
+
+
+class Reading:
+    """What one step reads. An answer that is kept from an earlier step was noted then."""
+
+    def __init__(self) -> None:
+        self.topics: set[Topic] = set()
+        self.edges: dict[str, Time] = {}  # by frame, the earliest time whose edges it asked about
+
+    def noting(self, name: str, look_up: Lookup) -> Lookup:
+        own, note = name.removeprefix("all_"), self.topics.add
+        if own in CONSTANT or own == "retraction":  # whatever gave the row has been noted
+            return look_up
+        kind, length = TOPICS.get(own, ("", 0))
+        # Those that give concluded rows are first told the limits.
+        start = {"touching": 4, "merge_candidate": 0, "uses_attribute": 0}.get(own, 3)
+        start = start if own != name else 0
+
+        def of_rows(*args: Value) -> Any:
+            note((kind, *args[start : start + length]))
+            return look_up(*args)
+
+        def of_others(*args: Value) -> Any:
+            found = look_up(*args)
+            self._note(own, args[start:], found)
+            return found
+
+        return of_rows if kind else of_others
+
+    def _note(self, name: str, args: tuple[Value, ...], found: Any) -> None:
+        if name in ("edge_at", "edge_before") and type(args[1]) in NUMBER_TYPES:
+            time = args[1] if name == "edge_at" else min(found, default=ALWAYS)
+            self.edges[args[0]] = min(time, self.edges.get(args[0], time))
+        elif name in _UNTIL_TRUE:
+            self.topics.update([] if found else [(_UNTIL_TRUE[name], *args)])
+        else:
+            self.topics.add(_OTHERS[name](*args) if name in _OTHERS else ANYTHING)
+
+
+class Readings(NamedTuple):
+    """It only grows, so it covers every step that has been taken, and more."""
+
+    head: int  # every step has seen the log this far
+    first: dict[int, Time]  # by a topic's number, the first step that read it
+    looked_back: dict[str, dict[Time, Time]]  # by frame and step, as `Reading.edges`
+
+    def copy(self) -> Readings:
+        return Readings(
+            self.head, self.first.copy(), {f: of.copy() for f, of in self.looked_back.items()}
+        )
+
+    def add(self, time: Time, reading: Reading) -> None:
+        """The timeless moment is left out, since any row that it could read has it taken again."""
+        first = self.first
+        for number in map(_number, reading.topics) if time != ALWAYS else ():
+            if time < first.get(number, NEVER):
+                first[number] = time
+        for frame, earliest in reading.edges.items():
+            if earliest < time and type(frame) is str:
+                steps = self.looked_back.setdefault(frame, {})
+                steps[time] = min(earliest, steps.get(time, earliest))
+        reading.topics.clear()
+        reading.edges.clear()
+
+    def first_reader(self, row: Record, log: Log) -> Time:
+        """The first step that could have been given this row, other than among the edges."""
+        read = min(self.first.get(_number(topic), NEVER) for topic in self._touched(row, log))
+        start: Time = row[VALID_FROM]
+        return max(read, start)
+
+    def _touched(self, row: Record, log: Log) -> Iterator[Any]:
+        frame, entity = row[FRAME], row[ENTITY]
+        yield ANYTHING
+        yield from RowTopics().topics_of([row])
+        yield from (("subjects", frame, entity[:end]) for end in range(len(entity) + 1))
+        for names, attribute in ((("attributes", frame), row[ATTRIBUTE]), (FRAMES, None)):
+            if _number(names) in self.first and not is_written_by(log, self.head, frame, attribute):
+                yield names
+
+    def edge_readers(self, frame: str, edge: Time) -> list[Time]:
+        steps = self.looked_back.get(frame, {})
+        return [edge, *(step for step, earliest in steps.items() if earliest <= edge < step)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _number(topic: Topic) -> int:
+    """Topics may share one, which only costs steps. All minds do, to keep the record small."""
+    if not _SIMPLE.issuperset(map(type, topic)):  # such as several frames that are read as one
+        return _number(ANYTHING)
+    texts = (MIND if part.startswith(MIND) else part for part in topic if type(part) is str)
+    return crc32("\0".join(texts).encode(errors="replace"))
