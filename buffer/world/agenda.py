@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..common.times import NEVER, Time
@@ -14,6 +14,7 @@ from ..log.index import Index
 from ..log.record import DETAILS, FRAME, OP, SEQ, TOLD_AT, VALID_FROM, VALID_TO, Record
 
 _TIMED = (record.ASSERT, record.END, record.CLAIM)
+Seqs = dict[Time, tuple[int, ...]]
 
 
 def edges(row: Record) -> set[Time]:
@@ -25,22 +26,14 @@ def edges(row: Record) -> set[Time]:
 
 
 class Edges:
-    def __init__(self, given: Iterable[tuple[Time, Iterable[int]]] = ()) -> None:
-        self.seqs = {time: list(seqs) for time, seqs in given}
+    def __init__(self, seqs: Seqs | None = None) -> None:
+        self.seqs = dict(seqs or {})
         self.times = sorted(self.seqs)
-
-    def add(self, time: Time, seq: int) -> None:
-        if time not in self.seqs:
-            self.seqs[time] = []
-            insort(self.times, time)
-        self.seqs[time].append(seq)
 
 
 class AgendaCopy(NamedTuple):
-    """An agenda as plain data."""
-
     head: int
-    frames: Mapping[str, list[tuple[Time, tuple[int, ...]]]]
+    frames: dict[str, Seqs]
     told: list[Time]
 
 
@@ -55,14 +48,11 @@ class Agenda:
         self.frames: dict[str, Edges] = defaultdict(Edges)
         self.told: list[Time] = []
         self.is_provisional = False  # it has rows that may yet be rolled back
-        self._frames_at: dict[Time, tuple[str, ...]] = {}
+        self.frames_at: dict[Time, tuple[str, ...]] = {}
         self._rows: list[Record] = []  # the last rows of the log, in order
 
     def copy(self) -> AgendaCopy:
-        frames = {
-            frame: list(zip(edges.seqs, map(tuple, edges.seqs.values()), strict=True))
-            for frame, edges in self.frames.items()
-        }
+        frames = {frame: edges.seqs.copy() for frame, edges in self.frames.items()}
         return AgendaCopy(self.head, frames, self.told)
 
     def resume(self, copy: AgendaCopy) -> None:
@@ -74,9 +64,9 @@ class Agenda:
             self.is_provisional = self._index.log.in_transaction
             for frame, given in copy.frames.items():
                 self.frames[frame] = Edges(given)
-                for time, _ in given:
-                    self._frames_at[time] = (*self._frames_at.get(time, ()), frame)
-            self.times = sorted(self._frames_at)
+                for time in given:
+                    self.frames_at[time] = (*self.frames_at.get(time, ()), frame)
+            self.times = sorted(self.frames_at)
             self.head, self.told = copy.head, copy.told
         except BaseException:
             self.forget()
@@ -90,9 +80,12 @@ class Agenda:
             self.is_provisional |= index.log.in_transaction
             rows = list(index.log.scan(self.head, index.head))
             index.adopt(rows)
+            new = defaultdict(list)
             for row in rows:
                 for time in edges(row) if row[OP] in _TIMED else ():
-                    self._add(row[FRAME], time, row[SEQ])
+                    new[row[FRAME], time].append(row[SEQ])
+            for (frame, time), seqs in new.items():
+                self._add(frame, time, tuple(seqs))
             if told := {row[TOLD_AT] for row in rows}.difference(self.told[:1], self.told[-1:]):
                 self.told = sorted(told.union(self.told))
             self._rows += rows
@@ -101,13 +94,14 @@ class Agenda:
             self.forget()
             raise
 
-    def _add(self, frame: str, time: Time, seq: int) -> None:
+    def _add(self, frame: str, time: Time, seqs: tuple[int, ...]) -> None:
         edges = self.frames[frame]
         if time not in edges.seqs:
-            if time not in self._frames_at:
+            if time not in self.frames_at:
                 insort(self.times, time)
-            self._frames_at[time] = (*self._frames_at.get(time, ()), frame)
-        edges.add(time, seq)
+            self.frames_at[time] = (*self.frames_at.get(time, ()), frame)
+            insort(edges.times, time)
+        edges.seqs[time] = edges.seqs.get(time, ()) + seqs
 
     def rows_after(self, seq: int) -> list[Record]:
         self.catch_up()
@@ -121,9 +115,9 @@ class Agenda:
         [row] = self._index.log.scan(seq - 1, seq)
         return row
 
-    def rows_at(self, time: Time) -> list[Record]:
-        frames = self._frames_at[time]
-        return [self.row(seq) for frame in frames for seq in self.frames[frame].seqs[time]]
+    def rows_at(self, time: Time) -> Iterator[Record]:
+        frames = self.frames_at[time]
+        return (self.row(seq) for frame in frames for seq in self.frames[frame].seqs[time])
 
     def first_affected(self, rows: Iterable[Record]) -> Time:
         """The earliest story time that any of these rows bears on."""

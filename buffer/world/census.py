@@ -52,6 +52,11 @@ class Census:
         self._tallies: dict[str, tuple[int, Tally]] = {}
         self._whole: Tally | None = None
 
+    def start_from(self, other: Census) -> None:
+        """Take the counts of a log whose rows begin this one."""
+        self.head, self._tallies, self._whole = other.head, dict(other._tallies), other._whole
+        self._counts = {attribute: counts.copy() for attribute, counts in other._counts.items()}
+
     def follow(self, head: int) -> None:
         if head == self.head:
             return

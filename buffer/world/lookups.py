@@ -106,6 +106,7 @@ class Lookups(CalendarLookups, TextLookups, WordLookups):
         self.id_spelt_as = spellings.id_spelt_as
         self.merge_candidate = partial(index.ends_of, merging())
         self.edge_at, self.edge_before = self.agenda.edge_at, self.agenda.edge_before
+        self.some_edge_at = self.edge_at
         for name in _LOOKUPS:
             setattr(self, name, getattr(index, name))
         for axis in AXES:

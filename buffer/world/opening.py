@@ -58,6 +58,7 @@ def forked(ours: Reasoner) -> Reasoner:
         if has_story and _reading(theirs) == _reading(ours):
             with collector_paused():
                 theirs.index.start_from(ours.index)
+            theirs.census.start_from(ours.census)
             ours.saves.hand_to(theirs.saves)
     return theirs
 

@@ -127,6 +127,7 @@ _CONCLUDED: dict[str, tuple[str, ...]] = {
         "stored", "last_started", "one_of_each", "with_attribute", "first_alike", "with_value",
         "pointing", "pointed_at", "not_asserting", "uses_op", "attribute_of", "attribute_in",
         "subject", "subject_like", "subject_since", "edge_at", "edge_before", "written_frame",
+        "some_edge_at",
         "frame_under", "mind_spelt_as",
     ),
     _LIMITS,

@@ -218,6 +218,34 @@ def test_a_name_disturbs_the_steps_from_the_first_that_saw_its_bearer(save, step
         assert beliefs(world) == afresh(world)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "just_before(_)",
+        "just_before(T), changes(obj:new, _) @(as_of=T)",
+        "state(_, name, _)",
+        "state(obj:new, _, _)",
+        "state(_, _, 'Excalibur')",
+    ],
+)
+@pytest.mark.parametrize("first_name", ["obj:old", "obj:new"])
+def test_each_way_to_read_a_timeless_row(afresh, body, first_name):
+    with World() as world:
+        world.add_rules(
+            f"state(obj:bell, rung, Now) @(frame=canon) :- now(Now), {body}.".replace("'", '"'),
+        )
+        play(world, 8)
+        rung = []
+        for entity in (first_name, "obj:new"):
+            rung.append(world.query("state(obj:bell, rung, T)", as_of=1).rows)
+            world.ingest_structured([fact(entity, "name", "Excalibur")])
+            assert beliefs(world, ["canon"]) == afresh(world, ["canon"])
+        assert (rung[0], world.query("state(obj:bell, rung, T)", as_of=1).rows) == ([], [(1,)])
+        for row in world.facts(attribute="name"):
+            world.retract(row.id)
+        assert world.query("state(obj:bell, rung, T)", as_of=1).rows == []
+
+
 def timeless(rng):
     someone, thing = rng.choice(PEOPLE), rng.choice([*THINGS, "obj:new"])
     return rng.choice(

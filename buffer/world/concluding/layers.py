@@ -173,7 +173,7 @@ class Layer:
 
     def _concluded(self, step: Step, time: Time, budget: Session) -> dict[str, Changes]:
         story = self.story
-        frames = dict.fromkeys(row[FRAME] for row in story.agenda.rows_at(time))
+        frames = story.agenda.frames_at[time]
         try:
             story.stepping += 1
             with step.at(time, budget):

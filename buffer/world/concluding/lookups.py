@@ -235,6 +235,8 @@ class ConcludedLookups(Lookups):
         concluded = self.changed(rows, time) if rows else _NONE
         return _joined(self.agenda.edge_at(frame, time), concluded)
 
+    all_some_edge_at = all_edge_at
+
     def changed(self, rows: FrameRows, time: Value) -> Seqs:
         return list(rows.changed(time))
 

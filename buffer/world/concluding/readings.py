@@ -17,6 +17,8 @@ from ..tracing import CONSTANT, FRAMES, MERGES, TOPICS, Lookup, RowTopics
 
 Topic = tuple[Value, ...]
 ANYTHING: Topic = ()
+# The earliest time whose edges were asked about, and whether only to know that it has one.
+Reach = tuple[Time, bool]
 _SIMPLE = {str, Boolean, *NUMBER_TYPES}
 _OTHERS: dict[str, Callable[..., Topic]] = {
     "attribute_in": lambda frame: ("attributes", frame),
@@ -37,11 +39,11 @@ class Reading:
 
     def __init__(self) -> None:
         self.topics: set[Topic] = set()
-        self.edges: dict[str, Time] = {}  # by frame, the earliest time whose edges it asked about
+        self.edges: dict[str, Reach] = {}  # by frame
 
     def noting(self, name: str, look_up: Lookup) -> Lookup:
         own, note = name.removeprefix("all_"), self.topics.add
-        if own in CONSTANT or own == "retraction":  # whatever gave the row has been noted
+        if own in CONSTANT or own in ("retraction", "some_edge_at"):  # they follow another look-up
             return look_up
         kind, length = TOPICS.get(own, ("", 0))
         # Those that give concluded rows are first told the limits.
@@ -61,8 +63,9 @@ class Reading:
 
     def _note(self, name: str, args: tuple[Value, ...], found: Any) -> None:
         if name in ("edge_at", "edge_before") and type(args[1]) in NUMBER_TYPES:
-            time = args[1] if name == "edge_at" else min(found, default=ALWAYS)
-            self.edges[args[0]] = min(time, self.edges.get(args[0], time))
+            is_test = name == "edge_before"
+            reach = (min(found, default=ALWAYS), bool(found)) if is_test else (args[1], False)
+            self.edges[args[0]] = min(reach, self.edges.get(args[0], reach))
         elif name in _UNTIL_TRUE:
             self.topics.update([] if found else [(_UNTIL_TRUE[name], *args)])
         else:
@@ -74,7 +77,7 @@ class Readings(NamedTuple):
 
     head: int  # every step has seen the log this far
     first: dict[int, Time]  # by a topic's number, the first step that read it
-    looked_back: dict[str, dict[Time, Time]]  # by frame and step, as `Reading.edges`
+    looked_back: dict[str, dict[Time, Reach]]  # by frame and step
 
     def copy(self) -> Readings:
         return Readings(
@@ -87,10 +90,10 @@ class Readings(NamedTuple):
         for number in map(_number, reading.topics) if time != ALWAYS else ():
             if time < first.get(number, NEVER):
                 first[number] = time
-        for frame, earliest in reading.edges.items():
-            if earliest < time and type(frame) is str:
+        for frame, reach in reading.edges.items():
+            if reach[0] < time and type(frame) is str:
                 steps = self.looked_back.setdefault(frame, {})
-                steps[time] = min(earliest, steps.get(time, earliest))
+                steps[time] = min(reach, steps.get(time, reach))
         reading.topics.clear()
         reading.edges.clear()
 
@@ -109,9 +112,10 @@ class Readings(NamedTuple):
             if _number(names) in self.first and not is_written_by(log, self.head, frame, attribute):
                 yield names
 
-    def edge_readers(self, frame: str, edge: Time) -> list[Time]:
-        steps = self.looked_back.get(frame, {})
-        return [edge, *(step for step, earliest in steps.items() if earliest <= edge < step)]
+    def edge_readers(self, frame: str, edge: Time, *, is_taken_away: bool) -> list[Time]:
+        """One more row leaves a moment a moment, but one fewer may not."""
+        steps, own = self.looked_back.get(frame, {}), (edge, is_taken_away)
+        return [edge, *(step for step, reach in steps.items() if edge < step and reach <= own)]
 
 
 @lru_cache(maxsize=1 << 14)

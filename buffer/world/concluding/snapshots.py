@@ -44,17 +44,16 @@ class Snapshot(NamedTuple):
         }
         merged = to_json(list(map(to_python, self.merged)))
         head, first, looked_back = self.readings
-        read = head, _columns(first), {f: _columns(steps) for f, steps in looked_back.items()}
-        parts = self.agenda, self.seq, merged, layers, read, self.doubts
+        read = head, (list(first), list(first.values())), _listed(looked_back)
+        agenda = self.agenda.head, _listed(self.agenda.frames), self.agenda.told
+        parts = agenda, self.seq, merged, layers, read, self.doubts
         line = json.dumps(parts, separators=(",", ":"))
         return b"".join([line.encode(), b"\n", *data])
 
     @classmethod
     def decoded(cls, data: bytes) -> Snapshot:
         file = io.BytesIO(data)
-        agenda, seq, merged, layers, (head, first, looked_back), doubts = json.loads(
-            file.readline()
-        )
+        agenda, seq, merged, layers, read, doubts = json.loads(file.readline())
 
         def frame(first: Time, before: Time, listed: list[Any]) -> Unopened:
             chunks = (Chunk(last, is_full, file.read(size)) for last, is_full, size in listed)
@@ -64,13 +63,18 @@ class Snapshot(NamedTuple):
             layer = LayerCopy(*fields)
             layers[name] = layer._replace(frames={f: frame(*of) for f, of in fields[2].items()})
         merged = frozenset(map(to_engine, from_json(merged)))
-        read = Readings(head, _table(first), {f: _table(steps) for f, steps in looked_back.items()})
-        return cls(AgendaCopy(*agenda), seq, merged, layers, read, tuple(doubts))
+        head, first, back = read
+        read = Readings(head, dict(zip(*first, strict=True)), _tables(back))
+        head, frames, told = agenda
+        return cls(
+            AgendaCopy(head, _tables(frames), told), seq, merged, layers, read, tuple(doubts)
+        )
 
 
-def _columns(table: dict[Any, Any]) -> list[list[Any]]:
-    return [list(table), list(table.values())]
+def _listed(tables: dict[str, dict[Time, Any]]) -> dict[str, list[Any]]:
+    """JSON's keys are only text."""
+    return {frame: list(table.items()) for frame, table in tables.items()}
 
 
-def _table(columns: list[list[Any]]) -> dict[Any, Any]:
-    return dict(zip(*columns, strict=True))
+def _tables(listed: dict[str, list[Any]]) -> dict[str, dict[Time, Any]]:
+    return {frame: {time: tuple(of) for time, of in pairs} for frame, pairs in listed.items()}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from ...common.values import Value
 from ...engine.queries import Queries
 from ...engine.session import Session
 from ...log.index import Index
-from ...log.record import FRAME, SEQ, TOLD_AT, VALID_FROM, Record
+from ...log.record import FRAME, OP, RETRACT, SEQ, TOLD_AT, VALID_FROM, Record
 from ..agenda import Agenda, edges
 from ..tracing import RowTopics
 from .layers import MINDS, WHOLE, Edition, Layer, Limits, layer_name
@@ -89,20 +89,20 @@ class Story:
             if layer.step:
                 layer.step.reading.topics.add(ANYTHING)
 
-    def _take_back(self, whole: Edition, rows: Iterable[Record]) -> None:
+    def _take_back(self, whole: Edition, rows: list[Record]) -> None:
         """Rewind to the first step that read any of these new rows, and doubt their own moments."""
         times, since, doubts = self.agenda.times, NEVER, set(self.doubts)
         recent = times[-_FEW_STEPS] if len(times) > _FEW_STEPS else ALWAYS
-        seen = set()
+        retracts = any(row[OP] == RETRACT for row in rows)
+        seen: set[tuple[str, Time]] = set()
         for row in sorted(self.agenda.meant(rows), key=itemgetter(VALID_FROM)):
             if row[VALID_FROM] >= min(since, recent) or len(doubts) > _MOST_DOUBTS:
                 since = min(since, row[VALID_FROM])
                 break
             since = min(since, self.readings.first_reader(row, self.index.log))
-            for edge in edges(row):
-                if (row[FRAME], edge) not in seen:
-                    seen.add((row[FRAME], edge))
-                    doubts.update(self.readings.edge_readers(row[FRAME], edge))
+            for edge in {(row[FRAME], time) for time in edges(row)} - seen:
+                seen.add(edge)
+                doubts.update(self.readings.edge_readers(*edge, is_taken_away=retracts))
         self.doubts = sorted(doubts)
         self._rewind(whole, min([since, *self.doubts[_MOST_DOUBTS:]]))
 
