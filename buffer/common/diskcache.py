@@ -57,7 +57,8 @@ def _code_stamp() -> str:
 def release_stamp() -> str:
     """Changes whenever the code that runs a world's rules does, or a standard rule."""
     package = Path(__file__).parent.parent
-    roots = [*(package / name for name in _CACHED_FROM), *import_module("fabulog.rules").__path__]
+    roots = [str(package / name) for name in _CACHED_FROM]
+    roots += import_module("fabulog.rules").__path__
     files = (
         os.path.join(folder, name)
         for root in roots

@@ -168,10 +168,10 @@ class TracedLookups:
         return self._source.merge_candidate()
 
     def uses_op(self, op: str, frame: str) -> bool:
-        return self._until_true(("op", op, frame), self._source.uses_op(op, frame))
+        return self._until_true(("op", op, frame), self._source.index.uses_op(op, frame))
 
     def uses_attribute(self, frame: str, name: Value) -> bool:
-        holds = self._source.uses_attribute(frame, name)
+        holds = self._source.index.uses_attribute(frame, name)
         return self._until_true(("attribute", frame, name), holds)
 
     def written_frame(self) -> Collection[str]:

@@ -15,8 +15,9 @@ from ...errors import FabulogError
 from ...log.conclusions import ConclusionFile
 from .. import heads
 from ..text_lookups import TextLookups
+from .layers import WHOLE
 from .snapshots import Snapshot
-from .story import WHOLE, Story
+from .story import Story
 
 if TYPE_CHECKING:
     from ..reasoner import Reasoner

@@ -91,7 +91,8 @@ class Story:
 
     def _take_back(self, whole: Edition, rows: list[Record]) -> None:
         """Rewind to the first step that read any of these new rows, and doubt their own moments."""
-        times, since, doubts = self.agenda.times, NEVER, set(self.doubts)
+        times, doubts = self.agenda.times, set(self.doubts)
+        since: Time = NEVER
         recent = times[-_FEW_STEPS] if len(times) > _FEW_STEPS else ALWAYS
         retracts = any(row[OP] == RETRACT for row in rows)
         seen: set[tuple[str, Time]] = set()
