@@ -1,8 +1,8 @@
 """Keeps what a world's rules have concluded between processes, in the user's cache folder.
 
-A file is enciphered with a key made from the rows and the terms that it follows from. So it cannot
-be read beside any other log, nor after an erasure, which also deletes it. The cache is only ever an
-aid: if it cannot be read or written, the work is done again.
+A file is enciphered with a key made from the rows and the terms that it follows from. So it does
+not open beside any other log, and an erasure deletes it. The cache is only ever an aid: if it
+cannot be read or written, the work is done again.
 """
 
 from __future__ import annotations

@@ -122,7 +122,7 @@ class Layer:
             self._inherited = edition.whole.layer(self.name)
             self._inherited.advance(edition.parting, budget)
             self.next = edition.parting
-        first = place = bisect_left(times, self.next)
+        place = bisect_left(times, self.next)
         while place < len(times) and (
             times[place] < until or (inclusive and times[place] == until)
         ):
@@ -130,9 +130,10 @@ class Layer:
             with collector_paused():
                 self._take(self.next, budget)
             place += 1
+            if edition.limits == WHOLE:
+                self.story.saves.count_step(self.name)
         self.next = times[place] if place < len(times) else NEVER
-        if place > first:
-            self.story.stepped(self, place - first)
+        self.story.saves.save_if_due()
 
     def rewind(self, since: Time) -> None:
         self.next = min(self.next, since)

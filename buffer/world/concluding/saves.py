@@ -87,10 +87,12 @@ class Saves:
                     return False
         return True
 
-    def stepped(self, layer: str, steps: int) -> None:
-        """Called between steps. Many programs never close their world."""
+    def count_step(self, layer: str) -> None:
         self._stepped.add(layer)
-        self._unsaved += steps
+        self._unsaved += 1
+
+    def save_if_due(self) -> None:
+        """Many programs never close their world."""
         if self._unsaved >= _STEPS_BETWEEN_SAVES + self._reasoner.index.head // _ROWS_PER_STEP:
             self._save()
 
@@ -100,13 +102,14 @@ class Saves:
             with contextlib.suppress(FabulogError):
                 if self._caught_up():
                     self._save()
+        self._is_cached = False
 
     def _caught_up(self) -> Story | None:
         reasoner = self._reasoner
-        if reasoner.busy or reasoner.log.in_transaction:
+        if reasoner.busy:
             return None
         reasoner.refresh()
-        return reasoner.story
+        return None if reasoner.log.in_transaction else reasoner.story
 
     def _save(self) -> None:
         reasoner, story = self._reasoner, self._reasoner.story

@@ -128,10 +128,6 @@ class Story:
         rest = frozenset(self.merged), copies, self.readings.copy(), tuple(self.doubts)
         return Snapshot(self.agenda.copy(), next(self.records.seqs), *rest)
 
-    def stepped(self, layer: Layer, steps: int) -> None:
-        if layer.edition.limits == WHOLE:
-            self.saves.stepped(layer.name, steps)
-
     def bit(self, frame: str) -> int:
         return self.bits.setdefault(layer_name(frame), 2 << len(self.bits))
 
