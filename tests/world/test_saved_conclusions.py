@@ -249,13 +249,13 @@ def test_each_way_to_read_a_timeless_row(afresh, body, first_name):
 def test_a_function_may_read_a_timeless_row():
     with World() as world:
         world.add_rules(
-            "state(obj:bell, rung, N) @(frame=canon) :- now(N), N < 3, names(N) > 0.",
+            "state(obj:bell, rung, N) @(frame=knows:person:p0) :- now(N), N < 3, names(N) > 0.",
             functions={"names": lambda _: len(world.facts(attribute="name"))},
         )
         play(world, 8)
-        assert world.state("obj:bell", "rung").value is None
+        assert world.state("obj:bell", "rung", frame=FRAMES[1]).value is None
         world.ingest_structured([fact("obj:new", "name", "Excalibur")])
-        assert world.state("obj:bell", "rung").value == 2
+        assert world.state("obj:bell", "rung", frame=FRAMES[1]).value == 2
 
 
 def timeless(rng):
