@@ -19,6 +19,7 @@ ASK_KEEPER = object()  # what a memo gives for a call that it lacks, while answe
 FLEETING = 1  # among an answer's needs: it holds only until the next change, or the clock moves
 MOST_KEPT = 150_000
 _LONG = 16  # an answer with this many rows keeps its indexes
+_NO_READERS: set[Any] = set()
 
 Key = tuple[Any, ...]  # a call's number, then its arguments
 Rule = Callable[..., Any]
@@ -48,6 +49,21 @@ class Answer:
         self.reads: Collection[Answer] = ()
         self.topics: Collection[Hashable] = ()
         self.readers: set[Answer] = set()
+
+
+class Alarm(Answer):
+    """Stands among an answer's readers, and puts its name in `rung` when that is in doubt."""
+
+    __slots__ = ("rung",)
+
+    def __init__(self, rung: set[Key], name: Key) -> None:
+        self.rung, self.name, self.readers = rung, name, _NO_READERS
+
+    state = property(lambda _: SOUND, lambda self, _: self.rung.add(self.name))  # type: ignore[assignment]
+
+
+class GivenUp(Exception):
+    """The kept answers are about to be dropped. Its argument tells if they are too many."""
 
 
 def _spoil(answers: Iterable[Answer]) -> None:
@@ -113,6 +129,7 @@ class Keeper:
         self.session, self.topics, self.is_stepped = session, topics, is_stepped
         self.answers: dict[Key, Answer] = {}
         self.indexes: dict[int, dict[Any, Any]] = {}  # by the id of a long answer's value
+        self.queries: dict[Hashable, Any] = {}  # those that are followed, in following.py
         self.now: Any = None
         self._last_time = last_time
         self._changes, self._has_changed = 0, False
@@ -152,7 +169,7 @@ class Keeper:
             self._is_given_up = True
             self._be_asked(None)
             return
-        answers, self.answers = self.answers, {}
+        answers, self.answers, self.queries = self.answers, {}, {}
         self.indexes, self._first_asked, self._lent = {}, {}, {}
         self._fleeting, self._deadlines, self._is_given_up = [], [], False
         for answer in answers.values():
@@ -214,16 +231,36 @@ class Keeper:
         return value
 
     def _from_outside(self, key: Key, rule: Rule) -> Any:
+        is_first = self._first_asked.setdefault(key[0], self._changes) == self._changes
+        found = None if is_first else self.traced(self.answer, key, rule)
+        return self._unkept(key, rule) if found is None else found
+
+    def followed(self, key: Key, rule: Rule, alarm: Alarm) -> Answer:
+        """Within `traced`, a call's answer, which will ring the alarm."""
+        self.answer(key, rule)
+        if self._is_given_up:
+            raise GivenUp(len(self.answers) > MOST_KEPT)
+        found = self._reads.pop()
+        found.readers.add(alarm)
+        if found.state:
+            alarm.state = SUSPECT
+        return found
+
+    def catch_up(self, needs: int) -> None:
+        if behind := needs & self._behind:
+            self.source.catch_up(behind)
+            self._behind &= ~behind
+
+    def traced(self, work: Callable[..., Any], *args: Any) -> Any:
+        """Run what asks for kept answers. Gives None if that nests too deeply."""
         session = self.session
-        if self._first_asked.setdefault(key[0], self._changes) == self._changes:
-            return self._unkept(key, rule)
         self.source.begin()
         plain = session.source
         try:
             session.source, session.tracing, session.now = self.source, self, self.now
             if self._has_changed:
                 self._expire()
-            return self.answer(key, rule)
+            return work(*args)
         except BaseException as error:
             self._is_given_up = True  # Ctrl-C may have left an answer half linked
             if not isinstance(error, RecursionError):  # keeping nests calls more deeply
@@ -234,7 +271,7 @@ class Keeper:
             if self._is_given_up:
                 self._be_asked(ASK_KEEPER)
                 self.clear()
-        return self._unkept(key, rule)
+        return None
 
     def _unkept(self, key: Key, rule: Rule) -> Any:
         try:
@@ -258,9 +295,8 @@ class Keeper:
         self._lent, self._behind, self._has_changed = {}, ~FLEETING, False
 
     def _refresh(self, answer: Answer) -> None:
-        if behind := answer.needs & self._behind:
-            self.source.catch_up(behind)
-            self._behind &= ~behind
+        if answer.needs & self._behind:
+            self.catch_up(answer.needs)
         if answer.state == SUSPECT:
             touches, needs = self.topics.touches, answer.needs
             # In the order read, since an earlier goal may be what makes a later one safe.

@@ -8,6 +8,11 @@ from typing import Any, Self
 
 from ..common.results import Grid, Result, text_table
 from ..common.rows import Rows
+from ..engine.bulk.worlds import WorldCompiler
+from ..engine.following import unfollow
+from ..engine.keeping import Keeper
+from ..engine.queries import Query, as_rows
+from ..engine.rulebook import QUERY
 from ..engine.table import Row
 from ..errors import BadArgument, BudgetExceeded
 from ..text import brief
@@ -55,8 +60,12 @@ def _listener(callback: Callable[..., object]) -> Callable[[Change], object]:
     return lambda change: callback(change.added, change.removed)
 
 
+def _sorted(query: Query, rows: set[Row]) -> list[Row]:
+    return query.arranged([row[0] for row in rows] if len(query.columns) == 1 else rows)
+
+
 class Watch:
-    """A standing query. `runs` counts its evaluations; `error` is the last that it met, if any."""
+    """A standing query. `runs` counts its first answer and each change; `error` is its last."""
 
     def __init__(
         self,
@@ -72,14 +81,16 @@ class Watch:
         self._listener = _listener(callback)
         self._perspective = perspective
         self._found: object = None
-        self._columns: list[str] = []
-        self._rows: list[Row] = []
+        self._query: Query
+        self._keeper: Keeper | None = None
+        self._rows: set[Row] = set()
         self._advance()
 
     @property
     def rows(self) -> Rows:
         """The goal's answer, as of the last change that was reported."""
-        return Rows.of(self._columns, self._rows)
+        with self._watchers.reasoner.lock:
+            return Rows.of(self._query.columns, _sorted(self._query, self._rows))
 
     @property
     def active(self) -> bool:
@@ -90,6 +101,8 @@ class Watch:
         """Stop calling the callback."""
         with self._watchers.reasoner.lock:
             self._watchers.active.pop(self, None)
+            if self._keeper:
+                unfollow(self._keeper, self)
 
     def poll(self) -> None:
         """The same as the world's `poll`."""
@@ -109,15 +122,26 @@ class Watch:
         reasoner = self._watchers.reasoner
         view = reasoner.view(self._perspective)
         query, head = view.planned().get(self.goal), reasoner.index.head
-        found = query.answer(view.session, view.axes._asdict())
-        if found is self._found:
+        axes, followed = view.axes._asdict(), None
+        if isinstance(query.compiler, WorldCompiler):
+            args = [axes[axis] for axis in query.compiler.predicates[QUERY].axes]
+            followed = query.compiler.followed(view.session, args, self, at_once=not self.runs)
+        answer = () if followed else query.answer(view.session, axes)
+        found = followed or answer
+        if found is self._found and not (followed and followed.turned):
             return None
-        rows = query.arranged(found)
-        before, after = set(self._rows), set(rows)
-        added = Rows.of(query.columns, (row for row in rows if row not in before))
-        removed = Rows.of(query.columns, (row for row in self._rows if row not in after))
-        self.runs += bool(added or removed or not self.runs)
-        self._found, self._columns, self._rows = found, query.columns, rows
+        if followed and found is self._found and query.order.limit is None:
+            turned = followed.turned
+        else:
+            rows = followed.rows if followed else set(as_rows(answer, len(query.columns)))
+            turned = self._rows ^ (rows if query.order.limit is None else set(_sorted(query, rows)))
+        added = Rows.of(query.columns, _sorted(query, turned - self._rows) if self.runs else ())
+        removed = Rows.of(query.columns, _sorted(query, turned & self._rows))
+        self.runs += bool(turned or not self.runs)
+        self._found, self._query, self._keeper = found, query, view.session.keeper
+        self._rows ^= turned
+        if followed:
+            followed.turned = set()
         fields = {"columns": added.columns, "added": added.rows, "removed": removed.rows}
         return Change.of_fields(fields | {"head": head}) if added or removed else None
 

@@ -12,12 +12,14 @@ from typing import Any, Protocol, TypeVar
 from ...common.values import Value
 from .. import core
 from ..compiler import Compiler, Lasting
+from ..following import Followed, follow
 from ..generate import Compiled
 from ..graphs import components
 from ..keeping import ASK_KEEPER, MOST_KEPT, keepable
 from ..rulebook import QUERY
 from ..session import Session
 from ..statistics import Size
+from ..wiring import recurs
 from . import tuning
 from .choice import BulkSession
 from .survey import calls_users_code, course, estimates_of, sweeps
@@ -56,6 +58,10 @@ class WorldCompiler(Compiler):
         def run(session: Session, *args: Any) -> Any:
             known = session.memo.get((ident, *args), session.unknown_unmarked)
             if known is ASK_KEEPER and session.keeper:
+                if node[0] == QUERY and (followed := self.followed(session, args)):
+                    rows = followed.rows
+                    found = {row[0] for row in rows} if predicate.arity == 1 else set(rows)
+                    return session.memo.setdefault((ident, *args), found)
                 return session.keeper.answer((ident, *args), run)
             if known is not None:
                 return known
@@ -68,6 +74,20 @@ class WorldCompiler(Compiler):
             return found
 
         return keepable(run, getattr(in_python, "clock_at", 0), lends=True)
+
+    def followed(
+        self, session: Session, args: Sequence[Value], watch: object = None, at_once: bool = False
+    ) -> Followed | None:
+        """A query, worked out from what has changed, if it is watched or leads to a recursion."""
+        if not isinstance(session, BulkSession) or not session.keeper or session.keeper.is_stepped:
+            return None
+        if (kinds := self.surveys.get("followed")) is None:
+            clauses = self.predicates[QUERY].clauses
+            may = not calls_users_code(clauses, self) and not sweeps(self, QUERY, session.time_axes)
+            kinds = self.surveys["followed"] = may and recurs(self, clauses[0].body), may
+        if not kinds[watch is not None]:
+            return None
+        return follow(self, session.keeper, args, watch, at_once)
 
     def sweep(
         self, node: core.Node, session: Session, args: Sequence[Value], at: int, times: list[Value]
