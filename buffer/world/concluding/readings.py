@@ -27,7 +27,6 @@ _OTHERS: dict[str, Callable[..., Topic]] = {
     "subject_since": lambda frame, prefix, *_: ("subjects", frame, prefix),
     "written_frame": lambda: FRAMES,
     "frame_under": lambda _: FRAMES,
-    "merge_candidate": lambda: MERGES,
     "sourced": lambda: ("field", "source"),
     "with_cause": lambda: ("field", "caused_by"),
 }
@@ -45,9 +44,11 @@ class Reading:
         own, note = name.removeprefix("all_"), self.topics.add
         if own in CONSTANT or own in ("retraction", "some_edge_at"):  # they follow another look-up
             return look_up
+        if own == "merge_candidate":  # nearly every rule asks, so each step is taken to
+            return look_up
         kind, length = TOPICS.get(own, ("", 0))
         # Those that give concluded rows are first told the limits.
-        start = {"touching": 4, "merge_candidate": 0, "uses_attribute": 0}.get(own, 3)
+        start = {"touching": 4, "uses_attribute": 0}.get(own, 3)
         start = start if own != name else 0
 
         def of_rows(*args: Value) -> Any:
@@ -87,7 +88,7 @@ class Readings(NamedTuple):
     def add(self, time: Time, reading: Reading) -> None:
         """The timeless moment is left out, since any row that it could read has it taken again."""
         first = self.first
-        for number in map(_number, reading.topics) if time != ALWAYS else ():
+        for number in map(_number, (MERGES, *reading.topics)) if time != ALWAYS else ():
             if time < first.get(number, NEVER):
                 first[number] = time
         for frame, reach in reading.edges.items():
