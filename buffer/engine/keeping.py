@@ -333,7 +333,7 @@ class Keeper:
             not answer.is_present and rule.clock_at and key[rule.clock_at] == self.now
         ):
             self._fleeting.append(answer)
-            answer.needs, linked, topics = needs & ~FLEETING, (), set()
+            answer.needs, linked, topics = needs & ~FLEETING, [], set()
         else:
             answer.needs, linked = needs, reads
             if until != self._last_time and until != answer.until:

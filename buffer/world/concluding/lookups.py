@@ -19,9 +19,9 @@ from .. import standard
 from ..agenda import last_before
 from ..lookups import Lookups, Shared
 from ..perspective import Confinement
-from .layers import MINDS, Layer
+from .layers import MINDS, WHOLE, Layer
 from .rows import FrameRows
-from .story import WHOLE, Story
+from .story import Story
 
 Seqs = Sequence[int]
 _NONE: Seqs = ()
