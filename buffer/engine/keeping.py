@@ -11,6 +11,8 @@ from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakSet
 
+from ..errors import BudgetExceeded
+
 if TYPE_CHECKING:
     from .session import Session
 
@@ -18,6 +20,10 @@ SOUND, SUSPECT, STALE = 0, 1, 2
 ASK_KEEPER = object()  # what a memo gives for a call that it lacks, while answers are kept
 FLEETING = 1  # among an answer's needs: it holds only until the next change, or the clock moves
 MOST_KEPT = 150_000
+_ROWS_PER_ANSWER = 20  # about as much memory
+# Answers share no steps, so many small ones can cost far more than one large one. Once a read has
+# done this many times the work of a cold one, and some to spare, it makes no more of them.
+_MOST_TIMES_COLD, _SPARE_WORK = 8, 20_000  # work is rows derived and steps remembered
 _LONG = 16  # an answer with this many rows keeps its indexes
 _NO_READERS: set[Any] = set()
 
@@ -134,6 +140,8 @@ class Keeper:
         self._last_time = last_time
         self._changes, self._has_changed = 0, False
         self._first_asked: dict[int, int] = {}
+        self._cold_work: dict[int, int] = {}
+        self._rows_allowed = self._rows_held = 0
         self._behind = 0  # the needs that have not been met since the last change
         self._fleeting: list[Answer] = []
         self._deadlines: list[tuple[Any, int, Answer]] = []
@@ -151,6 +159,11 @@ class Keeper:
     def _be_asked(self, unknown: object) -> None:
         self.session.unknown = unknown
         self.session.unknown_unmarked = None if self.is_stepped else unknown
+
+    @property
+    def size(self) -> int:
+        """Its memory, counted in small answers."""
+        return len(self.answers) + len(self._first_asked) + self._rows_held // _ROWS_PER_ANSWER
 
     def changed(self) -> None:
         """Something may have changed that has no topic."""
@@ -172,6 +185,7 @@ class Keeper:
         answers, self.answers, self.queries = self.answers, {}, {}
         self.indexes, self._first_asked, self._lent = {}, {}, {}
         self._fleeting, self._deadlines, self._is_given_up = [], [], False
+        self._cold_work, self._rows_held = {}, 0
         for answer in answers.values():
             self._file(answer, ())
             answer.reads = ()  # so that no circle is left for the garbage collector
@@ -194,6 +208,9 @@ class Keeper:
                 return self._from_outside(key, rule)
             value = session.memo[key] = found.value
             return value
+        if (found is None or found.state) and session.rows > self._rows_allowed:
+            session.memo[key] = None
+            return rule(session, *key[1:])  # as a step of the running answer
         if found is None:
             if len(self.answers) > MOST_KEPT:
                 self.clear()
@@ -255,7 +272,8 @@ class Keeper:
         """Run what asks for kept answers. Gives None if that nests too deeply."""
         session = self.session
         self.source.begin()
-        plain = session.source
+        plain, rows = session.source, session.rows
+        self._rows_allowed = rows + _MOST_TIMES_COLD * self._cold_work.get(key[0], 0) + _SPARE_WORK
         try:
             session.source, session.tracing, session.now = self.source, self, self.now
             if self._has_changed:
@@ -263,8 +281,9 @@ class Keeper:
             return work(*args)
         except BaseException as error:
             self._is_given_up = True  # Ctrl-C may have left an answer half linked
-            if not isinstance(error, RecursionError):  # keeping nests calls more deeply
+            if not isinstance(error, RecursionError | BudgetExceeded):  # a cold read needs less
                 raise
+            session.rows = rows
         finally:
             session.source, session.tracing, session.now = plain, None, None
             self._reads.clear()
@@ -274,10 +293,14 @@ class Keeper:
         return None
 
     def _unkept(self, key: Key, rule: Rule) -> Any:
+        session = self.session
+        before = session.rows + len(session.memo)
         try:
             self._be_asked(None)
-            return rule(self.session, *key[1:])
+            return rule(session, *key[1:])
         finally:
+            if (work := session.rows + len(session.memo) - before) > self._cold_work.get(key[0], 0):
+                self._cold_work[key[0]] = work
             self._be_asked(ASK_KEEPER)
 
     def _expire(self) -> None:
@@ -285,7 +308,7 @@ class Keeper:
         for answer in over:
             if not answer.readers and self.answers.get(answer.name) is answer:
                 del self.answers[answer.name]
-                self.indexes.pop(id(answer.value), None)
+                self._replace(answer, ())
         while self._deadlines and self._deadlines[0][0] <= self.now:
             until, _, answer = heappop(self._deadlines)
             if answer.until == until:
@@ -301,8 +324,9 @@ class Keeper:
             touches, needs = self.topics.touches, answer.needs
             # In the order read, since an earlier goal may be what makes a later one safe.
             for read in answer.reads:
-                if read.state:
-                    if read.rule is None:
+                # It may have come to need more, without a change of value.
+                if read.state or read.needs & self._behind:
+                    if read.rule is None or self.session.rows > self._rows_allowed:
                         break
                     self._refresh(read)
                     if answer.state == STALE:
@@ -329,6 +353,7 @@ class Keeper:
             needs, until = self.needs, self._until
         finally:
             session.memo, self._reads, self.topics_read, self.needs, self._until = outer
+        self._rows_allowed -= len(memo)
         if needs & FLEETING or (
             not answer.is_present and rule.clock_at and key[rule.clock_at] == self.now
         ):
@@ -373,6 +398,8 @@ class Keeper:
                 reader.state = STALE
         if answer.value:
             self.indexes.pop(id(answer.value), None)
+            self._rows_held -= len(answer.value)
+        self._rows_held += len(value)
         if len(value) >= _LONG:
             self.indexes[id(value)] = {}
         answer.value = value

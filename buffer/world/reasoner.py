@@ -111,7 +111,7 @@ class Reasoner:
                 self.topics.clear()
 
     def _follow_rows(self, rows: Sequence[Record] | None) -> None:
-        kept = sum(len(keeper.answers) for keeper in self.topics.keepers)
+        kept = sum(keeper.size for keeper in self.topics.keepers)
         if rows is None or len(rows) > _MOST_ROWS_FOLLOWED or kept > MOST_KEPT:
             self.topics.clear()
         else:

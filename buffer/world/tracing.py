@@ -79,8 +79,10 @@ class RowTopics(Topics):
                 found.add(MERGES)
             if row[DETAILS] or row[SOURCE] or row[CAUSED_BY]:
                 found.update(("field", name) for name in rare_fields(row))
-            for topic, name in self._names(row) if self._listed else ():
-                if topic in self._listed and (is_removed or name not in self._listed[topic]):
+            for topic, name in self._names(row):
+                # A list may be touched, and so forgotten, while one of its readers is running.
+                is_read = topic in self._listed or topic in self.readers
+                if is_read and (is_removed or name not in self._listed.get(topic, ())):
                     found.add(topic)
         for topic in found.intersection(self._listed):
             del self._listed[topic]

@@ -47,7 +47,8 @@ BODIES = [
     "{p}(X, Y)", "{p}(Y, X)", "{p}(X, Z), {q}(Z, Y)", "{p}(X, Z), {q}(Y, Z), X != Y",
     "{p}(X, Y), not {q}(X, Y)", "{p}(X, Y), not {q}(_, X)", "{p}(X, _), Y = count {{ {q}(X, _) }}",
     "{p}(X, _), Y = count {{ {q}(_, _) }}", "{p}(X, _), Y = max(V) {{ {q}(X, V), is_number(V) }}",
-    "{p}(X, Y) @(as_of={n})", "{p}(X, Y), not {q}(X, _) @(as_of={n})", "{p}(X, Y) @(told_as_of=2)",
+    "T = {n}, {p}(X, Y) @(as_of=T)", "T = {n}, {p}(X, Y), not {q}(X, _) @(as_of=T)",
+    "T = 2, {p}(X, Y) @(told_as_of=T)",
     "{p}(X, Y) @(frame=knows:person:bo)", "now(T), {p}(X, Y) @(as_of=T - 1)",
     "hour(Y), {p}(X, _) @(as_of=Y)", "{p}(X, Y), @as_of > {n}", "{p}(X, Y), not @as_of >= {n}",
     "{p}(X, _), Y = @as_of", "{p}(X, _), T = @as_of, hour(Y), Y < T", "{p}(X, Y), hour(@as_of)",
@@ -80,7 +81,6 @@ class Session:
         self.seed, self.path = seed, folder / f"{seed}.world"
         self.rng = rng = random.Random(seed)
         self.now, self.diary, self.receipts, self.watches = 0, [], [], []
-        self.compared = 0
         self.is_tracking = rng.random() < 0.15
         self.concludes = seed % 2
         self.names, self.unsaved = [], []
@@ -165,7 +165,6 @@ class Session:
         self._being_read = self.world
 
     def _agree(self, read, answer, expected):
-        self.compared += 1
         diary = "\n".join(map(str, self.diary))
         assert answer == expected, f"{diary}\nseed {self.seed}: {read}\n{answer}\n{expected}"
 
@@ -247,7 +246,9 @@ class Session:
 
     def end(self):
         row, at = self._row(), self.now + self.rng.choice([0, 0, -2, 2])
-        self._note(self._write(self.world, "end", row.entity, row.attribute, at=at, frame=row.frame))
+        self._note(
+            self._write(self.world, "end", row.entity, row.attribute, at=at, frame=row.frame)
+        )
 
     def retract(self):
         told = self._some(0.2, told_at=[2, 3])
@@ -264,7 +265,9 @@ class Session:
     def be_refused(self):
         pairs = [("obj:a", "obj:b"), ("obj:b", "obj:a")]
         circle = [{"entity": a, "attribute": "in", "value": b} for a, b in pairs]
-        assert not self._write(self.world, "ingest_structured", [self._item(), *circle], at=self.now)
+        assert not self._write(
+            self.world, "ingest_structured", [self._item(), *circle], at=self.now
+        )
 
     def erase(self):
         self._write(self.world, "erase", self._row().id)

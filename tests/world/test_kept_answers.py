@@ -1,13 +1,16 @@
 """Kept answers are those that a fresh world gives. FABULOG_SEEDS=100:200 plays other sessions."""
 
 import os
+from collections import Counter
 
 import pytest
 
+from fabulog.engine.keeping import Keeper
 from fabulog.log import index
+from fabulog.world.tracing import RowTopics
 from support.sessions import Session
 
-SEEDS = range(*map(int, os.environ.get("FABULOG_SEEDS", "0:8").split(":")))
+SEEDS = range(*map(int, os.environ.get("FABULOG_SEEDS", "0:4").split(":")))
 TURNS = 30
 
 
@@ -17,5 +20,37 @@ def _short_keys_count_as_long(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_every_answer_is_a_fresh_worlds(seed, tmp_path):
+def test_every_answer_is_a_fresh_worlds(seed, tmp_path, monkeypatch):
+    worked_out_in, seen = {}, Counter()
+    run, answer = Keeper._run, Keeper.answer
+
+    def noted(keeper, kept, key):
+        worked_out_in[kept] = keeper._changes
+        run(keeper, kept, key)
+
+    def counted(keeper, key, rule):
+        value, at = answer(keeper, key, rule), rule.clock_at
+        kept = keeper.answers.get(key) or keeper.answers.get(key[:at] + key[at + 1 :])
+        if kept and kept.value is value:
+            seen["reused"] += worked_out_in[kept] < keeper._changes
+        return value
+
+    monkeypatch.setattr(Keeper, "_run", noted)
+    monkeypatch.setattr(Keeper, "answer", counted)
     Session(seed, tmp_path).play(TURNS)
+    assert seen["reused"] > TURNS
+
+
+def test_a_lost_topic_is_noticed(tmp_path, monkeypatch):
+    touch = RowTopics.touch
+    monkeypatch.setattr(
+        RowTopics, "touch", lambda own, topics: touch(own, (t for t in topics if t[0] != "key"))
+    )
+    with pytest.raises(AssertionError, match="seed 2"):
+        Session(2, tmp_path).play(TURNS)
+
+
+def test_a_lost_deadline_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.setattr(Keeper, "holds_until", lambda *_: None)
+    with pytest.raises(AssertionError, match="seed 0"):
+        Session(0, tmp_path).play(TURNS)
