@@ -217,7 +217,7 @@ class Session:
         item |= self._some(0.15, frame=[*MINDS, "knows:person:cy", NESTED])
         if attribute == "gold" and rng.random() < 0.7:
             item["value_type"] = "delta"
-        if rng.random() < 0.05:
+        if rng.random() < 0.1:
             return item | {"timeless": True}
         start = self.now + rng.choice([0] * 12 + [-4, -1, 1, 3])
         return item | {"valid_from": start} | self._some(0.1, valid_to=[start + 1, start + 3])

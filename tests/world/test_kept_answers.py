@@ -7,6 +7,7 @@ import pytest
 
 from fabulog.engine.keeping import Keeper
 from fabulog.log import index
+from fabulog.world.concluding import saves
 from fabulog.world.tracing import RowTopics
 from support.sessions import Session
 
@@ -15,8 +16,9 @@ TURNS = 30
 
 
 @pytest.fixture(autouse=True)
-def _short_keys_count_as_long(monkeypatch):
+def _small_worlds_count_as_large(monkeypatch):
     monkeypatch.setattr(index, "FEW", 2)
+    monkeypatch.setattr(saves, "_STEPS_WORTH_KEEPING", 1)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
