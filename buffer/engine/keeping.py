@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable
 from heapq import heappop, heappush
+from math import inf
 from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakSet
 
@@ -141,7 +142,7 @@ class Keeper:
         self._changes, self._has_changed = 0, False
         self._first_asked: dict[int, int] = {}
         self._cold_work: dict[int, int] = {}
-        self._rows_allowed = self._rows_held = 0
+        self._rows_allowed, self._rows_held = inf, 0
         self._behind = 0  # the needs that have not been met since the last change
         self._fleeting: list[Answer] = []
         self._deadlines: list[tuple[Any, int, Answer]] = []
@@ -248,8 +249,13 @@ class Keeper:
         return value
 
     def _from_outside(self, key: Key, rule: Rule) -> Any:
-        is_first = self._first_asked.setdefault(key[0], self._changes) == self._changes
-        found = None if is_first else self.traced(self.answer, key, rule)
+        found, rows = None, self.session.rows
+        if self._first_asked.setdefault(key[0], self._changes) != self._changes:
+            allowed = _MOST_TIMES_COLD * self._cold_work.get(key[0], 0) + _SPARE_WORK
+            try:
+                found = self.traced(self.answer, key, rule, allowed=allowed)
+            except BudgetExceeded:  # a cold read may need less
+                self.session.rows = rows
         return self._unkept(key, rule) if found is None else found
 
     def followed(self, key: Key, rule: Rule, alarm: Alarm) -> Answer:
@@ -268,12 +274,11 @@ class Keeper:
             self.source.catch_up(behind)
             self._behind &= ~behind
 
-    def traced(self, work: Callable[..., Any], *args: Any) -> Any:
+    def traced(self, work: Callable[..., Any], *args: Any, allowed: float = inf) -> Any:
         """Run what asks for kept answers. Gives None if that nests too deeply."""
         session = self.session
         self.source.begin()
-        plain, rows = session.source, session.rows
-        self._rows_allowed = rows + _MOST_TIMES_COLD * self._cold_work.get(key[0], 0) + _SPARE_WORK
+        plain, self._rows_allowed = session.source, session.rows + allowed
         try:
             session.source, session.tracing, session.now = self.source, self, self.now
             if self._has_changed:
@@ -281,9 +286,8 @@ class Keeper:
             return work(*args)
         except BaseException as error:
             self._is_given_up = True  # Ctrl-C may have left an answer half linked
-            if not isinstance(error, RecursionError | BudgetExceeded):  # a cold read needs less
+            if not isinstance(error, RecursionError):  # keeping nests calls more deeply
                 raise
-            session.rows = rows
         finally:
             session.source, session.tracing, session.now = plain, None, None
             self._reads.clear()
