@@ -18,6 +18,7 @@ from . import (
     starting,
     timelines,
     untuned,
+    village,
     worlds,
 )
 from .harness import Measurement, main
@@ -25,7 +26,7 @@ from .harness import Measurement, main
 
 def run(quick: bool) -> Iterator[Measurement]:
     parts = starting, programs, analytics, timelines, checking, histories, games, minds, worlds
-    for workloads in (*parts, spellings, shapes, untuned, recall, corpora):
+    for workloads in (*parts, village, spellings, shapes, untuned, recall, corpora):
         yield from workloads.run(quick)
 
 

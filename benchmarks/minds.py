@@ -53,7 +53,7 @@ def _late_turn(length: int) -> float:
 def run(quick: bool) -> Iterator[Measurement]:
     one, importing = _all_minds(1)
     title = "witnessing: 100 minds over 20,000 facts"
-    yield Measurement(title, one, "ingesting them", importing).at_most(10)
+    yield Measurement(title, one, "ingesting them", importing).at_most(6)
     if not quick:
         title = "witnessing: 400 minds over 80,000 facts"
         yield Measurement(title, _all_minds(4)[0], "itself on 20,000", one).at_most(6)
