@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from typing import Any
 
 from ..common.values import Value
@@ -56,7 +56,7 @@ class Cache:
         self.records.clear()
         self.listener(None)
         self._retractions: dict[int, list[int]] = {}
-        self._keys: dict[tuple[str, str, str], list[int]] = {}
+        self._keys: dict[tuple[str, str, str], list[int]] = {}  # each in the order of the log
         self._whole_entities: dict[tuple[str, str], list[str]] = {}  # and their attributes
         self._whole_frames: set[str] = set()
         self._whole_columns: set[tuple[str, str]] = set()  # attributes whose keys are all filed
@@ -70,6 +70,8 @@ class Cache:
         self._detailed: dict[str, list[int]] = {}
         self._by_start: dict[tuple[str, str, str], list[int]] = {}
         self._kinds: dict[tuple[str, str, str], tuple[int, dict[Any, int]]] = {}
+        self.summaries: dict[Hashable, tuple[Any, int, Any]] = {}  # see histories.py
+        self.digests: dict[int, tuple[Any, Any]] = {}  # see View.digest
         self._starts: dict[tuple[str, str], list[tuple[Any, str]]] = {}  # of ids with a prefix
         self._ops: dict[tuple[str, str], list[int]] = {}
         self._used_ops: dict[tuple[str, str], bool] = {}
@@ -181,7 +183,7 @@ class Cache:
         entities: dict[tuple[str, str], list[str]] = {}
         for _, entity, name in keys:
             entities.setdefault((frame, entity), []).extend([name] if name else [])
-        self._keys.update(keys)
+        self._keys.update({key: sorted(seqs) for key, seqs in keys.items()})
         self._whole_entities.update(entities)
 
     def _file_column(self, frame: str, attribute: str, rows: Sequence[Record]) -> list[int]:
@@ -190,7 +192,7 @@ class Cache:
         asserted = [row for row in rows if row[OP] == ASSERT]
         for row in asserted:
             keys[row[ENTITY]].append(row[SEQ])
-        self._keys.update({(frame, entity, attribute): seqs for entity, seqs in keys.items()})
+        self._keys.update({(frame, entity, attribute): sorted(own) for entity, own in keys.items()})
         self._whole_columns.add((frame, attribute))
         found = self._columns[frame, attribute] = [row[SEQ] for row in asserted]
         return found

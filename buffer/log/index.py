@@ -44,7 +44,7 @@ class _Everything:
         return True
 
 
-def _points(value: Value) -> bool:
+def points(value: Value) -> bool:
     return type(value) is str and ":" in value and len(value) <= LONGEST_ID
 
 
@@ -90,7 +90,7 @@ class Index(Cache):
                 return self._keys.get((frame, entity, attribute), ())
             rows = self.log.select_key(entity, attribute, frame, self.head)
             self.adopt(rows)
-            found = [row[SEQ] for row in rows if row[OP] == ASSERT]
+            found = sorted([row[SEQ] for row in rows if row[OP] == ASSERT])
             self._keys[frame, entity, attribute] = found
         return found if attribute else ()
 
@@ -114,7 +114,7 @@ class Index(Cache):
         ordered = self._by_start.get((frame, entity, attribute), [])
         if len(ordered) < len(seqs) - FEW:
             ordered = self._by_start[frame, entity, attribute] = sorted(seqs, key=start)
-        for seq in sorted(seqs)[len(ordered) :] if len(ordered) < len(seqs) else ():
+        for seq in seqs[len(ordered) :]:
             insort(ordered, seq, key=start)
         end = bisect_right(ordered, time, key=start)
         return ordered[bisect_left(ordered, start(ordered[end - 1]), hi=end, key=start) : end + 1]
@@ -128,7 +128,7 @@ class Index(Cache):
         if len(seqs) <= FEW:
             return seqs
         count, kinds = self._kinds.get((frame, entity, attribute), (0, {}))
-        for seq in sorted(seqs)[count:] if count < len(seqs) else ():
+        for seq in seqs[count:]:
             row = self.records[seq]
             kinds.setdefault((row[SOURCE], row[STATUS], row[VALUE_TYPE]), seq)
         self._kinds[frame, entity, attribute] = len(seqs), kinds
@@ -175,7 +175,7 @@ class Index(Cache):
     def pointing(self, frame: str, value: Value) -> Seqs:
         found = self._inbound.get((frame, value))
         if found is None:
-            if not _points(value):
+            if not points(value):
                 return ()
             if (
                 frame in self._whole_frames
@@ -198,7 +198,7 @@ class Index(Cache):
 
     def pointed_at(self, frame: str, value: Value) -> bool:
         sql = f"SELECT 1 FROM rows WHERE value = ? AND frame = ? AND {POINTS} LIMIT 1"
-        return _points(value) and bool(self.log.run(sql, (value, frame)))
+        return points(value) and bool(self.log.run(sql, (value, frame)))
 
     def with_attribute(self, frame: str, attribute: Value) -> Seqs:
         found = self._columns.get((frame, attribute))
@@ -217,7 +217,7 @@ class Index(Cache):
         return self._asserted(f"seq IN ({firsts})", frame, ASSERT)
 
     def with_value(self, frame: str, attribute: Value, value: Value) -> Seqs:
-        if _points(value):
+        if points(value):
             return self._having(self.pointing(frame, value), ATTRIBUTE, attribute)
         found = self._valued.get((frame, attribute, value))
         if found is None:
@@ -247,7 +247,7 @@ class Index(Cache):
             return self.touching(attribute, end)
         found = self._touching.get((attribute, end))
         if found is None:
-            if not _points(end):
+            if not points(end):
                 return ()
             outward = self._asserted("entity = ? AND +attribute = ?", end, attribute)
             inward = self._asserted(f"value = ? AND +attribute = ? AND {POINTS}", end, attribute)

@@ -15,6 +15,7 @@ from ..common.values import Value, to_engine, to_python
 from ..engine import core
 from ..engine.statistics import Size
 from ..errors import BadArgument, QueryError
+from ..log.histories import Histories
 from ..log.index import Index
 from ..log.record import ASSERT, ATTRIBUTE, FRAME, OP, SEQ, Record
 from ..log.texts import Texts
@@ -109,6 +110,10 @@ class Lookups(CalendarLookups, TextLookups, WordLookups):
         self.some_edge_at = self.edge_at
         for name in _LOOKUPS:
             setattr(self, name, getattr(index, name))
+        self.histories = Histories(index)
+        for name in vars(Histories):
+            if not name.startswith("_"):
+                setattr(self, name, getattr(self.histories, name))
         for axis in AXES:
             setattr(self, f"asked_{axis}", partial(self.asked, axis))
 

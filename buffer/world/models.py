@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 from ..common.chronology import Chronology
 from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
+from ..common.stretches import MaybeLazy
 from ..common.times import LIMIT, Time
 from ..errors import Problem
 from ..log.journal import Entry
@@ -221,7 +222,7 @@ class State(Result):
     value: Any
     values: list[Any]
     fact: Fact | None
-    facts: list[Fact]
+    facts: MaybeLazy[Fact]
     conflicting: list[Fact]
     corroborated_by: list[Fact]
     outranked: list[Fact]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
 
 from ..common.chronology import Chronology, chronology_of
@@ -51,6 +51,8 @@ if TYPE_CHECKING:
 
 MOST_REMEMBERED = 400_000  # answers kept between reads
 _MOST_SESSIONS = 128
+_MOST_DIGESTS = 256
+T = TypeVar("T")
 _MOST_ROWS_FOLLOWED = 500  # after a longer write, starting afresh is quicker
 UNLIMITED = Budget(math.inf, math.inf)
 _DEFAULT = Axes()
@@ -352,6 +354,16 @@ class View:
         node = predicate.name, core.required(predicate.modes[0])
         return call(compiler, node, self.session, *leading, *args)
 
+    def digest(self, answer: Any, make: Callable[[Any], T]) -> T:
+        """What `make` gives for a long answer, made once for as long as that answer is kept."""
+        digests = self.reasoner.index.digests
+        if id(answer) not in digests:
+            if len(digests) > _MOST_DIGESTS:
+                digests.clear()
+            digests[id(answer)] = answer, make(answer)  # holding it keeps its id its own
+        made: T = digests[id(answer)][1]
+        return made
+
     def one(self, name: str, *args: Value) -> Any:
         """The only answer of a standard predicate, or None."""
         return next(iter(self.call(name, *args)), None)
@@ -382,6 +394,11 @@ class View:
         # A concluded row stops because of later rows, so its end would give them away.
         horizon = self.axes.as_of if seq < 0 else self.confinement.as_of
         return Fact.of(self.records[seq], self.reasoner.chronology, horizon)
+
+    def fact_maker(self) -> Callable[[Record], Fact]:
+        """As `fact`, for use after the read is over."""
+        axis, now, horizon = self.chronology, self.axes.as_of, self.confinement.as_of
+        return lambda row: Fact.of(row, axis, now if row[0] < 0 else horizon)
 
     def facts(self, seqs: Iterable[int]) -> list[Fact]:
         return list(map(self.fact, sorted(seqs)))

@@ -128,7 +128,8 @@ _CONCLUDED: dict[str, tuple[str, ...]] = {
         "pointing", "pointed_at", "not_asserting", "uses_op", "attribute_of", "attribute_in",
         "subject", "subject_like", "subject_since", "edge_at", "edge_before", "written_frame",
         "some_edge_at",
-        "frame_under", "mind_spelt_as",
+        "frame_under", "mind_spelt_as", "stored_block", "entity_block", "pointing_block",
+        "widest_with_attribute", "widest_with_value", "one_per_value",
     ),
     _LIMITS,
 )  # fmt: skip

@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from typing import Any
 
+from ..common.times import NEVER
 from ..common.values import Value
 from ..engine.keeping import FLEETING, Keeper, Topics
 from ..log.cache import rare_fields
-from ..log.record import ASSERT, ATTRIBUTE, CAUSED_BY, DETAILS, ENTITY, FRAME, SOURCE, Record
+from ..log.record import ASSERT, ATTRIBUTE, CAUSED_BY, DETAILS, ENTITY, FRAME, SEQ, SOURCE, VALID_TO, Record
 from .calendar_lookups import CalendarLookups
 from .lookups import Lookups, merging
 from .perspective import AXES
@@ -33,7 +34,9 @@ TOPICS = {
     "with_attribute": ("attribute", 2), "with_value": ("value", 3), "first_alike": ("frame", 1),
     "pointing": ("pointing", 2), "pointed_at": ("pointing", 2), "touching": ("touching", 2),
     "attribute_of": ("entity", 2), "not_asserting": ("ends", 2), "with_op": ("op", 2),
-    "spelt_as": ("spelt", 1), "detailed": ("field", 1),
+    "spelt_as": ("spelt", 1), "detailed": ("field", 1), "stored_block": ("key", 3),
+    "entity_block": ("entity", 2), "pointing_block": ("pointing", 2), "one_per_value": ("key", 3),
+    "widest_with_attribute": ("attribute", 2), "widest_with_value": ("value", 3),
 }  # fmt: skip
 # Lists of names, which a row touches only if it adds one.
 LISTS = {"attribute_in": "attributes", "subject": "subjects", "subject_like": "subjects"}
@@ -75,6 +78,10 @@ class RowTopics(Topics):
                 found.update((("touching", attribute, entity), ("touching", attribute, value)))
             else:
                 found.update((("ends", frame, entity), ("op", op, frame)))
+            if op != ASSERT or is_removed or (row[SEQ] < 0 and row[VALID_TO] != NEVER):
+                found.add(("stopped", frame, entity, attribute))
+            if is_removed:
+                found.add(("rewound", frame))
             if attribute in merging():
                 found.add(MERGES)
             if row[DETAILS] or row[SOURCE] or row[CAUSED_BY]:
@@ -160,7 +167,7 @@ class TracedLookups:
         if seq < 0:
             return ()
         if row := self._stored.get(seq):
-            self._keeper.topics_read.add(("key", row[FRAME], row[ENTITY], row[ATTRIBUTE]))
+            self._keeper.topics_read.add(("stopped", row[FRAME], row[ENTITY], row[ATTRIBUTE]))
         else:
             self._keeper.needs |= FLEETING
         return self._retraction(seq)

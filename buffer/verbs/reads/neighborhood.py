@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Unpack
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from heapq import merge
+from typing import Any, Unpack
 
 from ...common.results import Grid, Result
 from ...common.values import sort_key
@@ -14,10 +15,11 @@ from ...world.models import Fact
 from ...world.perspective import Perspective
 from ...world.reasoner import View
 from ..arguments import count_argument, entity_argument, one_or_several
-from .scores import read_salience
 from .snapshot import Key, folded
 
 EDGE_KINDS = ("containment", "lateral", "relations", "events")
+Edge = tuple[float, str, int]  # the salience negated, the neighbour and the row
+_FEW = 8
 
 
 class Neighbor(Result):
@@ -65,33 +67,52 @@ def _most_salient(near: Neighbor) -> tuple[float, int, str]:
     return -near.salience, near.depth, near.entity
 
 
+def _in_order(scored: Collection[tuple[Any, str, int]]) -> tuple[list[Edge], set[str]]:
+    edges = sorted([(-float(score), other, seq) for score, other, seq in scored])
+    return edges, {other for _, other, _ in edges}
+
+
+def _edges(view: View, via: str, kind: str) -> list[tuple[list[Edge], set[str]]]:
+    """In parts, each with its edges in order and the things that they lead to."""
+    parts = [view.call("scored_neighbor", via, kind)]
+    if kind in ("relations", "events"):
+        parts += [view.call("scored_pointer", via, kind, b) for b in view.call("pointers", via)]
+    return [view.digest(p, _in_order) if len(p) > _FEW else _in_order(p) for p in parts if p]
+
+
 def _spread(
     view: View, centre: str, depth: int, kinds: Sequence[str], max_fanout: int
-) -> tuple[list[Neighbor], set[str]]:
-    """The neighbours found breadth first, and those that the fan-out left behind."""
+) -> tuple[list[Neighbor], int]:
+    """The neighbours found breadth first, and how many the fan-out left behind."""
     found: dict[str, Neighbor] = {}
-    passed_over: set[str] = set()
+    met = {centre}
     ring = [centre]
     for distance in range(1, depth + 1):
         next_ring = []
         for via in ring:
-            edges: dict[str, tuple[str, int]] = {}
-            for kind in kinds:
-                for other, seq in sorted(view.call("neighbor", via, kind)):
-                    if other != centre and other not in found:
-                        edges.setdefault(other, (kind, seq))
-            ranked = sorted((-read_salience(view, other), other) for other in edges)
-            passed_over.update(other for _, other in ranked[max_fanout:])
-            for score, other in ranked[:max_fanout]:
-                kind, seq = edges[other]
-                fields = {"entity": other, "kind": kind, "via": via, "depth": distance}
-                found[other] = Neighbor.of_fields(
-                    fields | {"salience": -score, "fact": view.fact(seq)}
-                )
-                next_ring.append(other)
+            streams = []
+            for place, kind in enumerate(kinds):
+                for edges, others in _edges(view, via, kind):
+                    met |= others
+                    streams.append(_of_kind(edges, place))
+            taken = 0
+            for score, other, place, seq in merge(*streams):
+                if taken == max_fanout:
+                    break
+                if other != centre and other not in found:
+                    fields = {"entity": other, "kind": kinds[place], "via": via, "depth": distance}
+                    found[other] = Neighbor.of_fields(
+                        fields | {"salience": -score, "fact": view.fact(seq)}
+                    )
+                    next_ring.append(other)
+                    taken += 1
         if not (ring := next_ring):
             break
-    return sorted(found.values(), key=_most_salient), passed_over - found.keys()
+    return sorted(found.values(), key=_most_salient), len(met) - 1 - len(found)
+
+
+def _of_kind(edges: list[Edge], place: int) -> Iterator[tuple[float, str, int, int]]:
+    return ((score, other, place, seq) for score, other, seq in edges)
 
 
 def read_neighborhood(
@@ -120,7 +141,7 @@ def read_neighborhood(
             "unresolved": keys("unresolved", "unknowable"),
             "neighbors": kept,
             "frontier": sorted(near.entity for near in kept if near.depth == depth),
-            "truncated": len(passed_over) + len(neighbors) - len(kept),
+            "truncated": passed_over + len(neighbors) - len(kept),
         }
     )
 

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import MAX_PREC, Context, Decimal
 from functools import reduce
 from typing import Any, Unpack
 
 from ...common.ids import attribute_name
-from ...common.values import Value, exact, sort_key, to_python
-from ...log.record import EXACT
+from ...common.stretches import Lazy
+from ...common.values import Compound, Value, exact, sort_key, to_python
+from ...log.record import EXACT, SEQ, Record
 from ...world import standard
 from ...world.access import Readable, reading
-from ...world.models import Ids, State
+from ...world.models import Fact, Ids, State
 from ...world.perspective import Perspective
 from ...world.reasoner import View
 from ..arguments import entity_argument
+
+_MOST_LISTED = 200
 
 
 def read_state(view: View, entity: str, attribute: str, *, swapped: bool = False) -> State:
@@ -25,11 +28,14 @@ def read_state(view: View, entity: str, attribute: str, *, swapped: bool = False
 def state_of(view: View, parts: Iterable[tuple[str, Value, int]]) -> State:
     status, held = "unknown", []
     rows: dict[str, list[int]] = {}
+    pages: list[Compound] = []
     for part, value, seq in parts:
         if part == "status":
             status = value
         elif part == "held":
             held.append((value, seq))
+        elif part == "page":
+            pages.append(value)
         else:
             rows.setdefault(part, []).append(seq)
     if len(held) > 1:
@@ -56,7 +62,28 @@ def state_of(view: View, parts: Iterable[tuple[str, Value, int]]) -> State:
             fields["fact"] = fields["facts"][0]
         elif part == "counted" and held:
             fields["value"] = values[0] = summed(view, held[0][0], seqs)
+    if pages:
+        fields["facts"], exact_seqs = _counted(view, pages)
+        fields["value"] = values[0] = summed(view, held[0][0], exact_seqs)
     return State.of_fields(fields)
+
+
+def _counted(view: View, pages: list[Any]) -> tuple[Sequence[Fact], list[int]]:
+    """The facts of a total, which are made only on demand if many; and its exact decimals' rows."""
+
+    def read(page: Any) -> tuple[list[Record], list[int]]:
+        records = list(map(view.records.__getitem__, page.parts))
+        return records, [row[SEQ] for row in records if row[EXACT]]
+
+    # A concluded row may yet be given an end, so only stored ones are remembered.
+    found = [view.digest(p, read) if p.parts[0] > 0 else read(p) for p in pages]
+    fact_of = view.fact_maker()
+
+    def facts() -> Iterable[Fact]:
+        return map(fact_of, sorted(row for records, _ in found for row in records))
+
+    is_long = sum(len(records) for records, _ in found) > _MOST_LISTED
+    return Lazy(facts) if is_long else list(facts()), [seq for _, seqs in found for seq in seqs]
 
 
 def summed(view: View, number: Value, seqs: list[int]) -> Any:

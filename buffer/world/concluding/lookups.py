@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 from ...common.ids import CANON, MIND, is_id
 from ...common.times import NEVER
-from ...common.values import Value
+from ...common.values import Compound, Value
 from ...engine.keeping import FLEETING
 from ...engine.session import Session
-from ...log.record import ATTRIBUTE, END, ENTITY, VALID_FROM
+from ...log.blocks import full_blocks, with_rest
+from ...log.record import ATTRIBUTE, END, ENTITY, VALID_FROM, VALUE
 from .. import standard
 from ..agenda import last_before
 from ..lookups import Lookups, Shared
@@ -29,6 +30,12 @@ _NONE: Seqs = ()
 
 def _joined(stored: Seqs, concluded: Seqs) -> Seqs:
     return [*stored, *concluded] if stored and concluded else stored or concluded
+
+
+def _blocks(lists: list[Seqs]) -> list[Compound]:
+    parts = [full_blocks(seqs, {}) for seqs in lists if seqs]
+    rest = [seq for _, left in parts for seq in left]
+    return with_rest([block for full, _ in parts for block in full], rest)
 
 
 class _Frames(dict[tuple[Value, ...], FrameRows | None]):
@@ -151,6 +158,49 @@ class ConcludedLookups(Lookups):
     def all_pointing(self, a: Value, t: Value, c: Value, frame: str, value: Value) -> Seqs:
         rows = self.frames[a, t, c, frame] if type(value) is str and ":" in value else None
         return _joined(self.index.pointing(frame, value), self._valued(rows, value))
+
+    def all_stored_block(
+        self, a: Value, t: Value, c: Value, frame: str, entity: Value, name: Value
+    ) -> list[Compound]:
+        concluded = _blocks([self._key(a, t, c, frame, entity, name)])
+        return self.histories.stored_block(frame, entity, name) + concluded
+
+    def all_entity_block(
+        self, a: Value, t: Value, c: Value, frame: str, entity: Value
+    ) -> list[Compound]:
+        rows = self.frames[a, t, c, frame]
+        keys = [self.seen(rows, seqs) for seqs in rows.keys.get(entity, {}).values()] if rows else []
+        return self.histories.entity_block(frame, entity) + _blocks(keys)
+
+    def all_pointing_block(
+        self, a: Value, t: Value, c: Value, frame: str, value: Value
+    ) -> list[Compound]:
+        rows = self.frames[a, t, c, frame] if type(value) is str and ":" in value else None
+        return self.histories.pointing_block(frame, value) + _blocks([self._valued(rows, value)])
+
+    def _firsts(self, seqs: Seqs, field: int) -> Seqs:
+        records = self.records
+        return list({records[seq][field]: seq for seq in reversed(seqs)}.values())
+
+    def all_widest_with_attribute(
+        self, a: Value, t: Value, c: Value, frame: str, name: Value
+    ) -> Seqs:
+        rows = self.frames[a, t, c, frame]
+        concluded = self.seen(rows, rows.columns.get(name, _NONE)) if rows else _NONE
+        stored = self.histories.widest_with_attribute(frame, name)
+        return _joined(stored, self._firsts(concluded, ENTITY))
+
+    def all_widest_with_value(
+        self, a: Value, t: Value, c: Value, frame: str, name: Value, value: Value
+    ) -> Seqs:
+        concluded = self._firsts(self._valued(self.frames[a, t, c, frame], value, name), ENTITY)
+        return _joined(self.histories.widest_with_value(frame, name, value), concluded)
+
+    def all_one_per_value(
+        self, a: Value, t: Value, c: Value, frame: str, entity: Value, name: Value
+    ) -> Seqs:
+        concluded = self._firsts(self._key(a, t, c, frame, entity, name), VALUE)
+        return _joined(self.histories.one_per_value(frame, entity, name), concluded)
 
     def all_pointed_at(self, a: Value, t: Value, c: Value, frame: str, value: Value) -> bool:
         return bool(self._valued(self.frames[a, t, c, frame], value)) or self.index.pointed_at(

@@ -6,9 +6,10 @@ from collections.abc import Collection
 from typing import Any
 
 from ...common.ids import CANON
+from ...common.times import NEVER
 from ...common.values import Value
 from ...engine.keeping import FLEETING, Keeper
-from ...log.record import ATTRIBUTE, ENTITY, FRAME
+from ...log.record import ATTRIBUTE, ENTITY, FRAME, VALID_TO
 from ..tracing import FRAMES, LISTS, MERGES, TOPICS, Lookup, RowTopics, TracedLookups
 from .layers import MINDS
 from .lookups import ConcludedLookups
@@ -54,7 +55,10 @@ class TracedConcluded(TracedLookups):
         """A concluded row's end is set later, when it is closed."""
         row = self.records[seq]
         self._keeper.needs |= self._needs[*self._source.limits, row[FRAME]]
-        self._keeper.topics_read.add(("key", row[FRAME], row[ENTITY], row[ATTRIBUTE]))
+        if row[VALID_TO] == NEVER:
+            self._keeper.topics_read.add(("stopped", row[FRAME], row[ENTITY], row[ATTRIBUTE]))
+        else:
+            self._keeper.topics_read.add(("rewound", row[FRAME]))
 
     def all_touching(self, frame: Value, a: Value, t: Value, c: Value, *about: Any) -> Any:
         self._keeper.needs |= self._needs[a, t, c, CANON] | self._needs[a, t, c, frame]
