@@ -71,7 +71,7 @@ class Cache:
         self._by_start: dict[tuple[str, str, str], list[int]] = {}
         self._kinds: dict[tuple[str, str, str], tuple[int, dict[Any, int]]] = {}
         self.summaries: dict[Hashable, tuple[Any, int, Any]] = {}  # see histories.py
-        self.digests: dict[int, tuple[Any, Any]] = {}  # see View.digest
+        self.digests: dict[Hashable, tuple[Any, Any]] = {}  # see View.digest
         self._starts: dict[tuple[str, str], list[tuple[Any, str]]] = {}  # of ids with a prefix
         self._ops: dict[tuple[str, str], list[int]] = {}
         self._used_ops: dict[tuple[str, str], bool] = {}

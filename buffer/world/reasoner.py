@@ -354,14 +354,14 @@ class View:
         node = predicate.name, core.required(predicate.modes[0])
         return call(compiler, node, self.session, *leading, *args)
 
-    def digest(self, answer: Any, make: Callable[[Any], T]) -> T:
-        """What `make` gives for a long answer, made once for as long as that answer is kept."""
-        digests = self.reasoner.index.digests
-        if id(answer) not in digests:
+    def digest(self, make: Callable[..., T], *answers: Any) -> T:
+        """What `make` gives for some long answers, made once for as long as they are kept."""
+        digests, key = self.reasoner.index.digests, (make.__name__, *map(id, answers))
+        if key not in digests:
             if len(digests) > _MOST_DIGESTS:
                 digests.clear()
-            digests[id(answer)] = answer, make(answer)  # holding it keeps its id its own
-        made: T = digests[id(answer)][1]
+            digests[key] = answers, make(*answers)  # holding them keeps their ids their own
+        made: T = digests[key][1]
         return made
 
     def one(self, name: str, *args: Value) -> Any:

@@ -19,7 +19,7 @@ from .snapshot import Key, folded
 
 EDGE_KINDS = ("containment", "lateral", "relations", "events")
 Edge = tuple[float, str, int]  # the salience negated, the neighbour and the row
-_FEW = 8
+_FEW, _MANY = 8, 100
 
 
 class Neighbor(Result):
@@ -77,7 +77,7 @@ def _edges(view: View, via: str, kind: str) -> list[tuple[list[Edge], set[str]]]
     parts = [view.call("scored_neighbor", via, kind)]
     if kind in ("relations", "events"):
         parts += [view.call("scored_pointer", via, kind, b) for b in view.call("pointers", via)]
-    return [view.digest(p, _in_order) if len(p) > _FEW else _in_order(p) for p in parts if p]
+    return [view.digest(_in_order, p) if len(p) > _FEW else _in_order(p) for p in parts if p]
 
 
 def _spread(
@@ -85,7 +85,7 @@ def _spread(
 ) -> tuple[list[Neighbor], int]:
     """The neighbours found breadth first, and how many the fan-out left behind."""
     found: dict[str, Neighbor] = {}
-    met = {centre}
+    met = [{centre}]
     ring = [centre]
     for distance in range(1, depth + 1):
         next_ring = []
@@ -93,7 +93,7 @@ def _spread(
             streams = []
             for place, kind in enumerate(kinds):
                 for edges, others in _edges(view, via, kind):
-                    met |= others
+                    met.append(others)
                     streams.append(_of_kind(edges, place))
             taken = 0
             for score, other, place, seq in merge(*streams):
@@ -108,7 +108,17 @@ def _spread(
                     taken += 1
         if not (ring := next_ring):
             break
-    return sorted(found.values(), key=_most_salient), len(met) - 1 - len(found)
+    return sorted(found.values(), key=_most_salient), _count(view, met) - 1 - len(found)
+
+
+def _union(*sets: set[str]) -> set[str]:
+    return set().union(*sets)
+
+
+def _count(view: View, sets: list[set[str]]) -> int:
+    """How many things are in any of them. The large ones seldom change."""
+    large = view.digest(_union, *sorted((each for each in sets if len(each) > _MANY), key=id))
+    return len(large) + len(_union(*(each for each in sets if len(each) <= _MANY)) - large)
 
 
 def _of_kind(edges: list[Edge], place: int) -> Iterator[tuple[float, str, int, int]]:

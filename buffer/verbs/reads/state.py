@@ -76,7 +76,7 @@ def _counted(view: View, pages: list[Any]) -> tuple[Sequence[Fact], list[int]]:
         return records, [row[SEQ] for row in records if row[EXACT]]
 
     # A concluded row may yet be given an end, so only stored ones are remembered.
-    found = [view.digest(p, read) if p.parts[0] > 0 else read(p) for p in pages]
+    found = [view.digest(read, p) if p.parts[0] > 0 else read(p) for p in pages]
     fact_of = view.fact_maker()
 
     def facts() -> Iterable[Fact]:
