@@ -6,6 +6,7 @@ Rules keep an answer for each part, so that a new row costs only the last few.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..common.values import Compound
 
@@ -20,7 +21,8 @@ def full_blocks(seqs: Sequence[int], made: Made) -> tuple[list[Compound], Sequen
         while start + size <= len(seqs):
             if (block := made.get((start, size))) is None:
                 block = Compound(tuple(seqs[start : start + size]))
-                block.key = frozenset(block.parts)  # which remembers its hash
+                rows: frozenset[Any] = frozenset(block.parts)
+                block.key = rows  # a set remembers its hash, and a tuple does not
             blocks[start, size] = block
             start += size
     made.clear()

@@ -12,7 +12,18 @@ from ..common.times import NEVER
 from ..common.values import Value
 from ..engine.keeping import FLEETING, Keeper, Topics
 from ..log.cache import rare_fields
-from ..log.record import ASSERT, ATTRIBUTE, CAUSED_BY, DETAILS, ENTITY, FRAME, SEQ, SOURCE, VALID_TO, Record
+from ..log.record import (
+    ASSERT,
+    ATTRIBUTE,
+    CAUSED_BY,
+    DETAILS,
+    ENTITY,
+    FRAME,
+    SEQ,
+    SOURCE,
+    VALID_TO,
+    Record,
+)
 from .calendar_lookups import CalendarLookups
 from .lookups import Lookups, merging
 from .perspective import AXES

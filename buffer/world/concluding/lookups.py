@@ -169,7 +169,9 @@ class ConcludedLookups(Lookups):
         self, a: Value, t: Value, c: Value, frame: str, entity: Value
     ) -> list[Compound]:
         rows = self.frames[a, t, c, frame]
-        keys = [self.seen(rows, seqs) for seqs in rows.keys.get(entity, {}).values()] if rows else []
+        keys = (
+            [self.seen(rows, seqs) for seqs in rows.keys.get(entity, {}).values()] if rows else []
+        )
         return self.histories.entity_block(frame, entity) + _blocks(keys)
 
     def all_pointing_block(
