@@ -1,18 +1,15 @@
-import os
 import sys
 import time
-from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
 from ..common.progress import shown_progress
 from ..errors import BadArgument, BadFile, FabulogError
-from ..sources.files import STANDARD_INPUT, files_below
+from ..formats.following import FollowedFiles
+from ..sources.files import STANDARD_INPUT
 from .options import ReadOptions, WorldPaths
 from .terminal import FOUND_SOMETHING, complain, say, show_result
-
-_SECONDS_BETWEEN_LOOKS = 0.4
 
 
 def command(
@@ -41,33 +38,17 @@ def _found_any(world: list[str], reading: ReadOptions) -> bool:
     return bool(findings)
 
 
-def _stamps(paths: list[Path]) -> list[object]:
-    stamps: list[object] = []
-    for path in paths:
-        for file in files_below(path) if path.is_dir() else (path, Path(f"{path}-wal")):
-            try:
-                status = os.stat(file)
-            except OSError:  # an editor may save by deleting and renaming
-                continue
-            stamps += [(file, status.st_mtime_ns, status.st_size)] if status.st_size else []
-    return stamps
-
-
 def _watch(world: list[str], reading: ReadOptions) -> None:
     if STANDARD_INPUT in world:
         raise BadArgument("--watch needs files to watch, and not standard input.")
-    paths = [Path(each).expanduser() for each in (*world, *(reading.rules or ()))]
-    checked, seen = None, _stamps(paths)
-    while True:
-        now = _stamps(paths)
-        if now == seen != checked:  # it has changed, and is no longer being written
-            checked = now
-            try:
+    rules = [*(reading.rules or ()), *filter(None, [reading.reader_rules])]
+    files = FollowedFiles([*world, *rules, *filter(None, [reading.calendar])])
+    for _ in files.saves():
+        try:
+            with files.rereading():
                 _found_any(world, reading)
-            except FabulogError as error:
-                complain(f"error: {error}")
-            if not reading.as_json:
-                say(f"Checked at {time.strftime('%H:%M:%S')}. Watching; Ctrl-C stops.\n")
-            sys.stdout.flush()
-        seen = now
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        except FabulogError as error:
+            complain(f"error: {error}")
+        if not reading.as_json:
+            say(f"Checked at {time.strftime('%H:%M:%S')}. Watching; Ctrl-C stops.\n")
+        sys.stdout.flush()

@@ -204,6 +204,12 @@ class Layer:
             for frame in {*changes, *self.frames, *begun}
         )
 
+    def given_at(self, time: Time, budget: Session) -> dict[str, Changes]:
+        """What one moment concludes, by frame."""
+        self.advance(time, budget, inclusive=True)
+        found = {frame: self._written(frame, time) for frame in self.names()}
+        return {frame: changes for frame, changes in found.items() if any(changes)}
+
     def _written(self, frame: str, time: Time) -> Changes:
         rows = self.rows(frame)
         if rows is None or time not in rows.started:

@@ -199,6 +199,23 @@ class Story:
             self.editions[given] = self.editions[limits] = found
         return found
 
+    def first_missed(
+        self, rows: list[Record], fuller: Edition, other: Edition, until: Time, budget: Session
+    ) -> Time:
+        """The first step up to `until` at which `other` may part from `fuller`, for want of these
+        timeless rows. If there is none, it is some later time."""
+        for frame in (CANON, MINDS):
+            fuller.layer(frame).advance(until, budget, inclusive=True)
+        first = min(self.readings.first_reader(row, self.index.log) for row in rows)
+        frames = {row[FRAME] for row in rows}
+        readers = (self.readings.edge_readers(f, ALWAYS, is_taken_away=True) for f in frames)
+        for time in sorted(time for time in set[Time]().union(*readers) if time <= until):
+            for name in list(fuller.layers) if time < first else ():
+                ours, theirs = (e.layer(name).given_at(time, budget) for e in (fuller, other))
+                if ours != theirs:
+                    return time
+        return first
+
     def _narrowest(self, limits: Limits) -> Limits:
         asserted, told, contexts = limits
         if told != NEVER:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
-from ....common.times import ALWAYS, Time
+from ....common.times import ALWAYS, NEVER, Time
 from ....common.values import Compound
 from ....engine.compiler import Lasting
-from ....log.record import TOLD_AT
+from ....log.record import ASSERT, ATTRIBUTE, OP, TOLD_AT, VALID_FROM, VALID_TO, Record
 from ....verbs.reads.knowledge import gap_of, gap_order
 from ....world.reasoner import View
 from ..study import Study
@@ -49,6 +49,21 @@ def _label(study: Study, place: Time | None, time: Time) -> str:
     return when if where in (None, when) else f"{when} (told at {where})"
 
 
+def _is_timeless_name(row: Record) -> bool:
+    """A scene list gives one to each newcomer. It is no gap, and matters only if a rule reads it."""
+    is_timeless = (row[VALID_FROM], row[VALID_TO]) == (ALWAYS, NEVER)
+    return is_timeless and (row[OP], row[ATTRIBUTE]) == (ASSERT, "name")
+
+
+def _first_missed(names: list[Record], fuller: View, own: View, until: Time) -> Time:
+    story = own.reasoner.story
+    if story is None:
+        return NEVER
+    limits = ((v.axes.asserted_as_of, v.axes.told_as_of, v.axes.contexts) for v in (fuller, own))
+    theirs, ours = (story.edition(*each) for each in limits)
+    return story.first_missed(names, theirs, ours, until, own.session)
+
+
 def _stretches(view: View, moments: list[Moment]) -> list[tuple[View, list[Time]]]:
     """The moments' times, each under a view that reads there as its own place in the telling does.
 
@@ -63,8 +78,14 @@ def _stretches(view: View, moments: list[Moment]) -> list[tuple[View, list[Time]
     for place, group in groupby(reversed(moments), lambda moment: moment[0]):
         times = [time for _, time in group][::-1]
         own = view if place is None else view.at(told_as_of=place)
+        untold: list[Record] = []
         while later and later[-1] > own.axes.told_as_of:
-            unchanged_until = min(unchanged_until, agenda.first_affected(told[later.pop()]))
+            untold += told[later.pop()]
+        others = (row for row in untold if not _is_timeless_name(row))
+        unchanged_until = min(unchanged_until, agenda.first_affected(others))
+        if times[-1] < unchanged_until and (names := list(filter(_is_timeless_name, untold))):
+            missed = _first_missed(names, stretches[-1][0], own, times[-1])
+            unchanged_until = min(unchanged_until, missed)
         if times[-1] < unchanged_until and own.queries() is stretches[-1][0].queries():
             stretches[-1][1][:0] = times
             unchanged_until = min(unchanged_until, times[0])

@@ -9,12 +9,55 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 from ....common.diskcache import cache_folder, sealed, trim, unsealed
 
 LARGEST = 200_000_000  # bytes in all; the entries that were used longest ago go first
+T = TypeVar("T")
+
+
+class Memory:
+    """What the last reading of some files worked out, for a process that will read them again."""
+
+    def __init__(self) -> None:
+        self.held: dict[Hashable, Any] = {}
+        self.used: dict[Hashable, Any] = {}
+
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        """A reading that gets to its end drops whatever it had no use for."""
+        self.used = {}
+        token = _memory.set(self)
+        try:
+            yield
+            self.held = self.used
+        finally:
+            _memory.reset(token)
+
+
+_memory: ContextVar[Memory | None] = ContextVar("memory", default=None)
+
+
+def is_remembering() -> bool:
+    return _memory.get() is not None
+
+
+def at_hand(key: Hashable) -> Any:
+    """Return what the memory in use holds for this key, or None."""
+    memory = _memory.get()
+    return memory.held.get(key) if memory else None
+
+
+def remembered(key: Hashable, build: Callable[[], T]) -> T:
+    """Return what `build` gives. Later readings may share it, so it must not be changed."""
+    found: T | None = at_hand(key)
+    found = build() if found is None else found
+    if memory := _memory.get():
+        memory.used[key] = found
+    return found
 
 
 def recalled(inputs: object, build: Callable[[], Any]) -> Any:

@@ -11,16 +11,16 @@ import hashlib
 import marshal
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from ....common.progress import Progress, no_progress
 from ....common.values import to_engine
 from ....engine.program import Model
 from ....engine.session import collector_paused
-from .caching import recalled
+from .caching import is_remembering, recalled, remembered
 from .graphs import graphs
-from .grounding import Ground, Section, ground, sections
+from .grounding import Ground, Section, ground, inputs_of, sections
 from .name_tokens import Lexicon, NameFinder
 from .parsing import Parse
 from .program import TALLY, listed_words, reader
@@ -68,6 +68,7 @@ class Derivation:
             self._sections = [Section(0, parse.stretches)]
         self._paragraphs = parse.paragraphs
         self._ground = partial(ground, parse=parse, finder=finder)
+        self._inputs = partial(inputs_of, parse=parse, finder=finder)
         self.index = Ground.empty()
         self._digests: list[str] = []
         self._noted: dict[int, set[Any]] = defaultdict(set)
@@ -91,34 +92,48 @@ class Derivation:
         """The passes as one program. It can prove any step: `why("speaker(Speech, Who)")`."""
         return self._rules.solve(self.ground.tables | _tables(self._known))
 
-    def _recalled(self, step: object, number: int, build: Callable[[], Any]) -> Any:
-        with collector_paused():
-            found = recalled([self._rules.edition, step, self._digests[number]], build)
+    def _recalled(self, step: object, number: int, build: Callable[[], Rows]) -> Rows:
+        inputs = [self._rules.edition, step, self._digests[number]]
+
+        @collector_paused()
+        def rows() -> Rows:
+            found = recalled(inputs, build)
             gc.collect(0)  # a model has cycles, and all that it holds is still young
-        return found
+            return {name: list(map(_hashable, own)) for name, own in found.items()}
+
+        return remembered(repr(inputs), rows)
 
     def _add(self, rows: Rows) -> None:
         for name, own in rows.items():
-            self.rows[name].update(tuple(map(_hashable, row)) for row in own)
+            self.rows[name].update(own)
 
     def _survey(self) -> Counter[tuple[Any, ...]]:
         tally: Counter[tuple[Any, ...]] = Counter()
         known = {name: sorted(rows, key=repr) for name, rows in sorted(self._known.items())}
         for number, section in enumerate(self._sections):
             self._progress("Surveying chapters", number, len(self._sections))
-            with collector_paused():
-                found = self._ground(section)
-            self.index.extend(found, ["name"])
-            texts = [parsed.stretch.text for parsed in section.stretches]
-            self._digests.append(_digest([found.tables, texts, repr(known)]))
-            if self._sections[1:]:
-                for *note, count in self._recalled(TALLY, number, partial(self._tally, found)):
-                    tally[tuple(map(_hashable, note))] += count
-                    self._noted[number].add(_hashable(note[1]))
+            for *note, count in self._notes(section, repr(known)):
+                tally[tuple(note)] += count
+                self._noted[number].add(note[1])
         return tally
 
-    def _tally(self, found: Ground) -> list[tuple[Any, ...]]:
-        return list(self._rules.solve(found.tables | _tables(self._known))[TALLY])
+    @collector_paused()
+    def _notes(self, section: Section, known: str) -> list[tuple[Any, ...]]:
+        """Add a section to the index, and return its tally."""
+        found, first = cache(partial(self._ground, section)), section.stretches[0].paragraph
+
+        def surveyed() -> tuple[Ground, str]:
+            texts = [parsed.stretch.text for parsed in section.stretches]
+            return found().outline(-first), _digest([found().tables, texts, known])
+
+        def tallied() -> Rows:
+            return {TALLY: list(self._rules.solve(found().tables | _tables(self._known))[TALLY])}
+
+        key = is_remembering() and (self._rules.edition, known, self._inputs(section))
+        outline, digest = remembered(key, surveyed)
+        self.index.extend(outline.outline(first), ["name"])
+        self._digests.append(digest)
+        return self._recalled([TALLY], section.number, tallied)[TALLY] if self._sections[1:] else []
 
     @collector_paused()
     def _read_chapters(self, tally: Counter[tuple[Any, ...]]) -> None:

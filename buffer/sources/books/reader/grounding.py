@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -49,6 +49,14 @@ class Ground(NamedTuple):
     def empty(cls) -> Ground:
         return cls({name: [] for name in TABLES}, {}, {}, defaultdict(Counter), {})
 
+    def outline(self, shift: int) -> Ground:
+        """Return its passages, `shift` paragraphs further on, and its names."""
+        sentences, quotations = (
+            {token: Passage(paragraph + shift, text) for token, (paragraph, text) in own.items()}
+            for own in (self.sentences, self.quotations)
+        )
+        return Ground({"name": self.tables["name"]}, sentences, quotations, self.spellings, {})
+
     def extend(self, later: Ground, tables: Iterable[str]) -> None:
         """Add a later section's passages, its spellings and some of its tables."""
         self.sentences.update(later.sentences)
@@ -80,6 +88,18 @@ def _spans(tokens: list[Token], words: str, paragraph: str, at: int) -> Iterator
         start = paragraph.find(words[token.start : token.start + len(token.text)], at)
         is_found = 0 <= start <= at + _MOST_SKIPPED
         yield (start, at := start + len(token.text)) if is_found else (at, at)
+
+
+def inputs_of(section: Section, parse: Parse, finder: NameFinder) -> Hashable:
+    """Return what `ground` reads of the book, wherever in it the section's paragraphs start."""
+    first, last = section.stretches[0].paragraph, section.stretches[-1].paragraph
+    paragraphs = parse.paragraphs[first : last + 1]
+    return (
+        section.number,
+        tuple((each.text, each.after_break, each.heading, each.chapter) for each in paragraphs),
+        tuple((number - first, stretch, *tokens) for number, stretch, tokens in section.stretches),
+        finder.verdicts(section.stretches),
+    )
 
 
 def ground(section: Section, parse: Parse, finder: NameFinder) -> Ground:

@@ -42,6 +42,12 @@ class NameFinder:
                 elif place > token.sentence and tokens[place - 1].text[-1:].isalpha():
                     self.capital[token.text.lower()] += 1
 
+    def verdicts(self, stretches: Iterable[Parsed]) -> frozenset[tuple[str, bool, bool]]:
+        """All that the rest of the book has to say on the names in these stretches."""
+        texts = {token.text for parsed in stretches for token in parsed.tokens}
+        words = (text.lower().rstrip(".") for text in texts if text[0].isupper())
+        return frozenset((w, self.capital[w] > self.small[w], not self.small[w]) for w in words)
+
     def _is_name_word(self, tokens: list[Token], place: int) -> bool:
         token = tokens[place]
         word = token.text.lower().rstrip(".")

@@ -16,7 +16,7 @@ from ....common.progress import Progress, no_progress
 from ....errors import BadArgument, ModelError
 from ..documents.headings import name_of
 from ..documents.model import Book, Chapter, Part, Text
-from .caching import recalled
+from .caching import at_hand, is_remembering, recalled, remembered
 from .program import listed_words
 from .quotations import Stretch, cut_up
 
@@ -169,10 +169,24 @@ def parse(book: Book, pipeline: str | None = None, progress: Progress = no_progr
 
 
 def tokens_of(texts: list[str], pipeline: str) -> list[list[Token]]:
-    """spaCy is not even loaded for texts that it has parsed before."""
-    found = recalled([edition_of(pipeline), texts], lambda: _spacy_tokens(texts, pipeline))
-    shared = {part: part for tokens in found for token in tokens for part in token}  # less memory
-    return [[Token._make(map(shared.__getitem__, token)) for token in tokens] for tokens in found]
+    """spaCy is not even loaded for texts that it has parsed before, unless edits are awaited."""
+    if is_remembering():
+        load(pipeline)
+    held = {text: tokens for text in texts if (tokens := at_hand((pipeline, text))) is not None}
+
+    def with_new() -> list[list[Token]]:
+        new = iter(_spacy_tokens([text for text in texts if text not in held], pipeline))
+        return [held[text] if text in held else next(new) for text in texts]
+
+    def chapter() -> list[list[Token]]:
+        found = recalled([edition_of(pipeline), texts], with_new)
+        one = {part: part for tokens in found for token in tokens for part in token}  # less memory
+        return [[Token._make(map(one.__getitem__, token)) for token in tokens] for tokens in found]
+
+    parsed = remembered((pipeline, tuple(texts)), chapter)
+    for text, tokens in zip(texts, parsed, strict=True):
+        remembered((pipeline, text), tokens.copy)
+    return parsed
 
 
 def edition_of(pipeline: str) -> list[object]:
