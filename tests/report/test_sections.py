@@ -58,3 +58,29 @@ def test_topics_are_the_most_mistaken_and_then_the_most_widely_held(seed):
             mistaken.update((gap.entity, gap.attribute) for gap in gaps if gap.gap == "divergent")
         expected = sorted(held, key=lambda key: (-mistaken[key], -held[key], key))
         assert knowledge._topics(study, study.observers) == expected
+
+
+NAME_READERS = {
+    "nobody": ("", 1),
+    "a step": ('state(X, tag, N) @(frame="knows:person:ada") :- state(X, name, N).', 3),
+    "the first moment": (
+        'state(obj:clock, hour, N) @(frame="knows:person:ada") :-'
+        " changes(X, name), state(X, name, N).",
+        3,
+    ),
+}
+
+
+@pytest.mark.parametrize(("rule", "stretches"), NAME_READERS.values(), ids=NAME_READERS)
+def test_a_name_that_is_told_later_parts_the_telling_only_if_it_is_read(rule, stretches):
+    moments = [(1, 10), (2, 20), (3, 30)]
+    with World(rules=f".use witnessing. {rule}") as world:
+        for n, time in moments:
+            name = {"entity": f"obj:o{n}", "attribute": "name", "value": f"O{n}", "timeless": True}
+            facts = ["person:ada in place:inn", f"obj:o{n} in place:inn", f"obj:clock hour h{n}"]
+            world.ingest_structured([name, *(at(time, fact) for fact in facts)], told_at=n)
+        assert len(irony._stretches(Study(world, {}).view(), moments)) == stretches
+        (chart,) = irony.build(Study(world, {}))["charts"]
+        expected = world.irony("person:ada", follow_story=True)
+        drawn = [(point.absent, point.divergent) for point in chart["points"]]
+        assert drawn == [(point.absent, point.divergent) for point in expected]

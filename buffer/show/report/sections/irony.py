@@ -50,7 +50,7 @@ def _label(study: Study, place: Time | None, time: Time) -> str:
 
 
 def _is_timeless_name(row: Record) -> bool:
-    """A scene list gives one to each newcomer. It is no gap, and matters only if a rule reads it."""
+    """A scene list gives one to each newcomer. It is no gap, so only a rule can miss it."""
     is_timeless = (row[VALID_FROM], row[VALID_TO]) == (ALWAYS, NEVER)
     return is_timeless and (row[OP], row[ATTRIBUTE]) == (ASSERT, "name")
 
