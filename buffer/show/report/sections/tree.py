@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
@@ -29,16 +30,45 @@ def _things(study: Study, frame: str) -> list[str]:
     return study.first(ranked, most, f"things in “{study.frame_title(frame)}”")
 
 
-def _judged(study: Study, frame: str, thing: str, stay: Stay) -> Iterator[tuple[Stay, str | None]]:
-    """Split a believed stay wherever the truth changes, and add the truth where it differs."""
-    if frame == CANON:
-        yield stay, None
-        return
-    turns = {time for true in study.stays(thing, CANON) for time in (true.start, true.end)}
-    inner = sorted(time for time in turns if stay.start < time < stay.end)
-    for start, end in pairwise([stay.start, *inner, stay.end]):
-        gaps = study.gaps(frame, CANON, thing, "in", as_of=max(start, -LIMIT))
-        yield stay._replace(start=start, end=end), gaps[0].b_value if gaps else None
+class _Judge:
+    """Compares believed stays with canon's. Many minds make one mistake, so each is judged once."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._truths: dict[tuple[str, str], str | None] = {}
+        self._is_plain = functools.cache(lambda id: bool(id and study.rule("never_merged", id)))
+        self._timeline = functools.cache(self._true_stays)
+
+    def _true_stays(self, thing: str) -> tuple[list[Time], dict[Time, Stay]]:
+        stays = self.study.stays(thing, CANON)
+        turns = {time for stay in stays for time in (stay.start, stay.end)}
+        return sorted(turns), {stay.start: stay for stay in stays}
+
+    def parts(self, frame: str, thing: str, stay: Stay) -> Iterator[tuple[Stay, str | None]]:
+        """Split a believed stay wherever the truth changes, and add the truth where it differs."""
+        if frame == CANON:
+            yield stay, None
+            return
+        turns, true_from = self._timeline(thing)
+        first = bisect_right(turns, stay.start)
+        true = true_from.get(turns[first - 1]) if first else None
+        for start, end in pairwise(
+            [stay.start, *turns[first : bisect_left(turns, stay.end)], stay.end]
+        ):
+            part = stay._replace(start=start, end=end)
+            yield part, self._truth(frame, thing, part, true)
+            true = true_from.get(end)
+
+    def _truth(self, frame: str, thing: str, stay: Stay, true: Stay | None) -> str | None:
+        key = stay.container, true.container if true and not (true.rivals or stay.rivals) else ""
+        is_shared = all(map(self._is_plain, (thing, *key)))
+        if is_shared and key in self._truths:
+            return self._truths[key]
+        gaps = self.study.gaps(frame, CANON, thing, "in", as_of=max(stay.start, -LIMIT))
+        truth: str | None = gaps[0].b_value if gaps else None
+        if is_shared:
+            self._truths[key] = truth
+        return truth
 
 
 def _fullest(intervals: list[list[Any]], moments: int) -> int:
@@ -52,12 +82,13 @@ def _fullest(intervals: list[list[Any]], moments: int) -> int:
 def build(study: Study) -> dict[str, Any] | None:
     others = [frame for (frame,) in study.rows("frame(F)") if study.movers(frame)]
     frames = list(dict.fromkeys([study.frame, CANON, *others]))
+    judge = _Judge(study)
     stays = {
         frame: [
             (thing, *judged)
             for thing in _things(study, frame)
             for stay in study.stays(thing, frame)
-            for judged in _judged(study, frame, thing, stay)
+            for judged in judge.parts(frame, thing, stay)
         ]
         for frame in study.first(frames, MOST_FRAMES, "frames")
     }
