@@ -31,6 +31,10 @@ class TooWide(Exception):
     """Following a query would take too much memory."""
 
 
+class Gone(KeyError):
+    """A host was asked about a row that it has taken back."""
+
+
 class Source(Protocol):
     """Rows by key, which come from outside a flow."""
 

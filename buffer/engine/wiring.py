@@ -16,7 +16,7 @@ from ..text import NOWHERE
 from . import core
 from .aggregates import AGGREGATES
 from .compiler import Compiler
-from .flows import ROW, Batch, Feed, Flow, Join, Load, Pick, Read, Relation
+from .flows import ROW, Batch, Feed, Flow, Gone, Join, Load, Pick, Read, Relation
 from .generate import Compiled
 from .graphs import components
 from .joins import Joins
@@ -49,7 +49,10 @@ class Kept:
         self.release(key)
         call = self._rule, *map(self._context.axes.__getitem__, self._axes), *key
         alarm = Alarm(self.rung, key)
-        answer = self._context.keeper.followed(call, self._rule, alarm)
+        try:
+            answer = self._context.keeper.followed(call, self._rule, alarm)
+        except Gone:  # sources are read in any order, and the one that gave this key will lose it
+            return ()
         self._followed[key] = answer, alarm
         rows: Collection[Row] = answer.value
         return rows

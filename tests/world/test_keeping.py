@@ -113,3 +113,13 @@ def test_keeping_breaks_no_budget_that_a_cold_read_meets(disputed):
     world, goal = disputed
     kept(world, goal, max_rows=300)
     assert len(world.query(goal, max_rows=300).rows) == 35
+
+
+def test_a_watch_outlives_the_concluded_rows_that_it_was_joining():
+    world = World(rules="state(x:dog, in, P) @(frame=canon) :- state(x:a, in, P).")
+    world.ingest_structured([fact("x:a", "in", f"place:p{n}", n) for n in (2, 4)])
+    watch = world.watch("fact(Id, x:dog, in, P), valid_from(Id, T), changed(X, in, T)", print)
+    world.retract(world.state("x:a", "in").fact)
+    world.ingest_structured([fact("x:a", "in", "place:p1", 1)])
+    with world.branch() as fresh:
+        assert (watch.error, watch.rows.rows) == (None, fresh.query(watch.goal).rows)

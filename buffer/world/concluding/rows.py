@@ -11,6 +11,7 @@ from weakref import WeakSet
 
 from ...common.times import NEVER, Time
 from ...common.values import Value
+from ...engine.flows import Gone
 from ...log.index import Index
 from ...log.record import (
     ASSERT,
@@ -41,7 +42,7 @@ class Records(dict[int, Record]):
     def __missing__(self, seq: int) -> Record:
         row = self.index.record(seq)
         if row is None:
-            raise KeyError(seq)
+            raise Gone(seq)
         self[seq] = row
         self._borrowed.append(seq)
         return row
