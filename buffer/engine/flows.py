@@ -36,9 +36,11 @@ class Gone(KeyError):
 
 
 class Source(Protocol):
-    """Rows by key, which come from outside a flow."""
+    """Rows by key, which come from outside a flow. If it `is_bare`, each is a value alone."""
 
-    def rows(self, key: Row) -> Collection[Row]: ...
+    is_bare: bool
+
+    def rows(self, key: Row) -> Collection[Any]: ...
 
     def doubted(self) -> Iterable[Row]:
         """The keys whose rows may have changed since they were read."""
@@ -206,7 +208,8 @@ class Read(Join):
     def __init__(self, flow: Flow, source: Source, key: Pick, pick: Pick, onward: Feed) -> None:
         super().__init__(flow, key, pick, onward)
         self._source = source
-        self._read: dict[Row, Collection[Row]] = {}
+        self._as_rows: Callable[[Any], Iterable[Row]] = zip if source.is_bare else iter
+        self._read: dict[Row, Collection[Any]] = {}
         self._idle: set[Row] = set()
         flow.reads.append(self)
 
@@ -216,18 +219,22 @@ class Read(Join):
             return
         for key in filterfalse(self._read.__contains__, keys):
             if rows := self._read.setdefault(key, self._source.rows(key)):
-                self._offered[key] = dict.fromkeys(rows, 0)
-                self._load.add(len(rows))
+                self._offered[key] = dict.fromkeys(self._as_rows(rows), 0)
+                self._load.add(len(self._offered[key]))
 
     def lose(self) -> list[tuple[Row, set[Row]]]:
         """Pass on what the source has lost, and return what it has gained."""
         gained = []
         for key in self._source.doubted():
             if key in self._read and (rows := self._source.rows(key)) is not self._read[key]:
-                before, after = set(self._read[key]), set(rows)
-                self._read[key] = rows
-                self.turn(key, before - after, -1)
-                gained.append((key, after - before))
+                before, self._read[key] = self._read[key], rows
+                offered = self._offered.get(key, _NO_ROWS)
+                if type(rows) is tuple and rows[: len(before)] == before:  # as a log grows
+                    after = set(self._as_rows(rows[len(before) :]))
+                else:
+                    after = set(self._as_rows(rows))
+                    self.turn(key, offered.keys() - after, -1)
+                gained.append((key, after.difference(offered)))
         return gained
 
     def turn(self, key: Row, rows: set[Row], sign: int) -> None:

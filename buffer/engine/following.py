@@ -7,12 +7,13 @@ from collections.abc import Hashable, Sequence
 from ..common.values import Value
 from ..errors import FabulogError
 from .compiler import Compiler
+from .feeders import Context
 from .flows import MOST_HELD, ROW, Batch, TooWide
 from .keeping import GivenUp, Keeper
 from .rulebook import QUERY
 from .session import collector_paused
 from .table import Row
-from .wiring import Context, Wiring
+from .wiring import Wiring
 
 _MOST_ASKED = 64  # queries noted at once, besides those of watches
 

@@ -6,106 +6,23 @@ negation or an aggregate over a recursion has a flow of its own. Any other stays
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import count, groupby
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from operator import itemgetter
 from typing import Any
 
-from ..common.values import Value
 from ..text import NOWHERE
 from . import core
 from .aggregates import AGGREGATES
 from .compiler import Compiler
-from .flows import ROW, Batch, Feed, Flow, Gone, Join, Load, Pick, Read, Relation
-from .generate import Compiled
+from .feeders import Context, Folded, Goals, Kept, only_lists, written
+from .flows import Batch, Feed, Flow, Join, Pick, Read, Relation
 from .graphs import components
-from .joins import Joins
-from .keeping import Alarm, Answer, Keeper, keepable
 from .table import Row, picker
 from .tabling import target
 from .tail_calls import only_tail_calls
-from .writer import Writer, as_tuple
 
-Goals = Sequence[core.Goal]
 Args = Sequence[core.Arg]
-
-
-class Context:
-    """What the flows of one query share. `axes` are its perspective and its parameters."""
-
-    def __init__(self, keeper: Keeper, axes: Mapping[str, Value]) -> None:
-        self.keeper, self.axes, self.load = keeper, axes, Load(keeper.session)
-        self.sources: list[Kept] = []
-
-
-class Kept:
-    def __init__(self, context: Context, rule: Compiled, axes: Sequence[str]) -> None:
-        self._context, self._rule, self._axes = context, rule, axes
-        self._followed: dict[Row, tuple[Answer, Alarm]] = {}
-        self.rung: set[Row] = set()
-        context.sources.append(self)
-
-    def rows(self, key: Row) -> Collection[Row]:
-        self.release(key)
-        call = self._rule, *map(self._context.axes.__getitem__, self._axes), *key
-        alarm = Alarm(self.rung, key)
-        try:
-            answer = self._context.keeper.followed(call, self._rule, alarm)
-        except Gone:  # sources are read in any order, and the one that gave this key will lose it
-            return ()
-        self._followed[key] = answer, alarm
-        rows: Collection[Row] = answer.value
-        return rows
-
-    def doubted(self) -> Iterable[Row]:
-        keys = list(self.rung)
-        self.rung.clear()
-        return keys
-
-    def release(self, key: Row) -> None:
-        if followed := self._followed.pop(key, None):
-            followed[0].readers.discard(followed[1])
-
-    def close(self) -> None:
-        for key in list(self._followed):
-            self.release(key)
-
-
-class _Folded:
-    """The source for a negation or an aggregate. Rows of its body begin with `width` of key."""
-
-    demand: Feed
-
-    def __init__(self, flow: Flow, width: int, fold: Callable[[set[Row]], list[Row]]) -> None:
-        self._flow, self._key, self._fold = flow, itemgetter(slice(width)), fold
-        self._groups: dict[Row, set[Row]] = {}
-        self._touched: set[Row] = set()
-
-    def take(self, batch: Batch, sign: int) -> None:
-        self._flow.load.add(sign * len(batch))
-        for key, rows in groupby(map(ROW, batch), self._key):
-            group = self._groups[key]
-            (group.update if sign > 0 else group.difference_update)(rows)
-            self._touched.add(key)
-
-    def rows(self, key: Row) -> Collection[Row]:
-        if key not in self._groups:
-            self._groups[key] = set()
-            self.demand([(key, 0)], 1)
-            self._flow.spread()
-            self._touched.discard(key)
-        return self._fold(self._groups[key])
-
-    def doubted(self) -> Iterable[Row]:
-        self._flow.update()
-        touched, self._touched = self._touched, set()
-        return touched
-
-    def release(self, key: Row) -> None:
-        self.demand([(key, 0)], -1)
-        self._flow.withdraw()
-        self._flow.spread()
-        del self._groups[key]
 
 
 class Wiring:
@@ -186,13 +103,15 @@ class Wiring:
             after: list[core.Goal] = []
             new = _plain(core.variables([goal])) - bound
             if not _opens(at, goal, is_all=owner.trusted and len(goals) == 1):
-                if run and _is_pure(run, at) and not _is_pure([goal], at):
-                    yield run  # or its variables would multiply the keys of what is kept
+                is_list = owner.trusted and only_lists(at, [goal], [*new])
+                # The variables of mere tests would multiply the keys of what is kept.
+                if run and (is_list or (_is_pure(run, at) and not _is_pure([goal], at))):
+                    yield run
                     run = []
                 run.append(goal)
                 # The rest of a library's rule is about one thing, so it is not worth cutting up.
                 fans = new and isinstance(goal, core.Lookup) and not goal.implicit
-                if fans and not (owner.trusted and (has_fanned or _is_background(at, goal))):
+                if is_list or (fans and not (owner.trusted and has_fanned)):
                     yield run
                     run, has_fanned = [], True
             else:
@@ -265,10 +184,10 @@ class Wiring:
 
         return arrive
 
-    def _folded(self, at: Compiler, owner: core.Predicate, goal: Any, keyed: list[str]) -> _Folded:
+    def _folded(self, at: Compiler, owner: core.Predicate, goal: Any, keyed: list[str]) -> Folded:
         below, head = Wiring(self.context), list[core.Arg](keyed)
         if isinstance(goal, core.Absent):
-            source = _Folded(below.flow, len(keyed), lambda rows: [] if rows else [()])
+            source = Folded(below.flow, len(keyed), lambda rows: [] if rows else [()])
         else:
             aggregator = AGGREGATES[goal.name]
             head += [*(goal.own if aggregator.counts else ()), *goal.args]
@@ -279,7 +198,7 @@ class Wiring:
                     return [(len(rows),)]
                 return list(zip(aggregator.fold(list(map(args, rows)))))
 
-            source = _Folded(below.flow, len(keyed), fold)
+            source = Folded(below.flow, len(keyed), fold)
         below._serial = self._serial
         source.demand = below.root(at, owner.name, keyed, goal.body, head, source.take)
         return source
@@ -290,9 +209,11 @@ class Wiring:
     ) -> Feed:  # fmt: skip
         context, axes = self.context, sorted(filter(_is_axis, core.variables(goals)))
         if (rule := at.surveys.get(name := (owner.name, *goals, *keyed, None, *new))) is None:
-            rule = at.surveys[name] = _written(at, owner, goals, [*axes, *keyed], new)
+            rule = at.surveys[name] = written(at, owner, goals, [*axes, *keyed], new)
         if not _is_pure(goals, at):
-            return Read(self.flow, Kept(context, rule, axes), key, pick, onward).arrive
+            return Read(
+                self.flow, Kept(context, rule, axes, only_lists(at, goals, new)), key, pick, onward
+            ).arrive
         leading = context.keeper.session, *(context.axes[axis] for axis in axes)
 
         def compute(batch: Batch, sign: int) -> None:
@@ -300,24 +221,6 @@ class Wiring:
             onward(found, sign)
 
         return compute
-
-
-def _written(
-    at: Compiler, owner: core.Predicate, goals: Goals, given: list[str], new: list[str]
-) -> Compiled:
-    out, now = Writer(metered=True), f"@{at.clock}"
-    joins, scope = Joins(out, at, owner), {name: f"a{i}" for i, name in enumerate(given)}
-    joins.fixed.update(scope.values())
-    out.line("out = set()")
-    out.growing = "len(out)"
-
-    def solved(inner: dict[str, str]) -> None:
-        out.line(f"out.add({as_tuple(joins.values(new, inner))})")
-
-    joins.body(goals, scope, set(new), solved, "" if new else "out")
-    out.line("s.charge(n, 0)", "return out if len(out) > 1 else (*out,)")
-    rule = out.finish(list(scope.values()), [])
-    return keepable(rule, given.index(now) + 1 if now in given else 0, lends=out.lends)
 
 
 def _is_axis(name: str) -> bool:
@@ -351,10 +254,6 @@ def recurs(at: Compiler, goals: Goals) -> bool:
     called = own(call.name for call, _ in core.lookups(goals))
     groups = components(called, lambda name: own(core.callees(at.predicate(name))))
     return any(at.predicate(name).cycle for group in groups for name in group)
-
-
-def _is_background(at: Compiler, goal: core.Goal) -> bool:
-    return isinstance(goal, core.Lookup) and at.predicate(goal.name).background
 
 
 def _opens(at: Compiler, goal: core.Goal, *, is_all: bool = False) -> bool:
