@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from . import (
     analytics,
     checking,
+    closures,
     corpora,
     games,
     histories,
@@ -26,7 +27,7 @@ from .harness import Measurement, main
 
 def run(quick: bool) -> Iterator[Measurement]:
     parts = starting, programs, analytics, timelines, checking, histories, games, minds, worlds
-    for workloads in (*parts, village, spellings, shapes, untuned, recall, corpora):
+    for workloads in (*parts, village, closures, spellings, shapes, untuned, recall, corpora):
         yield from workloads.run(quick)
 
 

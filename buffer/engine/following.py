@@ -36,7 +36,7 @@ class Followed:
         keeper.catch_up(self._needs)
         keeper.needs = 0
         if self._wiring is None:
-            self._wiring = Wiring(context)
+            self._wiring = Wiring(context, stands=True)
             (plan,) = compiler.plans((QUERY, tuple(range(len(axes)))))
             head = plan.head[len(axes) :]
             self._wiring.root(compiler, QUERY, (), plan.body, head, self._take)([((), 0)], 1)
@@ -102,7 +102,7 @@ def _make_room(keeper: Keeper) -> None:
     """Reads go first, the least recent among them. Watches that do not fit are run instead."""
     queries = keeper.queries
     held = sum(found.context.load.held for found in queries.values() if found)
-    reads = [key for key in queries if isinstance(key, tuple)]
+    reads: list[Hashable] = [key for key in queries if isinstance(key, tuple)]
     for key in reads[:-_MOST_ASKED]:
         unfollow(keeper, key)
     if held > 2 * MOST_HELD:

@@ -66,7 +66,7 @@ class Alarm(Answer):
     def __init__(self, rung: set[Key], name: Key) -> None:
         self.rung, self.name, self.readers = rung, name, _NO_READERS
 
-    state = property(lambda _: SOUND, lambda self, _: self.rung.add(self.name))  # type: ignore[assignment]
+    state = property(lambda _: SOUND, lambda self, _: self.rung.add(self.name))
 
 
 class GivenUp(Exception):

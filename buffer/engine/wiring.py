@@ -26,7 +26,10 @@ Args = Sequence[core.Arg]
 
 
 class Wiring:
-    def __init__(self, context: Context) -> None:
+    """If it `stands`, its root is demanded once, with no values, and for good."""
+
+    def __init__(self, context: Context, *, stands: bool = False) -> None:
+        self._stands = stands
         self.context, self.flow = context, Flow(context.load)
         self._calls: dict[int, tuple[Relation, Relation]] = {}
         self._serial = count()
@@ -161,7 +164,9 @@ class Wiring:
                 relation.readers.append(into)
                 into = relation.feed
             key = _picker(bound, keyed)
-            if isinstance(step, core.Lookup):
+            if isinstance(step, core.Lookup) and step is steps[0] and distinct and self._stands:
+                into = self._standing(at, step, pick, into)
+            elif isinstance(step, core.Lookup):
                 join = Join(self.flow, key, pick, into)
                 into = self._called(at, step, bound, join, _picker(new, keyed))
             elif not isinstance(step, list):
@@ -169,6 +174,12 @@ class Wiring:
             else:
                 into = self._run(at, owner, step, keyed, new, key, pick, into)
         return into
+
+    def _standing(self, at: Compiler, call: core.Lookup, pick: Pick, onward: Feed) -> Feed:
+        """No binding will come later to meet its rows, so they need not be held."""
+        demands, rows = self._call(at, (call.name, call.inputs))
+        rows.readers.append(lambda batch, sign: onward([(pick(r), n) for r, n in batch], sign))
+        return demands.feed
 
     def _called(
         self, at: Compiler, call: core.Lookup, bound: list[str], join: Join, key: Pick

@@ -60,8 +60,8 @@ class WorldCompiler(Compiler):
             if known is ASK_KEEPER and session.keeper:
                 if node[0] == QUERY and (followed := self.followed(session, args)):
                     rows = followed.rows
-                    found = {row[0] for row in rows} if predicate.arity == 1 else set(rows)
-                    return session.memo.setdefault((ident, *args), found)
+                    copy = {row[0] for row in rows} if predicate.arity == 1 else set(rows)
+                    return session.memo.setdefault((ident, *args), copy)
                 return session.keeper.answer((ident, *args), run)
             if known is not None:
                 return known
