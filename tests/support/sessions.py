@@ -87,6 +87,7 @@ class Session:
         self.world = self._open(mode="tracking" if self.is_tracking else "fiction")
         self._being_read = self.world
         self.world.add_rules(FIRST_RULES, save=True)
+        self.world.declare("gold", fold_policy="accrue")
         self.world.ingest_structured([self._item() for _ in range(8)], on_error="skip")
         for _ in range(4):
             self.add_rule()
@@ -131,7 +132,8 @@ class Session:
             ("neighborhood", [who, 2, None, 2, 3]), ("events", [who]), ("identity", [who]),
             ("route", [place, pick(PLACES)]), ("confidence", [who, key]), ("refer", ["Ann"]),
             ("frame_diff", ["canon", pick(MINDS)]), ("holds", [thing, "in", place]),
-            ("salience", [who]), ("entities", []), ("check", []), ("why", [f"{name}(X, Y)"]),
+            ("salience", [who]), ("state", [who, "gold"]),
+            ("entities", []), ("check", []), ("why", [f"{name}(X, Y)"]),
         ]  # fmt: skip
         goals = [f"{name}(X, Y)", f"{name}({thing}, Y)", f"{self.names[-1]}(X, Y)", pick(GOALS)]
         verb, arguments = pick(verbs) if rng.random() < 0.4 else ("query", [pick(goals)])

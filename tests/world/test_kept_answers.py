@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from fabulog.engine.keeping import Keeper
-from fabulog.log import index
+from fabulog.log import blocks, histories, index
 from fabulog.world.concluding import saves
 from fabulog.world.tracing import RowTopics
 from support.sessions import Session
@@ -17,7 +17,10 @@ TURNS = 30
 
 @pytest.fixture(autouse=True)
 def _small_worlds_count_as_large(monkeypatch):
-    monkeypatch.setattr(index, "FEW", 2)
+    for module in (index, histories):
+        monkeypatch.setattr(module, "FEW", 2)
+    for module in (blocks, histories):
+        monkeypatch.setattr(module, "SIZES", (4, 2))
     monkeypatch.setattr(saves, "_STEPS_WORTH_KEEPING", 1)
 
 
