@@ -73,7 +73,8 @@ class WorldCompiler(Compiler):
             session.memo[ident, *args] = found
             return found
 
-        return keepable(run, getattr(in_python, "clock_at", 0), lends=True)
+        at = predicate.axes.index(self.clock) + 1 if self.clock in predicate.axes else 0
+        return keepable(run, at, lends=True)
 
     def followed(
         self, session: Session, args: Sequence[Value], watch: object = None, at_once: bool = False
