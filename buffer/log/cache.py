@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from typing import Any
 
 from ..common.values import Value
@@ -41,6 +41,12 @@ def _copied(held: Any) -> Any:
     if type(held) is tuple:
         return tuple(map(_copied, held))
     return held.copy() if type(held) is set else held
+
+
+def _put_in_order(keys: Iterable[list[int]]) -> None:
+    for seqs in keys:
+        if seqs[0] != seqs[-1]:
+            seqs.sort()
 
 
 class Cache:
@@ -183,7 +189,8 @@ class Cache:
         entities: dict[tuple[str, str], list[str]] = {}
         for _, entity, name in keys:
             entities.setdefault((frame, entity), []).extend([name] if name else [])
-        self._keys.update({key: sorted(seqs) for key, seqs in keys.items()})
+        _put_in_order(keys.values())
+        self._keys.update(keys)
         self._whole_entities.update(entities)
 
     def _file_column(self, frame: str, attribute: str, rows: Sequence[Record]) -> list[int]:
@@ -192,7 +199,8 @@ class Cache:
         asserted = [row for row in rows if row[OP] == ASSERT]
         for row in asserted:
             keys[row[ENTITY]].append(row[SEQ])
-        self._keys.update({(frame, entity, attribute): sorted(own) for entity, own in keys.items()})
+        _put_in_order(keys.values())
+        self._keys.update({(frame, entity, attribute): seqs for entity, seqs in keys.items()})
         self._whole_columns.add((frame, attribute))
         found = self._columns[frame, attribute] = [row[SEQ] for row in asserted]
         return found
