@@ -26,6 +26,7 @@ _NOTE = re.compile(
 )
 _NOTE_MARK = re.compile(r"(?<=[^\s\[\]])\[(\d{1,3}|[A-Z*])\](?![\w(])")
 _GONE = "\ufeff"  # stands for each character that is left out, so that the rest keep their places
+_WORDS = re.compile(rf"[^\s{_GONE}]+(?: [^\s{_GONE}]+)+(?!\S)|\S+")  # a plain run goes as one
 _MARKUP = re.compile(rf"[{UNSEEN}]|(?<!\w)_++(?=\S)|(?<=[^\s_])_(?![\w])")
 _MARKED = re.compile(r"(#{1,6}) (?=.*\w)(.*?)(?: #+)?")
 _NARROWEST, _WIDEST = 30, 135  # the widths that lines are wrapped to
@@ -169,7 +170,7 @@ def _text(lines: Sequence[_Line], file: str) -> Text:
     anchors: list[tuple[int, int]] = []
     length = 0
     for line in lines:
-        for word in re.finditer(r"\S+", _MARKUP.sub(lambda found: _GONE * len(found[0]), line.raw)):
+        for word in _WORDS.finditer(_MARKUP.sub(lambda found: _GONE * len(found[0]), line.raw)):
             space = " " * bool(pieces)
             for piece in re.finditer(f"[^{_GONE}]+", word[0]):
                 own, given = length + len(space), line.start + word.start() + piece.start()
