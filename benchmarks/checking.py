@@ -73,6 +73,8 @@ def scene_list(path: Path, scenes: int) -> None:
 
 
 def report_of_scenes(path: Path, rules: str) -> float:
+    with World(rules=rules) as empty:
+        empty.report()  # loads the standard rules
     with open_world(path, rules=rules) as world:
         return timed(world.report)[1]
 
