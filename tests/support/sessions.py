@@ -106,7 +106,7 @@ class Session:
 
     def play(self, turns):
         acts = {
-            self.tell: 30, self.wait: 5, self.end: 4, self.retract: 4, self.merge: 1,
+            self.tell: 30, self.wait: 8, self.end: 4, self.retract: 4, self.merge: 1,
             self.declare: 2, self.be_refused: 1, self.erase: 0.5, self.write_elsewhere: 3,
             self.undo: 3, self.add_rule: 1, self.conclude: 0.5 * self.concludes, self.watch: 2,
             self.reopen: 1, self.suppose: 2, self.branch: 0.5,
@@ -214,15 +214,16 @@ class Session:
         rng = self.rng
         entities, attribute, values = rng.choice(FACTS)
         entity = rng.choice(entities) if rng.random() < 0.95 else f"obj:new{self.now}"
-        item = {"entity": entity, "attribute": attribute, "value": rng.choice(values)}
+        value = rng.choice([value for value in values if value != entity])
+        item = {"entity": entity, "attribute": attribute, "value": value}
         item |= self._some(0.1, source=PEOPLE, told_at=[1, 2, 3], status=["inferred", "assumed"])
         item |= self._some(0.15, frame=[*MINDS, "knows:person:cy", NESTED])
         if attribute == "gold" and rng.random() < 0.7:
             item["value_type"] = "delta"
         if rng.random() < 0.1:
             return item | {"timeless": True}
-        start = self.now + rng.choice([0] * 12 + [-4, -1, 1, 3])
-        return item | {"valid_from": start} | self._some(0.1, valid_to=[start + 1, start + 3])
+        start = self.now + rng.choice([0] * 8 + [-4, -1, 1, 2, 3])
+        return item | {"valid_from": start} | self._some(0.2, valid_to=[start + 1, start + 3])
 
     def _write(self, world, verb, *arguments, **options):
         self.diary.append((verb, *arguments, options))
