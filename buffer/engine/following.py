@@ -88,7 +88,7 @@ def follow(
             # Running it will tell if the fault is the query's own.
             if not isinstance(error, GivenUp) or error.args[0]:
                 compiler.surveys["too wide"] = True
-            session.start(session.budget)
+            session.rows = 0
     _make_room(keeper)
     return found if keeper.queries is followed and key in followed else None
 

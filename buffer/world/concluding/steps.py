@@ -82,7 +82,7 @@ class Step(ConcludedLookups):
 
     def holds_all(self, frame: str, entity: Value, key: Value, values: Iterable[Value]) -> bool:
         """Whether `state` gives these already."""
-        held = self.call(frame, "state", entity, key)
+        held = self.call(frame, "held_now", entity, key)
         return all(value in held for value in values)
 
     def may_have_heard(self, frame: str, entity: Value) -> bool:
