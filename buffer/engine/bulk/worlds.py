@@ -54,11 +54,12 @@ class WorldCompiler(Compiler):
         if not (predicate.name == QUERY or predicate.sweeping):
             return in_python
         ident = self.planbook.ident(node)
+        is_goal = node[0] == QUERY and len(node[1]) == len(predicate.axes)  # it has no `+` column
 
         def run(session: Session, *args: Any) -> Any:
             known = session.memo.get((ident, *args), session.unknown_unmarked)
             if known is ASK_KEEPER and session.keeper:
-                if node[0] == QUERY and (followed := self.followed(session, args)):
+                if is_goal and (followed := self.followed(session, args)):
                     rows = followed.rows
                     copy = {row[0] for row in rows} if predicate.arity == 1 else set(rows)
                     return session.memo.setdefault((ident, *args), copy)
