@@ -31,7 +31,9 @@ class Violation(Result):
     """`t` is when the fault starts, or None if it always holds. `facts` are the rows at fault.
 
     `sources` has a line for each of them, with its place in its file if it was imported.
-    `repeats` are the later times that the same fault shows.
+    `repeats` are the later times that the same fault shows. `settle` has the line that would set
+    it aside in `corrections.txt`, if the world was read from files. `reason` is the author's, if
+    it is deliberate.
     """
 
     check: Any
@@ -41,6 +43,8 @@ class Violation(Result):
     facts: list[Fact]
     sources: list[str] = Field(default_factory=list)
     repeats: list[Violation] = Field(default_factory=list)
+    settle: list[str] = Field(default_factory=list)
+    reason: str = ""
 
     @property
     def guessed(self) -> bool:
@@ -67,11 +71,17 @@ class Violation(Result):
 
 
 class Hint(Result):
-    """Two ids, or two attributes, that may be one."""
+    """Two ids, or two attributes, that may be one.
+
+    `sources` says where each is first met. `settle` has the lines of which any one would settle it
+    in `corrections.txt`, if the world was read from files.
+    """
 
     check: str
     subjects: list[str]
     message: str
+    sources: list[str] = Field(default_factory=list)
+    settle: list[str] = Field(default_factory=list)
 
     def __str__(self) -> str:
         return printable(f"hint: {self.message}")
@@ -145,7 +155,8 @@ def read_findings(view: View, timeline: View) -> Findings:
             "facts": facts,
             "sources": list(map(citer.line, facts)),
         }
-        found = Violation.of_fields(fields | {"repeats": []}, view.chronology)
+        fields |= {"repeats": [], "settle": [], "reason": ""}
+        found = Violation.of_fields(fields, view.chronology)
         # A repeat rests on a row of the first, such as the one death.
         shared = [(*key[:2], seq) for seq in rows[key]] if view.call("recurring", key[0]) else []
         earlier = next(filter(None, map(first.get, shared)), None)
@@ -163,7 +174,7 @@ def read_findings(view: View, timeline: View) -> Findings:
         frozenset(f.entity for f in v.facts) for v in findings if v.check == "two_spellings"
     }
     findings.hints = [
-        Hint.of_fields({"check": kind, "subjects": subjects, "message": message})
+        Hint(check=kind, subjects=subjects, message=message)
         for kind, *subjects, message in sorted(hints)
         if frozenset(subjects) not in misspelt
     ]
