@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..engine.session import collector_paused
 from ..sources.books.reader.caching import Memory
+from ..sources.corrections.file import corrections_files
 from ..sources.files import files_below
 from ..sources.imports.importing import PathLike
 
@@ -52,7 +53,8 @@ class FollowedFiles:
 
     def _stamps(self) -> list[object]:
         stamps: list[object] = []
-        for path in self._paths:
+        beside = (p for p in self._paths if p.is_file())
+        for path in [*self._paths, *corrections_files(beside)]:
             for file in files_below(path) if path.is_dir() else (path, Path(f"{path}-wal")):
                 try:
                     status = os.stat(file)

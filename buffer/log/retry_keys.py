@@ -12,7 +12,7 @@ from .journal import Entry, as_given, key_hash, set_aside
 from .store import Batch, Log
 
 # Of these, the newest for a file holds. Each kind is given with what stands for no file.
-_NOTHING = {"import": "", "places": "{}", "read": "", "text": ""}
+_NOTHING = {"corrections": "", "import": "", "places": "{}", "read": "", "text": ""}
 _LIST = re.compile(rf"({'|'.join(_NOTHING)}):(\d+):(.+)", re.S)
 
 
@@ -78,7 +78,7 @@ def put_lists_back(log: Log, undone: Sequence[Entry], later: Iterable[Entry]) ->
                 log.remember(Batch(*edition, receipt))
         else:
             counts[kind] += 1
-            number = f"{counts[kind]:09}" if kind == "read" else counts[kind]
+            number = f"{counts[kind]:09}" if kind in ("read", "corrections") else counts[kind]
             batch = log.batch(earlier) if earlier else None
             digest = batch.digest if batch else _NOTHING[kind]
             log.remember(Batch(f"{kind}:{number}:{name}", digest, receipt))

@@ -112,7 +112,7 @@ class FactsFile(NamedTuple):
         return b"".join(blocks)
 
     def _decoded(self, data: bytes) -> str:
-        encoding = self.encoding or _likeliest_encoding(data)
+        encoding = self.encoding or likeliest_encoding(data)
         try:
             text = data.decode(encoding)
         except LookupError:
@@ -137,7 +137,7 @@ class FactsFile(NamedTuple):
         )
 
 
-def _likeliest_encoding(data: bytes) -> str:
+def likeliest_encoding(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=math.inf)

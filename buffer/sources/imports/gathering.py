@@ -17,6 +17,7 @@ from ..books.documents import projects as project
 from ..books.documents.folder import Document, tree_of
 from ..books.documents.order import natural, stem_of, steps_in
 from ..books.documents.vaults import longform_scenes
+from ..corrections.file import is_corrections
 from ..files import FactsFile, files_below
 from ..readers import READERS
 from ..supported import FOREIGN, PROJECTS
@@ -40,7 +41,7 @@ class Gathered:
 
 
 def gather(paths: Sequence[str], options: FactsFile) -> Gathered:
-    found = Gathered()
+    found, paths = Gathered(), [path for path in paths if not is_corrections(path)]
     named = {_real(path) for path in paths}
     folders = [path for path in paths if _is_folder(path)]
     members = {file for folder in folders for file in files_below(_real(folder))}
@@ -136,7 +137,9 @@ class _Folder:
 
     def _entries(self) -> Iterator[Path]:
         """A project is one entry, though a sheet that is kept at its top is read too."""
-        files = [file for file in files_below(self.root) if not is_world(file)]
+        files = [
+            file for file in files_below(self.root) if not (is_world(file) or is_corrections(file))
+        ]
         projects = {file.parent for file in files if project.is_project(file)}
         below = (file.relative_to(self.root.parent) for file in files)
         projects |= {self.root.parent / p for f in below for p in f.parents if p.suffix == ".scriv"}

@@ -31,6 +31,7 @@ from ..intake.columns import Headers
 from ..intake.dates import ORDERS
 from ..intake.numerals import MARKS
 from ..readers import READERS, has_plain_names, read_entries
+from .correcting import Correcting
 from .gathering import gather
 from .manuscripts import PART_OF, dropped, editions_of, parsed
 from .mixing import mixed_works
@@ -192,7 +193,8 @@ def import_files(
         sync,
     )
     _check(options)
-    gathered = gather([os.fspath(path) for path in listed], options)
+    named = [os.fspath(path) for path in listed]
+    correcting, gathered = Correcting(named, options), gather(named, options)
     texts = gathered.documents
     notices += [] if texts else files_left_out(gathered.left_out)
     if origin is not None and (
@@ -249,6 +251,7 @@ def import_files(
                 )
         if batches or manuscript:
             move_old_cells(write, job.called)
+        correcting.keep(Origins(write))
         packs = [PACKS[file.file.suffix] for file in batches if file.file.suffix in PACKS]
         job.warnings += save_packs(world, write, [*packs, *["witnessing"] * witnessing])
         return job.result().bearing(write.ticket)
