@@ -24,6 +24,7 @@ from .engine.engines import DEFAULT
 from .engine.session import Budget
 from .errors import BadArgument
 from .search.arguments import Embed, embed_argument
+from .show.findings import write_findings
 from .show.graphs import to_gexf, to_networkx
 from .show.report import report
 from .sources.books.results import Audit
@@ -181,6 +182,7 @@ class World(_Reads):
 
     # Analysis
     check = check
+    write_findings = write_findings
     mark_deliberate = mark_deliberate
     irony = irony
     secrets = secrets

@@ -22,6 +22,7 @@ SEEDS = range(int(os.environ.get("SPOILER_SEEDS", "1")))
 AXES = ("told_as_of", "as_of", "asserted_as_of")
 # Every other public name of a world, and why it is not in `every_output.VERBS`.
 NOT_LIMITED = {
+    "compared by the files that they write, in OUTPUTS": "write_findings",
     "it writes": """add_evidence add_rules convene decide declare end erase execute ingest
         ingest_structured mark_deliberate merge perceive pre_act pre_validate resolve restore
         retract set_calendar suppose undo withdraw_policy""",

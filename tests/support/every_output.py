@@ -7,7 +7,10 @@ by an entry in `OUTPUTS`.
 import json
 import random
 import re
+import tempfile
+import zipfile
 from functools import partial
+from pathlib import Path
 
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
@@ -195,7 +198,29 @@ def of_the_prompt(world, rng, limit):
         yield (frame,), partial(missing_frame, world, frame, limit)
 
 
-OUTPUTS = [of_the_world, of_a_reader, of_a_confined_server, of_an_open_server, of_the_prompt]
+def of_the_findings_files(world, rng, limit):
+    def written(name):
+        with tempfile.TemporaryDirectory() as folder:
+            world.write_findings(file := Path(folder, name), **limit)
+            if file.suffix != ".docx":
+                return file.read_text()
+            with zipfile.ZipFile(file) as parts:
+                return [
+                    parts.read(f"word/{part}.xml").decode() for part in ("document", "comments")
+                ]
+
+    for name in ("findings.csv", "findings.md", "findings.docx"):
+        yield ("check", name), partial(written, name)
+
+
+OUTPUTS = [
+    of_the_world,
+    of_a_reader,
+    of_a_confined_server,
+    of_an_open_server,
+    of_the_prompt,
+    of_the_findings_files,
+]
 CONFINED_OUTPUTS = [of_a_reader, of_a_confined_server]
 
 

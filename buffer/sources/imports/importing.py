@@ -266,7 +266,7 @@ def _counted(opened: _Opened) -> Iterator[Entry]:
 
 def _edition(file: FactsFile, origin: str, entries: list[Entry], batch: Batch) -> Edition:
     in_ids = not has_plain_names(file, entries)
-    is_cited = not is_stream(file) and (not in_ids or file.suffix in PACKS)
+    is_cited = not is_stream(file)
     lines = [(place.removeprefix(file.name.rstrip("/")), item) for place, item in entries]
     said = ascii([lines, batch.defaults, batch.given_at])
     fingerprint = hashlib.sha256(said.encode()).hexdigest()

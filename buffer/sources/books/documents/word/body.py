@@ -23,6 +23,7 @@ def _is_ruled_off(paragraph: Element) -> bool:
 class _Document:
     def __init__(self, package: Package, name: str) -> None:
         self._package, self._name, self._line = package, name, 0
+        self.printed: dict[int, list[tuple[str, Element]]] = {}
         self._styles = Styles(package)
         self._numbering = Numbering(package, self._styles)
         self._notes = {
@@ -67,6 +68,7 @@ class _Document:
         place = self._name, self._line
         last = next((each for each in reversed(joined) if each.text.strip()), joined[-1])
         runs = self._runs(joined)
+        self.printed[self._line] = [piece for stretch in joined for piece in stretch.printed]
         if last.mark_left_out and not last.text.strip():
             yield from blocks_of(Paragraph(runs), *place)
         else:
@@ -101,12 +103,22 @@ class _Document:
         return found
 
 
-def blocks(file: FactsFile) -> Iterator[Block]:
-    """A block's `line` counts the paragraphs, empty ones too."""
-    package = package_of(file)
+def _read(document: _Document, file: FactsFile) -> Iterator[Block]:
     try:
-        yield from _Document(package, file.name).blocks()
+        yield from document.blocks()
     except ValueError as error:
         raise unreadable(file, error) from None
     except RecursionError:
         raise unreadable(file, "its elements are nested too deep") from None
+
+
+def blocks(file: FactsFile) -> Iterator[Block]:
+    """A block's `line` counts the paragraphs, empty ones too."""
+    yield from _read(_Document(package_of(file), file.name), file)
+
+
+def printed_text(package: Package, file: FactsFile) -> dict[int, list[tuple[str, Element]]]:
+    """Return the pieces of text on each `line`, with the elements that hold them."""
+    document = _Document(package, file.name)
+    list(_read(document, file))
+    return document.printed

@@ -31,6 +31,7 @@ class Stretch:
     runs: list[Run] = field(default_factory=list)
     notes: list[tuple[str, str]] = field(default_factory=list)  # kind and id
     graphics: list[tuple[str, Element]] = field(default_factory=list)  # why left out
+    printed: list[tuple[str, Element]] = field(default_factory=list)  # `text`, and what holds it
 
     @property
     def text(self) -> str:
@@ -106,6 +107,7 @@ class Flow:
             if child.tag in ("t", "delText") or child.tag in _SIGNS:
                 reason = why or next(filter(None, map(_field_left_out, self._fields)), "")
                 stretch.runs.append(Run(_SIGNS.get(child.tag) or child.text or "", reason))
+                stretch.printed += [] if reason else [(stretch.runs[-1].text, child)]
             elif child.get("fldCharType") == "begin":
                 self._fields.append("")
             elif child.get("fldCharType") == "end":

@@ -40,23 +40,27 @@ def switch(parent: Element | None, path: str) -> bool | None:
     return None if found is None else found not in ("0", "false", "off")
 
 
-def _stored(archive: zipfile.ZipFile, name: str) -> str | None:
+def stored_name(archive: zipfile.ZipFile, name: str) -> str | None:
     """The names of parts ignore case."""
     names = {unquote(each).replace("\\", "/").lower(): each for each in archive.namelist()}
     return names.get(name.lower())
 
 
 def _tree(archive: zipfile.ZipFile, name: str) -> Element:
-    if (stored := _stored(archive, name)) is None:
+    if (stored := stored_name(archive, name)) is None:
         raise ValueError(f"its part {name} is missing")
     return tree_of(archive.read(stored))
 
 
-def _links(archive: zipfile.ZipFile, source: str) -> list[tuple[str, str]]:
-    """List the kind and the name of each part that `source` refers to."""
+def links_part(source: str) -> str:
     folder, name = posixpath.split(source)
-    part = posixpath.join(folder, "_rels", f"{name}.rels")
-    links = list(_tree(archive, part)) if _stored(archive, part) else []
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
+def links_from(archive: zipfile.ZipFile, source: str) -> list[tuple[str, str]]:
+    """List the kind and the name of each part that `source` refers to."""
+    folder, part = posixpath.dirname(source), links_part(source)
+    links = list(_tree(archive, part)) if stored_name(archive, part) else []
     return [
         (
             posixpath.basename(link.get("Type", "")),
@@ -70,14 +74,14 @@ def _links(archive: zipfile.ZipFile, source: str) -> list[tuple[str, str]]:
 def _unpacked(archive: zipfile.ZipFile) -> Package:
     if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED:
         raise ValueError(f"it unpacks to over {MOST_UNPACKED >> 20} MB")
-    main = dict(_links(archive, "")).get("officeDocument")
+    main = dict(links_from(archive, "")).get("officeDocument")
     body = _tree(archive, main).find("body") if main else None
     if main is None or body is None:
         raise ValueError("it holds no Word document")
     related = [
         (kind, _tree(archive, name))
-        for kind, name in _links(archive, main)
-        if kind in _NEEDED or (kind in _ASIDES and _stored(archive, name))
+        for kind, name in links_from(archive, main)
+        if kind in _NEEDED or (kind in _ASIDES and stored_name(archive, name))
     ]
     return Package(body, related)
 
@@ -91,7 +95,10 @@ def unreadable(file: FactsFile, reason: object) -> BadFile:
 
 def package_of(file: FactsFile) -> Package:
     with file.binary() as stream:
-        data = file.contents(stream)
+        return package_in(file.contents(stream), file)
+
+
+def package_in(data: bytes, file: FactsFile) -> Package:
     if data.startswith(_COMPOUND_FILE):
         raise unreadable(file, "it has a password, or is a .doc under another name")
     try:
