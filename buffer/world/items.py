@@ -181,6 +181,8 @@ DETAIL_FIELDS: dict[str, Callable[[Any], Any]] = {
     "quote": checked_text,
     "heard_from": entity_id,
     "remark": checked_text,
+    "speaker_label": checked_text,
+    "stage_layout": checked_text,
     "guessed": _flag,
 }
 

@@ -94,6 +94,7 @@ _FILES = [
     "story/looks",
     "sources/sheets",
     "reads/shown",
+    "reads/irony",
     "prose/prose",
     "prose/text",
     "packs/kinship",

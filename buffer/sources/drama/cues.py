@@ -16,6 +16,7 @@ from .xml_tree import pieces, words
 
 _OPENLY = Delivery(False)
 _LONGEST_INITIALS = 4  # the label "Os." is Osric, and not "off screen"
+_BREAKS = {"l": "verse", "lb": "line", "p": "paragraph"}
 _TURNING = re.compile("(?<=[.?!])—")  # in the Folger plays, the speaker turns to someone else
 
 
@@ -26,6 +27,12 @@ class CueReader:
         self.cast = cast
         self.speakers: list[Sequence[str]] = [(), ()]  # of the last two turns, the latest first
         self.speeches = 0
+        self._marks: list[tuple[str, str]] = []  # that wait for the next words
+
+    def directions_left(self) -> list[str]:
+        """Take the directions that no words have followed."""
+        marks, self._marks = self._marks, []
+        return [text for kind, text in marks if kind in ("direction", "before")]
 
     def opening(self, scene: Scene) -> Opening:
         """Return who is on stage by the heading, or by a bare list of names under it."""
@@ -49,6 +56,8 @@ class CueReader:
         if element.tag == "sp":
             yield from self._speech(element)
         elif element.tag in ("stage", "move"):
+            if text := words(element):
+                self._marks.append(("direction", text))
             inner = [e for e in element.iter() if e.tag in ("stage", "move")]
             marked = [cue for e in inner for cue in self._marked(e)]
             yield from marked
@@ -64,6 +73,9 @@ class CueReader:
         self.speeches += 1
         blank = Cue("speech", who, speech.attrib["@line"], speech=self.speeches)
         label = words(speech.find("speaker"))
+        if len(who) == 1:
+            blank = blank._replace(label=label.partition(",")[0].strip(" .:").title())
+        self._marks = [("before", text) for text in self.directions_left()]
         manner = directions.delivery(self.cast.plain(label)) or _OPENLY
         # A label may be a direction too, as "Voice of Hamlet" and "Hamlet within" are.
         readings = label, label.partition(" ")[0], label.rpartition(" ")[2]
@@ -73,22 +85,30 @@ class CueReader:
         leaving: list[Cue] = []  # a speaker is heard to their last word
 
         def say(text: str) -> None:
+            said = ""
             if (
                 cues
                 and cues[-1].kind == "speech"
                 and (cues[-1].manner == manner or not text.strip())
             ):
-                cues[-1] = cues[-1]._replace(text=cues[-1].text + text)
+                said = cues[-1].text
+                cues[-1] = cues[-1]._replace(text=said + text)
             elif text.strip():
                 remark = "; ".join(filter(None, (each.strip(" ,") for each in written)))
                 cues.append(blank._replace(text=text, manner=manner, remark=remark))
+            if self._marks and text.strip():
+                placed = [(len(said.split()), *mark) for mark in self._marks]
+                cues[-1], self._marks = cues[-1]._replace(marks=[*cues[-1].marks, *placed]), []
 
-        for part in pieces(speech, UNSPOKEN):
+        for part in pieces(speech, UNSPOKEN, _BREAKS):
             if isinstance(part, str):
                 if manner.is_aside and self.cast.is_folger and (turn := _TURNING.search(part)):
                     say(part[: turn.end()])
                     manner, part = _OPENLY, part[turn.end() :]
                 say(part)
+                continue
+            if part.tag in _BREAKS:
+                self._marks.append((_BREAKS[part.tag], part.get("n", "").strip()))
                 continue
             if part.tag == "stage":
                 say(" ")

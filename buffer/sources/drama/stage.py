@@ -25,6 +25,8 @@ class Cue(NamedTuple):
     text: str = ""
     manner: Delivery = Delivery(False)
     remark: str = ""  # the direction before a speech, as written
+    label: str = ""  # the name above a speech that has one speaker
+    marks: Sequence[tuple[int, str, str]] = ()  # lines and directions, by the words before them
 
     @property
     def is_in_view(self) -> bool:

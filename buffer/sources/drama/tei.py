@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, permutations, product
@@ -75,6 +76,7 @@ class _Play:
         self.left_on: list[str] = []  # at the end of the last scene
         self.chorus: list[str] = []
         self.greek: dict[int, GreekPart] = {}  # by the scene's number
+        self.last_directions: dict[int, list[str]] = {}  # likewise
         self.dead: dict[str, dict[str, Any]] = {}  # and the item that says so
 
     def items(self, played: list[Scene]) -> list[Item]:
@@ -82,6 +84,7 @@ class _Play:
         for number, scene in enumerate(played, 1):
             start = reader.opening(scene)
             cues = [cue for part in scene.parts for cue in reader.cues(part)]
+            self.last_directions[number] = reader.directions_left()
             if scene.is_greek and all(cue.kind == "speech" for cue in cues) and not start.named:
                 is_song = scene.path[-1][0] == "choral"
                 self.greek[number] = GreekPart(cues, opening, is_song, scene.line)
@@ -141,6 +144,9 @@ class _Play:
             sorted(spoken, key=lambda each: each[1].speech), lambda each: each[1].speech
         ):
             yield from self._speech(list(passages), place, staying)
+        if last := " ".join(self.last_directions[number]):
+            end = opening + len(cues)
+            yield scene.line, _literal(place, "last_direction", last, valid_from=end)
 
     def _spells(self, cues: list[Cue], opening: int) -> Iterator[Item]:
         for who in {
@@ -185,7 +191,10 @@ def _event(
     for who in cue.who:
         yield cue.line, _link(event, "agent", who, valid_from=t, **remark)
     if cue.text:
-        yield cue.line, _literal(event, "text", cue.text, valid_from=t)
+        layout = cue.marks and json.dumps(cue.marks, ensure_ascii=False, separators=(",", ":"))
+        printed = {"speaker_label": cue.label, "stage_layout": layout}
+        more = {name: value for name, value in printed.items() if value}
+        yield cue.line, _literal(event, "text", cue.text, valid_from=t, **more)
     if cue.manner.is_aside:
         yield cue.line, _literal(event, "private", True, valid_from=t)
         others = [s.who for s in staying if s.start <= t < s.end and s.who not in cue.who]

@@ -83,14 +83,21 @@ def keep_one_reading(element: Element) -> None:
         keep_one_reading(child)
 
 
-def pieces(element: Element, stop_at: Collection[str]) -> Iterator[str | Element]:
-    """The text inside an element, in order, with elements of the given tags handed over whole."""
+def pieces(
+    element: Element, stop_at: Collection[str], announce: Collection[str] = ()
+) -> Iterator[str | Element]:
+    """The text inside an element, in order, with elements of the given tags handed over whole.
+
+    An element with a tag to `announce` is handed over too, and then opened.
+    """
     yield element.text or ""
     for child in element:
         if child.tag in stop_at:
             yield child
         else:
-            yield from pieces(child, stop_at)
+            if child.tag in announce:
+                yield child
+            yield from pieces(child, stop_at, announce)
             if child.tag in _SPACED and child.get("break") != "no":
                 yield " "
         yield child.tail or ""

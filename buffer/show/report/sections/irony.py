@@ -1,4 +1,4 @@
-"""What the reader knows that each character lacks or has wrong, through the telling."""
+"""The moments of dramatic irony, and counts of what each character lacks through the telling."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from ....engine.compiler import Lasting
 from ....log.record import ASSERT, ATTRIBUTE, OP, TOLD_AT, VALID_FROM, VALID_TO, Record
 from ....verbs.reads.knowledge import gap_of, gap_order
 from ....world.reasoner import View
+from ..moments import Teller, ranked
+from ..script import speeches
 from ..study import Study
 
 TITLE = "Dramatic irony"
@@ -20,6 +22,7 @@ NEEDS = (
     "Give characters beliefs in frames such as `knows:person:ada`, and facts a `told_at` (a "
     "chapter or scene number)."
 )
+MOST_MOMENTS, MOMENTS_OPEN = 40, 10
 MOST_OBSERVERS, MOST_POINTS, MOST_MISTAKES = 12, 100, 3
 # Each observer is compared with the whole world, so a large world gets fewer of them.
 FEWEST_OBSERVERS, ROWS_COMPARED = 3, 60_000
@@ -137,6 +140,15 @@ def _steps(counts: list[int], most: int, base: int, height: int) -> str:
 
 
 def build(study: Study) -> dict[str, Any] | None:
+    moments = study.first(ranked(study), MOST_MOMENTS, "moments: the strongest")
+    counts = _counts(study)
+    if not (moments or counts):
+        return None
+    told = list(map(Teller(study, speeches(study)).told, moments))
+    return {"moments": told, "open": MOMENTS_OPEN, "charts": [], **(counts or {})}
+
+
+def _counts(study: Study) -> dict[str, Any] | None:
     if not study.observers:
         return None
     told: list[Moment] = sorted(study.rule("reached"))

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 from ....verbs.reads.state import state
 from ....verbs.reads.timeline import history
 from ....verbs.reads.truth import who_knows
+from ..moments import Teller, ranked
+from ..script import speeches
 from ..study import Study
 
 TITLE = "Who knows what"
 NEEDS = "Give characters beliefs: facts whose `frame` is theirs, such as `knows:person:ada`."
-MOST_OBSERVERS, MOST_ROWS = 14, 40
+MOST_OBSERVERS, MOST_ROWS, MOST_TRIED, LONGEST_QUOTATION = 14, 40, 120, 90
 
 
 class Cell(NamedTuple):
@@ -39,14 +41,29 @@ def _topics(study: Study, minds: list[tuple[str, str]]) -> list[tuple[str, str]]
     waiting = sorted(
         (-mistaken[key], -len(written[key]), key, False) for key in written if any(holders(key))
     )
-    ranked: list[tuple[str, str]] = []
-    while waiting and len(ranked) < MOST_ROWS:
+    counted: list[tuple[str, str]] = []
+    while waiting and len(counted) < MOST_ROWS:
         wrong, _, key, is_counted = heappop(waiting)
         if is_counted:
-            ranked.append(key)
+            counted.append(key)
         else:
             heappush(waiting, (wrong, -sum(holders(key)), key, True))
-    return ranked + [key for _, _, key, _ in waiting]
+    return counted + [key for _, _, key, _ in waiting]
+
+
+def _weightiest(study: Study, minds: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """What is mistaken, then deaths, what irony turns on, other views, and lines in confidence."""
+    topics = _topics(study, minds)
+    wrong = {key for _, mind in minds for key in study.rule("mistaken_about", mind)}
+    first = [key for key in topics if key in wrong or key[1] == "alive"]
+    ironic = [
+        max(facts, key=lambda fact: study.view().one("event_weight", fact[0]))[:2]
+        for *_, kind, _, _, facts in ranked(study)[:MOST_ROWS]
+        if kind != "listener"
+    ]
+    confided = sorted(study.rule("confided"), key=lambda row: (-row[2], row[0]))
+    lines = [(line, "text") for line, *_ in confided]
+    return list(dict.fromkeys((e, key) for e, key in (*first, *ironic, *topics, *lines)))
 
 
 def _since(study: Study, entity: str, attribute: str, value: Any, mind: str) -> str:
@@ -90,13 +107,31 @@ def _rows(study: Study, minds: list[tuple[str, str]], entity: str, attribute: st
 
 def build(study: Study) -> dict[str, Any] | None:
     minds = study.first(study.observers, MOST_OBSERVERS, "observers: those who hold the most")
-    what = "topics: the most mistaken, then the most widely held"
-    topics = study.first(_topics(study, minds), MOST_ROWS, what)
-    rows = [row for topic in topics for row in _rows(study, minds, *topic)]
+    topics, teller = _weightiest(study, minds), Teller(study, speeches(study))
+    differing, agreed, tried = [], [], 0
+    while tried < min(len(topics), MOST_TRIED) and len(differing) < MOST_ROWS:
+        entity, key = topics[tried]
+        tried += 1
+        for row in _rows(study, minds, entity, key):
+            if key == "text" and study.rule("utterance", entity):
+                who, where, text, _ = teller.quote(entity, LONGEST_QUOTATION)
+                row["claim"] = who, f"({where})", f"“{text}”"
+            elif key == "alive" and row["claim"][2] == "false":
+                row["claim"] = row["claim"][0], "is", "dead"
+            kinds = {cell.kind for cell in row["cells"]}
+            if kinds == {"knows"}:
+                agreed.append(row)
+            elif kinds != {"lacks"}:
+                differing.append(row)
+    study.first(topics, tried, "topics: the mistaken first, then those that irony turns on")
+    if differing and agreed:
+        study.notes.append(f"Left out: {len(agreed):,} that everyone here knows.")
+    rows = differing or agreed
     if not rows:
         return None
     return {
         "headline": (len(study.observers), "observer"),
+        "is_staged": bool(teller.script),
         "observers": [who for who, _ in minds],
         "rows": study.first(rows, 2 * MOST_ROWS, "values of those topics"),
     }

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ....text import clipped
+from ..script import Speech, speeches
 from ..study import Study
 
 TITLE = "The story"
@@ -62,6 +63,16 @@ def build(study: Study) -> dict[str, Any] | None:
             *listed("Missed it", minds - accounted),
         )
 
+    script = speeches(study)
+    endings = dict(study.rows("state(Scene, last_direction, Text)")) if script else {}
+    listeners = sorted(minds, key=lambda who: (-activity[who], who)) if followed else []
+    numbers = {who: str(number) for number, who in enumerate(listeners)}
+
+    def hearers(event: str) -> str | None:
+        """Their numbers among the listeners. Where minds keep no track, nobody missed it."""
+        is_tracked = event in followed
+        return " ".join(sorted(numbers[who] for who in caught[event])) if is_tracked else None
+
     audiences: dict[tuple[str, ...], int] = {}
     lines = []
     for event, kind, time, words in study.first(accounts, MOST_EVENTS, "events: the earliest"):
@@ -78,6 +89,10 @@ def build(study: Study) -> dict[str, Any] | None:
                 "who": "\t".join(who if is_speech else sorted({*who, *there(event, *LEADS)})),
                 "label": (people or "A voice") if is_speech else study.name(event),
                 "text": clipped(text, LONGEST_TEXT),
+                "speech": script.get(event, Speech()),
+                "hidden": sorted(map(study.name, there(event, "hidden"))),
+                "dead": sorted(map(study.name, there(event, "body"))),
+                "place": places.get(event),
                 "audience": audiences.setdefault(audience(event), len(audiences)),
             }
         )
@@ -85,4 +100,12 @@ def build(study: Study) -> dict[str, Any] | None:
         [who, *dict.fromkeys([study.name(who), *study.aliases(who)])]
         for who in sorted(study.characters, key=lambda who: (-activity[who], who))[:MOST_EVENTS]
     ]
-    return {"lines": lines, "audiences": list(audiences), "names": names}
+    for last in {line["place"]: line for line in lines if line["place"] in endings}.values():
+        last["after"] = endings[last["place"]]
+    return {
+        "lines": lines,
+        "audiences": list(audiences),
+        "names": names,
+        "listeners": listeners,
+        "hearers": hearers,
+    }
