@@ -12,6 +12,7 @@ from .script import Speech
 from .study import Study
 
 MOST_QUOTED, LONGEST_QUOTATION = 2, 240
+MISSED_WORDS = 2  # the tier that is weighed by what was not heard
 
 
 class Moment(NamedTuple):
@@ -51,7 +52,9 @@ class Teller:
         study, whole = self.study, self.wholes.get(event, event)
         ((time, agents, words),) = study.rule("quotable", event)
         numbers = self.script[whole].numbers(event) if whole in self.script else []
-        where = "–".join(dict.fromkeys(numbers[:1] + numbers[-1:])) or study.time(time)
+        where = "–".join(dict.fromkeys(numbers[:1] + numbers[-1:]))
+        if "." not in where:  # "3.1.64" gives its own act and scene
+            where = ", ".join(filter(None, [study.time(time), where]))
         who = self.names(agents.parts) if agents.parts else ""
         return Quotation(
             who, where, clipped(" ".join(words.parts) or study.name(event), longest), whole
@@ -78,6 +81,8 @@ class Teller:
         if moment.kind == "ignorance":
             return f"acts without knowing: {' '.join(study.claim(entity, key, value))}"
         speakers = self.names(fact[2] for fact in moment.facts)
+        if moment.kind == "noticed":
+            return f"listens in hiding, but is named in the asides of {speakers}"
         if moment.kind == "talked_of":
             return f"faces {speakers}, after being talked of in private"
         return f"speaks next, without having heard what {speakers} has just said"
@@ -85,12 +90,19 @@ class Teller:
     def told(self, moment: Moment) -> dict[str, Any]:
         events = [event for _, event in moment.acts if self.study.rule("is_event", event)]
         missed = [entity for entity, key, *_ in moment.facts if key == "text"]
-        is_spoken = any(self.study.rule("utterance", event) for event in missed or events[:1])
+        is_missed = moment.tier == MISSED_WORDS
+        weighed = missed if is_missed else events
+        is_spoken = any(self.study.rule("utterance", event) for event in weighed)
+        moves = [
+            Quotation(self.names(moment.people), self.study.time(time), f"Goes to {place}.", "")
+            for time, place in ((time, self.study.name(to)) for time, to in moment.acts)
+            if not events
+        ]
         noun = "word" if is_spoken else "act"
         return {
             "title": f"{self.names(moment.people)} {self._lack(moment)}",
             "when": self.study.time(moment.acts[0][0]),
-            "weight": f"{counted(moment.weight, noun)} {'missed' if missed else 'in ignorance'}",
+            "weight": f"{counted(moment.weight, noun)} {'missed' if is_missed else 'in ignorance'}",
             "missed": self._longest(missed),
-            "acts": self._longest(events),
+            "acts": self._longest(events) or moves[:MOST_QUOTED],
         }
