@@ -78,12 +78,12 @@ def test_a_false_belief_is_ironic_only_once_the_audience_knows_better(revealed, 
     with World() as world:
         world.ingest_structured(
             [
-                at(1, "obj:cup holds wine", frame="knows:person:ada", told_at=1),
-                at(2, "obj:cup holds poison", told_at=revealed),
+                at(1, "obj:cup drink wine", frame="knows:person:ada", told_at=1),
+                at(2, "obj:cup drink poison", told_at=revealed),
                 at(3, "event:toast agent person:ada", told_at=3),
             ]
         )
-        expected = ["Ada acts in a false belief: cup holds wine (in truth, poison)"]
+        expected = ["Ada acts in a false belief: cup drink wine (in truth, poison)"]
         assert titles(world) == expected[:count]
 
 
