@@ -68,9 +68,9 @@ from .sources.books.results import Ingested as Ingested
 from .sources.books.results import Progress as Progress
 from .sources.books.results import Refusal as Refusal
 from .sources.books.results import Unlicensed as Unlicensed
-from .verbs.continuity import Findings as Findings
-from .verbs.continuity import Hint as Hint
-from .verbs.continuity import Violation as Violation
+from .verbs.findings import Findings as Findings
+from .verbs.findings import Hint as Hint
+from .verbs.findings import Violation as Violation
 from .verbs.measures import Beat as Beat
 from .verbs.measures import Company as Company
 from .verbs.measures import IronyPoint as IronyPoint

@@ -5,115 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Unpack
 
-from pydantic import Field
-
 from ..common.ids import WORLD
-from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
+from ..common.results import show
 from ..common.times import AFTER_ALL, ALWAYS, is_real
 from ..common.values import NUMBER_TYPES, Value, row_key, to_python
 from ..errors import BadArgument
-from ..text import brief, printable
+from ..text import brief
 from ..world.access import Readable, Writable, limited, reading
 from ..world.models import Fact, Receipt
 from ..world.perspective import Perspective, one_name_each
 from ..world.reasoner import View
 from .coverage import compared
+from .findings import Findings, Hint, Violation
+from .settling import settle
 from .why.citing import Citer
 from .why.folding import WorldProver
 from .writes.facts import ingest_structured
 
 _TIMELESS = "always"
-_MOST_HINTS = 10  # that are printed of a text: a novel has enough to bury its findings
 Key = tuple[Value, Value, Value, Value]  # check, subject, time and message
-
-
-class Violation(Result):
-    """`t` is when the fault starts, or None if it always holds. `facts` are the rows at fault.
-
-    `sources` has a line for each of them, with its place in its file if it was imported.
-    `repeats` are the later times that the same fault shows. `settle` has the line that would set
-    it aside in `corrections.txt`, if the world was read from files. `reason` is the author's, if
-    it is deliberate.
-    """
-
-    check: Any
-    subject: Any
-    t: Any
-    message: str
-    facts: list[Fact]
-    sources: list[str] = Field(default_factory=list)
-    repeats: list[Violation] = Field(default_factory=list)
-    settle: list[str] = Field(default_factory=list)
-    reason: str = ""
-
-    @property
-    def guessed(self) -> bool:
-        """Whether it rests on a guess at who speaks, or at whom a word means."""
-        return any(fact.guessed for fact in self.facts)
-
-    def _at(self) -> str:
-        time = show(as_meant(self.t, TIME, self.chronology))
-        return f" at {time}" if time else ""
-
-    def headline(self) -> str:
-        """The check, the time and the message, without the rows."""
-        return f"{show(self.check)}{self._at()}: {self.message}"
-
-    def __str__(self) -> str:
-        lines = [self.headline()]
-        lines += [f"  {line}" for line in dict.fromkeys(self.sources or map(str, self.facts))]
-        if count := len(self.repeats):
-            last = self.repeats[-1]
-            where = next((f" ({line})" for line in last.sources if line not in self.sources), "")
-            times = "once more" if count == 1 else f"{count:,} more times, the last"
-            lines.append(f"  and {times}{last._at()}{where}")
-        return printable("\n".join(lines))
-
-
-class Hint(Result):
-    """Two ids, or two attributes, that may be one.
-
-    `sources` says where each is first met. `settle` has the lines of which any one would settle it
-    in `corrections.txt`, if the world was read from files.
-    """
-
-    check: str
-    subjects: list[str]
-    message: str
-    sources: list[str] = Field(default_factory=list)
-    settle: list[str] = Field(default_factory=list)
-
-    def __str__(self) -> str:
-        return printable(f"hint: {self.message}")
-
-
-class Findings(Listing[Violation]):
-    """Violations, the surest first and then in order of time.
-
-    Those marked `deliberate`, and `hints`, are kept apart. `compared` says what the checks had to
-    work on, if the world was read from a text.
-    """
-
-    deliberate: list[Violation]
-    hints: list[Hint]
-    compared: str = ""
-
-    def grid(self) -> Grid:
-        rows = [[v.check, v.subject, v.t, v.message, [fact.id for fact in v.facts]] for v in self]
-        return ["check", "subject", "t", "message", "facts"], rows
-
-    def to_dict(self) -> Any:
-        found = {"violations": self, "deliberate": self.deliberate, "hints": self.hints}
-        return jsonable(found | ({"compared": self.compared} if self.compared else {}))
-
-    def __str__(self) -> str:
-        counts = f"{len(self) or 'No'} violation{'s' if len(self) != 1 else ''}"
-        counts += f", and {len(self.deliberate)} marked as deliberate" if self.deliberate else ""
-        caveat = [self.compared] if self.compared and not self else []
-        hints = self.hints[:_MOST_HINTS] if self.compared else self.hints
-        rest = len(self.hints) - len(hints)
-        more = [f"and {rest:,} more hint{'s' * (rest > 1)}; --json lists all"] if rest else []
-        return "\n".join([*map(str, [*self, *hints]), *more, f"{counts}.", *caveat])
 
 
 def _doubt(found: Violation) -> tuple[int, int]:
@@ -167,18 +77,30 @@ def read_findings(view: View, timeline: View) -> Findings:
             (findings.deliberate if is_excused else findings).append(found)
             for each_row in shared:
                 first.setdefault(each_row, found)
-    findings.sort(key=_doubt)
     findings.compared = compared(timeline)
-    hints = [*timeline.call("likely_duplicate"), *timeline.call("date_hint")]
-    misspelt = {
-        frozenset(f.entity for f in v.facts) for v in findings if v.check == "two_spellings"
-    }
-    findings.hints = [
-        Hint(check=kind, subjects=subjects, message=message)
-        for kind, *subjects, message in sorted(hints)
-        if frozenset(subjects) not in misspelt
-    ]
+    findings.hints = _hints(timeline, citer, [*findings, *findings.deliberate])
+    settle(timeline, findings, citer)
+    findings.sort(key=_doubt)
     return findings
+
+
+def _hints(view: View, citer: Citer, found: list[Violation]) -> list[Hint]:
+    """The likeliest first, less those that a finding has made already."""
+    misspelt = {frozenset(f.entity for f in v.facts) for v in found if v.check == "two_spellings"}
+    pairs = sorted(
+        (pair for pair in view.call("likely_duplicate") if frozenset(pair[1:3]) not in misspelt),
+        key=lambda pair: (to_python(view.one("hint_rank", *pair[:3])) or [], pair),
+    )
+    hints = []
+    for kind, *subjects, message in [*pairs, *sorted(view.call("date_hint"))]:
+        sources = [line for each in subjects for line in _first_met(view, citer, each)]
+        hints.append(Hint(check=kind, subjects=subjects, message=message, sources=sources))
+    return hints
+
+
+def _first_met(view: View, citer: Citer, thing: Value) -> list[str]:
+    rows = sorted(view.call("first_met", thing)) if citer.places else []
+    return [citer.line(view.fact(row)) for _, row in rows if row in citer.places][:1]
 
 
 def check(world: Readable, **perspective: Unpack[Perspective]) -> Findings:

@@ -74,6 +74,7 @@ _FILES = [
     "story/changes",
     "checks/gate",
     "checks/judging",
+    "checks/wording",
     "checks/duplicates",
     "checks/namesakes",
     "checks/continuity",

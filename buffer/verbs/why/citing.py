@@ -19,7 +19,7 @@ class Citer:
         self.view, self.wording = view, Wording(view)
 
     @cached_property
-    def _places(self) -> dict[int, str]:
+    def places(self) -> dict[int, str]:
         if not self.view.confinement.is_open:  # a file's name or length could be a secret
             return {}
         return Places(self.view.reasoner.log).of_rows()
@@ -32,7 +32,7 @@ class Citer:
         return f"{self._row(fact)}: “{clipped(quote, 200)}”"
 
     def _row(self, fact: Fact) -> str:
-        place = self._places.get(fact.seq)
+        place = self.places.get(fact.seq)
         if place is None and self.wording.passage(fact) and ORIGIN not in fact.details:
             place = f"line {fact.details['line']}"  # of a text that was given to `ingest`
         if place is None:

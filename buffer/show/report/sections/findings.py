@@ -36,6 +36,7 @@ def build(study: Study) -> dict[str, Any] | None:
         "violations": _listed(study, found, "findings"),
         "deliberate": _listed(study, found.deliberate, "deliberate findings"),
         "hints": _listed(study, found.hints, "hints"),
+        "notes": found.notes,
         "compared": found.compared,
         "most_facts": MOST_FACTS,
     }
