@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -151,9 +151,17 @@ class ReadOptions:
 
     @contextlib.contextmanager
     def open(
-        self, path: str | list[str] | None, *, write: bool = False, with_rules: bool = True
+        self,
+        path: str | list[str] | None,
+        hear: Callable[[str], object] | None = None,
+        *,
+        write: bool = False,
+        with_rules: bool = True,
     ) -> Iterator[World]:
-        """The world at `path` with the rules added; with no path, an empty one in memory."""
+        """The world at `path` with the rules added; with no path, an empty one in memory.
+
+        `hear` is given the warnings, and then nothing is printed.
+        """
         warnings: list[object] = []
         options: dict[str, Any] = {"functions": load_functions(self.functions or ()), **self.limits}
         options["calendar"] = calendar_from(self.calendar)
@@ -162,14 +170,19 @@ class ReadOptions:
         else:
             options |= self.for_readers()
             with shown_progress(opening_stage(path)) as options["progress"]:
-                world = open_world(path, warn=warnings.append, tell=self.tell, **options)
+                tell = None if hear else self.tell
+                world = open_world(path, warn=warnings.append, tell=tell, **options)
         with world:
             with shown_progress("Applying rules"):
                 for file in (self.rules or ()) if with_rules else ():
                     warnings += world.add_rules(file)
                 if self.witnessing and with_rules:
                     world.add_rules(WITNESSING)
-                warn_all(warnings)
+                if hear:
+                    for warning in warnings:
+                        hear(str(warning))
+                else:
+                    warn_all(warnings)
                 if with_rules and not write:
                     require_frame(world, self.frame, self.perspective)
             yield world

@@ -15,7 +15,7 @@ from ..sources.corrections.file import corrections_files
 from ..sources.files import files_below
 from ..sources.imports.importing import PathLike
 
-_SECONDS_BETWEEN_LOOKS = 0.2
+SECONDS_BETWEEN_LOOKS = 0.2
 
 
 class FollowedFiles:
@@ -31,18 +31,24 @@ class FollowedFiles:
     def __init__(self, paths: Iterable[PathLike]) -> None:
         self._paths = [Path(each).expanduser() for each in paths]
         self._memory = Memory()
+        self._seen = self._stamps()
+        self._read: list[object] | None = None
+
+    def was_saved(self) -> bool:
+        """Whether a file has changed, and has not been written to since the last look."""
+        before, self._seen = self._seen, self._stamps()
+        if before != self._seen or self._seen == self._read:
+            return False
+        self._read = self._seen
+        return True
 
     def saves(self) -> Iterator[None]:
         """Yield at once, and then whenever a file has changed and is no longer being written."""
-        read, seen = None, self._stamps()
         while True:
-            now = self._stamps()
-            if now == seen != read:
-                read = now
+            if self.was_saved():
                 yield
                 gc.collect()  # the last world, while nobody is waiting
-            seen = now
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            time.sleep(SECONDS_BETWEEN_LOOKS)
 
     @contextlib.contextmanager
     def rereading(self) -> Iterator[None]:

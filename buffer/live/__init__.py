@@ -1,0 +1,1 @@
+"""The report as a live page, for `fabulog serve`."""
