@@ -52,9 +52,9 @@ const keepingPlace = (change, start) => {
     for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
   }
   for (const find of folds) find(true)?.setAttribute("open", "");
-  if (!focused.isConnected) {
+  if (document.activeElement !== focused) {
     const next = focus();
-    if (next && next.tabIndex < 0) next.tabIndex = -1;
+    if (next?.tabIndex < 0) next.tabIndex = -1;
     next?.focus({ preventScroll: true });
     if (focused.selectionStart != null) next?.setSelectionRange?.(focused.selectionStart, focused.selectionEnd);
   }
