@@ -96,7 +96,7 @@ def check_english(texts: list[str]) -> None:
         or (len(words) > 50 and set(common) <= {"in", "was", "i", "is", "he", "to", "we"})
     )
     letters = "".join(words)
-    if is_foreign or sum(letter < "\u0250" for letter in letters) < len(letters) / 2:
+    if is_foreign or len(re.findall("[^\0-\u024f]", letters)) > len(letters) / 2:
         raise BadArgument(
             "This text does not seem to be English, which is all that the built-in reader knows. "
             "A language model can read it: see `fabulog read --model`."
