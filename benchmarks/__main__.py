@@ -14,6 +14,7 @@ from . import (
     minds,
     programs,
     recall,
+    serving,
     shapes,
     spellings,
     starting,
@@ -27,7 +28,8 @@ from .harness import Measurement, main
 
 def run(quick: bool) -> Iterator[Measurement]:
     parts = starting, programs, analytics, timelines, checking, histories, games, minds, worlds
-    for workloads in (*parts, village, closures, spellings, shapes, untuned, recall, corpora):
+    others = village, closures, spellings, shapes, untuned, recall, corpora, serving
+    for workloads in (*parts, *others):
         yield from workloads.run(quick)
 
 
