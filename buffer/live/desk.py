@@ -30,6 +30,7 @@ from .questions import answered
 
 _TEXT = "manuscript"
 _FIRST = (_TEXT, "findings", "bible")
+_MOST_OLD_WORLDS = 3
 _NAMES = [name for name in SECTIONS if name != "instruments"]
 
 
@@ -60,6 +61,7 @@ class Desk:
         self._shown = Shown([])
         self._parts = {name: Part(name, section_named(name).TITLE, None, [], "") for name in _NAMES}
         self._undrawn: list[str] = []
+        self._uncollected = 0
         self.pieces.put(reading=True, stale=_NAMES, error="", edits={})
 
     def ask(self, question: str) -> Future[str]:
@@ -120,6 +122,9 @@ class Desk:
 
     def _reread(self) -> None:
         draft, warnings = self._saved, list[str]()
+        if self._uncollected >= _MOST_OLD_WORLDS:  # an editor may save at every pause
+            self._collect()
+        self._uncollected += 1
         try:
             with ExitStack() as opened, self.book.files.rereading():
                 world = opened.enter_context(self.book.open(warnings.append))
@@ -183,5 +188,10 @@ class Desk:
         with self._turn:
             self._put(**pieces)
             self._undrawn, self._shown, self.text = rest, shown, text
-        if not rest:
-            gc.collect()  # the last world, while nobody is waiting
+        if name == "findings":  # the writer has what they were waiting for
+            self._collect()
+
+    def _collect(self) -> None:
+        """A world has cycles, so only a full collection frees an old one."""
+        gc.collect()
+        self._uncollected = 0
