@@ -86,6 +86,7 @@ def firefox(profile, link):
     if not program:
         pytest.skip("there is no Firefox on the PATH")
     connect = pytest.importorskip("websockets.sync.client").connect
+    (profile / "user.js").write_text('user_pref("network.dns.disabled", true);')  # no calls home
     command = [program, "--headless", "--profile", profile, "--remote-debugging-port=0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
