@@ -60,6 +60,7 @@ from .errors import RuleError as RuleError
 from .errors import StorageError as StorageError
 from .errors import UnknownRelation as UnknownRelation
 from .search.embedder import Embedder as Embedder
+from .show.bible.model import Bible as Bible
 from .show.findings import WrittenFindings as WrittenFindings
 from .show.report import Report as Report
 from .sources.books.results import Audit as Audit

@@ -22,6 +22,7 @@ COMMANDS = {
     "verify": "Check a world file for changed rows, missing rows and bad indexes.",
     "ask": "Ask a world a question, or a `?-` goal. With a model, any wording will do.",
     "report": "Draw a world as one self-contained HTML page.",
+    "bible": "Write a story bible: people, places, things and times, each with its source.",
     "serve": "Open the report as a live page, which follows your files and takes corrections.",
     "repl": "Type questions, goals and rules at one prompt.",
     "run": "Run a Datalog program, on its own or against a world.",

@@ -100,6 +100,7 @@ _FILES = [
     "prose/text",
     "packs/kinship",
     "prose/spoken",
+    "reads/bible",
     "questions/hooks",
     "questions/reports",
     "questions/text_words",

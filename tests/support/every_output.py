@@ -111,7 +111,7 @@ VERBS = {
     "mentions": _once, "check": _once, "secrets": _once, "telling_order": _once, "company": _once,
     "irony": _of_people,
     "to_networkx": lambda rng: [[kind] for kind in GRAPH_TYPES],
-    "instruments": _once, "report": _once,
+    "instruments": _once, "report": _once, "bible": _once,
     "claims": _once, "needs_review": _once,
     "outcomes": _once, "due": _once, "reputations": _once, "dissent": _once,
     "reputation": _of_people,
