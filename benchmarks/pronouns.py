@@ -36,7 +36,7 @@ SHRINKAGE = {"link_cue": 2, "root_cue": 10}
 def solved(text):
     """Return the reader's model of a text, and where each token ends in it."""
     parsed = parse(book_of(blocks_of(text)))
-    lexicon = Lexicon(listed_words("title"), listed_words("person_noun"))
+    lexicon = Lexicon(*map(listed_words, ("title", "person_noun", "whole_date")))
     found = ground(Section(0, parsed.stretches), parsed, NameFinder(parsed.stretches, (), lexicon))
     tokens = found.tables["paragraph"]
     ends = {t: parsed.paragraphs[n].offset(found.spans[t][1] - 1) + 1 for t, n in tokens}

@@ -177,3 +177,10 @@ def test_a_stranger_who_gives_her_name_keeps_her_looks():
     assert [(f.check, f.subject) for f in world.check()] == [
         ("changed_trait", "person:lenore_castle")
     ]
+
+
+@pytest.mark.parametrize("date", ["On Monday", "Last Friday", "In April"])
+def test_a_date_is_no_part_of_the_name_that_follows_it(date):
+    world, found = people_in(f"{date} Ada Finch drove to the mill. June Ash met Ada there.")
+    assert found == {"Ada Finch": {"ada_finch"}, "Ada": {"ada_finch"}, "June Ash": {"june_ash"}}
+    assert world.query("state(_Scene, time_phrase, Phrase)").rows

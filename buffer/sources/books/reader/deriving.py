@@ -61,7 +61,8 @@ class Derivation:
         self, parse: Parse, known: Known, own_rules: str = "", progress: Progress = no_progress
     ) -> None:
         self._rules, self._known, self._progress = reader(own_rules), dict(known), progress
-        lexicon = Lexicon(*(listed_words(name, own_rules) for name in ("title", "person_noun")))
+        lists = "title", "person_noun", "whole_date"
+        lexicon = Lexicon(*(listed_words(name, own_rules) for name in lists))
         finder = NameFinder(parse.stretches, {n for n, _ in known.get("known_name", ())}, lexicon)
         self._sections = list(sections(parse))
         if self._sections and self._rules.local & _CAST:  # as a user's own rule may make it

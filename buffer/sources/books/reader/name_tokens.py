@@ -22,17 +22,18 @@ def name_key(text: str) -> str:
 
 
 class Lexicon(NamedTuple):
-    """Two of the rules' lists of words."""
+    """Three of the rules' lists of words."""
 
     titles: Collection[str]
     person_nouns: Collection[str]
+    dates: Collection[str]
 
 
 class NameFinder:
     def __init__(
         self, stretches: Iterable[Parsed], known: Collection[str], lexicon: Lexicon
     ) -> None:
-        self.known, (self.titles, self.person_nouns) = known, lexicon
+        self.known, (self.titles, self.person_nouns, self.dates) = known, lexicon
         self.starts = {key.split()[0] for key in known if key}
         self.capital, self.small = Counter[str](), Counter[str]()
         for _, _, tokens in stretches:
@@ -100,6 +101,8 @@ class NameFinder:
                 if joins and is_stop and len(tokens[end - 1].text) > 4:
                     break
                 end += 1 + joins
+                if start and f"{tokens[start - 1].text} {text}".lower() in self.dates:
+                    break
             end = max(end, self._described(tokens, start)) if end == start else end
             if end > start:
                 yield start - (start > 0 and tokens[start - 1].text.lower() == "the"), end
