@@ -6,6 +6,7 @@ from typer import Option
 
 from ..common.files import is_standard_output
 from ..common.progress import shown_progress
+from ..show.report.labels import title_of
 from .options import ReadOptions, WorldPaths, text_option
 from .output import Force, check_destination
 from .terminal import show_result, warn_all
@@ -30,8 +31,9 @@ def command(
     check_destination(output, ".html", world, reading, force=force)
     with reading.open(world) as opened, shown_progress("Drawing"):
         path = None if output == "-" else output
+        title = title or (None if world[0] == "-" else title_of(first))
         report = opened.report(
-            path, title=title or name, instruments=instruments, force=force, **reading.perspective
+            path, title=title, instruments=instruments, force=force, **reading.perspective
         )
     warn_all(report.warnings)
     if path is None:

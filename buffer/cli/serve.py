@@ -13,6 +13,7 @@ from ..errors import BadArgument, BadFile, FabulogError
 from ..formats.following import FollowedFiles
 from ..live.desk import Book, Desk
 from ..live.server import Site, listening
+from ..show.report.labels import title_of
 from ..sources.files import STANDARD_INPUT
 from .options import ReadOptions, WorldPaths, text_option
 from .terminal import describe_fault, say, show_result
@@ -51,9 +52,13 @@ def book_of(paths: list[str], reading: ReadOptions, title: str | None = None) ->
     first = Path(paths[0]).expanduser()
     helpers = [*(reading.rules or ()), *filter(None, [reading.reader_rules])]
     files = FollowedFiles([*paths, *helpers, *filter(None, [reading.calendar])])
-    name = (first.resolve() if first.is_dir() else first).stem
     return Book(
-        title or name, paths, files, reading.perspective, partial(reading.open, paths), _explained
+        title or title_of(first),
+        paths,
+        files,
+        reading.perspective,
+        partial(reading.open, paths),
+        _explained,
     )
 
 

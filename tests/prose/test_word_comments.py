@@ -136,6 +136,7 @@ def test_each_end_quotes_the_other_and_a_second_check_adds_nothing():
     (first, about_first), (second, about_second) = comments("once.docx")
     assert (first, second) == (GREEN, BROWN)
     assert f"“{BROWN}”" in about_first and f"“{GREEN}”" in about_second
+    assert '\nstet "' in about_first
     assert written("once.docx", "twice.docx").warnings == []
     assert comments("twice.docx") == comments("once.docx")
     with pytest.raises(BadArgument, match="the manuscript itself"):
@@ -176,3 +177,22 @@ def test_lists_cite_json_lines_and_keep_text_as_text():
     assert "&lt;b&gt;*Ada*&lt;/b&gt;" in MarkdownIt().render(Path("out.md").read_text())
     with pytest.raises(BadArgument, match="no manuscript"):
         written("f.jsonl", "out.docx")
+
+
+def test_a_strict_file_gains_a_strict_comments_part():
+    strict = "http://purl.oclc.org/ooxml/"
+    kind = f"{strict}officeDocument/relationships/officeDocument"
+    link = f'<Relationship Type="{kind}" Target="d.xml"/>'
+    with zipfile.ZipFile("a.docx", "w") as archive:
+        archive.writestr("_rels/.rels", f"<Relationships>{link}</Relationships>")
+        text = f"<body><p>{r(GREEN)}</p></body>"
+        archive.writestr(
+            "d.xml", f'<document xmlns="{strict}wordprocessingml/main">{text}</document>'
+        )
+    copy = WordCopy(Path("a.docx").read_bytes(), FactsFile("a.docx"))
+    assert copy.comment(1, GREEN, ["Why?"])
+    parts = zipfile.ZipFile(io.BytesIO(copy.content()))
+    assert (
+        f"{strict}officeDocument/relationships/comments" in parts.read("_rels/d.xml.rels").decode()
+    )
+    assert etree.fromstring(parts.read("comments.xml")).tag.startswith(f"{{{strict}")

@@ -119,7 +119,7 @@ def test_the_command(manor, tmp_path, monkeypatch, capfd):
     facts = Path("manor.jsonl").read_bytes()
     assert run("report", "manor.jsonl", "--as-of", 2) == 0
     assert capfd.readouterr().out == "Wrote manor.html.\n"
-    assert Path("manor.html").read_text("utf-8") == manor.report(title="manor", as_of=2)
+    assert Path("manor.html").read_text("utf-8") == manor.report(title="Manor", as_of=2)
     assert run("report", "manor.jsonl", "-o", "-", "--title", "Keys") == 0
     assert "<h1>Keys</h1>" in capfd.readouterr().out
     assert run("report", "manor.jsonl", "-o", "./manor.jsonl") == 2

@@ -8,7 +8,8 @@ from typing import NamedTuple, Unpack
 
 from ...common.files import FilePath, check_output, ending_of, write_file, writing_to
 from ...errors import BadArgument
-from ...verbs.continuity import Findings, check
+from ...verbs.continuity import check
+from ...verbs.findings import Findings
 from ...world.access import Writable, limited, locked, reading
 from ...world.perspective import Perspective
 

@@ -13,7 +13,7 @@ from ...errors import BadArgument
 from ...log.texts import Paragraph
 from ...sources.files import FactsFile
 from ...text import counted, printable
-from ...verbs.continuity import Findings
+from ...verbs.findings import Findings
 from ...verbs.reads.manuscript import paragraphs_in
 from ...verbs.why.wording import Wording
 from ...world.reasoner import View

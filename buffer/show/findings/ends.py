@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...common.results import show
 from ...log.places import Places
 from ...text import counted
-from ...verbs.continuity import Violation
+from ...verbs.findings import Violation
 from ...verbs.why.citing import Citer
 from ...world.models import Fact
 from ...world.reasoner import View

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ...common.results import show
 from ...common.spreadsheet import csv_bytes, csv_text
 from ...text import counted, printable
-from ...verbs.continuity import Findings, Violation
+from ...verbs.findings import Findings, Violation
 from .ends import SETTLE, Ends
 
 _END = ("file", "line", "chapter", "passage")
@@ -33,6 +33,7 @@ def as_csv(findings: Findings, ends: Ends) -> bytes:
         {"kind": "hint", "check": h.check, "message": h.message, "settle": "\n".join(h.settle)}
         for h in findings.hints
     ]
+    rows += [{"kind": "note", "message": note} for note in findings.notes]
     if findings.compared and not findings:  # an empty sheet would pass for a clean book
         rows.append({"kind": "note", "message": findings.compared})
     return csv_bytes(csv_text(_COLUMNS, (list(map(row.get, _COLUMNS)) for row in rows)))
@@ -48,7 +49,7 @@ def _code(lines: list[str]) -> str:
 
 def _blocks(findings: Findings, ends: Ends) -> Iterator[str]:
     yield f"# {counted(len(findings), 'finding') if findings else 'No findings'}"
-    yield from map(_text, findings.compared.splitlines())
+    yield from map(_text, [*findings.compared.splitlines(), *findings.notes])
     titled = [(f"{number}. ", each) for number, each in enumerate(findings, 1)]
     for title, each in [*titled, *(("Deliberate: ", each) for each in findings.deliberate)]:
         yield f"## {title}{_text(each.message)}"

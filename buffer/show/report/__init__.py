@@ -11,6 +11,7 @@ from ...errors import BadArgument
 from ...text import brief
 from ...world.access import Writable, locked, reasoner_of
 from ...world.perspective import Perspective
+from .labels import UNTITLED, title_of
 
 
 class Report(str):
@@ -52,7 +53,7 @@ def report(
         check_output(path, ".html", force=force)
     with locked(world):
         file = Path(reasoner_of(world).log.name)
-        heading = title or (file.stem if file.is_file() else "A world")
+        heading = title or (title_of(file) if file.is_file() else UNTITLED)
         html, warnings = render(Study(world, perspective), heading, instruments=instruments)
     if path is not None:
         write_file(path, [html.encode()], ".html", force=force)

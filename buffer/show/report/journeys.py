@@ -54,7 +54,6 @@ def journey(study: Study, thing: str) -> list[Visit]:
 
 def describe(study: Study, thing: str, visit: Visit) -> str:
     holder = f" ({study.name(visit.holder)})" if visit.holder else ""
-    return (
-        f"{study.name(thing)}: {study.name(visit.place)}{holder}, from {study.time(visit.start)} "
-        f"to {study.time(visit.end)}{' (disputed)' if visit.disputed else ''}"
-    )
+    place = study.name(visit.place)
+    parts = [f"{study.name(thing)}: {place}{holder}", study.span(*visit[:2], place=place)]
+    return ", ".join(filter(None, parts)) + " (disputed)" * visit.disputed

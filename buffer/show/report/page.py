@@ -17,6 +17,7 @@ from ...common.progress import report_stage
 from ...engine.session import collector_paused
 from ...errors import BudgetExceeded
 from ...text import clipped, counted, printable
+from .labels import words
 from .sections import SECTIONS
 from .study import Study
 
@@ -47,7 +48,7 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    found.filters.update(clipped=clipped, counted=counted)
+    found.filters.update(clipped=clipped, counted=counted, words=words)
     found.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return found
 

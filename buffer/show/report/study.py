@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import string
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, TypeVar
 
@@ -19,13 +21,16 @@ from ...verbs.reads.knowledge import Gap, gap_of, gap_order
 from ...verbs.reads.space import Location, read_location
 from ...verbs.rules import run_query
 from ...verbs.why.clock import StoryClock
+from ...verbs.why.wording import CONDITIONS, Wording
 from ...world.access import Writable, limited, reading, view_of
 from ...world.perspective import one_name_each
 from ...world.reasoner import View
+from .labels import words
 
 T = TypeVar("T")
 HUES = 10  # as many as page.css defines
 _LONGEST_TEXT = 200
+_COUNTED = re.compile(r"event:(.*_)?\d+")  # an id that a reader of files made up
 
 
 class Study:
@@ -48,7 +53,7 @@ class Study:
         self.notes: list[str] = []
         self._views: dict[tuple[Any, ...], View] = {}
         self._names: dict[str, str] = {}
-        self._taken: set[str] = set()
+        self._taken = Counter[str]()
         self._stays: dict[tuple[str, str], list[Stay]] = {}
         self.movers = cache(self._movers)
         self._hues: dict[str, int] = {}
@@ -88,21 +93,41 @@ class Study:
         return list(ranked[:most])
 
     def name(self, entity: str) -> str:
-        """The first name recorded, else the id's own words. No two entities get the same one."""
+        """The first name recorded, else the id's own words. Namesakes are numbered."""
         if entity not in self._names:
             names = (self.view(frame=f).one("display_name", entity) for f in (self.frame, CANON))
             recorded = " ".join(next(filter(None, names), "").split())
             name = clipped(printable(recorded or self._words(entity)), 80)
-            self._names[entity] = f"{name} ({entity})" if name in self._taken else name
-            self._taken.add(name)
+            self._taken[name] += 1
+            is_namesake = self._taken[name] > 1 and (recorded or not _COUNTED.fullmatch(entity))
+            self._names[entity] = f"{name} ({self._taken[name]})" if is_namesake else name
         return self._names[entity]
 
-    @staticmethod
-    def _words(entity: str) -> str:
+    def _words(self, entity: str) -> str:
+        if _COUNTED.fullmatch(entity) and (described := self._described(entity)):
+            return described
         if not is_id(entity):  # an event's agent may be plain text
             return entity
-        words = entity.split(":", 1)[-1].replace("_", " ").strip() or entity
-        return string.capwords(words) if entity.startswith(("person:", "place:")) else words
+        own = words(entity.split(":", 1)[-1]).strip() or entity
+        return string.capwords(own) if entity.startswith(("person:", "place:")) else own
+
+    def _described(self, event: str) -> str:
+        """An event whose id only counts is known by its kind and by who does it."""
+        kind = self._kinds.get(event)
+        agents = self._agents.get(event, [])
+        by = f" by {' and '.join(map(self.name, agents[:2]))}" if agents else ""
+        return f"{words(kind)}{by}" if kind else ""
+
+    @cached_property
+    def _kinds(self) -> dict[str, Any]:
+        return dict(self.rows("event(Ev, Kind, _T)"))
+
+    @cached_property
+    def _agents(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for event, _, _, who in self.deeds:
+            found.setdefault(event, []).extend([] if _COUNTED.fullmatch(who) else [who])
+        return found
 
     def whereabouts(self, container: str) -> str:
         return f"{'with ' if container in self.characters else ''}{self.name(container)}"
@@ -112,14 +137,54 @@ class Study:
         return self.name(value) if names_a_thing else clipped(show(value), _LONGEST_TEXT)
 
     def claim(self, entity: str, attribute: str, value: Any) -> tuple[str, str, str]:
+        if type(value) is bool:
+            said = words(attribute)
+            if attribute in CONDITIONS:
+                return self.name(entity), "is" if value else "is not", said
+            return self.name(entity), f"{said}:", "yes" if value else "no"
         carried = attribute == "in" and isinstance(value, str) and value in self.characters
-        words = "with" if carried else attribute.replace("_", " ")
-        return self.name(entity), words, self.say(value)
+        return self.name(entity), "with" if carried else words(attribute), self.say(value)
 
     def time(self, time: Time | None) -> str:
         if time is None or not is_real(time):
             return "the end" if time and time > 0 else "the start"
         return self._clock.time(time)
+
+    def span(self, start: Time, end: Time, *, place: str = "") -> str:
+        """A stretch of time. It is empty if it would only repeat the name of its `place`."""
+        first, last = self.time(start), self.time(end)
+        if first == place and (first == last or self._follows(start, end)):
+            return ""
+        return f"during {first}" if first == last else f"from {first} to {last}"
+
+    def told(self, time: Time, place: Time) -> str:
+        """A moment and where it is told, unless its place in the telling is what names it."""
+        when, where = self.time(time), self.chapter(place)
+        return when if self._clock.counted and when == where else f"{when}, told at {where}"
+
+    def _follows(self, start: Time, end: Time) -> bool:
+        """Whether a stretch ends just as the scene after its first one begins."""
+        counted = self._clock.counted
+        before = bisect_left(counted, (end, ALWAYS))
+        return before > 0 and self.time(counted[before - 1][0]) == self.time(start)
+
+    @property
+    def limits(self) -> list[str]:
+        """The perspective that was asked for, in words."""
+        said: dict[str, Callable[[Any], str]] = {
+            "frame": lambda _: f"showing {self.frame_title(self.frame).replace('What', 'what', 1)}",
+            "as_of": lambda _: f"up to {self.time(self.until)} in the story's time",
+            "told_as_of": lambda _: f"as told by the end of {self._last_chapter()}",
+            "asserted_as_of": lambda row: f"as recorded up to entry {row}",
+            "correlated": lambda on: f"with secret identities {'joined' if on else 'kept apart'}",
+        }
+        return [
+            said[name](value) if name in said else f"with {words(name)} {show(value)}"
+            for name, value in self.asked.items()
+        ]
+
+    def _last_chapter(self) -> str:
+        return Wording(self.view()).chapter(self.view().axes.told_as_of)
 
     def chapter(self, place: Time) -> str:
         return self._clock.chapter(place)
@@ -142,7 +207,7 @@ class Study:
     def frame_title(self, frame: str) -> str:
         minds = frame.split("/")
         if not all(mind.startswith("knows:") for mind in minds):
-            return "What is true (canon)" if frame == CANON else frame
+            return "What is true (canon)" if frame == CANON else words(frame).replace(":", ": ")
         names = [self.name(mind.removeprefix("knows:")) for mind in minds]
         return f"What {' believes '.join(names)} believes"
 

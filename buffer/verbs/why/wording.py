@@ -14,7 +14,7 @@ from ...world.models import Fact, id_of
 from ...world.reasoner import View
 
 _MOST_LISTED = 5
-_CONDITIONS = ("alive", "dead", "conscious", "hidden", "locked", "open", "destroyed", "broken")
+CONDITIONS = ("alive", "dead", "conscious", "hidden", "locked", "open", "destroyed", "broken")
 _STANCES: dict[Any, str] = {"reject": "denies that", "uncertain": "is unsure whether"}
 _MODES: dict[Any, str] = {"predicted": "predicts that", "hypothetical": "supposes that"}
 _AROUND = {
@@ -68,7 +68,7 @@ class Wording:
         if placing or attribute.endswith((" to", " of", " as", " by", " from")):
             verb = "" if attribute.endswith("s to") else "is "
             return f"{who} {verb}{attribute} {value}" if subject else f"{attribute} {value}"
-        if type(fact.value) is bool and attribute in _CONDITIONS:
+        if type(fact.value) is bool and attribute in CONDITIONS:
             return f"{who} is " * subject + "not " * (not fact.value) + attribute
         verb = "changes by" if fact.value_type == "delta" else "is"
         return (f"{who}'s " if subject else "") + f"{attribute} {verb} {value}"

@@ -82,7 +82,8 @@ def build(study: Study) -> dict[str, Any] | None:
     rows, names = [], fitted_apart((study.name(secret.kept_from) for secret in shown), 110)
     for number, secret in enumerate(shown):
         (entity, attribute, _), (start, end) = secret.subject, secret.span
-        claim = "{}: {} {}".format(*study.claim(entity, attribute, secret.value))
+        form = "{} {} {}" if type(secret.value) is bool else "{}: {} {}"
+        claim = form.format(*study.claim(entity, attribute, secret.value))
         if said := attribute == "text" and study.view().one("utterance", entity):
             speakers = ", ".join(map(study.say, said[1].parts)) or "A voice"
             claim = f"{speakers}: “{study.say(secret.value)}”"
@@ -99,7 +100,8 @@ def build(study: Study) -> dict[str, Any] | None:
                 "from": axis.x(start),
                 "to": axis.x(end),
                 "ending": ending,
-                "text": f"{claim}: kept from {who}, {study.time(start)} to {study.time(end)}",
+                "whole_claim": claim,
+                "kept": f"kept from {who}, {study.span(start, end).removeprefix('from ')}",
             }
         )
     height = TOP + ROW * len(rows) + 4

@@ -17,6 +17,16 @@
     return block;
   };
 
+  // The page scrolls to show a thing above the panel. This returns whether all of it now shows.
+  const uncover = (target) => {
+    const [box, cover] = [target, panel].map((each) => each.getBoundingClientRect());
+    const hidden = box.bottom + 8 - cover.top;
+    if (panel.hidden || hidden <= 0 || box.right < cover.left) return true;
+    const room = box.top - document.querySelector("nav").offsetHeight - 8;
+    scrollBy(0, Math.max(0, Math.min(hidden, room)));
+    return target.getBoundingClientRect().bottom <= cover.top;
+  };
+
   const choose = (mark) => {
     chosen?.classList.remove("chosen");
     chosen = mark;
@@ -29,6 +39,8 @@
       ...(title ? [element("p", "", title)] : []),
       ...events.filter((id) => lines.has(id)).map((id) => quoted(lines.get(id))),
     );
+    panel.lastElementChild.scrollTop = 0;
+    uncover(mark);
   };
 
   const middle = (mark) => {
@@ -58,11 +70,24 @@
       const beyond = (mark) => (middle(mark)[1] - middle(chosen)[1]) * step > 6;
       const next = across ? marks[at < 0 ? 0 : at + step] : nearest(marks.filter(beyond), middle(chosen))[1];
       if (!next) return;
-      choose(next);
       next.scrollIntoView({ block: "nearest", inline: "nearest" });
+      choose(next);
     });
   }
   for (const line of lines.values()) line.addEventListener("click", () => choose(line));
-  panel.firstElementChild.addEventListener("click", () => choose(null));
-  addEventListener("keydown", (event) => event.key === "Escape" && choose(null));
+
+  // Closing the panel from within hands the focus back to where it was opened.
+  const close = () => {
+    const opener = chosen?.querySelector("button") ?? chosen?.closest("[tabindex]");
+    if (panel.contains(document.activeElement)) opener?.focus({ preventScroll: true });
+    choose(null);
+  };
+  panel.firstElementChild.addEventListener("click", close);
+  addEventListener("keydown", (event) => event.key === "Escape" && close());
+  // The panel gives way to a focus that cannot be shown beside it.
+  addEventListener("focusin", ({ target }) => requestAnimationFrame(() => {
+    const isOwn = panel.contains(target) || target.contains(chosen) || chosen?.contains(target);
+    if (!isOwn && target.matches(":focus-visible") && !uncover(target)) choose(null);
+    else if (chosen?.contains(target)) uncover(target);
+  }));
 }

@@ -18,22 +18,38 @@ for (const box of document.querySelectorAll(".scroll:has(.pinned)")) {
   });
 }
 
-// The page starts light or dark as the system is set.
+// The page is light or dark as the reader last chose, or else as the system is set.
 {
   const button = document.getElementById("theme");
-  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
-  button.setAttribute("aria-pressed", dark);
+  const key = "fabulog-theme";
+  // Where storage is refused, the window's name still outlasts a reload.
+  const recall = () => {
+    const named = window.name.match(`^${key}=(dark|light)$`)?.[1];
+    try { return named ?? localStorage.getItem(key); } catch { return named; }
+  };
+  const remember = (theme) => {
+    try { localStorage.setItem(key, theme); } catch { window.name = `${key}=${theme}`; }
+  };
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const style = document.documentElement.style;
+  const isDark = () => (style.colorScheme ? style.colorScheme === "dark" : system.matches);
+  const press = () => button.setAttribute("aria-pressed", isDark());
+  style.colorScheme = recall() ?? "";
+  press();
+  system.addEventListener("change", press);
   button.addEventListener("click", () => {
-    dark = !dark;
-    document.documentElement.style.colorScheme = dark ? "dark" : "light";
-    button.setAttribute("aria-pressed", dark);
+    style.colorScheme = isDark() ? "light" : "dark";
+    remember(style.colorScheme);
+    press();
   });
-  // In a notebook's frame, a link would load the notebook's own address.
-  for (const link of document.querySelectorAll("nav a")) {
-    link.addEventListener("click", (event) => {
-      if (location.protocol !== "about:") return;
-      event.preventDefault();
-      document.querySelector(link.getAttribute("href")).scrollIntoView();
-    });
-  }
 }
+
+// In a notebook's frame, a link would load the notebook's own address.
+addEventListener("click", (event) => {
+  const link = event.target.closest?.("a[href^='#']");
+  if (!link || location.protocol !== "about:" || event.defaultPrevented) return;
+  event.preventDefault();
+  const target = document.getElementById(link.getAttribute("href").slice(1));
+  target?.scrollIntoView();
+  target?.focus({ preventScroll: true });
+});
