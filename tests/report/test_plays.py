@@ -89,7 +89,7 @@ def test_a_false_belief_is_ironic_only_once_the_audience_knows_better(revealed, 
 
 def test_the_grid_has_deaths_and_plots_and_not_the_cast_list(play):
     claims = [row["claim"] for row in knowledge.build(Study(play, {}))["rows"]]
-    assert ("Ada", "(1.1–1.2)", "“Tonight the Duke shall sign, or drown.”") in claims
+    assert ("Ada", "(1.1–1.2)", "“Tonight the Duke shall sign, / or drown.”") in claims
     assert not any("sex" in claim or "number" in claim for claim in claims)
 
 

@@ -48,7 +48,10 @@ class Teller:
         *others, last = map(self.study.name, dict.fromkeys(people))
         return f"{', '.join(others)} and {last}" if others else last
 
-    def quote(self, event: str, longest: int = LONGEST_QUOTATION) -> Quotation:
+    def quote(
+        self, event: str, longest: int = LONGEST_QUOTATION, naming: Sequence[str] = ()
+    ) -> Quotation:
+        """A long speech is quoted from just before it last uses one of the names."""
         study, whole = self.study, self.wholes.get(event, event)
         ((time, agents, words),) = study.rule("quotable", event)
         numbers = self.script[whole].numbers(event) if whole in self.script else []
@@ -56,15 +59,17 @@ class Teller:
         if "." not in where:  # "3.1.64" gives its own act and scene
             where = ", ".join(filter(None, [study.time(time), where]))
         who = self.names(agents.parts) if agents.parts else ""
-        return Quotation(
-            who, where, clipped(" ".join(words.parts) or study.name(event), longest), whole
-        )
+        text = self.script[whole].quoted(event) if whole in self.script else " ".join(words.parts)
+        named = max((text.rfind(name) for name in naming), default=0)
+        if len(text) > longest and named > longest // 2:
+            text = "…" + text[text.find(" ", named - longest // 2) + 1 :]
+        return Quotation(who, where, clipped(text or study.name(event), longest), whole)
 
-    def _longest(self, events: Sequence[str]) -> list[Quotation]:
+    def _longest(self, events: Sequence[str], naming: Sequence[str] = ()) -> list[Quotation]:
         """Quote the weightiest, in their order."""
         weights = {event: self.study.view().one("event_weight", event) for event in events}
         chosen = sorted(weights, key=lambda event: -weights[event])[:MOST_QUOTED]
-        return [self.quote(event) for event in weights if event in chosen]
+        return [self.quote(event, naming=naming) for event in weights if event in chosen]
 
     def _lack(self, moment: Moment) -> str:
         study, (entity, key, value, instead) = self.study, moment.facts[0]
@@ -93,6 +98,7 @@ class Teller:
         is_missed = moment.tier == MISSED_WORDS
         weighed = missed if is_missed else events
         is_spoken = any(self.study.rule("utterance", event) for event in weighed)
+        names = [name for who, name in self.study.rule("stage_name") if who in moment.people]
         moves = [
             Quotation(self.names(moment.people), self.study.time(time), f"Goes to {place}.", "")
             for time, place in ((time, self.study.name(to)) for time, to in moment.acts)
@@ -103,6 +109,6 @@ class Teller:
             "title": f"{self.names(moment.people)} {self._lack(moment)}",
             "when": self.study.time(moment.acts[0][0]),
             "weight": f"{counted(moment.weight, noun)} {'missed' if is_missed else 'in ignorance'}",
-            "missed": self._longest(missed),
+            "missed": self._longest(missed, names),
             "acts": self._longest(events) or moves[:MOST_QUOTED],
         }

@@ -62,6 +62,15 @@ class Speech:
     def has_aside(self) -> bool:
         return any(run.kind == "aside" for line in self.lines for run in line.runs)
 
+    def quoted(self, passage: str) -> str:
+        """A passage's words, with a stroke between lines of verse."""
+        text = ""
+        for line in self.lines:
+            own = (run for run in line.runs if run.passage == passage and run.kind != "direction")
+            if said := " ".join(run.text for run in own):
+                text += (text and (" / " if line.kind == "verse" else " ")) + said
+        return text
+
     def numbers(self, passage: str) -> list[str]:
         own = (line for line in self.lines if any(run.passage == passage for run in line.runs))
         return [line.number for line in own if line.number]
