@@ -108,7 +108,7 @@ def _rows(study: Study, minds: list[tuple[str, str]], entity: str, attribute: st
 def build(study: Study) -> dict[str, Any] | None:
     minds = study.first(study.observers, MOST_OBSERVERS, "observers: those who hold the most")
     topics, teller = _weightiest(study, minds), Teller(study, speeches(study))
-    differing, agreed, tried = [], [], 0
+    differing, agreed, tried = list[Any](), list[Any](), 0
     while tried < min(len(topics), MOST_TRIED) and len(differing) < MOST_ROWS:
         entity, key = topics[tried]
         tried += 1
