@@ -113,8 +113,11 @@ def test_the_page_prints_the_play_and_lists_what_was_not_heard(show, play):
 
     assert texts('[data-n="2.3"]') == ["[Aside.] Poor fool."]
     assert texts('[data-n="2.4"]') == ["What <b>"]
-    assert texts("li.direction")[-4:] == ["Cy hides.", "Enter Bo.", "Cy dies.", "They run."]
+    assert texts("p.direction")[-4:] == ["Cy hides.", "Enter Bo.", "Cy dies.", "They run."]
     assert texts(".tag") == ["hidden: Cy", "aside", "hidden: Cy", "† Cy"]
+    page.fill("#words-find", "cy hides")
+    assert texts("h3:visible") + texts(".said:visible") == ["Scene 2", "We are alone."]
+    page.fill("#words-find", "")
     page.select_option("#words-unheard", label="Bo")
     missed = texts("li:visible [data-heard]:not(.was-heard)")
     assert missed == ["Tonight the Duke shall sign,", "or drown.", "Poor fool."]
