@@ -73,7 +73,12 @@ def command(
             opened = (
                 World(world, **options)
                 if writes
-                else open_world(world, warn=warn, tell=reading.tell, **options)
+                else open_world(
+                    world,
+                    warn=lambda each: reading.may_show(each) and warn(each),
+                    tell=reading.tell,
+                    **options,
+                )
             )
             stack.enter_context(opened)
             for file in (*(rules or ()), *[WITNESSING] * witnessing):

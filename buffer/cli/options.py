@@ -14,6 +14,7 @@ from ..authoring.functions import load_functions
 from ..common.progress import shown_progress
 from ..common.times import typed
 from ..formats import open_world
+from ..sources.corrections.remarks import is_remark
 from ..sources.files import FactsFile
 from ..sources.imports.summary import without_spoilers
 from ..verbs.frames import require_frame
@@ -145,6 +146,9 @@ class ReadOptions:
             "reader_rules": rules_from(self.reader_rules),
         }
 
+    def may_show(self, warning: object) -> bool:
+        return not (self.perspective.keys() - {"correlated"} and is_remark(warning))
+
     def tell(self, reading: str) -> None:
         is_limited = self.perspective.keys() - {"correlated"}
         complain(without_spoilers(reading) if is_limited else reading)
@@ -172,6 +176,7 @@ class ReadOptions:
             with shown_progress(opening_stage(path)) as options["progress"]:
                 tell = None if hear else self.tell
                 world = open_world(path, warn=warnings.append, tell=tell, **options)
+            warnings = [each for each in warnings if self.may_show(each)]
         with world:
             with shown_progress("Applying rules"):
                 for file in (self.rules or ()) if with_rules else ():

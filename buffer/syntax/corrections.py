@@ -91,9 +91,10 @@ def _parsed(text: str) -> Correction:
             subject.words, subject.chapter or other.chapter, subject.after or other.after
         )
         return Correction(form, subject, Phrase(other.words))
-    if re.match(r"(said|spoken) by\b", other.words):
+    bare = other.words if f"{other.words} " in f"{text.rstrip('.')} " else ""  # with no marks
+    if re.match(r"(said|spoken) by\b", bare):
         raise BadArgument('Say who does say it, as in `"Not forced" is said by the vicar`.')
-    if re.match(r"an? ", other.words):
+    if re.match(r"an? ", bare):
         raise BadArgument(
             f"Say that {subject.words} is a person, is a place or is a thing, or give another name "
             "of theirs. Other facts belong in a sheet."
@@ -130,7 +131,7 @@ def _in(word: str, chapter: str) -> str:
 def _spelt(phrase: Phrase, *, quoted: bool = False) -> str:
     """A name is quoted if it might be taken for the grammar's own words."""
     words = " ".join(phrase.words.split())
-    keyword = r"(?i)(?<!\S)(is|isn.t|said|spoken|stet|in|from|after)(?!\S)|^\W|[\"“”„«»#]|[.,]$"
+    keyword = r"(?i)(?<!\S)(is|isn.t|said|spoken|stet|in|from|after|an?)(?!\S)|^\W|[\"“”„«»#]|[.,]$"
     words = _quoted(words) if quoted or re.search(keyword, words) else words
     return words + _in("in", phrase.chapter) + (phrase.after and f" after {_quoted(phrase.after)}")
 

@@ -24,6 +24,20 @@ def groups(corrections: Iterable[Correction]) -> dict[Phrase, list[Correction]]:
     return found
 
 
+def chosen_name(lines: Sequence[Correction]) -> Phrase:
+    """The name to show is the last that stands only after "is", but never a mere description."""
+    firsts = {key_of(line.subject) for line in lines}
+    names = [
+        name
+        for line in sorted(lines, key=lambda each: each.line)
+        for name in (line.subject, line.other)
+    ]
+    return max(
+        reversed(names),
+        key=lambda name: (not name.words.split()[-1].islower(), key_of(name) not in firsts),
+    )
+
+
 def contradiction(line: Correction, others: Sequence[Correction]) -> BadFile:
     against = " and ".join(f"`{spell(each)}` ({each.place})" for each in others)
     return BadFile(f"{line.place}: `{spell(line)}` contradicts {against}. Delete one of them.")

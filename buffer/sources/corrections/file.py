@@ -86,8 +86,8 @@ def _lines(text: str) -> list[str]:
 
 
 def _one(line: str) -> Correction:
-    found = parse_corrections([line], NAME)
-    if len(line.strip().splitlines()) != 1 or not found:
+    found = parse_corrections([line], NAME) if len(line.strip().splitlines()) == 1 else []
+    if not found:
         raise BadArgument("Give one correction, on one line.")
     return found[0]
 

@@ -6,7 +6,8 @@ import contextlib
 import hashlib
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...common.chronology.calendars import read_calendar
@@ -229,6 +230,10 @@ def import_files(
             for name, wanted in (settings or {}).items():
                 if (found := write.log.settings()[name]) != wanted:
                     raise BadArgument(f"{file.name} has the {name} {found}, and not {wanted}.")
+        for_corrections = partial(
+            Batch, world, write, {"frame": frame}, None, skip=True, progress=progress
+        )
+        correcting.take_back(for_corrections, Origins(write))
         batch = Batch(world, write, defaults, at, skip=skip, progress=progress)
         batch.calendars = calendars
         if manuscript:  # a scene list may know a chapter only by its title
@@ -241,7 +246,7 @@ def import_files(
             batch.calendars = [] if batches else calendars
             origins = Origins(write)
             if manuscript:
-                editions = editions_of(manuscript, origins, origin, reader_rules)
+                editions = editions_of(manuscript, origins, origin, reader_rules, correcting)
                 job.add_manuscript(
                     manuscript.name, editions, batch, origins, sync=sync, again=again
                 )
@@ -251,7 +256,7 @@ def import_files(
                 )
         if batches or manuscript:
             move_old_cells(write, job.called)
-        correcting.keep(Origins(write))
+        job.add_corrections(correcting, for_corrections, was_read=manuscript is not None)
         packs = [PACKS[file.file.suffix] for file in batches if file.file.suffix in PACKS]
         job.warnings += save_packs(world, write, [*packs, *["witnessing"] * witnessing])
         return job.result().bearing(write.ticket)
@@ -343,6 +348,14 @@ class _Import:
         self.warnings += [f"{p.place}: not kept: {p.reason}" for p in receipt.rejected]
         self.warnings += update.warnings
         self.warnings += [] if has_facts else [f"{name} holds no facts"]
+
+    def add_corrections(
+        self, correcting: Correcting, new_batch: Callable[[], Batch], *, was_read: bool
+    ) -> None:
+        for each in correcting.apply(new_batch, Origins(self.write), was_read=was_read):
+            if each.added or each.withdrawn:
+                self._report(each, each.added, repeated=False, withdrawn=each.withdrawn)
+        self.warnings += correcting.warnings
 
     def add_items(
         self, files: list[_Opened], batch: Batch, origin: str | None, *, sync: bool, again: bool

@@ -21,7 +21,10 @@ from ..books.documents.model import Book
 from ..books.reader.parsing import Parse, check_english, parse
 from ..books.reader.story import Reading, Story, known_to
 from ..books.reader.timing import anchored, details_of, timed
+from ..corrections.file import is_corrections
+from ..corrections.prose import ProseCorrections
 from ..files import Entry, FactsFile, origin_of
+from .correcting import Correcting
 from .gathering import Gathered
 from .origins import Origins
 from .summary import summary
@@ -120,7 +123,11 @@ def _check_whole(names: Sequence[str], roots: Sequence[str], origins: Origins) -
 
 
 def editions_of(
-    manuscript: Manuscript, origins: Origins, known_as: str | None, own_rules: str
+    manuscript: Manuscript,
+    origins: Origins,
+    known_as: str | None,
+    own_rules: str,
+    correcting: Correcting,
 ) -> list[Edition]:
     documents = manuscript.documents
     names = [known_as or _origin(document, origins) for document in documents]
@@ -146,7 +153,10 @@ def editions_of(
     is_folder = names[1:] or (roots and not documents[0].is_project)
     title = (origins.folder / (roots[0] if roots else first.parent)).resolve().name
     view, progress = origins.write.view(), documents[0].file.progress
-    story = Story(manuscript.parse, known_to(view, sorted(own)), own_rules, progress)
+    known = known_to(view, sorted({*own, *filter(is_corrections, origins.held)}))
+    corrections = ProseCorrections(correcting.lines, manuscript.parse)
+    story = Story(manuscript.parse, known, own_rules, progress, corrections.corrected)
+    correcting.warnings += corrections.remarks(story)
     for paragraph in story.text():
         edition, place = owners[paragraph.file]
         edition.text.append(paragraph._replace(file=place.removeprefix(edition.name.rstrip("/"))))

@@ -20,7 +20,7 @@ def _given_details(details: dict[str, Any]) -> tuple[Any, ...]:
     """Return the details that are part of what a row says."""
     if "line" in details:  # read from a manuscript, whose wording may change round the same fact
         mode = None if details.get("mode") in ("narrated", "said") else details.get("mode")
-        return mode, details.get("guessed"), details.get("remark")
+        return mode, *map(details.get, ("guessed", "remark", "corrected"))
     return tuple(map(details.get, (*DETAIL_FIELDS, "grain")))
 
 

@@ -10,9 +10,9 @@ import gc
 import hashlib
 import marshal
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ....common.progress import Progress, no_progress
 from ....common.values import to_engine
@@ -20,8 +20,8 @@ from ....engine.program import Model
 from ....engine.session import collector_paused
 from .caching import is_remembering, recalled, remembered
 from .graphs import graphs
-from .grounding import Ground, Section, ground, inputs_of, sections
-from .name_tokens import Lexicon, NameFinder
+from .grounding import Ground, Section, ground, inputs_of, section_of, sections
+from .name_tokens import Given, Lexicon, NameFinder
 from .parsing import Parse
 from .program import TALLY, listed_words, reader
 
@@ -31,7 +31,7 @@ Known = Rows
 # The predicates that `Story` reads.
 OUTPUTS = (
     "written", "reads_field", "rests_on_guess", "in_words", "entity_kind", "guessed",
-    "guessed_speaker",
+    "guessed_speaker", "corrected_speaker", "correction_names",
     "part_of", "closed_by", "speaker", "addressee", "because",
     "bearer", "sex", "narrator", "names", "unnamed", "named_sex", "echo", "thing_wording",
 )  # fmt: skip
@@ -40,6 +40,22 @@ COLUMNS = "column"  # how far into its sentence each token is that a fact is rea
 _OF_NOTED = "agreed_of"  # a chapter gets the rows whose first column is something that it noted
 MENTIONS = "mentioned"  # the rows of `mention_from`, with characters in place of their first token
 GRAPHS = "graph"  # the rows of `graphs()`
+
+
+class Corrected(NamedTuple):
+    """The author's corrections, as the tables of corrections.dl.
+
+    `of_tokens` is called once the text is indexed. Each of its rows starts with a token, and
+    `citations` then has the line that gives each quotation its speaker.
+    """
+
+    names: Given
+    of_names: Rows
+    of_tokens: Callable[[Ground], Rows]
+    citations: Mapping[int, str]
+
+
+UNCORRECTED = Corrected(Given(), {}, lambda _: {}, {})
 
 
 def _digest(value: object) -> str:
@@ -58,12 +74,19 @@ class Derivation:
     """`rows` has each of `OUTPUTS` for the whole book, and `index` its passages and names."""
 
     def __init__(
-        self, parse: Parse, known: Known, own_rules: str = "", progress: Progress = no_progress
+        self,
+        parse: Parse,
+        known: Known,
+        own_rules: str = "",
+        progress: Progress = no_progress,
+        corrected: Corrected = UNCORRECTED,
     ) -> None:
         self._rules, self._known, self._progress = reader(own_rules), dict(known), progress
         lists = "title", "person_noun", "whole_date"
         lexicon = Lexicon(*(listed_words(name, own_rules) for name in lists))
-        finder = NameFinder(parse.stretches, {n for n, _ in known.get("known_name", ())}, lexicon)
+        finder = NameFinder(
+            parse.stretches, {n for n, _ in known.get("known_name", ())}, lexicon, corrected.names
+        )
         self._sections = list(sections(parse))
         if self._sections and self._rules.local & _CAST:  # as a user's own rule may make it
             self._sections = [Section(0, parse.stretches)]
@@ -75,10 +98,12 @@ class Derivation:
         self._noted: dict[int, set[Any]] = defaultdict(set)
         self.rows: dict[str, set[tuple[Any, ...]]] = defaultdict(set)
         tally = self._survey()
+        self.corrected, self._of_tokens = corrected, corrected.of_tokens(self.index)
         if self._sections[1:]:
             self._read_chapters(tally)
         elif self._sections:  # one pass will do
-            self._add(self._recalled("whole", 0, partial(self._read, 0, {})))
+            given = corrected.of_names | self._of_tokens
+            self._add(self._recalled(["whole", given], 0, partial(self._read, 0, _tables(given))))
 
     @cached_property
     def ground(self) -> Ground:
@@ -91,7 +116,8 @@ class Derivation:
     @cached_property
     def model(self) -> Model:
         """The passes as one program. It can prove any step: `why("speaker(Speech, Who)")`."""
-        return self._rules.solve(self.ground.tables | _tables(self._known))
+        given = self._known | self.corrected.of_names | self._of_tokens
+        return self._rules.solve(self.ground.tables | _tables(given))
 
     def _recalled(self, step: object, number: int, build: Callable[[], Rows]) -> Rows:
         inputs = [self._rules.edition, step, self._digests[number]]
@@ -139,7 +165,7 @@ class Derivation:
     @collector_paused()
     def _read_chapters(self, tally: Counter[tuple[Any, ...]]) -> None:
         rules, counted = self._rules, [(*note, count) for note, count in tally.items()]
-        book = rules.solve(_tables(self._known | {TALLY: counted}))
+        book = rules.solve(_tables(self._known | self.corrected.of_names | {TALLY: counted}))
         self._add(_listed(book, [name for name in OUTPUTS if name not in rules.local]))
         agreed = _listed(book, rules.agreed)
         of_noted = agreed.pop(_OF_NOTED)
@@ -147,8 +173,13 @@ class Derivation:
         for number in range(len(self._sections)):
             self._progress("Reading chapters", number, len(self._sections))
             own = [row for row in of_noted if row[0] in self._noted[number]]
-            read = partial(self._read, number, given | _tables({_OF_NOTED: own}))
-            self._add(self._recalled([step, own], number, read))
+            tables = {_OF_NOTED: own} | {
+                name: here
+                for name, rows in self._of_tokens.items()
+                if (here := [row for row in rows if section_of(row[0]) == number])
+            }
+            read = partial(self._read, number, given | _tables(tables))
+            self._add(self._recalled([step, tables], number, read))
 
     def _read(self, number: int, agreed: Rows) -> Rows:
         rules, found = self._rules, self._ground(self._sections[number])

@@ -82,6 +82,10 @@ def sections(parse: Parse) -> Iterator[Section]:
         yield section
 
 
+def section_of(token: int) -> int:
+    return token // _RANGE
+
+
 def _spans(tokens: list[Token], words: str, paragraph: str, at: int) -> Iterator[tuple[int, int]]:
     """A stretch has lost its marks, so each token is looked for in the paragraph, from `at` on."""
     for token in tokens:

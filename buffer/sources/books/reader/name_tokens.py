@@ -29,12 +29,24 @@ class Lexicon(NamedTuple):
     dates: Collection[str]
 
 
+class Given(NamedTuple):
+    """What the author's corrections use as names: some with capitals, and some such as "vicar"."""
+
+    names: frozenset[str] = frozenset()
+    descriptions: frozenset[str] = frozenset()
+
+
 class NameFinder:
     def __init__(
-        self, stretches: Iterable[Parsed], known: Collection[str], lexicon: Lexicon
+        self,
+        stretches: Iterable[Parsed],
+        known: Collection[str],
+        lexicon: Lexicon,
+        given: Given = Given(),
     ) -> None:
         self.known, (self.titles, self.person_nouns, self.dates) = known, lexicon
-        self.starts = {key.split()[0] for key in known if key}
+        self.given = given
+        self.starts = {key.split()[0] for key in (*known, *given.descriptions) if key}
         self.capital, self.small = Counter[str](), Counter[str]()
         for _, _, tokens in stretches:
             for place, token in enumerate(tokens):
@@ -47,7 +59,15 @@ class NameFinder:
         """All that the rest of the book has to say on the names in these stretches."""
         texts = {token.text for parsed in stretches for token in parsed.tokens}
         words = (text.lower().rstrip(".") for text in texts if text[0].isupper())
-        return frozenset((w, self.capital[w] > self.small[w], not self.small[w]) for w in words)
+        small = {text.lower() for text in texts}
+        given = [
+            (f"={key}", is_name, True)
+            for keys, is_name in zip(self.given, (True, False), strict=True)
+            for key in keys
+            if key.rpartition(" ")[2] in small
+        ]
+        found = ((w, self.capital[w] > self.small[w], not self.small[w]) for w in words)
+        return frozenset([*found, *given])
 
     def _is_name_word(self, tokens: list[Token], place: int) -> bool:
         token = tokens[place]
@@ -60,6 +80,8 @@ class NameFinder:
             return not token.text.isupper()
         if place and tokens[place - 1].text.lower().rstrip(".") in self.titles:
             return tokens[place - 1].text[0].isupper() and token.tag.startswith("NN")
+        if word in self.given.names and token.tag != "MD":
+            return True
         is_subject = token.role.startswith("nsubj") and token.tag == "NN"
         is_proper = token.tag.startswith("NNP") or is_subject or word in self.known
         return is_proper and (not self.small[word] or word in self.known)
@@ -75,11 +97,15 @@ class NameFinder:
             end
             for end in ends
             if tokens[end - 1].tag.startswith("NN")
-            and tokens[end - 1].lemma not in self.person_nouns  # "the girl" may be any girl
-            and name_key(" ".join(token.text for token in tokens[start:end])) in self.known
+            and self._is_known(tokens[start:end])
             and not (end < len(tokens) and tokens[end].tag.startswith("NN"))
         )
         return next(fits, start)
+
+    def _is_known(self, words: list[Token]) -> bool:
+        key = name_key(" ".join(token.text for token in words))
+        is_anyone = words[-1].lemma in self.person_nouns  # "the girl" may be any girl
+        return key in self.given.descriptions or (key in self.known and not is_anyone)
 
     def _runs(self, tokens: list[Token]) -> Iterator[tuple[int, int]]:
         start = 0

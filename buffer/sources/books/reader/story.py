@@ -17,7 +17,7 @@ from ....log import texts
 from ....log.parses import Graph
 from ....text import clipped
 from ....world.reasoner import View
-from .deriving import COLUMNS, GRAPHS, MENTIONS, Derivation, Known
+from .deriving import COLUMNS, GRAPHS, MENTIONS, UNCORRECTED, Corrected, Derivation, Known
 from .grounding import Passage
 from .keeping import in_sentences
 from .name_tokens import name_key
@@ -43,6 +43,7 @@ class Reading(NamedTuple):
     file: str
     because: str = ""
     is_guess: bool = False
+    corrected: str = ""  # the line of corrections.txt that gives it
 
 
 def known_to(view: View, origins: Sequence[str] = ()) -> Known:
@@ -60,9 +61,15 @@ class Story(Derivation):
     """What the rules derive, under the ids that a world gives to people and things."""
 
     def __init__(
-        self, parse: Parse, known: Known, own_rules: str = "", progress: Progress = no_progress
+        self,
+        parse: Parse,
+        known: Known,
+        own_rules: str = "",
+        progress: Progress = no_progress,
+        corrected: Corrected = UNCORRECTED,
     ) -> None:
-        super().__init__(parse, known, own_rules, progress)
+        super().__init__(parse, known, own_rules, progress, corrected)
+        self.chosen = {name for _, name in corrected.of_names.get("known_same", ())}
         self.paragraphs, self._starts = parse.paragraphs, sorted(self.index.sentences)
         named = (*known.get("known_thing", ()), *known.get("known_name", ()))
         self.known_ids = {id for _, id in named}
@@ -132,6 +139,8 @@ class Story(Derivation):
             yield from self._names(who, token)
             if who in narrators:
                 yield self._reading(None, at, entity, "narrator", True, timeless=True)
+        for id, (token, voice) in self._voices.items():
+            yield self._reading(None, self._at(token), voice, "same_as", id, timeless=True)
 
     def _called(self, who: str) -> str:
         """Return words for someone who may have no name: "the vicar", "Ada's mother"."""
@@ -145,7 +154,9 @@ class Story(Derivation):
         """Each name is told where it is first used."""
         entity, early = self.person(who), self._early_name(who)
         spelt = [text for text, _ in self.spellings[who].most_common()]
-        spelt = sorted(spelt, key=lambda text: name_key(text) != who) or [self._called(who)]
+        spelt = sorted(
+            spelt, key=lambda text: (name_key(text) not in self.chosen, name_key(text) != who)
+        ) or [self._called(who)]
         seen = {name_key(text): text for text in reversed(spelt)}
         kept = (text for text in spelt if seen[name_key(text)] == text)
         for text in sorted(kept, key=lambda text: name_key(text) != early):
@@ -167,9 +178,25 @@ class Story(Derivation):
             if self.person(who) not in self.known_ids and (name := self._early_name(who))
         }
 
+    @cached_property
+    def _voices(self) -> dict[str, tuple[int, str]]:
+        """Someone who is given a speech in a chapter before they are named has an id till then."""
+        found: dict[str, tuple[int, str]] = {}
+        for speech, _, who in sorted(self.rows["corrected_speaker"]):
+            named, id = self.first_named.get(who, speech), self.person(who)
+            if self._told(speech) < self._told(named) and id not in self.known_ids:
+                number = f"_{len(found) + 1}" if found else ""
+                found.setdefault(id, (named, f"person:unnamed_speaker{number}"))
+        return found
+
+    def _told_as(self, id: Any, place: Time) -> Any:
+        if id in self._voices and place < self._told(self._voices[id][0]):
+            return self._voices[id][1]
+        until, early = self._early_ids.get(id, (ALWAYS, ""))
+        return early if place < until else id
+
     def _id_at(self, token: int, key: Any) -> Any:
-        until, early = self._early_ids.get(id := self._id(key), (ALWAYS, ""))
-        return early if self._told(token) < until else id
+        return self._told_as(self._id(key), self._told(token))
 
     def _mentions(self) -> Iterator[tuple[int, texts.Span]]:
         for token, entity, start, end in sorted(self.rows[MENTIONS], key=_order):
@@ -188,14 +215,12 @@ class Story(Derivation):
         return list(in_sentences(self.paragraphs, self._mentions(), self.parses()))
 
     def _under_early_ids(self, readings: list[Reading]) -> Iterator[Reading]:
-        early = self._early_ids
         for reading in readings:
             item = dict(reading.item)
             is_text = item.get("value_type") == "literal"
             for field in ("entity", "source", *["value"] * (not is_text)):
-                until, id = early.get(str(item.get(field)), (ALWAYS, ""))
-                if reading.chapter.place < until:
-                    item[field] = id
+                if isinstance(item.get(field), str):
+                    item[field] = self._told_as(item[field], reading.chapter.place)
             yield reading._replace(item=item)
 
     def _grouped(self, predicate: str) -> dict[int, list[Any]]:
@@ -218,6 +243,8 @@ class Story(Derivation):
 
     def _speeches(self) -> Iterator[Reading]:
         hearers, reasons = self._grouped("addressee"), self._grouped("because")
+        citations = self.corrected.citations
+        cited = {speech: citations[q] for speech, q, _ in sorted(self.rows["corrected_speaker"])}
         for speech, passage, who in self.speeches():
             yield self._reading(speech, passage, SPEECH, "kind", "speech")
             yield self._reading(speech, passage, SPEECH, "text", passage.text, value_type="literal")
@@ -225,7 +252,9 @@ class Story(Derivation):
                 agent = self._reading(speech, passage, SPEECH, "agent", who)
                 because = ", and ".join(reasons[speech])
                 yield agent._replace(
-                    because=because, is_guess=(speech,) in self.rows["guessed_speaker"]
+                    because=because,
+                    corrected=cited.get(speech, ""),
+                    is_guess=(speech,) in self.rows["guessed_speaker"],
                 )
             for hearer in hearers[speech]:
                 yield self._reading(speech, passage, SPEECH, "patient", self.person(hearer))

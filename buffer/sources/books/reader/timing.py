@@ -139,4 +139,6 @@ def _anchor(chapter: Time, anchors: Sequence[tuple[Time, Time]], chapters: Chapt
 def details_of(reading: Reading) -> dict[str, Any]:
     because = {"because": reading.because} if reading.because else {}
     guess = {"guessed": True} if reading.is_guess else {}
+    if reading.corrected:
+        because = {"because": f"{reading.corrected} says so", "corrected": reading.corrected}
     return {"quote": reading.quote, "line": reading.line, **because, **guess}

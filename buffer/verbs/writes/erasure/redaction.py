@@ -9,6 +9,7 @@ from typing import Any
 from ....common.ids import row_id
 from ....common.times import Time
 from ....common.values import to_engine
+from ....log.corrections import PREFIX as CORRECTIONS
 from ....log.journal import as_given
 from ....log.record import DECISION, ERASED, ORIGIN, RETRACT, Row, details
 from ....log.store import Batch
@@ -92,6 +93,8 @@ def redacted_batches(
             digest = ""  # a hash of all that the file said
         if batch.key.startswith("places:") and words.are_in(digest):
             digest = _without_places(digest, words)
+        if batch.key.startswith(CORRECTIONS):
+            digest = "\n".join(words.blanked(digest.split("\n"), ""))
         key = _key(batch.key, words)
         if (key, digest, new) != (batch.key, batch.digest, old):
             changed[batch.key] = Batch(key, digest, json.dumps(new))
