@@ -18,7 +18,7 @@ from fabulog.engine.session import collector_paused
 from fabulog.sources.books.documents.outline import book_of
 from fabulog.sources.books.documents.plain import blocks_of
 from fabulog.sources.books.reader.grounding import Section, ground
-from fabulog.sources.books.reader.name_tokens import Lexicon, NameFinder
+from fabulog.sources.books.reader.name_tokens import Given, Lexicon, NameFinder
 from fabulog.sources.books.reader.parsing import parse
 from fabulog.sources.books.reader.program import listed_words, reader
 
@@ -37,7 +37,9 @@ def solved(text):
     """Return the reader's model of a text, and where each token ends in it."""
     parsed = parse(book_of(blocks_of(text)))
     lexicon = Lexicon(*map(listed_words, ("title", "person_noun", "whole_date")))
-    found = ground(Section(0, parsed.stretches), parsed, NameFinder(parsed.stretches, (), lexicon))
+    found = ground(
+        Section(0, parsed.stretches), parsed, NameFinder(parsed.stretches, (), lexicon, Given())
+    )
     tokens = found.tables["paragraph"]
     ends = {t: parsed.paragraphs[n].offset(found.spans[t][1] - 1) + 1 for t, n in tokens}
     return reader().solve(found.tables), ends

@@ -75,7 +75,7 @@ def command(
                 if writes
                 else open_world(
                     world,
-                    warn=lambda each: reading.may_show(each) and warn(each),
+                    warn=lambda each: warn(each) if reading.may_show(each) else None,
                     tell=reading.tell,
                     **options,
                 )

@@ -1,5 +1,7 @@
 """What corrections do to the reading of a manuscript, and to sheets."""
 
+import re
+
 import pytest
 
 from fabulog import World
@@ -29,7 +31,7 @@ Dorothea Lacey drove the blue Morris. Her eyes were brown. Tom Reed frowned. Sim
 
 "Yes."
 
-Dorothea Lacey took the key.
+Dorothea Lacey took the key. Mabel Orr laughed.
 """
 SHEET = "Scene,Chapter,Characters\nOne,1,Katharine Vane; Pinchin Lane\nTwo,2,Katherine Vane; Dot\n"
 
@@ -50,8 +52,8 @@ def speakers(world, words):
     return sorted(who for (who,) in world.query(goal))
 
 
-def shown(world, id):
-    with reading(world, {}) as view:
+def shown(world, id, **limit):
+    with reading(world, limit) as view:
         (name,) = view.call("display_name", id)
     return name
 
@@ -66,22 +68,27 @@ def checks(world):
 
 @needs_spacy
 def test_two_names_become_one_person_once_both_are_told(read, tmp_path):
-    world, done = read("Bunty is Dorothea Lacey\nSimon Peake is the vicar\nHarker is a person")
+    world, done = read(
+        "Bunty is Dorothea Lacey\nSimon Peake is the vicar\nHarker is a person\n"
+        '"Not forced" is said by Mabel Orr'
+    )
     assert not done.warnings
     assert "person:dorothea_lacey" in checks(world)
     assert shown(world, "person:bunty") == "Dorothea Lacey"
     assert shown(world, "person:vicar") == "Simon Peake"
     assert world.mentions("person:harker")
-    early = fabulog("export", tmp_path / "book.md", "--told-as-of", 1, "-o", tmp_path / "1.csv")
-    told = (tmp_path / "1.csv").read_text("utf-8").lower() + early.err
-    assert "bunty" in told and "dorothea" not in told and "peake" not in told
+    page = tmp_path / "1.html"
+    early = fabulog("report", tmp_path / "book.md", "--told-as-of", 1, "-o", page)
+    told = (page.read_text("utf-8") + early.err).lower()
+    assert "bunty" in told and "unnamed speaker" in told
+    assert not re.findall(r"dorothea|peake|mabel", told)
 
 
 @needs_spacy
 def test_people_and_things_are_parted(read):
     world, _ = read("")
     assert checks(world) == ["obj:morris"]
-    assert world.query("same_thing(person:tom, person:tom_reed)")
+    assert shown(world, "person:tom") == "Tom Reed"
     world, done = read(
         "Tom is not Tom Reed\nthe green Morris is not the blue Morris\nHarker is a place\n"
         "the key in chapter 1 is not the key in chapter 2"
@@ -125,8 +132,11 @@ def test_sheets_are_corrected_and_put_back(read):
     lines = "Katharine Vane is Katherine Vane\nPinchin Lane is a place\nDot is not Kathy Vane"
     world, done = read(lines, SHEET, name="scenes.csv")
     assert shown(world, "person:katharine_vane") == "Katherine Vane"
-    assert not world.query("same_thing(person:katharine_vane, person:katherine_vane)", told_as_of=1)
-    assert sorted(world.query("character(Who)").rows) == [("person:dot",), ("person:katherine_vane",)]
+    assert shown(world, "person:katharine_vane", told_as_of=1) == "Katharine Vane"
+    assert sorted(world.query("character(Who), is_person(Who)").rows) == [
+        ("person:dot",),
+        ("person:katherine_vane",),
+    ]
     assert "txt:3" in done.warnings[0] and "nearest name is Kath" in done.warnings[0]
     head = world.head
     read(lines, SHEET, world, "scenes.csv")

@@ -28,7 +28,10 @@ def test_a_line_is_read_and_spelt(line, form, subject, other):
 @pytest.mark.parametrize("form", ["same", "different", "speaker", "stet"])
 def test_any_words_are_spelt_safely(form, words):
     (read,) = parse_corrections(spell(Correction(form, Phrase(words), Phrase(words))).split("\n"))
-    assert (read.form, read.subject.words, read.other.words) == (form, *[" ".join(words.split())] * 2)
+    assert (read.form, read.subject.words, read.other.words) == (
+        form,
+        *[" ".join(words.split())] * 2,
+    )
 
 
 def test_every_unreadable_line_is_named():

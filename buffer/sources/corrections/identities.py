@@ -6,6 +6,7 @@ BookNLP's output. Each row is told only when both its names have been.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -26,6 +27,7 @@ from .remarks import Unmatched, places_of
 
 Item = dict[str, Any]
 Told = dict[str, Time]  # some ids, each with where it is first called so
+_CAPITALISED = re.compile(r"[A-Z]\w+(?: [A-Z]\w+)*")
 _PREFIXES = {"person": "person:", "place": "place:", "thing": "obj:"}
 
 
@@ -120,8 +122,10 @@ class Identities:
             if first <= told <= last and (words == wanted or (is_thing and {*wanted} <= {*words})):
                 _note(found, id, told)
         if not found and self._written_at(phrase) is None and not (key == "narrator" and self.text):
-            near = nearest(key, self.names, limit=1, cutoff=50)
-            hint = f"The nearest name is {self.spelt.get(near[0], near[0])}. " if near else ""
+            written = (name for each in self.text for name in _CAPITALISED.findall(each.text))
+            names = {name_key(name): name for name in written} | self.spelt
+            near = nearest(key, [*names, *self.names], limit=1, cutoff=50)
+            hint = f"The nearest name is {names.get(near[0], near[0])}. " if near else ""
             where = f" in {phrase.chapter}" if phrase.chapter else ""
             raise Unmatched(
                 f"no longer matches: nothing{where} is called {phrase.words}. {hint}Mend the line, "

@@ -166,7 +166,8 @@ class ProseCorrections:
                 elif speakers[line] not in applied:
                     yield remark(
                         line,
-                        f"no longer matches any speech. The nearest is {now}, which is another's. Mend the line, or delete it",
+                        f"no longer matches any speech. The nearest is {now}, which is "
+                        "another's. Mend the line, or delete it",
                     )
                 elif match.score < 100:
                     yield remark(line, f"is applied to the reworded {now}")

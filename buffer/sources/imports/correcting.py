@@ -47,13 +47,17 @@ class Correcting:
         return {name: (name, []) for name in gone} | now
 
     def _changed(self, origins: Origins) -> dict[str, str]:
-        """Return the text to keep for each file that differs. It has no notes, and nothing erased."""
-        kept, marks, changed = kept_corrections(origins.log), Marks(origins.log), {}
+        """Return the text to keep of each file that differs, without notes or erased words."""
+        kept, marks = kept_corrections(origins.log), Marks(origins.log)
+        changed: dict[str, str] = {}
         for origin, (_, lines) in self._current(origins).items():
             spelt = {
                 line.line: spell(line)
                 for line in lines
-                if not (marks and any(_is_erased(each.words, marks) for each in (line.subject, line.other)))
+                if not (
+                    marks
+                    and any(_is_erased(each.words, marks) for each in (line.subject, line.other))
+                )
             }
             text = "\n".join(spelt.get(n + 1, "") for n in range(max(spelt, default=0)))
             changed |= {origin: text} if text != kept.get(origin, "") else {}

@@ -42,7 +42,7 @@ class NameFinder:
         stretches: Iterable[Parsed],
         known: Collection[str],
         lexicon: Lexicon,
-        given: Given = Given(),
+        given: Given,
     ) -> None:
         self.known, (self.titles, self.person_nouns, self.dates) = known, lexicon
         self.given = given
