@@ -7,6 +7,7 @@ import pytest
 from fabulog import World
 from fabulog.errors import BadFile
 from fabulog.formats import import_files
+from fabulog.sources.books.reader.deriving import Derivation
 from fabulog.world.access import reading
 from support.commands import fabulog
 from support.spacy_pipeline import needs_spacy
@@ -81,7 +82,7 @@ def test_two_names_become_one_person_once_both_are_told(read, tmp_path):
     early = fabulog("report", tmp_path / "book.md", "--told-as-of", 1, "-o", page)
     told = (page.read_text("utf-8") + early.err).lower()
     assert "bunty" in told and "unnamed speaker" in told
-    assert not re.findall(r"dorothea|peake|mabel", told)
+    assert not re.findall(r"dorothea|simon|mabel", told)
 
 
 @needs_spacy
@@ -99,6 +100,28 @@ def test_people_and_things_are_parted(read):
         ("obj:key", "obj:key_2"),
         ("person:tom", "person:tom_reed"),
     ]
+
+
+@needs_spacy
+def test_two_things_become_one_and_an_erasure_reaches_the_lines(read):
+    world, done = read('the key is the green Morris\n"Are you cold" is said by Mabel Orr')
+    assert shown(world, "obj:key") == "the green Morris" and not done.warnings
+    assert "said by Mabel" in "".join(world.dump())
+    world.erase("person:mabel_orr")
+    assert "said by Mabel" not in "".join(world.dump())
+
+
+@needs_spacy
+def test_a_new_speaker_rereads_only_its_chapter(read, monkeypatch):
+    read("")
+    read_chapters, original = [], Derivation._read
+    monkeypatch.setattr(
+        Derivation,
+        "_read",
+        lambda self, n, given: read_chapters.append(n) or original(self, n, given),
+    )
+    world, _ = read('"Are you cold" is said by Simon Peake')
+    assert speakers(world, "Are you") == ["person:simon_peake"] and 0 not in read_chapters
 
 
 @needs_spacy

@@ -88,9 +88,10 @@ class Identities:
         return id
 
     @cached_property
-    def _mentions(self) -> list[tuple[list[str], str, Time]]:
+    def _mentions(self) -> list[tuple[list[str], str, str, Time]]:
+        """Each with its words and all that lead up to its end, since "Morris" omits "green"."""
         return [
-            (name_key(sentence.text[start:end]).split(), id, paragraph.told_at)
+            (name_key(sentence.text[start:end]).split(), sentence.text[:end], id, paragraph.told_at)
             for paragraph in self.text
             for sentence in paragraph.sentences
             for id, start, end, is_guess in sentence.mentions
@@ -117,9 +118,10 @@ class Identities:
         if named and not (phrase.chapter and self.text):
             return named
         wanted, found = key.split(), Told()
-        for words, id, told in self._mentions:
+        for words, lead, id, told in self._mentions:
             is_thing = not id.startswith("person:") and words[-1:] == wanted[-1:]
-            if first <= told <= last and (words == wanted or (is_thing and {*wanted} <= {*words})):
+            fits = is_thing and ({*wanted} <= {*words} or name_key(lead).endswith(key))
+            if first <= told <= last and (words == wanted or fits):
                 _note(found, id, told)
         if not found and self._written_at(phrase) is None and not (key == "narrator" and self.text):
             written = (name for each in self.text for name in _CAPITALISED.findall(each.text))
