@@ -76,6 +76,10 @@ from .verbs.measures import Beat as Beat
 from .verbs.measures import Company as Company
 from .verbs.measures import IronyPoint as IronyPoint
 from .verbs.measures import Secret as Secret
+from .verbs.plan import PlanCell as PlanCell
+from .verbs.plan import PlanChapter as PlanChapter
+from .verbs.plan import PlanComparison as PlanComparison
+from .verbs.plan import PlanNote as PlanNote
 from .verbs.profiles import profiling as profiling
 from .verbs.reads.binding import Binding as Binding
 from .verbs.reads.history import Interval as Interval

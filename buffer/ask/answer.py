@@ -24,7 +24,8 @@ class Answer(Result):
     are the `candidates`; if none, `suggestions` are spelt like it. `columns` name the parts of each
     row of a `?-` goal. `translation` is the question as a model rewrote it, if one had to. `goal`
     is what ran, in the rule language, and `sources` put the first of the `facts` in words.
-    `warnings` say what a `?-` goal may have missed.
+    `warnings` say what a `?-` goal may have missed. If the world has both a plan and a draft,
+    `rests_on` holds `plan`, `draft` or both.
     """
 
     status: Literal[
@@ -41,6 +42,7 @@ class Answer(Result):
     goal: str | None = None
     sources: list[str] = Field(default_factory=list)
     warnings: list[str] = Field(default_factory=list)
+    rests_on: list[str] = Field(default_factory=list)
 
     @classmethod
     def of(
@@ -60,6 +62,7 @@ class Answer(Result):
             "goal": None,
             "sources": [],
             "warnings": [],
+            "rests_on": [],
         }
         return cls.of_fields(fields | blank | said | more)
 
@@ -87,6 +90,8 @@ class Answer(Result):
         lines += [self.text, *(f"  {fact}" for fact in self.sources or self.facts[:FACTS_SHOWN])]
         if len(self.facts) > FACTS_SHOWN:
             lines.append(f"  and {len(self.facts) - FACTS_SHOWN} more rows")
+        if self.rests_on:
+            lines.append(f"This rests on the {' and the '.join(self.rests_on)}.")
         return "\n".join(lines)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from ..engine.session import collector_paused
 from ..errors import BadGoal
 from ..text import printable
+from ..verbs.plan import resting_on
 from ..verbs.reads.manuscript import paragraphs_in
 from ..verbs.reads.reference import is_name
 from ..verbs.rules import prepared, run_query
@@ -63,7 +64,8 @@ def _said(
     citer = Citer(c.home)
     cited = [printable(citer.line(fact)) for fact in answer.facts[:FACTS_SHOWN]]
     said = {"text": _SENTENCE_START.sub("The ", answer.text), "sources": answer.sources or cited}
-    return Answer.of_fields(vars(answer) | said | {"goal": goal.text})
+    sides = resting_on(c.home, answer.facts, quotes_text=bool(answer.sources))
+    return Answer.of_fields(vars(answer) | said | {"goal": goal.text, "rests_on": sides})
 
 
 def _typed_goals(c: Context, text: str) -> Answer:

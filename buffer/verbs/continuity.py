@@ -17,6 +17,7 @@ from ..world.perspective import Perspective, one_name_each
 from ..world.reasoner import View
 from .coverage import compared
 from .findings import Findings, Hint, Violation
+from .plan import plan_against_draft
 from .settling import settle
 from .why.citing import Citer
 from .why.folding import WorldProver
@@ -81,6 +82,7 @@ def read_findings(view: View, timeline: View) -> Findings:
     findings.hints = _hints(timeline, citer, [*findings, *findings.deliberate])
     settle(timeline, findings, citer)
     findings.sort(key=_doubt)
+    findings.plan = plan_against_draft(timeline, {each.message for each in findings.deliberate})
     return findings
 
 

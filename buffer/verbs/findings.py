@@ -10,6 +10,7 @@ from pydantic import Field
 from ..common.results import TIME, Grid, Listing, Result, as_meant, jsonable, show
 from ..text import printable
 from ..world.models import Fact
+from .plan import PlanComparison
 
 _MOST_HINTS = 10  # that are printed of a text: a novel has enough to bury its findings
 
@@ -83,13 +84,15 @@ class Findings(Listing[Violation]):
 
     Those marked `deliberate`, and `hints`, are kept apart. `compared` says what the checks had to
     work on, if the world was read from a text. `notes` tell of each stet that fits no finding or
-    several, or whose words have changed.
+    several, or whose words have changed. `plan` compares a scene list and sheets with the
+    manuscript, if the world has both.
     """
 
     deliberate: list[Violation]
     hints: list[Hint]
     compared: str = ""
     notes: Sequence[str] = ()
+    plan: PlanComparison | None = None
 
     def grid(self) -> Grid:
         rows = [[v.check, v.subject, v.t, v.message, [fact.id for fact in v.facts]] for v in self]
@@ -97,7 +100,7 @@ class Findings(Listing[Violation]):
 
     def to_dict(self) -> Any:
         found = {"violations": self, "deliberate": self.deliberate, "hints": self.hints}
-        extras = {"compared": self.compared, "notes": self.notes}
+        extras = {"compared": self.compared, "notes": self.notes, "plan": self.plan}
         return jsonable(found | {name: extra for name, extra in extras.items() if extra})
 
     def _printed(self) -> Iterator[str]:
@@ -120,4 +123,5 @@ class Findings(Listing[Violation]):
         rest = len(self.hints) - len(hints)
         more = [f"and {rest:,} more hint{'s' * (rest > 1)}; --json lists all"] if rest else []
         lines = [*self._printed(), *map(str, hints), *more, *map(printable, self.notes)]
+        lines += [str(self.plan)] if self.plan else []
         return "\n".join([*lines, f"{counts}.", *caveat])

@@ -37,6 +37,9 @@ class CalendarLookups:
     def time_shown(self, time: Value) -> Collection[str]:
         return (self.chronology.show(time),)
 
+    def chapter_shown(self, place: Value) -> Collection[str]:
+        return (self.chronology.chapters.in_words(place),)
+
     def counts_dates(self) -> bool:
         return self.chronology.kind == DATES
 

@@ -185,5 +185,10 @@ class Chapters:
         )
         return max([place, *within])
 
+    def in_words(self, place: Time) -> str:
+        """Return "chapter 3" or "Prologue", for use in a sentence."""
+        label = self.show(place)
+        return label if label[0].isalpha() else f"chapter {label}"
+
     def show(self, place: Time) -> str:
         return self.labels.get(place) or str(place)

@@ -16,6 +16,8 @@ from ...common.stays import Stay
 from ...common.times import ALWAYS, NEVER, Time, is_real
 from ...common.values import Compound
 from ...text import clipped, printable
+from ...verbs.continuity import check
+from ...verbs.findings import Findings
 from ...verbs.reads.history import read_histories
 from ...verbs.reads.knowledge import Gap, gap_of, gap_order
 from ...verbs.reads.space import Location, read_location
@@ -188,6 +190,11 @@ class Study:
 
     def chapter(self, place: Time) -> str:
         return self._clock.chapter(place)
+
+    @cached_property
+    def findings(self) -> Findings:
+        # Unless `as_of` was asked for, the checks cover a tracking world's future too.
+        return check(self.world, **self.perspective | {"as_of": self.asked.get("as_of")})
 
     @cached_property
     def _clock(self) -> StoryClock:

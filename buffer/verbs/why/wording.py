@@ -106,8 +106,7 @@ class Wording:
         return f": “{clipped(show(fact.details['quote']), 200)}”{because}"
 
     def chapter(self, place: Time) -> str:
-        label = self.view.chronology.chapters.show(place)
-        return label if label[0].isalpha() else f"chapter {label}"
+        return self.view.chronology.chapters.in_words(place)
 
     def sentence(self, told_at: Any, line: Any, words: Any, *, is_guess: bool) -> str:
         """Of a manuscript's own words."""

@@ -9,6 +9,7 @@ SECTIONS = (
     "storyline",
     "words",
     "findings",
+    "plan",
     "irony",
     "knowledge",
     "secrets",

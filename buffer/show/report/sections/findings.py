@@ -7,7 +7,6 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from ....common.results import show
-from ....verbs.continuity import check
 from ..study import Study
 
 TITLE = "Findings"
@@ -28,8 +27,7 @@ def _listed(study: Study, found: list[Any], what: str) -> list[Any]:
 def build(study: Study) -> dict[str, Any] | None:
     if not study.head:
         return None
-    # Unless `as_of` was asked for, the checks cover a tracking world's future too.
-    found = check(study.world, **study.perspective | {"as_of": study.asked.get("as_of")})
+    found = study.findings
     return {
         "headline": (len(found), "finding"),
         "tally": Counter(show(violation.check) for violation in found).most_common(),
