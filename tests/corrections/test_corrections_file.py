@@ -3,6 +3,7 @@
 import pytest
 
 from fabulog.errors import BadArgument, BadFile
+from fabulog.formats.following import FollowedFiles
 from fabulog.sources.corrections.file import append_line, corrections_path, remove_line
 from fabulog.syntax.corrections import Correction, Phrase, parse_corrections, spell
 
@@ -52,3 +53,11 @@ def test_an_edit_keeps_the_rest_of_the_file(tmp_path, encoding):
         append_line(file, "A is B\nC is D")
     assert remove_line(file, "Zoë is a person") and not remove_line(file, "Zoë is a person")
     assert file.read_bytes() == before.encode(encoding)
+
+
+def test_a_new_file_beside_a_watched_one_counts_as_a_save(tmp_path):
+    (book := tmp_path / "book.md").write_text("Ada sat.")
+    files = FollowedFiles([book])
+    before = files._stamps()
+    append_line(corrections_path([book]), "Ada is a person")
+    assert files._stamps() != before

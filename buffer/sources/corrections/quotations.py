@@ -12,7 +12,7 @@ from ..books.reader.grounding import Passage
 
 _MOST_WORDS = 25  # of a quotation: a long speech may run on into another paragraph
 _SHORT = 4  # fewer words than this occur by chance
-_ALIKE, _ALIKE_IN_PART, _RESPELT, _LEAD = 70, 80, 90, 10  # out of 100
+_ALIKE, _ALIKE_IN_PART, _RESPELT, _LEAD = 75, 80, 90, 10  # out of 100
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 
 
@@ -78,7 +78,11 @@ class Speeches:
             for at in (at for at, word in enumerate(talk.words) if word == wanted[0]):
                 match, end = Match(talk.tokens[at], talk.paragraph), at + len(wanted)
                 fits = talk.words[at:end] == wanted and (talk.capitals[at] or not opens)
-                if fits and self._follows(match, after):
+                if (
+                    fits
+                    and (wanted[1:] or self._stands_alone(wanted[0], match))
+                    and self._follows(match, after)
+                ):
                     exact[talk.is_edge(at) and talk.is_edge(end)].append(match)
         if exact:
             return list(dict.fromkeys(exact[True] or exact[False]))
@@ -113,6 +117,11 @@ class Speeches:
             for token in dict.fromkeys(talk.tokens) if len(set(talk.tokens)) > 1 else ():
                 own.append((likeness(wanted, words_of(self.quotations[token].text))[0], token))
             yield from (Match(token, talk.paragraph, score) for score, token in sorted(own)[-1:])
+
+    def _stands_alone(self, word: str, match: Match) -> bool:
+        """One word is a speech only if it is set off, as in "Yes, I do"."""
+        clauses = re.split(r"[.,;:!?…—–]|--", self.quotations[match.token].text)
+        return [word] in map(words_of, clauses)
 
     def _follows(self, match: Match, after: str) -> bool:
         """Whether these words lie between the start of the last paragraph of talk and the match."""
