@@ -24,7 +24,7 @@ from .engine.engines import DEFAULT
 from .engine.session import Budget
 from .errors import BadArgument
 from .search.arguments import Embed, embed_argument
-from .show.bible import bible
+from .show.bible_file import bible
 from .show.findings import write_findings
 from .show.graphs import to_gexf, to_networkx
 from .show.report import report

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ..common.files import is_standard_output
 from ..common.progress import shown_progress
-from ..show.bible import suffix_for
+from ..show.bible_file import suffix_for
 from .options import ReadOptions, WorldPaths, text_option
 from .output import Force, check_destination
 from .terminal import show_result, warn_all

@@ -31,7 +31,7 @@ from .questions import answered
 _TEXT = "manuscript"
 _FIRST = (_TEXT, "findings", "bible")
 _MOST_OLD_WORLDS = 3
-_NAMES = [name for name in SECTIONS if name != "instruments"]
+_NAMES = [name for name in SECTIONS if name != "instruments"] + ["bible"]
 
 
 @dataclass

@@ -11,6 +11,8 @@ from bs4 import BeautifulSoup
 from fabulog import BadArgument, World
 from fabulog.cli import main
 from fabulog.formats import import_files
+from fabulog.show.report.page import part_of, templates
+from fabulog.show.report.study import Study
 
 SHEETS = Path(__file__).parents[2] / "examples" / "spreadsheet"
 STORY = """# Chapter 1: The Key
@@ -87,6 +89,23 @@ def test_the_timeline_and_the_style_sheet(story):
     assert bible.timeline[1].falls == "2 days after no. 1"
     assert entry(bible, "Mrs Tolliver").names[0].variants == ["Mrs Tollard"]
     assert {(w.text, *w.variants) for w in bible.spellings} == {("grey", "gray"), ("gray", "grey")}
+
+
+def test_a_time_within_a_tale_is_not_counted_from_its_telling():
+    world, told = World(), {"mode": "narrated", "quote": "…", "line": 1, "valid_from": 1}
+    facts = [("event:now", "kind", "scene"), ("event:now", "time_phrase", "Monday")]
+    facts += [("event:a", "time_phrase", "two days ago"), ("event:b", "time_phrase", "that night")]
+    world.ingest_structured([told | {"entity": e, "attribute": a, "value": v} for e, a, v in facts])
+    assert [(m.falls, m.order) for m in world.bible().timeline[1:]] == [
+        ("2 days before no. 1", 1),
+        ("", None),
+    ]
+
+
+def test_the_live_page_can_show_it(sheets):
+    part = part_of(Study(sheets, {}), "bible")
+    html = templates().get_template("bible.html").render(data=part.data)
+    assert "Mara Quill</h4>" in html and "cast.csv, row 2" in html
 
 
 def test_nothing_later_shows(story):

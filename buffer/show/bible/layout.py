@@ -163,7 +163,7 @@ class _Layout:
                     yield Table(header, rows, [5, *[1] * (len(header) - 1)], is_grid=True)
 
     def style_sheet(self) -> Iterator[Block]:
-        entries = [*self.bible.people, *self.bible.places, *self.bible.things]
+        entries = self.bible.entries
         # A name that the text never uses, such as "Ada's brother", is the reader's own.
         names = [(n, e) for e in entries for n in e.names if n.uses or not n.citation.quote]
         names = [(n, e) for n, e in names if n.text != n.text.lower() or n.variants]
@@ -236,7 +236,12 @@ def _timeline(moments: Sequence[Moment]) -> Iterator[Block]:
         if sum(map(len, runs)) < len(moments):
             note += " Those that the text ties to no other are left for the next table."
         yield _note(note)
-        gap: list[Cell] = [[], [], [], [[Run("Nothing ties what follows to the above.", "source")]]]
+        gap: list[Cell] = [
+            [],
+            [],
+            [],
+            [[Run("The next rows may fall before or after these.", "source")]],
+        ]
         yield Table(header, [each for run in runs for each in (gap, *map(row, run))][1:], widths)
     if moments and runs != [list(moments)]:
         yield Heading(2, "In the order of telling", _anchor("section", "telling"))

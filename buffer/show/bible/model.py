@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...common.results import Result
+from ...common.results import Grid, Result
 from .layout import blocks_of
 from .markdown import markdown
 
@@ -110,9 +110,16 @@ class Bible(Result):
         return markdown(self.title, blocks_of(self))
 
     def __repr__(self) -> str:
-        return f"<Bible: {len(self.people) + len(self.places) + len(self.things):,} entries>"
+        return f"<Bible: {len(self.entries):,} entries>"
 
-    def _repr_html_(self) -> str:
-        from .html import html_fragment
+    @property
+    def entries(self) -> list[Entry]:
+        """The people, the places and the things."""
+        return [*self.people, *self.places, *self.things]
 
-        return html_fragment(blocks_of(self))
+    def grid(self) -> Grid:
+        rows = [
+            [e.name, *(seen and seen.how + "?" * seen.guessed for seen in e.chapters)]
+            for e in self.entries
+        ]
+        return ["name", *(chapter.title for chapter in self.chapters)], rows
