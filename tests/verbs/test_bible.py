@@ -92,7 +92,7 @@ def test_the_timeline_and_the_style_sheet(story):
 
 
 def test_a_time_within_a_tale_is_not_counted_from_its_telling():
-    world, told = World(), {"mode": "narrated", "quote": "…", "line": 1, "valid_from": 1}
+    world, told = World(), {"mode": "narrated", "quote": "…", "valid_from": 1}
     facts = [("event:now", "kind", "scene"), ("event:now", "time_phrase", "Monday")]
     facts += [("event:a", "time_phrase", "two days ago"), ("event:b", "time_phrase", "that night")]
     world.ingest_structured([told | {"entity": e, "attribute": a, "value": v} for e, a, v in facts])
@@ -135,6 +135,17 @@ def test_a_list_of_scenes_beside_a_draft_is_only_a_plan(tmp_path):
     import_files(world, tmp_path)
     found = {e.name: hows(e) for e in world.bible().people}
     assert found == {"Ada": ["speaks"], "Quill": ["planned"]}
+
+
+def test_a_draft_adds_its_names_and_its_differences_to_a_sheet(tmp_path):
+    pytest.importorskip("en_core_web_sm")
+    (tmp_path / "book.md").write_text("Ada Finch smiled. Ada's hair was grey.\n")
+    (tmp_path / "cast.csv").write_text("Name,Hair\nAda Finch,black\n")
+    world = World()
+    import_files(world, tmp_path)
+    (ada,) = world.bible().people
+    assert [name.text for name in ada.names] == ["Ada Finch", "Ada"]
+    assert {each.value: bool(each.marks) for each in ada.details} == {"black": True, "grey": True}
 
 
 def test_a_play_shows_the_silent_and_holds_back_its_cast_list(tmp_path):

@@ -16,7 +16,7 @@ from ...log.places import Places
 from ...log.record import ORIGIN, TOLD_AT, VALID_FROM, details
 from ...log.texts import Paragraph, Sentence
 from ...text import clipped
-from ...verbs.continuity import Findings
+from ...verbs.findings import Findings
 from ...verbs.reads.manuscript import paragraphs_in
 from ...verbs.why.wording import Wording
 from ...world.reasoner import View
@@ -129,7 +129,10 @@ class Sources:
     def marks(self, seq: int) -> list[str]:
         doubts = sorted(self.view.call("bible_doubt", seq))
         marks = [f"{doubt} {clipped(self.name(who), 80)}".strip() for doubt, who in doubts]
-        return marks + ["differs on purpose"] * (seq in self._meant)
+        if seq in self._meant:
+            return [*marks, "differs on purpose"]
+        differs = seq not in self._conflicts and self.view.call("given_otherwise", seq)
+        return [*marks, "differs elsewhere"] if differs else marks
 
     def conflicts(self, seqs: Iterable[int]) -> list[str]:
         return list(dict.fromkeys(each for seq in seqs for each in self._conflicts.get(seq, ())))

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...common.chronology.chapters import steps_of
 from ...common.times import Time
@@ -135,30 +135,43 @@ class Entries:
         mentions = [each for each in self._seen[id] if each.words]
         if not rows and mentions:
             rows[self._plain_names[id]] = []
+        known = {name.casefold() for name in rows}
+        for words in dict.fromkeys(each.words for each in mentions if self._sorts[id] == "person"):
+            if words.casefold() not in known and self.view.call(
+                "shortens", words, self._plain_names[id]
+            ):
+                rows[words] = []
         # "Mr. Holmes" is no use of "Holmes" as well.
         forms = "|".join(map(re.escape, sorted(rows, key=len, reverse=True)))
         pattern = re.compile(rf"(?<!\w)(?:{forms})(?!\w)", re.I)
-        uses: dict[str, list[bool]] = defaultdict(list)
+        uses: dict[str, list[_Sighting]] = defaultdict(list)
         for each in mentions:
             if match := pattern.search(each.words):
-                uses[match[0].casefold()].append(each.guessed)
+                uses[match[0].casefold()].append(each)
         # A name that an import made up from a cell has no row of its own.
         fallback = [*(each.cite() for each in self._seen[id][:1]), *others]
         own = self._plain_names[id].casefold()
-        return [
-            Name(
-                text=name,
-                uses=len(guesses := uses[name.casefold()]),
-                guessed=bool(guesses) and all(guesses) and name.casefold() != own,
-                variants=sorted({v for seq in seqs for v in self.sources.spellings.get(seq, ())}),
-                citation=fallback[0]
-                if fallback and (not seqs or self.sources.is_minted(seqs[0]))
-                else self.sources.cite(seqs[0]),
+        names = []
+        for name, seqs in sorted(rows.items(), key=lambda each: each[0].casefold() != own):
+            used = uses[name.casefold()]
+            if seqs and not (self.sources.is_minted(seqs[0]) and fallback):
+                citation = self.sources.cite(seqs[0])
+            else:
+                citation = used[0].cite() if used else fallback[0]
+            is_guess = bool(used) and all(each.guessed for each in used) and name.casefold() != own
+            variants = sorted({v for seq in seqs for v in self.sources.spellings.get(seq, ())})
+            names.append(
+                Name(
+                    text=name,
+                    uses=len(used),
+                    guessed=is_guess,
+                    variants=variants,
+                    citation=citation,
+                )
             )
-            for name, seqs in sorted(rows.items(), key=lambda each: each[0].casefold() != own)
-        ]
+        return names
 
-    def _told(self, answer: tuple[object, int] | tuple[object, object, int]) -> object:
+    def _told(self, answer: tuple[Any, ...]) -> tuple[Any, ...]:
         return self.sources.order(answer[-1]), repr(answer)
 
     def _details(self, predicate: str, id: str) -> list[Detail]:
@@ -170,7 +183,8 @@ class Entries:
         details = []
         for label, values in said.items():
             for value, seqs in values.items():
-                conflicts, marked = self.sources.conflicts(seqs), defaultdict(list)
+                conflicts = self.sources.conflicts(seqs)
+                marked: dict[tuple[str, ...], list[Citation]] = defaultdict(list)
                 for seq in seqs:
                     marks = *self.sources.marks(seq), *["in conflict"] * bool(conflicts)
                     if (citation := self.sources.cite(seq)) not in marked[marks]:
