@@ -138,7 +138,7 @@ class Entries:
         known = {name.casefold() for name in rows}
         for words in dict.fromkeys(each.words for each in mentions if self._sorts[id] == "person"):
             if words.casefold() not in known and self.view.call(
-                "shortens", words, self._plain_names[id]
+                "short_name", words, self._plain_names[id]
             ):
                 rows[words] = []
         # "Mr. Holmes" is no use of "Holmes" as well.
