@@ -175,7 +175,7 @@ class Cache:
             records[row[SEQ]] = row
 
     def _load(self, condition: str, *parameters: Any) -> list[Record]:
-        rows = self.log.select(f"{condition} AND +seq <= ?", (*parameters, self.head))
+        rows = self.log.select(f"{condition} AND +seq <= ?", (*parameters, self.head), self.records)
         self.adopt(rows)
         return rows
 

@@ -62,7 +62,7 @@ class Index(Cache):
     def _load_attribute(self, frame: str, attribute: str) -> list[Record]:
         if type(frame) is not str:
             return self._load("attribute = ? AND frame = ?", attribute, frame)
-        rows = self.log.select_attribute(attribute, frame, self.head)
+        rows = self.log.select_attribute(attribute, frame, self.head, self.records)
         self.adopt(rows)
         return rows
 

@@ -30,6 +30,8 @@ _ROW_MARKS = f"({', '.join('?' for _ in COLUMNS.split(','))})"
 _ROWS_PER_INSERT = 50  # SQLite opens every index anew for each statement
 T = TypeVar("T")
 
+Held = Mapping[int, Record] | None  # by seq
+
 
 class Batch(NamedTuple):
     """What is remembered of a write that had a retry key."""
@@ -164,19 +166,23 @@ class Log:
         except (sqlite3.Error, OSError) as error:
             raise self._failure(error) from error
 
-    def select(self, condition: str, parameters: Sequence[Any]) -> list[Record]:
+    def select(self, condition: str, parameters: Sequence[Any], held: Held = None) -> list[Record]:
         found = self.run(self._select + condition, parameters)
-        return self._decoded(found) if found else found
+        return self._decoded(found, (), held) if found else found
 
     def select_key(self, entity: str, attribute: str, frame: str, until: int) -> list[Record]:
         found = self.run(self._select_key, (entity, attribute, frame, until))
         return self._decoded(found, (entity, attribute, frame)) if found else found
 
-    def select_attribute(self, attribute: str, frame: str, until: int) -> list[Record]:
+    def select_attribute(self, attribute: str, frame: str, until: int, held: Held) -> list[Record]:
         sql = f"SELECT {KEY_FIELDS}, entity, {self.checksum_column} FROM rows WHERE {_OF_ATTRIBUTE}"
-        return self._decoded(self.run(sql, (attribute, frame, until)), (attribute, frame))
+        return self._decoded(self.run(sql, (attribute, frame, until)), (attribute, frame), held)
 
-    def _decoded(self, found: list[Any], key: tuple[str, ...] = ()) -> list[Record]:
+    def _decoded(self, found: list[Any], key: tuple[str, ...], held: Held = None) -> list[Record]:
+        """Rows never change, so those that are `held` are not decoded again."""
+        if held and len(new := [row for row in found if row[0] not in held]) < len(found):
+            fresh = iter(self._decoded(new, key))
+            return [held.get(row[0]) or next(fresh) for row in found]
         try:
             rows = decode(found, key, self.has_checksums)
         except ValueError as error:
