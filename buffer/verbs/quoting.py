@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 _WORD = re.compile(r"[^\W_]+")
 _GAP = re.compile(r"…|\.\s?\.\s?\.")
+_LINE = re.compile(r"\([^()]*\bline \d+\)|\bline \d+")  # an edit moves it
 _SLIGHT = frozenset(
     _WORD.findall("""
     a an and are as at be been but by for from had has have he her him his i in is it its no not
@@ -52,6 +53,7 @@ class Target(NamedTuple):
     def quotations(self) -> Iterator[str]:
         """Ways to quote it: first the short ones, and those that outlast an edit elsewhere."""
         if not self.passages:
+            yield _LINE.sub("…", self.message.removesuffix("."))
             yield self.message.removesuffix(".")
             yield from (label.removesuffix(".") for label in self.labels[:1])
         gists = [self._gist(passage.words) for passage in self.passages]
