@@ -153,13 +153,10 @@ def test_a_world_with_no_files_is_told_which_facts_to_write():
     assert hint.settle == [] and "`person:katharine same_as person:katherine`" in hint.message
 
 
-def test_what_a_text_never_names_gives_no_hint(tmp_path):
-    rows = [
-        {"entity": e, "attribute": "colour", "value": "red", "quote": "It was red.", "line": n}
-        for n, e in enumerate(["obj:box", "obj:box_2", "obj:boxes", "obj:barrel", "obj:barrels"], 1)
-    ]
+@needs_spacy
+def test_what_a_text_never_names_is_compared_only_with_a_sheet():
     world = World()
-    world.ingest_structured(rows)
-    assert world.check().hints == []
+    world.ingest("Ada picked up a barrel. Ada sold the barrels. Ada picked up another barrel.")
+    assert len(world.entities(prefix="obj:barrel")) > 1 and world.check().hints == []
     world.ingest_structured([{"entity": "thing:keg", "attribute": "name", "value": "Barrel"}])
     assert ["obj:barrel", "thing:keg"] in [hint.subjects for hint in world.check().hints]
