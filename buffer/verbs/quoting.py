@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 _WORD = re.compile(r"[^\W_]+")
@@ -119,7 +119,7 @@ class Targets:
             for at, passage in enumerate(target.passages)
             if _is_reworded(quotation, passage.words, target)
         }
-        return self._best(dict(fits), words_of(quotation))
+        return self._best(fits, words_of(quotation))
 
     def within(self, quotation: str) -> list[int]:
         """The same, for a quotation that holds a whole passage and more."""
@@ -130,13 +130,13 @@ class Targets:
             for at, own in enumerate(self._runs[n][: len(target.passages)])
             if own in run and len(own.split()) > 2
         }
-        return self._best(dict(fits), words_of(quotation))
+        return self._best(fits, words_of(quotation))
 
     def _passage_with(self, number: int, piece: str) -> int | None:
         runs = self._runs[number][: len(self.all[number].passages)]
         return max((at for at, run in enumerate(runs) if piece in run), default=None)
 
-    def _best(self, fits: dict[int, int | None], words: list[str]) -> list[int]:
+    def _best(self, fits: Mapping[int, int | None], words: list[str]) -> list[int]:
         """Of those that share a passage: the one that the words are about, or that shows there."""
         firsts: dict[int, int] = {}
         for n, at in fits.items():

@@ -33,7 +33,7 @@ def assert_each_line_settles_its_own(path):
     before = checked(path)
     for each in [*before, *before.hints]:
         assert each.settle, each
-        for line in each.settle * (each in before):
+        for line in each.settle:
             assert not re.search(r"\w:\w", line + each.message)
             after = checked(path, line)
             assert each.message not in messages(after), line
