@@ -64,7 +64,9 @@ class _Settling:
             [self._target(each, group) for group, each in grouped],
             lambda passage: view.call("described_in", passage),
         )
-        hinted = [Target(h.message, (), [h.message, *h.sources], n) for n, h in enumerate(self.hints)]
+        hinted = [
+            Target(h.message, (), [h.message, *h.sources], n) for n, h in enumerate(self.hints)
+        ]
         self.hinted = Targets(hinted, lambda _: ())
         self.reasons: dict[int, str] = {}  # by the identity of a finding or a hint
 
