@@ -4,7 +4,8 @@ A reader is a module with `read(file: FactsFile) -> Iterator[Entry]`, and a line
 Each entry is an item, as `ingest_structured` takes it, with its place in the file. For a part
 that it cannot make sense of, a reader gives a BadFile as the item, so that every problem is listed
 and `--skip-bad` can pass over it. It raises BadFile only if it cannot go on. Items are taken to
-be written in ids, unless the reader is listed in `_WRITTEN_BY_PEOPLE`.
+be written in ids, unless the reader is listed in `_WRITTEN_BY_PEOPLE`. An item that is a
+`Paragraph` is text for the world to keep.
 """
 
 from __future__ import annotations

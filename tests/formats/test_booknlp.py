@@ -1,7 +1,12 @@
+import re
+
 import pytest
 
 from fabulog import BadFile, Rejected, World
 from fabulog.formats import import_files
+from fabulog.sources.books.booknlp.spacing import detokenised, spoken
+from fabulog.verbs.reads.manuscript import paragraphs_in
+from fabulog.world.access import reading
 
 ENTITIES = """COREF|start_token|end_token|prop|cat|text
 7|0|1|PROP|PER|Ada Byron
@@ -62,8 +67,8 @@ def test_speeches(book):
         (310, ["person:speaker_12"], ["person:the_cook"]),
         (395, [], []),
     ]
-    assert world.state("event:tea_speech_0001", "text").value == '" Tea , and an open mark'
-    assert world.state("event:tea_speech_0002", "text").value == '" No . "'
+    assert world.state("event:tea_speech_0001", "text").value == "Tea, and an open mark"
+    assert world.state("event:tea_speech_0002", "text").value == "No."
     assert [len(world.events(told_as_of=step)) for step in (1, 20, 40)] == [0, 2, 5]
 
 
@@ -102,3 +107,92 @@ def test_emma(shared):
     assert sum(speech.agents == ["person:emma"] for speech in speeches) == 593
     assert world.refer("Jane Fairfax").entity_id == "person:miss_fairfax"
     assert world.refer("she").entity_id is None
+
+
+@pytest.mark.parametrize(
+    ("tokens", "written"),
+    [
+        ("“ I can not -- I do n't know , ma'am . ”", "I cannot--I don't know, ma'am."),
+        ("“ _ We _ like Mr. Bo 's good - humoured dog ! ”", "We like Mr. Bo's good-humoured dog!"),
+        ("“ ' Tis the word ' success , ' ( I think ) ”", "'Tis the word 'success,' (I think)"),
+        ("cried--“It is the Coles ' house ; £ 5 ? ”--She", "It is the Coles' house; £5?"),
+        ('" She ’s said " no " twice . "', 'She’s said "no" twice.'),
+        ("‘ I ’ll go . ’", "I’ll go."),
+    ],
+)
+def test_quotations_read_as_they_were_written(tokens, written):
+    assert spoken(detokenised(tokens)) == written
+
+
+NOVEL = """CHAPTER I
+
+Ada came down to the hall before anyone was awake, and she waited there.
+
+“I can not stay - not now,” said Ada.
+
+CHAPTER II
+
+Jean-Luc had hidden the _amber_ key in the well, and told nobody of it.
+
+“The key is gone,” said Jean-Luc."""
+
+
+@pytest.fixture
+def novel(tmp_path):
+    found = list(re.finditer(r"[^\W_]+|\S", NOVEL))
+    words = [each[0] for each in found]
+    tokens = ["paragraph_ID\tword\tbyte_onset\tbyte_offset"] + [
+        "\t".join(map(str, [NOVEL.count("\n\n", 0, m.start()), m[0], *m.span()])) for m in found
+    ]
+    entities = ENTITIES.splitlines()[:1] + [
+        f"{who}\t{n}\t{n + name.count(' ')}\tPROP\tPER\t{name}"
+        for who, name in enumerate(["Ada", "Jean - Luc"])
+        for n, word in enumerate(words)
+        if word == name.split()[0]
+    ]
+    marks = [n for n, word in enumerate(words) if word in "“”"]
+    quotes = QUOTES.splitlines()[:1] + [
+        f"{a}\t{b}\t0\t0\the\t{who}\t{' '.join(words[a : b + 1])}"
+        for who, (a, b) in enumerate([marks[:2], marks[2:]])
+    ]
+    for suffix, rows in (("tokens", tokens), ("entities", entities), ("quotes", quotes)):
+        (tmp_path / f"key.{suffix}").write_text("\n".join(rows), encoding="utf-8")
+    return tmp_path / "key.quotes"
+
+
+def kept(world, **limits):
+    with reading(world, limits) as view:
+        return [(each.told_at, each.text) for each in paragraphs_in(view)]
+
+
+def test_tokens_give_the_text_and_its_chapters(novel):
+    import_files(world := World(), [novel, novel.with_suffix(".entities")])
+    paragraphs = [each for each in NOVEL.replace("_", "").split("\n\n") if "CHAPTER" not in each]
+    assert kept(world) == list(zip([1, 1, 2, 2], paragraphs, strict=True))
+    assert kept(world, told_as_of=1) == kept(world)[:2]
+    assert len(world.events(told_as_of=1)) == 1
+    assert world.state("event:key_speech_0001", "text").value == "I can not stay - not now,"
+    answer = str(world.ask('who says "the key is gone"'))
+    assert "Jean-Luc" in answer
+    assert "guess" in answer
+
+
+def test_sync_follows_the_tokens_as_they_come_and_go(novel):
+    tokens, away = novel.with_suffix(".tokens"), novel.with_suffix(".away")
+    tokens.rename(away)
+    import_files(world := World(), novel)
+    without = {row[:-2] for row in facts(world)}
+    away.rename(tokens)
+    import_files(world, novel, sync=True)
+    assert (len(kept(world)), len(world.events(told_as_of=2))) == (4, 2)
+    tokens.unlink()
+    import_files(world, novel, sync=True)
+    assert (kept(world), len(world.events(told_as_of=2))) == ([], 0)
+    assert without <= {row[:-2] for row in facts(world)}
+
+
+def test_tokens_of_another_run_are_refused(novel):
+    tokens = novel.with_suffix(".tokens")
+    tokens.write_bytes(tokens.read_bytes().replace(b"stay", b"go"))
+    with pytest.raises(BadFile, match=r"key.tokens has other words than .*key.quotes:2"):
+        import_files(World(), novel)

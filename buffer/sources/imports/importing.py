@@ -16,6 +16,7 @@ from ...common.results import Result
 from ...common.times import When
 from ...errors import BadArgument, FabulogError, Problem, choose
 from ...log.identity import is_world
+from ...log.texts import Paragraph
 from ...text import printable
 from ...verbs.writes.erasure.marks import Marks
 from ...world.access import Writable
@@ -275,7 +276,9 @@ def _edition(file: FactsFile, origin: str, entries: list[Entry], batch: Batch) -
     lines = [(place.removeprefix(file.name.rstrip("/")), item) for place, item in entries]
     said = ascii([lines, batch.defaults, batch.given_at])
     fingerprint = hashlib.sha256(said.encode()).hexdigest()
-    return Edition(file.name, origin, entries, in_ids, is_cited, fingerprint=fingerprint)
+    text = [item for _, item in entries if isinstance(item, Paragraph)]
+    facts = [each for each in entries if not isinstance(each.item, Paragraph)]
+    return Edition(file.name, origin, facts, in_ids, is_cited, fingerprint=fingerprint, text=text)
 
 
 def _unchanged_others(

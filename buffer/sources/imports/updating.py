@@ -110,17 +110,23 @@ class Update:
         for edition, statements in zip(editions, said, strict=True):
             if edition.is_cited:
                 self.origins.keep_places(edition.origin, self._places(edition))
-            if edition.is_prose:
+            # Without --sync, the old rows stay, and their places may not be those of the new text.
+            is_mixed = edition.gone and not sync
+            has_text = edition.text or edition.origin.lower().endswith((".entities", ".quotes"))
+            if edition.is_prose or (has_text and not is_mixed):
                 self._keep_text(edition, [each.draft for each in statements if each.draft])
         return receipt
 
     def _keep_text(self, edition: Edition, drafts: list[Draft]) -> None:
+        text = unerased_text(self.marks, edition.text, drafts) if self.marks else edition.text
+        frame = self.batch.reader.defaults.get("frame", CANON)
+        if not edition.is_prose:  # either table brings the one text, which has its times
+            keep_text(self.write, f"{edition.origin.rpartition('.')[0]}.tokens", frame, text)
+            return
         placed = []
         for draft in drafts:
             place = self.batch.places[draft.number].removeprefix(edition.name.rstrip("/"))
             placed.append(((place.rpartition(":")[0], (draft.details or {}).get("line", 0)), draft))
-        text = unerased_text(self.marks, edition.text, drafts) if self.marks else edition.text
-        frame = self.batch.reader.defaults.get("frame", CANON)
         keep_text(self.write, edition.origin, frame, text, placed)
 
     def _unerased(self, edition: Edition, said: list[Statement]) -> list[Statement]:

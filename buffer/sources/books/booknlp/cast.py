@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ....common.ids import slug
 from ....world.standard import table
+from .spacing import without_italics
 from .tables import Book, Mention
 
 _PRONOUN = re.compile(
@@ -16,7 +17,7 @@ _PRONOUN = re.compile(
     re.I,
 )
 _NAME = re.compile(r"\w[\w.'’-]*( [\w.'’-]+){0,4}")
-_TRIMMINGS = re.compile(r"^CHAPTER \w+|\b_\b|\s?['’]s$")
+_TRIMMINGS = re.compile(r"^CHAPTER \w+|\s?['’]s$")
 _ARTICLE = re.compile(r"^(the|an?)_")
 
 
@@ -30,7 +31,7 @@ class Character(NamedTuple):
 
 def _name(mention: Mention) -> str:
     """Nothing for a pronoun, a whole clause, or a slip of the tokeniser such as `Emma!--what`."""
-    text = " ".join(_TRIMMINGS.sub(" ", mention.text).split())
+    text = " ".join(_TRIMMINGS.sub(" ", without_italics(mention.text)).split())
     useless = "--" in text or _PRONOUN.fullmatch(text) or (slug(text),) in table("honorific")
     return text if mention.form != "PRON" and not useless and _NAME.fullmatch(text) else ""
 
@@ -50,7 +51,7 @@ def _people(book: Book) -> dict[int, list[Mention]]:
             speakers.add(who)
             if who not in listed:
                 form = "PROP" if phrase[:1].isupper() else "NOM"
-                found[who].append(Mention(place, who, start, form, "PER", phrase))
+                found[who].append(Mention(place, who, start, start, form, "PER", phrase))
 
     def is_named_person(mentions: list[Mention]) -> bool:
         proper = [m for m in mentions if m.form == "PROP" and _name(m)]
