@@ -13,7 +13,7 @@ from ..engine.proofs.trees import Tree
 from ..text import printable
 from ..world.models import Fact
 
-GUESS = "a guess"
+GUESS, MODELS_GUESS = "a guess", "a model's guess"
 FACTS_SHOWN = 12
 
 

@@ -13,7 +13,7 @@ from ..common.values import to_python
 from ..text import clipped
 from ..world.models import Fact
 from ..world.reasoner import View
-from .answer import GUESS
+from .answer import GUESS, MODELS_GUESS
 from .context import Context
 from .goals import Goal
 from .minds import attitude
@@ -170,7 +170,8 @@ class Statements:
         view = self._view(premise)
         if verb in ("say", "speak") and (words := view.one("spoken_words", case)):
             self.quoted.append(case)
-            who = c.say(subject or "A voice") + f" ({GUESS})" * premise.is_guessed
+            guess = MODELS_GUESS if view.call("model_speech", case) else GUESS
+            who = c.say(subject or "A voice") + f" ({guess})" * premise.is_guessed
             return Statement((), f"{who}, at {c.when(start)}: “{clipped(str(words), 300)}”")
         said, roles = self._clause(premise), self._roles(premise)
         ordinals = (each.ordinal for each in self.clauses[:1] if each.ordinal)

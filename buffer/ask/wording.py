@@ -10,7 +10,7 @@ from ..common.times import is_real
 from ..common.values import to_python
 from ..verbs.why.folding import WorldProver
 from ..world.models import Fact
-from .answer import GUESS, Answer
+from .answer import GUESS, MODELS_GUESS, Answer
 from .context import Context
 from .goals import ANSWER, Goal
 from .minds import attitude
@@ -56,7 +56,7 @@ def worded(c: Context, goal: Goal, columns: list[str], rows: list[Any]) -> Answe
     speakers = dict.fromkeys(who for premise in grounds for who in premise.speakers)
     lines += [sentence(f"{c.say(who) if who else 'Someone'} says so") for who in speakers]
     guesses = [premise.is_guessed for premise in grounds]
-    if any(guesses) and not any(GUESS in line for line in lines):
+    if any(guesses) and not any(GUESS in line or MODELS_GUESS in line for line in lines):
         lines.append(f"{'That' if all(guesses) else 'Part of that'} rests on {GUESS}.")
     text = ("\n" if is_list else " ").join(filter(None, [lead, *lines]))
     facts = [*(fact for premise in grounds for fact in premise.facts), *rivals]

@@ -5,6 +5,7 @@ from typing import Annotated
 from ..common.files import is_standard_output
 from ..common.progress import shown_progress
 from ..show.bible_file import suffix_for
+from ..show.report.labels import title_of
 from .options import ReadOptions, WorldPaths, text_option
 from .output import Force, check_destination
 from .terminal import show_result, warn_all
@@ -21,7 +22,7 @@ def command(
     force: Force = False,
 ) -> None:
     first, path = Path(world[0]), None if output == "-" else output
-    name = None if world[0] == "-" else (first.resolve() if first.is_dir() else first).stem
+    name = None if world[0] == "-" else title_of(first)
     check_destination(path or "-", suffix_for(path or "-"), world, reading, force=force)
     with reading.open(world) as opened, shown_progress("Gathering"):
         bible = opened.bible(path, title=title or name, force=force, **reading.perspective)

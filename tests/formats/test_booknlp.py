@@ -173,8 +173,11 @@ def test_tokens_give_the_text_and_its_chapters(novel):
     assert len(world.events(told_as_of=1)) == 1
     assert world.state("event:key_speech_0001", "text").value == "I can not stay - not now,"
     answer = str(world.ask('who says "the key is gone"'))
-    assert "Jean-Luc" in answer
-    assert "guess" in answer
+    assert "Jean-Luc (a model's guess)" in answer
+    assert "Jean-Luc" not in str(world.ask('who says "the key is gone"', told_as_of=1))
+    early = str(world.bible(told_as_of=1))
+    assert "a model's guess" in early
+    assert "Jean" not in early
 
 
 def test_sync_follows_the_tokens_as_they_come_and_go(novel):

@@ -16,6 +16,8 @@ from .model import Bible
 from .spellings import spellings
 from .timeline import timeline
 
+_BY_MODEL = "Who speaks, and which names are one person's, is a model's guess, and is often wrong."
+
 
 def _limits(sources: Sources, perspective: Perspective) -> str:
     axes, said = sources.view.axes, []
@@ -51,6 +53,7 @@ def gather(world: Readable, title: str, perspective: Perspective) -> Bible:
             return Bible(
                 title=tidy(title),
                 limits=_limits(sources, perspective),
+                caution=_BY_MODEL if view.call("has_model_speeches") else "",
                 chapters=entries.chapters(),
                 people=people,
                 places=places,

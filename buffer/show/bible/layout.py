@@ -43,7 +43,9 @@ def blocks_of(bible: Bible) -> list[Block]:
             links = [layout.link(entry.name) for entry in main.get(title, ())]
             own = Run(title, "strong", _anchor("section", title))
             contents.append([own, *[Run(": ")] * bool(links), *_joined(links, ", ")])
-    start: list[Block] = [_note(text) for text in (bible.limits, *bible.warnings) if text]
+    start: list[Block] = [
+        _note(text) for text in (bible.limits, bible.caution, *bible.warnings) if text
+    ]
     if not body:
         return [*start, _note("No person, place or thing was found.")]
     heading = Heading(1, "Contents", _anchor("section", "Contents"))

@@ -93,11 +93,13 @@ class Chapter(Result):
 class Bible(Result):
     """A story's people, places, things and times, the main ones first. It prints as Markdown.
 
-    `spellings` are the common words that the text spells in two ways.
+    `spellings` are the common words that the text spells in two ways. `caution` says so if a
+    model chose the speakers.
     """
 
     title: str
     limits: str
+    caution: str = ""
     chapters: list[Chapter]
     people: list[Entry]
     places: list[Entry]

@@ -53,6 +53,7 @@ class Citer:
             notes += [f"a guess: {self.wording.claim(fact, subject=True)}"] * fact.guessed
             aside = f" ({' '.join('; '.join(notes).split())})" if notes else ""
             return f"{place}{aside}{passage}"
+        notes += ["a guess"] * fact.guessed
         words = f"{entity}, {attribute.replace('_', ' ')}, {value}"
         words += f" ({', '.join(notes)})" if notes else ""
         return f"{place}: {' '.join(words.split())}"

@@ -38,7 +38,10 @@ def build(study: Study) -> dict[str, Any] | None:
     agents = _by_event((event, who) for event, *_, who in study.deeds)
     places = dict(study.rows("event(Ev, _, _), state(Ev, in, Place)"))
     followed, minds = set(study.rule("kept_in_minds")), {who for who, _ in study.observers}
-    guesses = set(study.rule("guessed_speech"))
+    guesses = {
+        event: " (a model's guess)" if study.rule("model_speech", event) else " (a guess)"
+        for event in study.rule("guessed_speech")
+    }
     activity = Counter(who for *_, who in study.deeds)
 
     def listed(lead: str, people: set[str]) -> list[str]:
@@ -78,7 +81,7 @@ def build(study: Study) -> dict[str, Any] | None:
     for event, kind, time, words in study.first(accounts, MOST_EVENTS, "events: the earliest"):
         who = sorted(agents[event])
         is_speech = kind == "speech" and bool(words.parts)
-        people = ", ".join(map(study.name, who[:6])) + " (a guess)" * (event in guesses)
+        people = ", ".join(map(study.name, who[:6])) + guesses.get(event, "")
         where = study.name(places[event]) if isinstance(places.get(event), str) else ""
         text = "\n".join(words.parts) or people
         lines.append(
