@@ -13,6 +13,11 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PAGES += [*sorted(ROOT.glob("examples/**/*.md")), ROOT / "benchmarks/README.md"]
 
 
+def reads_prose(page):
+    stems = "bible", "corrections", "manuscripts", "plan", "word", "writers"
+    return page.stem in stems or page == ROOT / "README.md"
+
+
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -20,7 +25,7 @@ def _own_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    [pytest.param(page, marks=[needs_spacy] * (page.stem == "manuscripts")) for page in PAGES],
+    [pytest.param(page, marks=[needs_spacy] * reads_prose(page)) for page in PAGES],
     ids=lambda page: page.relative_to(ROOT).as_posix(),
 )
 @pytest.mark.usefixtures("proving")

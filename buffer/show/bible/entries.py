@@ -98,7 +98,7 @@ class Entries:
         ids = [id for id, own in self._sorts.items() if own == sort]
         weight = {id: sum(_WEIGHTS[each.how] for each in self._seen[id]) for id in ids}
         ids.sort(key=lambda id: (-weight[id], self.sources.name(id).casefold()))
-        return [self._entry(id) for id in ids]
+        return [e for e in map(self._entry, ids) if e.first or e.details or e.ties or e.names]
 
     def _entry(self, id: str) -> Entry:
         seen = self._seen[id]

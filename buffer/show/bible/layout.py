@@ -255,7 +255,7 @@ def _in_passing(sorts: dict[str, list[Entry]]) -> Iterator[Block]:
         lines: list[Line] = []
         for entry in sorted(entries, key=lambda each: each.name.casefold()):
             if entry.in_passing and entry.first:
-                line = [Run(entry.name, "strong"), Run(f" ({entry.mentions:,}): ")]
+                line = [Run(entry.name, "strong"), Run(f" ×{entry.mentions:,}: ")]
                 line += [
                     *_citation(entry.first.citation),
                     *_marked(["guess"] * entry.first.guessed),
