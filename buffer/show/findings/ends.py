@@ -44,7 +44,7 @@ class Ends:
         self._places = Places(view.reasoner.log).of_rows() if view.confinement.is_open else {}
 
     def of(self, finding: Violation) -> list[End]:
-        return list(dict.fromkeys(map(self._end, finding.facts)))
+        return list(dict.fromkeys(map(self.end, finding.facts)))
 
     def remarks(self, finding: Violation, within: str | None = None) -> list[str]:
         """What else to know of a finding: whether it is a guess, and whether it recurs."""
@@ -55,7 +55,7 @@ class Ends:
             found.append(f"It recurs {counted(len(finding.repeats), 'time')}.{where}")
         return found
 
-    def _end(self, fact: Fact) -> End:
+    def end(self, fact: Fact) -> End:
         place = self._places.get(fact.seq, "")
         parts = _PLACE.fullmatch(place)
         assert parts

@@ -203,6 +203,10 @@ class Study:
     def aliases(self, entity: str) -> list[str]:
         return self._aliases.get(entity, [])
 
+    def names_of(self, people: Sequence[str]) -> list[list[str]]:
+        """Each id, followed by all that the search should know it by."""
+        return [[who, *dict.fromkeys([self.name(who), *self.aliases(who)])] for who in people]
+
     @cached_property
     def _aliases(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}

@@ -6,6 +6,7 @@ is nothing to show. Data with a `headline`, a count and a noun, puts that in the
 """
 
 SECTIONS = (
+    "manuscript",
     "storyline",
     "words",
     "findings",

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from ....text import clipped
+from ....verbs.reads.manuscript import paragraphs_in
 from ..script import Speech, speeches
 from ..study import Study
 
 TITLE = "The story"
-NEEDS = "Record events, such as speeches and scenes, with their `text` or `summary`."
+NEEDS = "Give a play, or record events with their `text` or `summary`."
 MOST_EVENTS, LONGEST_TEXT, MOST_NAMED = 6_000, 8_000, 40
 LEADS = {
     "on_stage": "There",
@@ -31,6 +32,10 @@ def _by_event(pairs: Iterable[tuple[str, Any]]) -> dict[str, set[Any]]:
 
 def build(study: Study) -> dict[str, Any] | None:
     accounts = sorted(study.rule("account"), key=lambda row: (row[2], row[0]))
+    if paragraphs_in(study.view()):  # the manuscript shows these
+        kinds = {kind for _, kind, *_ in accounts}
+        read = {ev for kind in kinds for ev, _ in study.rule("prose_event", kind)}
+        accounts = [row for row in accounts if row[0] not in read]
     if not accounts:
         return None
     ways = _by_event((event, (who, how)) for event, who, how in study.rule("there_for"))
@@ -99,16 +104,13 @@ def build(study: Study) -> dict[str, Any] | None:
                 "audience": audiences.setdefault(audience(event), len(audiences)),
             }
         )
-    names = [
-        [who, *dict.fromkeys([study.name(who), *study.aliases(who)])]
-        for who in sorted(study.characters, key=lambda who: (-activity[who], who))[:MOST_EVENTS]
-    ]
+    cast = sorted(study.characters, key=lambda who: (-activity[who], who))
     for last in {line["place"]: line for line in lines if line["place"] in endings}.values():
         last["after"] = endings[last["place"]]
     return {
         "lines": lines,
         "audiences": list(audiences),
-        "names": names,
+        "names": study.names_of(cast[:MOST_EVENTS]),
         "listeners": listeners,
         "hearers": hearers,
     }

@@ -17,6 +17,11 @@
     return block;
   };
 
+  const spoken = (id) => {
+    const parts = [...document.querySelectorAll(`[data-speech="${CSS.escape(id)}"]`)];
+    return parts.length ? [element("p", "quoted said", parts.map((part) => part.textContent).join(" "))] : [];
+  };
+
   // The page scrolls to show a thing above the panel. This returns whether all of it now shows.
   const uncover = (target) => {
     const [box, cover] = [target, panel].map((each) => each.getBoundingClientRect());
@@ -37,6 +42,7 @@
     const title = titleOf(mark);
     panel.lastElementChild.replaceChildren(
       ...(title ? [element("p", "", title)] : []),
+      ...events.flatMap(spoken),
       ...events.filter((id) => lines.has(id)).map((id) => quoted(lines.get(id))),
     );
     panel.lastElementChild.scrollTop = 0;
@@ -74,7 +80,7 @@
       choose(next);
     });
   }
-  for (const line of lines.values()) line.addEventListener("click", () => choose(line));
+  for (const line of lines.values()) line.addEventListener("click", ({ target }) => target.matches(".context") || choose(line));
 
   // Closing the panel from within hands the focus back to where it was opened.
   const close = () => {

@@ -4,7 +4,7 @@ const element = (tag, className, text = "") =>
   Object.assign(document.createElement(tag), { className, textContent: text });
 
 // Searching ignores case, accents and punctuation.
-const folded = (text) => text.normalize("NFKD").replace(/[\p{M}'’]/gu, "").toLowerCase()
+const folded = (text) => text.normalize("NFKD").replace(/[\p{M}'’‘ʼ`]/gu, "").toLowerCase()
   .replace(/[øłđßæœ]/g, (letter) => ({ ø: "o", ł: "l", đ: "d", ß: "ss", æ: "ae", œ: "oe" })[letter])
   .replace(/[^\p{L}\p{N}]+/gu, " ").trim();
 

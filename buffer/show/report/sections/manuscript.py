@@ -1,0 +1,108 @@
+"""The text as a book, with its scenes, its speakers, and findings in the margin."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from ....errors import BudgetExceeded
+from ....verbs.reads.manuscript import paragraphs_in
+from ...findings.ends import Ends
+from ..prose import Prose, Voice
+from ..study import Study
+
+TITLE = "The manuscript"
+NEEDS = "Give a story in prose, such as a .docx, .md or .txt file."
+MOST_FINDINGS, MOST_NAMED = 500, 12
+
+
+def _values(study: Study, kind: str, attribute: str) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for event, value in study.rows(f"state(Ev, kind, {kind}), state(Ev, {attribute}, Value)"):
+        found[event].append(str(value))
+    return found
+
+
+def _placed(study: Study, prose: Prose, kind: str) -> Iterator[tuple[int, str]]:
+    for event, seq in sorted(study.rule("prose_event", kind), key=lambda row: row[1]):
+        if (number := prose.paragraph_of(seq)) is not None:
+            yield number, event
+
+
+def _add_speeches(study: Study, prose: Prose) -> None:
+    texts, agents = _values(study, "speech", "text"), _values(study, "speech", "agent")
+    guesses = set(study.rule("guessed_speech"))
+    for number, event in _placed(study, prose, "speech"):
+        who = sorted(agents[event])
+        voice = Voice(event, who, " and ".join(map(study.name, who)), event in guesses)
+        prose.add_speech(number, " ".join(texts[event][:1]), voice)
+
+
+def _scenes(study: Study, prose: Prose) -> dict[int, dict[str, list[str]]]:
+    """The places and the people of the scenes that open in each paragraph."""
+    places, people = _values(study, "scene", "in"), _values(study, "scene", "witness")
+    found: dict[int, dict[str, list[str]]] = {}
+    for number, event in _placed(study, prose, "scene"):
+        scene = found.setdefault(number, {"where": [], "who": []})
+        for key, ids in (("where", places[event]), ("who", people[event])):
+            scene[key] = list(dict.fromkeys([*scene[key], *map(study.name, ids)]))
+    return found
+
+
+def _notes(study: Study, prose: Prose) -> dict[int, list[dict[str, Any]]]:
+    """A finding has a note in each paragraph that it quotes, which cites its other ends."""
+    notes: dict[int, list[dict[str, Any]]] = defaultdict(list)
+    try:
+        findings = study.first(study.findings, MOST_FINDINGS, "findings in the margin")
+    except BudgetExceeded:
+        study.notes.append("The margin is empty, since the checks ran past their limit.")
+        return notes
+    ends = Ends(study.view())
+    for count, finding in enumerate(findings, 1):
+        cited = {}
+        for fact in finding.facts:
+            end = ends.end(fact)
+            cited[end] = number = prose.paragraph_of(fact.seq) if end.is_quoted else None
+            if number is not None:
+                prose.mark(number, end.words)
+        note = {"count": count, "finding": finding, "remarks": ends.remarks(finding)}
+        for number in {n for n in cited.values() if n is not None}:
+            others = [(end, n) for end, n in cited.items() if n != number]
+            notes[number].append(note | {"others": others})
+    return notes
+
+
+def build(study: Study) -> dict[str, Any] | None:
+    paragraphs = paragraphs_in(study.view())
+    if not paragraphs:
+        return None
+    prose = Prose(study.view(), paragraphs)
+    _add_speeches(study, prose)
+    scenes, notes = _scenes(study, prose), _notes(study, prose)
+    labels = study.view().chronology.chapters.labels
+    is_divided = len({each.told_at for each in paragraphs}) > 1
+    chapters: dict[int, str] = {}
+    breaks: dict[int, str] = {}  # the author's own, each with its title if it has one
+    for number, each in enumerate(paragraphs):
+        last = paragraphs[number - 1]
+        if not number or each.told_at != last.told_at:
+            title = study.chapter(each.told_at) if is_divided or each.told_at in labels else ""
+            own = "" if each.heading.casefold() in title.casefold() else each.heading
+            chapters[number] = ": ".join(filter(None, [title, own]))
+        elif (each.scene, each.file) != (last.scene, last.file):
+            breaks[number] = each.heading
+    count = 0
+    for number in sorted({*chapters, *breaks, *scenes}):
+        count = 1 if number in chapters else count + 1
+        scenes.setdefault(number, {"where": [], "who": []})["name"] = [f"Scene {count}"]
+    return {
+        "headline": (sum(len(text.split()) for text in prose.texts), "word"),
+        "prose": prose,
+        "chapters": {number: title for number, title in chapters.items() if title},
+        "breaks": breaks,
+        "scenes": scenes,
+        "notes": notes,
+        "names": study.names_of(sorted(study.characters)),
+        "most_named": MOST_NAMED,
+    }
