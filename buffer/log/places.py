@@ -25,7 +25,9 @@ class Places:
     def of_rows(self) -> dict[int, str]:
         places: dict[int, str] = {}
         for origin in sorted(self._lists, reverse=True):
-            places |= {seq: origin + part for seq, part in self.within(origin).items()}
+            stem = origin.rpartition(".")[0]  # a part such as `.quotes:3` is in a file beside it
+            for seq, part in self.within(origin).items():
+                places[seq] = (stem if part.startswith(".") else origin) + part
         return places
 
     def within(self, origin: str) -> dict[int, str]:

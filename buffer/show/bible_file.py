@@ -61,6 +61,7 @@ def bible(
     replaces a file that is not an earlier output.
     """
     from .bible.gathering import gather
+    from .report.labels import UNTITLED, title_of
 
     if not isinstance(title, str | None):
         raise BadArgument(f"title must be text; got {brief(title)}.")
@@ -68,7 +69,9 @@ def bible(
         check_output(path, suffix_for(path), force=force)
     with locked(world):
         file = Path(reasoner_of(world).log.name)
-        found = gather(world, title or (file.stem if file.is_file() else "A story"), perspective)
+        found = gather(
+            world, title or (title_of(file) if file.is_file() else UNTITLED), perspective
+        )
     if path is not None:
         write_file(path, [_written(found, suffix_for(path))], suffix_for(path), force=force)
     return found

@@ -1,9 +1,11 @@
 import re
+from pathlib import Path
 
 import pytest
 
 from fabulog import BadFile, Rejected, World
 from fabulog.formats import import_files
+from fabulog.log.places import Places
 from fabulog.sources.books.booknlp.spacing import detokenised, spoken
 from fabulog.verbs.reads.manuscript import paragraphs_in
 from fabulog.world.access import reading
@@ -51,7 +53,7 @@ def test_characters_and_aliases(book):
     assert world.query("state(W, name, N)").rows == [
         ("person:ada", "Ada"),
         ("person:mr_bo", "Mr. Bo"),
-        ("person:speaker_12", "Speaker (12)"),
+        ("person:speaker_12", "Unnamed speaker 1"),
         ("person:the_cook", "the cook"),
     ]
     assert world.query("state(W, alias, A)").rows == [("person:ada", "Ada Byron")]
@@ -76,6 +78,13 @@ def test_speeches(book):
 def test_either_file_brings_the_book_once(book, given):
     world, alone = book(*given), book()
     assert (facts(world), world.head) == (facts(alone), alone.head)
+
+
+def test_a_row_is_cited_in_the_table_that_it_came_from(book):
+    with reading(book(), {}) as view:
+        places = Places(view.reasoner.log).of_rows().values()
+    assert {Path(place).name for place in places} >= {"tea.entities:2", "tea.quotes:2"}
+    assert all(place.count("tea.") == 1 for place in places)
 
 
 def test_a_file_without_its_sibling(book, tmp_path):

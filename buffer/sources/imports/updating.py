@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -178,8 +179,15 @@ class Update:
 
     def _places(self, edition: Edition) -> dict[int, str]:
         rows = {**{each: each for each in edition.new}, **edition.repeated}
+        name = edition.name.rstrip("/")
+        stem = os.path.splitext(name)[0]
+
+        def part(place: str) -> str:
+            is_beside = place.startswith(f"{stem}.") and not place.startswith(name)
+            return place.removeprefix(stem if is_beside else name)
+
         return {
-            row.seq: self.batch.places[said.draft.number].removeprefix(edition.name.rstrip("/"))
+            row.seq: part(self.batch.places[said.draft.number])
             for said, row in rows.items()
             if said.draft and row.seq
         }

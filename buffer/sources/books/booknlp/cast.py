@@ -71,6 +71,7 @@ def characters(book: Book) -> dict[int, Character]:
         owners.setdefault(key, who)
     speakers = {quote.character for quote in book.quotes}
     found: dict[int, Character] = {}
+    nameless: dict[int, str] = {}  # each with another's name that they go by, if any
     for who, mentions in people.items():
         named = [(name, m) for m in mentions if (name := _name(m)) and _key(name)]
         own = [(name, m) for name, m in named if owners[_key(name)] == who]
@@ -85,8 +86,15 @@ def characters(book: Book) -> dict[int, Character]:
         for name in ranked:
             names.setdefault(slug(name), (name, firsts[name]))
         chosen = dict(names.values())
+        borrowed = Counter(name for name, _ in named).most_common(1)
         if not chosen:
-            borrowed = Counter(name for name, _ in named).most_common(1)
-            chosen = {f"{borrowed[0][0] if borrowed else 'Speaker'} ({who})": mentions[0]}
-        found[who] = Character(f"person:{slug(next(iter(chosen)))}", mentions[0], chosen)
+            nameless[who] = borrowed[0][0] if borrowed else ""
+        chief = next(iter(chosen), f"{nameless.get(who) or 'speaker'} {who}")
+        found[who] = Character(f"person:{slug(chief)}", mentions[0], chosen)
+    # BookNLP's numbers mean nothing to a reader, so these are counted in the order of the book.
+    counts = Counter[str]()
+    for who in sorted(nameless, key=lambda who: (found[who].first.token, who)):
+        counts[name := nameless[who]] += 1
+        shown = f"{name} ({counts[name] + 1})" if name else f"Unnamed speaker {counts[name]}"
+        found[who].names[shown] = found[who].first
     return found
