@@ -184,7 +184,8 @@ class Desk:
         if name == _TEXT:
             shown = Shown.of(self._read, study.view())
             text = [(study.chapter(p.told_at), p.text) for p in paragraphs_in(study.view())]
-            pieces |= {"edits": {}, "people": sorted(map(study.name, study.characters))}
+            people = (who for who in study.characters if who.startswith("person:"))
+            pieces |= {"edits": {}, "people": sorted(map(study.name, people))}
         with self._turn:
             self._put(**pieces)
             self._undrawn, self._shown, self.text = rest, shown, text
