@@ -25,7 +25,7 @@ def detokenised(text: str) -> str:
     """Space the tokens as English usually is. Only the `.tokens` table knows for certain."""
     tokens = [word for token in text.split() if (word := without_italics(token)) != "_"]
     is_open = {'"': False, "'": False}
-    parts, last, leads = [], "", True
+    parts, last, leads = list[str](), "", True
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
         if token.isalpha():
             follows, opens = (last.lower(), token) in _ONE_WORD, False
