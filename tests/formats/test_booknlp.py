@@ -187,6 +187,7 @@ def test_tokens_give_the_text_and_its_chapters(novel):
     early = str(world.bible(told_as_of=1))
     assert "a model's guess" in early
     assert "Jean" not in early
+    assert 'data-speaker="Jean-Luc" data-guess>The key is gone,<' in world.report()
 
 
 def test_sync_follows_the_tokens_as_they_come_and_go(novel):

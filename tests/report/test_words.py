@@ -43,6 +43,8 @@ def test_search_finds_lines_aliases_and_names_without_accents(show, play):
     assert found(page, "zoe") == ["The key, the key is in the well."]
     assert found(page, "fox") == ["What news?"]
     assert found(page, "dragon") == []
+    for citation in ("Act 2, Scene 1", "act II sc. one", "2.1"):
+        assert found(page, citation) == ["What news?", "None at all."]
 
 
 def test_a_line_or_its_mark_says_who_was_there_and_who_missed_it(show, play):

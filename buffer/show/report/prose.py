@@ -52,18 +52,19 @@ class Prose:
         self._voices: dict[int, dict[tuple[int, int], Voice]] = defaultdict(dict)
         self._marks: dict[int, list[tuple[int, int]]] = defaultdict(list)
         self._stretches: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for number, stretch in cut_up(self.texts, listed_words("speech_verb")):
+        # Only dialogue in dashes needs the verbs, and they cost a load of the reader's rules.
+        has_dashes = any(text.startswith(("—", "–", "―", "-")) for text in self.texts)
+        verbs = listed_words("speech_verb") if has_dashes else ()
+        for number, stretch in cut_up(self.texts, verbs):
             own = self._stretches[number]
             start = self.texts[number].find(stretch.text, own[-1][1] if own else 0)
             if stretch.is_quoted and start >= 0:
                 own.append((start, start + len(stretch.text)))
 
-    def quotation(self, seq: int) -> str:
-        return str(details(self._view.records[seq]).get("quote", ""))
-
     def paragraph_of(self, seq: int) -> int | None:
         """Find a row by its line, or else by words that only one paragraph of its chapter has."""
-        row, words = self._view.records[seq], _letters(self.quotation(seq))
+        row = self._view.records[seq]
+        words = _letters(str(details(row).get("quote", "")))
         file, _, line = self._places.get(seq, "").rpartition(":")
         told = self._told.get(row[TOLD_AT], [])
         listed = self._at.get((file, line)) or self._at.get(("", str(details(row).get("line"))), [])
@@ -72,6 +73,16 @@ class Prose:
             return next((n for n in near if words in self._letters[n]), near[0])
         found = [n for n in told if words and words in self._letters[n]]
         return found[0] if len(found) == 1 else None
+
+    def next_saying(self, seq: int, words: str, since: int) -> int | None:
+        """Find a speech that has no line: the next quotation of its words that has no voice yet."""
+        sought = _letters(words)
+        for number in self._told.get(self._view.records[seq][TOLD_AT], []):
+            if number >= since and sought in self._letters[number]:
+                free = set(self._stretches[number]) - set(self._voices[number])
+                if sought in (_letters(self.texts[number][start:end]) for start, end in free):
+                    return number
+        return None
 
     def add_speech(self, first: int, words: str, voice: Voice) -> None:
         """A speech may be parted by its tag, and may run on through paragraphs."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 from ....errors import BudgetExceeded
@@ -24,26 +23,26 @@ def _values(study: Study, kind: str, attribute: str) -> dict[str, list[str]]:
     return found
 
 
-def _placed(study: Study, prose: Prose, kind: str) -> Iterator[tuple[int, str]]:
-    for event, seq in sorted(study.rule("prose_event", kind), key=lambda row: row[1]):
-        if (number := prose.paragraph_of(seq)) is not None:
-            yield number, event
-
-
 def _add_speeches(study: Study, prose: Prose) -> None:
     texts, agents = _values(study, "speech", "text"), _values(study, "speech", "agent")
     guesses = set(study.rule("guessed_speech"))
-    for number, event in _placed(study, prose, "speech"):
-        who = sorted(agents[event])
-        voice = Voice(event, who, " and ".join(map(study.name, who)), event in guesses)
-        prose.add_speech(number, " ".join(texts[event][:1]), voice)
+    last = 0
+    for event, seq in sorted(study.rule("prose_event", "speech"), key=lambda row: row[1]):
+        who, words = sorted(agents[event]), "".join(texts[event][:1])
+        if (number := prose.paragraph_of(seq)) is None:
+            number = prose.next_saying(seq, words, last)
+        if number is not None:
+            name, last = " and ".join(map(study.name, who)), number
+            prose.add_speech(number, words, Voice(event, who, name, event in guesses))
 
 
 def _scenes(study: Study, prose: Prose) -> dict[int, dict[str, list[str]]]:
     """The places and the people of the scenes that open in each paragraph."""
     places, people = _values(study, "scene", "in"), _values(study, "scene", "witness")
     found: dict[int, dict[str, list[str]]] = {}
-    for number, event in _placed(study, prose, "scene"):
+    for event, seq in sorted(study.rule("prose_event", "scene"), key=lambda row: row[1]):
+        if (number := prose.paragraph_of(seq)) is None:
+            continue
         scene = found.setdefault(number, {"where": [], "who": []})
         for key, ids in (("where", places[event]), ("who", people[event])):
             scene[key] = list(dict.fromkeys([*scene[key], *map(study.name, ids)]))
@@ -99,6 +98,7 @@ def build(study: Study) -> dict[str, Any] | None:
     return {
         "headline": (sum(len(text.split()) for text in prose.texts), "word"),
         "prose": prose,
+        "by_model": bool(study.rule("has_model_speeches")),
         "chapters": {number: title for number, title in chapters.items() if title},
         "breaks": breaks,
         "scenes": scenes,

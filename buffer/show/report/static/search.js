@@ -54,6 +54,7 @@
         const heading = item.querySelector("h3, h4");
         if (heading) headings = [...(heading.matches("h4") ? headings.filter((each) => each.isOuter) : []),
           { item, isOuter: heading.matches("h3"), text: folded(heading.textContent), cites: divisions(folded(heading.textContent)) }];
+        else for (const each of headings) each.first ??= item;
         return { item, headings, text: heading ? null : folded(wordsOf(item).textContent) };
       }).filter(({ text }) => text !== null);
     };
@@ -72,7 +73,7 @@
       const within = wanted.length ? index.filter(isCited) : [];
       const hits = !sought ? [] : within.length ? within : index.filter(({ item, text, headings }) => pattern.test(text)
         || item.dataset.who.split("\t").some((id) => ids.has(id))
-        || (!wanted.length && sought.length > 3 && headings.some((each) => each.text.includes(sought)) && item.previousElementSibling === headings.at(-1).item));
+        || (!wanted.length && sought.length > 3 && headings.some((each) => each.first === item && each.text.includes(sought))));
       const isInContext = Boolean(sought) && kept[name] === sought;
       const shown = new Set(hits.flatMap(({ item, headings }) => [item, ...headings.map((each) => each.item)]));
       for (const item of items) item.hidden = Boolean(sought) && !isInContext && !shown.has(item);
