@@ -184,3 +184,9 @@ def test_a_date_is_no_part_of_the_name_that_follows_it(date):
     world, found = people_in(f"{date} Ada Finch drove to the mill. June Ash met Ada there.")
     assert found == {"Ada Finch": {"ada_finch"}, "Ada": {"ada_finch"}, "June Ash": {"june_ash"}}
     assert world.query("state(_Scene, time_phrase, Phrase)").rows
+
+
+def test_a_thing_that_has_a_verb_is_no_character():
+    world, _ = people_in("Ada Finch opened the door. A lamp was burning. The ferry left.")
+    assert world.query("participant(_, agent, obj:lamp)").rows
+    assert world.query("character(Who)").rows == [("person:ada_finch",)]
