@@ -81,9 +81,9 @@ def test_a_section_over_budget_says_so_and_spares_the_rest(manor, monkeypatch):
     def runaway(*_, **__):
         raise BudgetExceeded("Too many rows.")
 
-    monkeypatch.setattr("fabulog.show.report.sections.findings.check", runaway)
+    monkeypatch.setattr("fabulog.show.report.study.check", runaway)
     report = manor.report()
-    assert report.warnings == ["Findings: Too many rows."]
+    assert report.warnings == ["Findings: Too many rows.", "Plan against draft: Too many rows."]
     assert "Too many rows." in section(report, "findings") and "<svg" in section(report, "map")
 
 

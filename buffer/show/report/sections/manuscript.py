@@ -16,19 +16,15 @@ NEEDS = "Give a story in prose, such as a .docx, .md or .txt file."
 MOST_FINDINGS, MOST_NAMED = 500, 12
 
 
-def _values(study: Study, kind: str, attribute: str) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for event, value in study.rows(f"state(Ev, kind, {kind}), state(Ev, {attribute}, Value)"):
-        found[event].append(str(value))
-    return found
+def _values(study: Study, event: str, attribute: str) -> list[str]:
+    return sorted(map(str, study.rule("event_value", event, attribute)))
 
 
 def _add_speeches(study: Study, prose: Prose) -> None:
-    texts, agents = _values(study, "speech", "text"), _values(study, "speech", "agent")
     guesses = set(study.rule("guessed_speech"))
     last = 0
     for event, seq in sorted(study.rule("prose_event", "speech"), key=lambda row: row[1]):
-        who, words = sorted(agents[event]), "".join(texts[event][:1])
+        who, words = _values(study, event, "agent"), "".join(_values(study, event, "text")[:1])
         if (number := prose.paragraph_of(seq)) is None:
             number = prose.next_saying(seq, words, last)
         if number is not None:
@@ -38,13 +34,13 @@ def _add_speeches(study: Study, prose: Prose) -> None:
 
 def _scenes(study: Study, prose: Prose) -> dict[int, dict[str, list[str]]]:
     """The places and the people of the scenes that open in each paragraph."""
-    places, people = _values(study, "scene", "in"), _values(study, "scene", "witness")
     found: dict[int, dict[str, list[str]]] = {}
     for event, seq in sorted(study.rule("prose_event", "scene"), key=lambda row: row[1]):
         if (number := prose.paragraph_of(seq)) is None:
             continue
         scene = found.setdefault(number, {"where": [], "who": []})
-        for key, ids in (("where", places[event]), ("who", people[event])):
+        for key, attribute in (("where", "in"), ("who", "witness")):
+            ids = _values(study, event, attribute)
             scene[key] = list(dict.fromkeys([*scene[key], *map(study.name, ids)]))
     return found
 
