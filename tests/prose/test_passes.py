@@ -136,7 +136,7 @@ def test_a_guess_is_marked_wherever_it_is_shown(world, tmp_path):
     for shown in (answer.text, answer.sources[0], fact, proof, world.ask("who speaks most")):
         assert "a guess" in str(shown)
     assert "a guess" in str(world.history(fact.entity, "agent"))
-    assert "Ada Finch (a guess)" in str(world.report())
+    assert '<span class="guess">Ada Finch?' in str(world.report())
     assert "guess" not in str(world.ask('who says "is that you"'))
     fabulog("export", tmp_path / "book.world", "-o", tmp_path / "facts.csv")
     copy = World()

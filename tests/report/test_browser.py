@@ -73,10 +73,8 @@ def test_disputes_deep_chains_and_cycles_are_all_drawn(show):
 
 def test_the_sections_say_what_the_world_says(show, manor):
     page = show(manor)
-    assert texts(page, "section.empty h2") == [
-        "The story",
-        "Whom to trust",
-    ]  # nobody here claims anything
+    empty = ["The manuscript", "The story", "Plan against draft", "Whom to trust"]
+    assert texts(page, "section.empty h2") == empty  # there is no text, and nobody claims anything
     assert texts(page, '.thread[data-about="obj:key"] title') == [
         "key: Hall (box), from 1 to 3",
         "key: Hall (Bo), from 3 to 5",
