@@ -22,7 +22,7 @@ _HABITS = (
     (r"<>|\\=", "", "Write `!=`."),
     (r"[<>]|!?=", r"[<>=]\s*[\w.]+\s*\Z", "Compare two things at a time, as in `0 < X, X < 3`."),
     (r"->|=>", "", f"The conclusion comes first. {_RULE}"),
-    (r":", r"\A\.decl", "Columns have names and no types: `.decl edge(from, to).`"),
+    (r":", r"\A\.decl", "A column's type follows its name: `.decl age(who: id, years: number).`"),
     (r":", r"@\([^)]*\Z", "A perspective is shifted with `=`, as in `@(as_of=3)`."),
     (r"", r"@\s*\Z", "A perspective is shifted as in `goal @(frame=F, as_of=3)`."),
     (r":-", r":-", "A rule has one `:-`. Does the rule before this one lack its full stop?"),
@@ -124,6 +124,8 @@ def _habit(text: str, start: int, before: str) -> str:
 def _in_a_query(span: Span) -> str:
     if _QUESTION.match(span.source.text):
         return "Goals are written like `inside(X, place:hall)`. For a question in words, use `ask`."
+    if re.search(r"\w\.\Z", span.source.text[: span.start]) and span.text[:1].isalpha():
+        return "A namespace's predicate is written with `::`, as in `geo::near(X, Y)`."
     if span.text == ":-":
         return "This is a rule. Add it to the program or the world, and then ask for its head."
     return ""

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from lark import Token, Tree, UnexpectedInput
 
 from ..common.values import FALSE, TRUE, list_of, plain_number, read_decimal
-from ..errors import BadArgument, Diagnostic, RuleError
+from ..errors import BadArgument, Diagnostic, RuleError, did_you_mean
 from ..text import Source, Span
 from . import tree
 from .grammars import parser
@@ -24,7 +24,7 @@ MAX_ERRORS = 20
 
 _NOT_NAMES = tree.OPERATORS | {tree.LIST, tree.LIST_WITH_REST}
 _STATEMENT_END = re.compile(r"\.[ \t]*(?:%[^\n]*)?\r?(?:\n|\Z)")
-_NEXT_STATEMENT = re.compile(r"(?:[ \t]*(?:%[^\n]*)?\r?\n)+(?=[\w.])")
+_NEXT_STATEMENT = re.compile(r"(?:[ \t]*(?:%[^\n]*)?\r?\n)+(?=[\w.]|:-)")
 
 
 def parse_program(source: Source) -> list[tree.Statement]:
@@ -146,6 +146,10 @@ class _Builder:
         atom = head if isinstance(head, tree.Atom) else self.atom(head)
         return tree.Rule(atom, body, self.span(head, rest[-1]))
 
+    def constraint(self, sign: Token, body: tuple[tree.Goal, ...], stop: Token) -> tree.Rule:
+        head = tree.Atom(tree.CONSTRAINT, (), self.span(sign))
+        return tree.Rule(head, body, self.span(sign, stop))
+
     def ending(self, keyword: Token, head: tree.Term, *rest: Any) -> tree.Rule:
         return self.rule(head, *rest)._replace(span=self.span(keyword, rest[-1]), negated=True)
 
@@ -158,11 +162,18 @@ class _Builder:
             self.fail(declaration, "only one column can be `min` or `max`", hint)
         return declaration
 
-    def column(self, *parts: Token) -> tree.Column:
-        *before, name = (self.name(part) for part in parts if part.type == "WORD")
-        signs = [part for part in parts if part.type != "WORD"]
+    def column(self, *parts: Any) -> tree.Column:
+        kind = None
+        if isinstance(parts[-1], tree.ColumnType):
+            parts, kind = parts[:-1], parts[-1]
+        *before, name = (self.name(part) for part in parts if part not in ("+", "-"))
+        signs = [part for part in parts if part in ("+", "-")]
+        if ":" in name:
+            name, _, written = name.partition(":")
+            span = self.span(parts[-1])
+            kind = _named_type(written, span._replace(start=span.end - len(written)))
         if not before:
-            return tree.Column(name, "".join(signs))
+            return tree.Column(name, "".join(signs), type=kind)
         whole = self.span(parts[0], parts[-1])
         if before[0] not in ("min", "max"):
             message = "a column's name is one word, and only `min` or `max` may come before it"
@@ -170,14 +181,30 @@ class _Builder:
         if "+" in signs:
             message = f"a `{before[0]}` column is computed, so a caller cannot be made to bind it"
             raise RuleError(Diagnostic("syntax", message, whole, "Leave out the `+`."))
-        return tree.Column(name, "-", "min" if before[0] == "min" else "max")
+        return tree.Column(name, "-", "min" if before[0] == "min" else "max", kind)
+
+    def column_type(self, first: Token, *rest: Any) -> tree.ColumnType:
+        if not rest:
+            return _named_type(str(first), self.span(first))
+        for term in rest[:-1]:
+            if not isinstance(term, tree.Const):
+                self.fail(term, "a column's type lists only constants", "Write `[red, green]`.")
+        return tree.ColumnType("", self.span(first, rest[-1]), rest[:-1])
 
     def directive(self, keyword: Token, *rest: Any) -> tree.Directive:
+        given, alias = [part for part in rest if not isinstance(part, Token)], ""
+        if len(rest) > len(given) + 1:
+            alias = self.name(rest[-2])
+            if keyword != ".include" or len(given) > 1:
+                hint = 'Write `.include "file.dl" as name.`'
+                self.fail(rest[-3], "`as` names one included file", hint)
+            if is_variable(alias) or ":" in alias:
+                self.fail(rest[-2], "a namespace is one word that starts with a lower-case letter")
         args = tuple(
             arg.value if isinstance(arg, tree.Const) and arg.quoted else arg.span.text
-            for arg in rest[:-1]
+            for arg in given
         )
-        return tree.Directive(keyword[1:], args, self.span(keyword, rest[-1]))
+        return tree.Directive(keyword[1:], args, self.span(keyword, rest[-1]), alias)
 
     def order(self, _keyword: Token, *keys: tree.SortKey) -> tuple[str, Any]:
         return "keys", keys
@@ -214,7 +241,9 @@ class _Builder:
         if isinstance(term, tree.Call) and term.name not in _NOT_NAMES:
             name, args = term.name, term.args
         elif (
-            isinstance(term, tree.Const) and term.value == term.span.text and ":" not in term.value
+            isinstance(term, tree.Const)
+            and term.value == term.span.text
+            and ":" not in term.value.replace("::", "")
         ):
             name = term.value
         elif isinstance(term, tree.Var):
@@ -310,6 +339,14 @@ class _Builder:
 
     def axis(self, token: Token) -> tree.Axis:
         return tree.Axis(token[1:], self.span(token))
+
+
+def _named_type(name: str, span: Span) -> tree.ColumnType:
+    if name not in tree.COLUMN_TYPES:
+        hint = did_you_mean(name.lower(), tree.COLUMN_TYPES)
+        hint += " A type is `number`, `text`, `id` or a list of constants, such as `[red, green]`."
+        raise RuleError(Diagnostic("syntax", f"there is no type `{name}`", span, hint.strip()))
+    return tree.ColumnType(name, span)
 
 
 def _column_hint(first: str, second: str) -> str:

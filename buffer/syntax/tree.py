@@ -11,6 +11,8 @@ from ..text import Span
 
 OPERATORS = frozenset({"+", "-", "*", "/", "//", "**", "%"})
 LIST, TUPLE, LIST_WITH_REST = "$list", "$tuple", "$cons"  # `[A, B]`, `(A, B)` and `[A | Rest]`
+CONSTRAINT = ":-"  # the name of the head that `:- body.` is given
+COLUMN_TYPES = ("number", "text", "id")
 
 
 class Var(NamedTuple):
@@ -95,6 +97,14 @@ class Rule(NamedTuple):
     negated: bool = False  # only a host gives this, or a shift on the head, a meaning
 
 
+class ColumnType(NamedTuple):
+    """`name` is one of COLUMN_TYPES, or empty if the column holds one of some `constants`."""
+
+    name: str
+    span: Span
+    constants: tuple[Const, ...] = ()
+
+
 class Column(NamedTuple):
     """`mode` is `+` if a caller must bind the column, `-` if it is always computed, else empty.
 
@@ -105,6 +115,7 @@ class Column(NamedTuple):
     name: str
     mode: str
     order: Literal["min", "max", "last"] | None = None
+    type: ColumnType | None = None
 
 
 class Declaration(NamedTuple):
@@ -118,6 +129,7 @@ class Directive(NamedTuple):
     name: str
     args: tuple[str, ...]
     span: Span
+    alias: str = ""  # the name after `as`
 
 
 class SortKey(NamedTuple):
