@@ -73,9 +73,9 @@ def has_tests(source: Source) -> bool:
 class RuleTests:
     """`cases[0]` is what stands before the first `.test`; its facts and rules are in every case."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, source: Source | None = None) -> None:
         self.path = path
-        self.source = read_source(path)
+        self.source = source or read_source(path)
         self.cases = [Case()]
         self.in_world = False
         self.worlds: list[tuple[Span, Path]] = []

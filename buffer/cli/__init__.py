@@ -34,6 +34,7 @@ COMMANDS = {
     "due": "List the reviews that have fallen due, for claims that have no outcome yet.",
     "recall": "Search a world's claims, facts and evidence, by words and by meaning.",
     "test": "Check rules against the answers expected in NAME.test.dl.",
+    "fmt": "Rewrite rule files in one style, keeping their comments and meaning.",
     "mcp": "Serve a world to an agent, by the Model Context Protocol over stdin and stdout.",
 }
 
