@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextvars import ContextVar
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -16,6 +17,8 @@ from .rules import parse_program
 from .scopes import PackScope, kept_apart
 
 SYNTAXES = ("datalog", "pydatalog")
+# An editor sets this, to give the text that stands for a file, or None for what is on disk.
+UNSAVED: ContextVar[Callable[[Path], str | None]] = ContextVar("unsaved", default=lambda _: None)
 
 
 def text_source(name: str, text: str, syntax: object = None) -> Source:
@@ -42,6 +45,8 @@ def read_source(path: str | os.PathLike[str], syntax: str | None = None) -> Sour
 
 def _read_text(path: str | os.PathLike[str]) -> str:
     try:
+        if (unsaved := UNSAVED.get()(Path(path))) is not None:
+            return unsaved
         data = Path(path).read_bytes()
         utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
         text = data.decode("utf-16" if utf16 else "utf-8-sig")
