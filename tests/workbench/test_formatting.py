@@ -70,6 +70,17 @@ p(N) :-
     assert formatted(f"p(N):-N=count{{{three}}},not{{{three}}},({LONG},{LONG};{LONG}).") == expected
 
 
+def test_an_aggregate_in_a_head_closes_at_the_margin():
+    two = f"{LONG}, {LONG}"
+    expected = f"p(count {{\n    {two},\n    {two}\n}}).\n"
+    assert formatted(f"p(count{{{two},{two}}}).") == expected
+
+
+def test_an_open_quote_in_a_row_is_placed():
+    with pytest.raises(RuleError, match=r"1:12.*never closed"):
+        formatted('?- p(X) => "x\n.')
+
+
 def test_docs_stay_attached():
     names = ",".join(f"predicate_{n}" for n in range(12))
     text = formatted(f"  %% Near.\n.export {names}.\n  .decl\nnear(a).")

@@ -193,7 +193,7 @@ class _Layout:
         end = self.reach(end)
         code, spaced = self.lines[-1].code, self.pieces[start].spaced
         if column is None:
-            column = len(code) + (spaced and not code.isspace())
+            column = len(code) + (spaced and bool(code.strip()))
         length = self.offsets[end] - self.offsets[start] - spaced
         return self.breaks[start] == self.breaks[end - 1] and column + length <= self.width
 
@@ -215,5 +215,5 @@ class _Layout:
         for at in range(start, end):
             self.settle(at, indent)
             piece, line = self.pieces[at], self.lines[-1]
-            line.code += " " * (piece.spaced and not line.code.isspace()) + piece.text
+            line.code += " " * (piece.spaced and bool(line.code.strip())) + piece.text
             line.comment = piece.beside

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ...syntax.grammars import parser
 from ...syntax.rules import parse_program
-from ...text import Source
-from ..testfile import SUFFIX, RuleTests, has_tests
+from ...text import Source, Span
+from ..testfile import SUFFIX, RuleTests, fail, has_tests
 from ..words import masked
 
 OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
@@ -37,7 +37,8 @@ class Piece:
 
 def read_statements(source: Source) -> list[list[Piece]]:
     """The last statement is one empty piece, which holds the comments that end the file."""
-    rules, pieces = source.text, []
+    pieces: list[Piece] = []
+    rules = source.text
     if source.name.endswith(SUFFIX) or has_tests(source):
         rules, pieces = _take_tests(source)
     parse_program(source._replace(text=rules))
@@ -78,14 +79,15 @@ def _take_tests(source: Source) -> tuple[str, list[Piece]]:
     position = 0
     for start, end in sorted(stretch for case in cases for stretch in case.stretches):
         if position < start:
-            pieces += _test_statement(text, code, position, start - 1)
+            pieces += _test_statement(source, code, position, start - 1)
             pieces.append(Piece("DOT", ".", start - 1))
         rules += [re.sub(r"[^\n]", " ", text[position:start]), text[start:end]]
         position = end
     return "".join(rules), pieces
 
 
-def _test_statement(text: str, code: str, start: int, end: int) -> Iterator[Piece]:
+def _test_statement(source: Source, code: str, start: int, end: int) -> Iterator[Piece]:
+    text = source.text
     if not code.startswith("?-", start):
         # Here a `%` within a word is part of it.
         for word in re.compile(r'%.*|(?:"(?:[^"\\\n]|\\.)*"|\S)+').finditer(text, start, end):
@@ -102,6 +104,8 @@ def _test_statement(text: str, code: str, start: int, end: int) -> Iterator[Piec
     for found in _IN_ROW.finditer(code, arrow + 2, end):
         at = found.end() - len(found[0].lstrip())
         piece = Piece("CELL", text[at : found.end()], at)
+        if piece.text == '"':
+            fail(Span(source, at, at + 1), "this text is never closed", 'End it with `"`.')
         piece.starts_row = in_cell and not depth and "\n" in code[position:at] and found[0] != ";"
         yield piece
         depth += (piece.text in OPENING) - (piece.text in CLOSING)
