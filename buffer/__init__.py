@@ -22,5 +22,10 @@ def __getattr__(name: str) -> object:
     return found
 
 
+def load_ipython_extension(shell: object) -> None:
+    """Called by `%load_ext fabulog`."""
+    import_module(".notebook.magic", __name__).register(shell)
+
+
 def __dir__() -> list[str]:
     return sorted({*globals(), *_HOMES})

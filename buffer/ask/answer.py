@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from ..common.results import Grid, Listing, Result
+from ..common.foldable import foldable
+from ..common.results import ROWS_SHOWN, Grid, Listing, Result
 from ..common.rows import Rows
 from ..engine.proofs.trees import Tree
 from ..text import printable
@@ -82,6 +83,16 @@ class Answer(Result):
         """The rows of a `?-` goal as a graph: see `Rows.to_networkx`."""
         rows = Rows.of_fields({"columns": self.columns, "rows": self.values})
         return rows.to_networkx(directed=directed)
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() if self.columns and self.values else foldable(str(self))
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        lines = str(self).split("\n")
+        cut = ROWS_SHOWN + 2  # with the table's heading
+        if self.columns and lines[cut:]:
+            lines[cut:] = [f"The first {ROWS_SHOWN} of {len(self.values):,} rows."]
+        printer.text("\n".join(lines))
 
     def __str__(self) -> str:
         lines = [printable(f"Read as: {self.translation}")] if self.translation else []

@@ -42,6 +42,13 @@ def text_option(metavar: str, help: str, *names: str) -> Any:
 
 OrderBy = Annotated[str | None, text_option("COLUMNS", 'Sort the rows, as in "N desc, Who".')]
 Limit = Annotated[int | None, Option(metavar="N", min=0, help="Keep only the first rows.")]
+FactsFolder = Annotated[
+    Path | None, text_option("DIR", "A folder of NAME.csv, .tsv, .facts or .json files.")
+]
+HasHeader = Annotated[
+    bool | None,
+    Option("--header/--no-header", help="Whether CSV and TSV files start with column names."),
+]
 WITNESSING = ".use witnessing."
 Witnessing = Annotated[bool, Option("--witnessing", help="People believe what they see and hear.")]
 Pipeline = Annotated[

@@ -14,9 +14,10 @@ from ..text import Source
 
 
 class Outline:
-    def __init__(self, files: Iterable[Path], syntax: str | None = None) -> None:
+    def __init__(self, files: Iterable[Path | Source], syntax: str | None = None) -> None:
         loader = Loader()
-        sources = {source for file in files for source in loader.add(read_source(file, syntax))}
+        given = [file if isinstance(file, Source) else read_source(file, syntax) for file in files]
+        sources = {source for each in given for source in loader.add(each)}
         statements = loader.statements
         self.questions = loader.questions
         self.rules = [s for s in statements if isinstance(s, tree.Rule)]

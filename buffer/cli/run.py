@@ -14,7 +14,7 @@ from ..common.rows import Rows
 from ..engine.program import Program
 from ..errors import BadArgument, Diagnostic, RuleError
 from ..sources.tables.relations import read_relations
-from .options import AsCsv, Limit, OrderBy, ReadOptions, text_option
+from .options import AsCsv, FactsFolder, HasHeader, Limit, OrderBy, ReadOptions, text_option
 from .outline import Outline
 from .terminal import complain, say, show_result, warn, warn_all
 
@@ -22,17 +22,12 @@ from .terminal import complain, say, show_result, warn, warn_all
 def command(
     file: Annotated[Path, Argument(metavar="FILE.dl", help="The rules.")],
     reading: ReadOptions,
-    facts: Annotated[
-        Path | None, text_option("DIR", "A folder of NAME.csv, .tsv, .facts or .json files.")
-    ] = None,
+    facts: FactsFolder = None,
     query: Annotated[str | None, text_option("GOAL", "Print only these goals' answers.")] = None,
     world: Annotated[
         str | None, text_option("WORLD", "Run against this world or file of facts.", "--world")
     ] = None,
-    header: Annotated[
-        bool | None,
-        Option("--header/--no-header", help="Whether CSV and TSV files start with column names."),
-    ] = None,
+    header: HasHeader = None,
     syntax: Annotated[
         str | None, text_option("NAME", "datalog, or pydatalog: the default for FILE.py.")
     ] = None,

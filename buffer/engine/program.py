@@ -55,7 +55,7 @@ class Program:
 
     def __init__(
         self,
-        text: str | os.PathLike[str] | Source,
+        text: str | os.PathLike[str] | Source | list[Source],
         *,
         syntax: str | None = None,
         engine: str = DEFAULT,
@@ -68,7 +68,10 @@ class Program:
         self._functions = from_python(functions)
         loader = Loader()
         text = read_source(text, syntax) if isinstance(text, os.PathLike) else text
-        loader.add(text if isinstance(text, Source) else text_source("<rules>", text, syntax))
+        is_several = isinstance(text, list) and all(isinstance(each, Source) for each in text)
+        given: list[Any] = list(text) if is_several else [text]
+        for each in given:
+            loader.add(each if isinstance(each, Source) else text_source("<rules>", each, syntax))
         self._statements = loader.statements
         self.queries: list[str] = list(loader.questions)
         self._convert = with_nulls if loader.has_pydatalog else to_engine

@@ -230,7 +230,7 @@ def test_results_turn_into_json_text_and_html(verb):
     assert json.loads(result.to_json()) == result.to_dict()
     assert "\x1b" not in str(result)
     assert (
-        result._repr_html_().startswith(("<table>", "<pre>"))
+        result._repr_html_().startswith(("<table>", "<div"))
         and "<script" not in result._repr_html_()
     )
 

@@ -25,8 +25,8 @@ from ...world import standard
 from ...world.access import reading
 from ...world.models import Receipt
 from ...world.perspective import AXES
-from ...world.rulesets import RuleText
 from .state import Reply, Rules, State
+from .tables import TableState
 
 _TYPE = """\
 where is the gem at 4             a question
@@ -150,9 +150,7 @@ def _reload(state: State, _: str) -> Reply:
 def _rules(state: State, name: str) -> Reply:
     if name:
         return Reply(code=_definition(state, name))
-    with reading(state.world) as view:
-        saved = [RuleText.saved_in(row).sources[0] for row in view.saved_rules()]
-    parts = [f"% {source.name}\n{source.text.strip()}" for source in saved]
+    parts = [f"% {source.name}\n{source.text.strip()}" for source in state.saved_rules()]
     for number, read in enumerate(state.rules.values(), 1):
         text = read.sources[0].text.strip().replace("\r\n", "\n")
         parts.append(f"% {number}: {read.sources[0].name}\n{text}")
@@ -206,6 +204,8 @@ def _doc(state: State, name: str) -> Reply:
 
 
 def _plan(state: State, goals: str) -> Reply:
+    if isinstance(state, TableState):
+        return Reply(message=state.plan(goals))
     with reading(state.world, state.perspective) as view:
         compiler = view.planned().get(goals).compiler
         is_limited = bool(state.perspective.keys() - {"correlated"})
@@ -214,6 +214,8 @@ def _plan(state: State, goals: str) -> Reply:
 
 def _profile(state: State, goals: str) -> Reply:
     """As `World.profile`, but Ctrl-C too leaves a profile of the work until then."""
+    if isinstance(state, TableState):
+        return Reply(message=state.profile(goals))
     with reading(state.world, state.perspective) as view:
         query = prepared(view, goals)
         view.session.forget()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
@@ -12,11 +13,11 @@ from ...authoring.words import masked
 from ...errors import FabulogError
 from ...log.prefixes import ids_like
 from ...text import printable
-from ...world.access import limited, reading
 from ...world.perspective import AXES
 from ...world.reasoner import View
 from .commands import COMMANDS
 from .state import State
+from .tables import TableState
 
 MOST_ENTITIES = 100
 _WORD = re.compile(r"[^\s(){},=<>!?@'\"*+-]*\Z")
@@ -39,9 +40,7 @@ class WorldCompleter(Completer):
         start = next(_WORD.finditer(code, max(0, len(text) - 500), len(text))).start()
         word, before = text[start:], code[:start]
         try:
-            world, perspective = self.state.world, self.state.perspective
-            with reading(limited(world, perspective), perspective) as view:
-                choices = dict(self._choices(view, before, word))
+            choices = dict(self._choices(before, word))
         except FabulogError:  # the next question will report it
             return
         for choice, what in choices.items():
@@ -49,15 +48,27 @@ class WorldCompleter(Completer):
             if choice.startswith(fits) or (what in ("entity", "frame") and f":{fits}" in choice):
                 yield Completion(printable(choice), -len(word), display_meta=printable(what))
 
-    def _choices(self, view: View, before: str, word: str) -> Choices:
+    def _choices(self, before: str, word: str) -> Choices:
         if not before and word.startswith(":"):
             return [(f":{name}", command.does) for name, command in COMMANDS.items()]
+        if re.fullmatch(r":(doc|rules)\s+", before):
+            return self._predicates("")
+        call = _OPEN_CALL.search(before)
+        if call and word[:1].isupper():
+            return [(name, "variable") for name in re.findall(r"\b[A-Z]\w*", before)]
+        if not isinstance(self.state, TableState):
+            with self.state.view() as view:
+                return self._in_world(view, before, word)
+        if not call:
+            return self._predicates("(")
+        found = (each for each in self.state.constants() if each.startswith(word))
+        return [(each, "value") for each in islice(found, MOST_ENTITIES)]
+
+    def _in_world(self, view: View, before: str, word: str) -> Choices:
         if re.search(r"(\bframe\s*=|^:set\s+frame\s|\bframe(_diff)?\()\s*\Z", before):
             return _frames(view)
         if re.search(r"(^:(un)?set\s|@\(([^()]*,)?)\s*\Z", before):
             return [(axis, "perspective") for axis in AXES]
-        if re.fullmatch(r":(doc|rules)\s+", before):
-            return self._predicates("")
         if fact := re.match(r":(?:add|end)\s(.*)", before):
             return _attributes(view) if len(fact[1].split()) == 1 else _entities(view, word)
         if call := _OPEN_CALL.search(before):
@@ -65,8 +76,6 @@ class WorldCompleter(Completer):
             at = call[2].count(",")
             if predicate and predicate.columns[at : at + 1] == ("attribute",):
                 return _attributes(view)
-            if word[:1].isupper():  # a variable
-                return [(name, "variable") for name in re.findall(r"\b[A-Z]\w*", before)]
             return [*_entities(view, word), *_attributes(view), *_frames(view)]
         known = sorted(view.queries().compiler.rulebook.functions)
         functions = [(f"{name}(", "function") for name in known if name.isidentifier()]

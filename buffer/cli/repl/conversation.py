@@ -11,6 +11,7 @@ from . import typed
 from .commands import COMMANDS, OTHER_NAMES, claim
 from .pronouns import Antecedents
 from .state import Reply, State
+from .tables import TableState
 
 
 class Conversation:
@@ -42,19 +43,24 @@ class Conversation:
                 "SUPERSEDING goes on the line of its claim's last brace, so this did nothing. "
                 "If that claim was written, :retract it and make it again."
             )
-        if typed.is_rule(code):
-            return self._add(text)
-        known = self.state.predicates() if code.endswith(".") or " " not in code else {}
-        if facts := typed.facts_in(text):
-            # A fact of one of the world's own predicates can only be meant as a goal.
-            closed = (p.trusted and not p.extensible for name in facts if (p := known.get(name)))
-            if not any(closed):
-                return self._add(text, "Added as a fact. To ask, leave off the full stop.")
-        if not code.startswith("?-") and (typed.is_goal(code) or code.rstrip(".?") in known):
-            text = f"?- {text}"
-        return self._ask(text)
+        if self.is_statement(text):
+            as_fact = "Added as a fact. To ask, leave off the full stop."
+            return self._add(text, "Added." if typed.is_rule(code) else as_fact)
+        is_goal = typed.is_goal(code) or (
+            " " not in code and code.rstrip(".?") in self.state.predicates()
+        )
+        return self._ask(f"?- {text}" if is_goal and not code.startswith("?-") else text)
+
+    def is_statement(self, text: str) -> bool:
+        """Whether it adds to the rules. A fact of the world's own predicates is meant as a goal."""
+        if typed.is_rule(typed.code_of(text)):
+            return True
+        facts = typed.facts_in(text)
+        return bool(facts) and not any(map(self.state.is_closed, set(facts)))
 
     def _ask(self, text: str) -> Reply:
+        if isinstance(self.state, TableState):
+            return Reply(self.state.ask(text))
         with self.state.view() as view:
             question = self._antecedents.resolved(view, text)
         answer = self.state.world.ask(question, **self.state.perspective)

@@ -12,7 +12,7 @@ from ...engine.core import Predicate
 from ...errors import Diagnostic
 from ...text import Source
 from ...verbs.rules import use_rules
-from ...world.access import fork, limited, reading
+from ...world.access import fork, limited, reading, reasoner_of
 from ...world.models import Receipt
 from ...world.reasoner import View
 from ...world.rulesets import RuleText
@@ -36,8 +36,12 @@ class State:
     def __init__(self, world: World, perspective: Mapping[str, Any], *, saving: bool) -> None:
         world.query("1 = 1", **perspective)  # a bad value fails here, not at every question
         self.world = self._opened = world
-        self.perspective = dict(perspective)
+        self._own_rules = list(reasoner_of(world).rules.added)
         self.saving = saving
+        self._begin(perspective)
+
+    def _begin(self, perspective: Mapping[str, Any]) -> None:
+        self.perspective = dict(perspective)
         self.rules: dict[Rules, RuleText] = {}
         self.params: dict[str, Any] = {}
         self.last: Any = None
@@ -55,9 +59,21 @@ class State:
         """Put these rules in force, reading again those in `anew`. Faulty ones change nothing."""
         kept = {each: text for each, text in self.rules.items() if each not in anew}
         texts = {each: kept.get(each) or RuleText.read(each) for each in rules}
-        warnings = use_rules(self.world, list(texts.values()))
+        warnings = self._put_in_force(list(texts.values()))
         self.rules = texts
         return warnings
+
+    def _put_in_force(self, texts: list[RuleText]) -> list[Diagnostic]:
+        return use_rules(self.world, [*self._own_rules, *texts])
+
+    def saved_rules(self) -> list[Source]:
+        with reading(self.world) as view:
+            return [RuleText.saved_in(row).sources[0] for row in view.saved_rules()]
+
+    def is_closed(self, name: str) -> bool:
+        """Whether a predicate is the world's own, so that no fact can be added to it."""
+        predicate = self.predicates().get(name)
+        return bool(predicate and predicate.trusted and not predicate.extensible)
 
     def view(self) -> AbstractContextManager[View]:
         """A read that mentions nothing beyond the limits that are set."""

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from html import escape
 from typing import Any, Self
 
 from pydantic import model_serializer
 
+from ...common.foldable import foldable
 from ...common.results import Grid, Result, jsonable
 from ...text import brief, printable
 
@@ -141,7 +141,7 @@ class Tree(Result):
         return ["why"], [[line] for line in str(self).splitlines()]
 
     def _repr_html_(self) -> str:
-        return f"<pre>{escape(str(self))}</pre>"
+        return foldable(str(self))
 
 
 def _relinked(kind: type[Tree], flat: list[tuple[dict[str, Any], list[int]]]) -> Any:

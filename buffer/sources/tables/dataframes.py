@@ -20,7 +20,7 @@ from .grid import read_table
 _NAME = "the DataFrame"
 
 
-def _plain(cell: Any) -> Any:
+def plain_cell(cell: Any) -> Any:
     """A cell as Python's own types. pandas makes floats of whole numbers that have gaps."""
     pandas, numpy = sys.modules["pandas"], sys.modules["numpy"]
     if isinstance(cell, numpy.ndarray):
@@ -52,7 +52,7 @@ def _rows(table: Any) -> Iterator[list[Any]]:
     columns += [(name, table.iloc[:, at]) for at, name in enumerate(table.columns)]
     yield [str(name) for name, _ in columns]
     for cells in zip(*(column.array for _, column in columns), strict=True):
-        yield list(map(_plain, cells))
+        yield list(map(plain_cell, cells))
 
 
 def _entries(table: Any, notices: list[str]) -> list[Entry]:

@@ -142,6 +142,13 @@ def _notice_text_among_numbers(rows: list[Entry], warn: Callable[[str], object])
             warn(f"{place}: this looks like a total, and is read as one more row; delete it if so")
 
 
+def relation_files(folder: Path) -> list[Path]:
+    if not folder.exists():
+        raise BadFile(f"There is no folder {folder}. Name one that holds files such as edge.csv.")
+    paths = sorted(folder.iterdir()) if folder.is_dir() else [folder]
+    return [path for path in paths if path.suffix.lower() in SUFFIXES]
+
+
 def read_relations(
     folder: Path,
     wanted: Mapping[str, Sequence[str]],
@@ -150,11 +157,9 @@ def read_relations(
     warn: Callable[[str], object] = lambda _: None,
 ) -> dict[str, list[tuple[Any, ...]]]:
     """The rows of NAME.csv and the like, for each name in `wanted` (with its columns)."""
-    if not folder.exists():
-        raise BadFile(f"There is no folder {folder}. Name one that holds files such as edge.csv.")
     tables: dict[str, list[tuple[Any, ...]]] = {}
-    for path in sorted(folder.iterdir()) if folder.is_dir() else [folder]:
-        if path.stem in wanted and path.suffix.lower() in SUFFIXES:
+    for path in relation_files(folder):
+        if path.stem in wanted:
             table = tables.setdefault(path.stem, [])
             rows = _table(FactsFile(str(path), warn=warn), wanted[path.stem], header, warn)
             _notice_text_among_numbers(rows, warn)

@@ -1,0 +1,1 @@
+"""`%load_ext fabulog`, and the `%%fabulog` cell of IPython and Jupyter."""
