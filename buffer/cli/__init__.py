@@ -35,6 +35,7 @@ COMMANDS = {
     "recall": "Search a world's claims, facts and evidence, by words and by meaning.",
     "test": "Check rules against the answers expected in NAME.test.dl.",
     "fmt": "Rewrite rule files in one style, keeping their comments and meaning.",
+    "lsp": "Serve an editor of rule files, by the Language Server Protocol.",
     "mcp": "Serve a world to an agent, by the Model Context Protocol over stdin and stdout.",
 }
 

@@ -1,0 +1,1 @@
+"""The language server. Only `server.py` knows the protocol; the rest speak of spans."""
