@@ -48,7 +48,7 @@ class Frames:
         return self._read[key]
 
 
-def _rows(name: str, frame: Any, declared: Sequence[str]) -> list[tuple[Any, ...]]:
+def _rows(name: str, frame: Any, declared: Sequence[str]) -> Any:
     """A named index comes first. Declared columns are picked by name, if the frame has them all."""
     levels = [each for each in frame.index.names if each is not None and each not in frame.columns]
     frame = frame.reset_index(levels) if levels else frame
@@ -56,6 +56,8 @@ def _rows(name: str, frame: Any, declared: Sequence[str]) -> list[tuple[Any, ...
     wanted = [column.lower() for column in declared]
     by_name = wanted and len(set(wanted)) == len(wanted) and set(wanted) <= set(headers)
     positions = map(headers.index, wanted) if by_name else range(len(headers))
+    if not len(frame):  # unlike an empty list, an array says how many columns it has
+        return frame.iloc[:, list(positions)].to_numpy()
     return list(zip(*(_cells(name, frame.iloc[:, at]) for at in positions), strict=True))
 
 

@@ -86,7 +86,8 @@ class Magic:
                     state = State(stack.enter_context(fork(variables[world])), {}, saving=True)
                 conversation = Conversation(state)
                 if world is not None and settings:
-                    _show(conversation.evaluate(":set " + re.sub(r"\S+", "", line, count=1)))
+                    reply = conversation.evaluate(":set " + re.sub(r"\S+", "", line, count=1))
+                    _show(reply._replace(message=""))
             rules, asked = split(cell, conversation)
             with _placed(Span(cell, 0, 0)):
                 cells = put_in_force(state, kept.cells, self._cell_id or object(), rules)

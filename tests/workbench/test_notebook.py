@@ -104,6 +104,11 @@ def test_frames_are_read_afresh_and_by_their_declared_columns(book):
     assert book.rows("seen(A, B, C)", "seen=df") == [("a", 2, "2020-01-02")]
 
 
+def test_an_empty_frame_has_its_columns(book):
+    book.variables["edge"] = book.variables["edge"].head(0)
+    assert book.rows("edge(X, Y)") == []
+
+
 def test_an_answer_kept_under_its_predicates_name_is_not_fed_back(book):
     book.variables["path"] = pd.DataFrame([(1, 9)])
     assert book.rows(f"{PATHS}path(1, X)") == [(2,), (3,)]
