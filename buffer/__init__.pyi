@@ -46,6 +46,7 @@ from .errors import BadAnswer as BadAnswer
 from .errors import BadArgument as BadArgument
 from .errors import BadFile as BadFile
 from .errors import BadGoal as BadGoal
+from .errors import BrokenConstraint as BrokenConstraint
 from .errors import BudgetExceeded as BudgetExceeded
 from .errors import Diagnostic as Diagnostic
 from .errors import FabulogError as FabulogError

@@ -66,6 +66,10 @@ class RuleError(FabulogError):
         super().__init__("\n\n".join(map(str, problems)))
 
 
+class BrokenConstraint(RuleError):
+    """Facts break a program's `:- body.` Each of `problems` has the bindings in its `notes`."""
+
+
 class QueryError(FabulogError):
     """A question that does not parse, or that reaches outside what its asker may see."""
 

@@ -21,7 +21,7 @@ from ..syntax.rules import parse_query
 from ..text import Source, Span, printable
 from ..verbs.rules import use_rules
 from ..world.access import fork
-from ..world.rulesets import RuleText
+from ..world.ruletext import RuleText
 from .hints import outside_a_world
 from .testfile import SUFFIX, Case, Check, RuleTests, blamed_on, fail, has_tests
 from .words import read_value

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..errors import RuleError
@@ -14,14 +14,22 @@ from ..text import Source
 
 
 class Outline:
-    def __init__(self, files: Iterable[Path | Source], syntax: str | None = None) -> None:
-        loader = Loader()
-        given = [file if isinstance(file, Source) else read_source(file, syntax) for file in files]
-        sources = {source for each in given for source in loader.add(each)}
+    def __init__(
+        self,
+        files: Iterable[Path | Source],
+        syntax: str | None = None,
+        hooks: Mapping[str, int] | None = None,
+    ) -> None:
+        loader = Loader(hooks)
+        for file in files:
+            loader.add(file if isinstance(file, Source) else read_source(file, syntax))
+        sources = {each.span.source for each, scope in loader.placed if not scope.pack}
         statements = loader.statements
         self.questions = loader.questions
         self.rules = [s for s in statements if isinstance(s, tree.Rule)]
-        self.own_rules = [rule for rule in self.rules if rule.span.source in sources]
+        self.own_rules = [
+            rule for rule in self.rules if rule.span.source in sources and "@" not in rule.head.name
+        ]
         self.declared = {
             s.name: s.columns
             for s in statements

@@ -12,8 +12,11 @@ from ..authoring.hints import outside_a_world
 from ..common.progress import shown_progress
 from ..common.rows import Rows
 from ..engine.program import Program
-from ..errors import BadArgument, Diagnostic, RuleError
+from ..errors import BadArgument, Diagnostic, FabulogError, RuleError
 from ..sources.tables.relations import read_relations
+from ..syntax.constraints import is_constraint
+from ..world import standard
+from ..world.constraints import CHECK
 from .options import AsCsv, FactsFolder, HasHeader, Limit, OrderBy, ReadOptions, text_option
 from .outline import Outline
 from .terminal import complain, say, show_result, warn, warn_all
@@ -38,7 +41,7 @@ def command(
         bool, Option("--profile", help="Show the time and rows of the slowest rules, on stderr.")
     ] = False,
 ) -> None:
-    outline = Outline([file], syntax)
+    outline = Outline([file], syntax, None if world is None else standard.hooks())
     if query is None and (order_by or limit is not None):
         raise BadArgument("--order-by and --limit are for one table. Choose it with --query.")
     if world is not None:
@@ -47,6 +50,10 @@ def command(
         with reading.open(world) as opened:
             with shown_progress("Applying rules"):
                 warn_all(warned := opened.add_rules(file, syntax=syntax))
+            if any(map(is_constraint, outline.rules)):
+                found = opened.check(**reading.perspective)
+                if broken := [str(each) for each in found if str(each.check).startswith(CHECK)]:
+                    raise FabulogError("\n\n".join(broken))
             solve = partial(opened.query, order_by=order_by, limit=limit, **reading.perspective)
             with _profiling() if profile else nullcontext():
                 _print(_warning(solve, warned), outline, query, reading, as_csv)

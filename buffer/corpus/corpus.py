@@ -26,7 +26,7 @@ from ..text import brief
 from ..verbs.arguments import one_or_several
 from ..verbs.rules import use_rules
 from ..world.functions import Functions
-from ..world.rulesets import RuleText
+from ..world.ruletext import RuleText
 from .cache import Cache
 from .cluster import Cluster
 from .measures import MEASURES, findings

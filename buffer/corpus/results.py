@@ -23,7 +23,7 @@ from ..common.spreadsheet import csv_lines
 from ..engine.program import Program
 from ..sources.imports.importing import PathLike
 from ..world.functions import Functions
-from ..world.rulesets import RuleText
+from ..world.ruletext import RuleText
 from .tasks import Failure, Table
 
 Row = tuple[Any, ...]

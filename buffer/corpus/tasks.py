@@ -14,7 +14,7 @@ from ..errors import Diagnostic, FabulogError, StorageError
 from ..text import clipped
 from ..verbs.rules import use_rules
 from ..world.access import fork
-from ..world.rulesets import RuleText
+from ..world.ruletext import RuleText
 from .cache import ORIGIN, Cache, open_work
 from .watch import watched
 from .works import Work

@@ -19,9 +19,19 @@ from operator import countOf
 from typing import TYPE_CHECKING, Any
 
 from ..common.values import LARGEST_INTEGER, Value, to_engine, to_python, with_nulls
-from ..errors import BadArgument, Diagnostic, RuleError, UnknownRelation, did_you_mean
+from ..errors import (
+    BadArgument,
+    BrokenConstraint,
+    Diagnostic,
+    RuleError,
+    UnknownRelation,
+    did_you_mean,
+)
+from ..syntax import tree
+from ..syntax.constraints import is_constraint
 from ..syntax.loading import Loader, read_source, text_source
-from ..text import Source, brief
+from ..syntax.rules import is_predicate_name
+from ..text import Source, brief, counted
 from . import core, statistics
 from .bulk.choice import BulkCompiler, BulkSession
 from .compiler import Compiler
@@ -42,6 +52,7 @@ if TYPE_CHECKING:
 
 Facts = Mapping[str, Iterable[Any]]
 _COMPILERS_KEPT = 64
+_BINDINGS_SHOWN = 10
 
 
 class Program:
@@ -72,7 +83,10 @@ class Program:
         given: list[Any] = list(text) if is_several else [text]
         for each in given:
             loader.add(each if isinstance(each, Source) else text_source("<rules>", each, syntax))
-        self._statements = loader.statements
+        self._statements = loader.above({}, self._functions)
+        self._constraints = [
+            rule for rule in self._statements if isinstance(rule, tree.Rule) and is_constraint(rule)
+        ]
         self.queries: list[str] = list(loader.questions)
         self._convert = with_nulls if loader.has_pydatalog else to_engine
         self._rulebooks: dict[Hashable, Rulebook] = {}
@@ -98,10 +112,14 @@ class Program:
         self,
         facts: Facts | None = None,
         *,
+        check: bool = True,
         max_rows: float | None = None,
         max_seconds: float | None = None,
     ) -> Model:
-        """The model of the rules over `facts`, a mapping from predicate names to rows."""
+        """The model of the rules over `facts`, a mapping from predicate names to rows.
+
+        Raises BrokenConstraint if they break a constraint, unless `check` is false.
+        """
         if not isinstance(facts, Mapping | None):
             raise BadArgument('Facts are a mapping, such as {"edge": [(1, 2), (2, 3)]}.')
         tables = {name: _table(name, rows, self._convert) for name, rows in (facts or {}).items()}
@@ -116,7 +134,11 @@ class Program:
         for name, table in tables.items():
             table.arity = self._rulebooks[key].predicates[name].arity
         compiler = self._compiler(key, statistics.of_tables(tables))
-        return Model(compiler, tables, self._budget.adjusted(max_rows, max_seconds))
+        model = Model(compiler, tables, self._budget.adjusted(max_rows, max_seconds))
+        model._constraints = self._constraints
+        if check and (broken := model.broken()):
+            raise BrokenConstraint(*broken)
+        return model
 
     def profile(self, goals: str | None = None, facts: Facts | None = None) -> Profile:
         """The time and rows of each rule and goal, in answering `goals` over `facts`.
@@ -151,7 +173,7 @@ class Program:
 
 
 def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> Table:
-    if not isinstance(name, str) or not name.isidentifier():
+    if not isinstance(name, str) or not is_predicate_name(name):
         raise BadArgument(f"{brief(name)} cannot name a predicate; use a word, such as `edge`.")
     # Looping over a dict or a data frame would give only its keys.
     keyed = hasattr(given, "keys") and not hasattr(given, "tolist")
@@ -217,6 +239,7 @@ class Model(Mapping[str, "Relation"]):
         self._budget = budget
         self._queries = Queries(compiler)
         self._lock = threading.RLock()
+        self._constraints: Sequence[tree.Rule] = ()
 
     def __getitem__(self, name: str) -> Relation:
         public = self._compiler.rulebook.listed
@@ -253,6 +276,30 @@ class Model(Mapping[str, "Relation"]):
             query = self._queries.get(goals, params).ordered(order_by, limit)
             self._session.start(self._budget.adjusted(max_rows, max_seconds))
             return _rows(query.columns, query.run(self._session, {}))
+
+    def broken(self) -> list[Diagnostic]:
+        """Each constraint that is broken, with the first bindings that break it as its `notes`."""
+        return [problem for rule in self._constraints for problem in self._breaking(rule)]
+
+    def _breaking(self, constraint: tree.Rule) -> Iterator[Diagnostic]:
+        from .proofs.spelling import literal
+
+        names = [var.name for var in tree.variables(constraint.head.args)]
+        predicate = self._compiler.predicates[constraint.head.name]
+        if predicate.helper:
+            message = "this constraint tests a variable that no goal gives a value"
+            raise RuleError(Diagnostic("unsafe_variable", message, constraint.span))
+        if rows := in_order(self._call((predicate.name, ())), len(names)):
+            notes = [
+                ", ".join(f"{n} = {literal(value)}" for n, value in zip(names, row, strict=True))
+                for row in (rows[:_BINDINGS_SHOWN] if names else ())
+            ]
+            notes += [f"and {more:,} more"] if (more := len(rows) - _BINDINGS_SHOWN) > 0 else []
+            called = (n.name for n in tree.walk(constraint.body) if isinstance(n, tree.Atom))
+            spaced = [f"`{name}`" for name in called if "::" in name]
+            message = "this constraint" + (f" on {spaced[0]}" if spaced else "") + " is broken"
+            message += f" by {counted(len(rows), 'binding')}" if names else ""
+            yield Diagnostic("constraint", message, constraint.span, notes=tuple(notes))
 
     def why(self, goal: str) -> Proof | None:
         """A proof of the goal's first answer, or None if it has none."""

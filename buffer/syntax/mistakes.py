@@ -10,10 +10,13 @@ from ..errors import Diagnostic
 from ..text import Source, Span
 
 _RULE = "A rule is written `head :- goal, goal.`"
+_NAMESPACE = "A namespace's predicate is written with `::`, as in `geo::near(X, Y)`."
 _NAME = r"[^\W\d]\w*"
 
 # Habits from other languages: what stands at the error, and before it in the statement.
 _HABITS = (
+    (r"[,;)}]", rf"\b{_NAME}\.{_NAME}\([^()]*\)\s*\Z", _NAMESPACE),
+    (r"\.[^\W\d]\w*\(", r"[({][^)}]*\w\Z", _NAMESPACE),
     (r"'", "", 'Text goes in double quotes: "like this".'),
     (r'"(?!(?:[^"\\\n]|\\.)*")', "", "This text has no closing quote on its line."),
     (r"==", "", "Equality is written `=`."),
@@ -125,7 +128,7 @@ def _in_a_query(span: Span) -> str:
     if _QUESTION.match(span.source.text):
         return "Goals are written like `inside(X, place:hall)`. For a question in words, use `ask`."
     if re.search(r"\w\.\Z", span.source.text[: span.start]) and span.text[:1].isalpha():
-        return "A namespace's predicate is written with `::`, as in `geo::near(X, Y)`."
+        return _NAMESPACE
     if span.text == ":-":
         return "This is a rule. Add it to the program or the world, and then ask for its head."
     return ""

@@ -103,6 +103,10 @@ def is_variable(word: str) -> bool:
     return word[0] == "_" or word[0].isupper() or word[0].istitle()
 
 
+def is_predicate_name(name: str) -> bool:
+    return all(part.isidentifier() for part in name.split("::"))
+
+
 class _Builder:
     """Turns one statement's lark tree into ours. Each method is named for a grammar rule."""
 

@@ -31,7 +31,7 @@ from ..world.functions import Functions, guarded
 from ..world.items import Draft, checked_text
 from ..world.perspective import Axes, Perspective
 from ..world.reasoner import View
-from ..world.rulesets import RuleText
+from ..world.ruletext import RuleText
 from .warnings import about_query, about_rules
 
 
@@ -130,6 +130,7 @@ def _save(world: Writable, new: RuleText, functions: Mapping[str, Function]) -> 
             called = sorted(name for name in functions if name in text)
             draft = Draft(0, WORLD, "rules", text, "literal", valid_from=ALWAYS, op=RULES)
             more: dict[str, Any] = {"functions": called} if called else {}
+            more |= new.layout()
             if new.sources[0].syntax != "datalog":
                 more["syntax"] = new.sources[0].syntax
             draft.details = more or None

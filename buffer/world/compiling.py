@@ -12,29 +12,33 @@ from ..engine.compiler import Compiler
 from ..engine.functions import Function
 from ..engine.queries import Queries
 from ..syntax import tree
-from ..syntax.loading import Loader
 from ..text import Source
 from . import heads
+from .constraints import as_violations
 from .dialect import WorldDialect
+from .ruletext import RuleText, loaded
 from .rulings import RulingDialect
 from .shadowing import check_reserved, shadowing
 
 _MOST_CHARACTERS_SHARED = 100_000
 # An import saves one of these lines, under a name that differs from world to world.
-_SAVED_PACKS = {text: Source("<pack>", text) for text in (".use drama.", ".use witnessing.")}
+_SAVED_PACKS = {
+    text: RuleText((Source("<pack>", text),)) for text in (".use drama.", ".use witnessing.")
+}
 
 
 def compiled(
     standard: Compiler,
-    sources: tuple[Source, ...],
+    texts: tuple[RuleText, ...],
     functions: Mapping[str, Function],
     axis: Callable[[], Chronology],
 ) -> Queries:
-    is_small = 0 < sum(len(source.text) for source in sources) < _MOST_CHARACTERS_SHARED
-    sources = tuple(_SAVED_PACKS.get(source.text, source) for source in sources)
-    shared = _shared(standard, sources, frozenset(functions)) if is_small else None
+    size = sum(len(source.text) for text in texts for source in text.sources)
+    is_small = 0 < size < _MOST_CHARACTERS_SHARED
+    texts = tuple(_SAVED_PACKS.get(text.sources[0].text, text) for text in texts)
+    shared = _shared(standard, texts, frozenset(functions)) if is_small else None
     if shared is None:
-        return _build(standard, _statements(standard, sources, functions), functions, axis)
+        return _build(standard, _statements(standard, texts, functions), functions, axis)
     # Queries may still call this world's functions, so they stand on a layer that adds only those.
     below, dialect = shared.compiler.rulebook, copy.copy(shared.dialect)
     assert isinstance(dialect, WorldDialect)
@@ -45,10 +49,10 @@ def compiled(
 
 @lru_cache(maxsize=16)
 def _shared(
-    standard: Compiler, sources: tuple[Source, ...], names: frozenset[str]
+    standard: Compiler, texts: tuple[RuleText, ...], names: frozenset[str]
 ) -> Queries | None:
     """None if the rules call one of a world's functions, or name a time in its calendar."""
-    statements = _statements(standard, sources, names)
+    statements = _statements(standard, texts, names)
     rules = [rule for rule in statements if isinstance(rule, tree.Rule)]
     if any(
         _needs_world(node, names) for rule in rules for node in tree.walk([rule.head, *rule.body])
@@ -67,14 +71,11 @@ def _needs_world(node: tree.Node, functions: Collection[str]) -> bool:
 
 
 def _statements(
-    standard: Compiler, sources: Iterable[Source], functions: Collection[str]
+    standard: Compiler, texts: Iterable[RuleText], functions: Collection[str]
 ) -> list[tree.Statement]:
-    loader = Loader()
-    for source in sources:
-        loader.add(source, files=False)
     book = standard.rulebook
     library = {n: full for n, full in book.public.items() if not book.predicates[full].extensible}
-    return list(map(heads.rewritten, loader.above(library, functions)))
+    return list(map(heads.rewritten, as_violations(loaded(texts).above(library, functions))))
 
 
 def _build(

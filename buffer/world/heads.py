@@ -16,10 +16,10 @@ from ..engine import core
 from ..errors import BadArgument, Diagnostic, RuleError
 from ..log.record import HEARD_FROM
 from ..syntax import tree
-from ..syntax.loading import Loader, is_pack
-from ..text import Source
+from ..syntax.loading import is_pack
 from . import standard
 from .dialect import respelt
+from .ruletext import RuleText, loaded
 
 # By the frames that they can conclude in: canon, other plain frames, nested ones, or any.
 PREDICATES = "state@canon", "state@minds", "state@nested", "state@any"
@@ -36,15 +36,14 @@ def is_concluding(statement: tree.Statement) -> bool:
 
 
 @lru_cache(maxsize=64)
-def concludes(source: Source) -> bool:
-    if ".use" not in source.text and not ("state" in source.text and "frame" in source.text):
+def concludes(text: RuleText) -> bool:
+    whole = "".join(source.text for source in text.sources)
+    if ".use" not in whole and not ("state" in whole and "frame" in whole):
         return False  # most rules need not be parsed to tell
-    loader = Loader()
     try:
-        loader.add(source, files=False)
+        return any(is_concluding(each.statement) for each in loaded([text]).placed)
     except RuleError:  # it is reported to whoever runs them
         return False
-    return any(map(is_concluding, loader.statements))
 
 
 def may_merge(known: core.Predicates) -> bool:

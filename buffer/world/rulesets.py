@@ -2,59 +2,26 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from ..common.chronology import Chronology
 from ..engine.compiler import Compiler
 from ..engine.estimates import Sizes
 from ..engine.functions import ANY, Function, date_functions
 from ..engine.queries import Queries
-from ..errors import BadArgument, FunctionError
+from ..errors import FunctionError
 from ..log.record import SEQ, VALUE, Record, details
-from ..syntax.loading import Loader, read_source, text_source
-from ..text import Source, brief
 from . import heads
 from .census import Census
 from .compiling import compiled
 from .dialect import WorldDialect
+from .ruletext import RuleText
 from .sizes import size_of
 from .time_columns import TimeColumns
 
 _FEWEST_ROWS_PLANNED_FOR = 512  # smaller worlds share their plans and generated code
-
-
-class RuleText(NamedTuple):
-    """A source of rules, and the files that it included when it was added."""
-
-    sources: tuple[Source, ...]
-
-    @classmethod
-    def read(
-        cls,
-        given: Source | str | os.PathLike[str],
-        name: str = "<rules>",
-        syntax: str | None = None,
-    ) -> RuleText:
-        """`given` is rule text, or a file: a Path, or one line that ends in `.dl` or `.py`."""
-        if isinstance(given, Source):
-            source = given
-        elif isinstance(given, os.PathLike) or (
-            isinstance(given, str) and given.endswith((".dl", ".py")) and "\n" not in given
-        ):
-            source = read_source(given, syntax)
-        elif isinstance(given, str):
-            source = text_source(name, given, syntax)
-        else:
-            raise BadArgument(f"Rules are given as text or as a Path; got {brief(given)}.")
-        return cls(tuple(Loader().add(source)))
-
-    @classmethod
-    def saved_in(cls, record: Record) -> RuleText:
-        name = f"<rules saved as a:{record[SEQ]}>"
-        return cls((text_source(name, record[VALUE], details(record).get("syntax")),))
 
 
 def _not_given(name: str) -> Function:
@@ -89,10 +56,9 @@ class Rulesets:
         self, saved: Sequence[Record], added: Iterable[RuleText], functions: Mapping[str, Function]
     ) -> Queries:
         texts = [*map(RuleText.saved_in, saved), *added]
-        sources = tuple(source for text in texts for source in text.sources)
         wanted = [name for record in saved for name in details(record).get("functions", ())]
         callable_ = {**self._of_dates, **{name: _not_given(name) for name in wanted}, **functions}
-        return compiled(self.standard, sources, callable_, self._axis)
+        return compiled(self.standard, tuple(texts), callable_, self._axis)
 
     def without_users(self, pack: str = "") -> Queries:
         """The standard rules and a pack, whatever names a user has taken."""
@@ -103,7 +69,7 @@ class Rulesets:
 
     def may_conclude(self, saved: Iterable[Record]) -> bool:
         texts = [*map(RuleText.saved_in, saved), *self.added]
-        return any(heads.concludes(source) for text in texts for source in text.sources)
+        return any(map(heads.concludes, texts))
 
     def stand_on(self, standard: Compiler) -> None:
         self.standard, self._compiled, self._own = standard, {}, {}

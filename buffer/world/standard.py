@@ -208,6 +208,13 @@ def compiler(engine: str = DEFAULT) -> Compiler:
     return engine_named(engine, WorldCompiler)(rulebook())
 
 
+@cache
+def hooks() -> dict[str, int]:
+    """The arities of the standard predicates that users add rules to."""
+    found = {name: rulebook().predicates[full] for name, full in rulebook().public.items()}
+    return {name: predicate.arity for name, predicate in found.items() if predicate.extensible}
+
+
 def table(name: str) -> Collection[tuple[Any, ...]]:
     """The rows of a standard predicate that is written as plain facts."""
     external = rulebook().predicates[LIBRARY + name].external

@@ -12,14 +12,14 @@ from ...common.ids import attribute_name
 from ...engine.rulebook import Rulebook
 from ...errors import BadArgument, RuleError, nearest
 from ...syntax import tree
-from ...syntax.loading import Loader, is_helper, is_pack
+from ...syntax.loading import is_helper, is_pack
 from ...syntax.rules import parse_query
 from ...text import Source
 from ...world import standard
 from ...world.dialect import AS_WRITTEN
 from ...world.heads import is_concluding
 from ...world.reasoner import View
-from ...world.rulesets import RuleText
+from ...world.ruletext import RuleText, loaded
 from .models import Unwritten
 
 _CLAIMS = ("claim", "ever_claimed")  # these also read rows that stay out of the fold
@@ -38,10 +38,7 @@ class Consumer(NamedTuple):
 
 
 def users_rules(view: View) -> list[tree.Rule]:
-    loader = Loader()
-    for text in [*map(RuleText.saved_in, view.saved_rules()), *view.reasoner.rules.added]:
-        for source in text.sources:
-            loader.add(source, files=False)
+    loader = loaded([*map(RuleText.saved_in, view.saved_rules()), *view.reasoner.rules.added])
     rules = (each for each in loader.statements if isinstance(each, tree.Rule))
     # A concluding rule has no answers of its own to list, and a pack's helpers are private.
     return [rule for rule in rules if not is_concluding(rule) and not is_helper(rule)]

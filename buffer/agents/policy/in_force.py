@@ -14,10 +14,10 @@ from ...common.values import to_json, to_python
 from ...errors import RuleError
 from ...log.record import RULES, SEQ, Record
 from ...syntax import tree
-from ...syntax.loading import Loader, packs
+from ...syntax.loading import packs
 from ...world.perspective import OPEN, Axes
 from ...world.reasoner import Reasoner, View
-from ...world.rulesets import RuleText
+from ...world.ruletext import RuleText, loaded
 from ...world.rulings import HOOKS, RULING, RULING_ARITY
 
 
@@ -104,16 +104,15 @@ def _mentions_ruling(text: RuleText) -> bool:
 @lru_cache(maxsize=256)
 def _read(text: RuleText) -> tuple[tuple[Head, ...], frozenset[str]]:
     """The heads of its policies, and the texts that its statements come from."""
-    loader = Loader()
     try:
-        for source in text.sources:
-            loader.add(source, files=False)
+        # As written: another text may be what makes `ruling` a hook.
+        statements = [each.statement for each in loaded([text]).placed]
     except RuleError:  # saved by a version that has other packs; what cannot be read may deny
         heads = tuple(Head(hook, "(unreadable)", "deny", text.sources[0].name) for hook in HOOKS)
         return heads, frozenset(source.text for source in text.sources)
-    rules = [s.head for s in loader.statements if isinstance(s, tree.Rule)]
+    rules = [s.head for s in statements if isinstance(s, tree.Rule)]
     heads = tuple(head for atom in rules if atom.name == RULING for head in _heads(atom))
-    return heads, frozenset(statement.span.source.text for statement in loader.statements)
+    return heads, frozenset(statement.span.source.text for statement in statements)
 
 
 def _heads(atom: tree.Atom) -> list[Head]:

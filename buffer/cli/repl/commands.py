@@ -174,10 +174,13 @@ def _definition(state: State, name: str) -> str:
     added = [source for text in state.rules.values() for source in text.sources]
     sources = dict.fromkeys([*(span.source for span in spans), *added])
     found = (statement for source in sources for statement in parse_source(source))
+    wanted, homes = name.partition("/")[0], {span.source for span in spans}
     rules = [
         s.span.text
         for s in found
-        if isinstance(s, tree.Rule) and core.shown_name(s.head.name) == name.partition("/")[0]
+        if isinstance(s, tree.Rule)
+        if core.shown_name(s.head.name) == wanted
+        or (wanted.endswith(f"::{s.head.name}") and s.span.source in homes)
     ]
     return "\n".join(rules) or f"% `{name}` has no rules."
 

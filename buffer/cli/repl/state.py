@@ -15,7 +15,7 @@ from ...verbs.rules import use_rules
 from ...world.access import fork, limited, reading, reasoner_of
 from ...world.models import Receipt
 from ...world.reasoner import View
-from ...world.rulesets import RuleText
+from ...world.ruletext import RuleText
 
 Rules = Source | Path
 

@@ -16,10 +16,11 @@ from ...engine.core import Predicate
 from ...engine.program import Model, Program
 from ...engine.proofs.spelling import literal
 from ...errors import BadArgument, BudgetExceeded, Diagnostic, FabulogError, RuleError
-from ...sources.tables.relations import read_relations, relation_files
+from ...sources.tables.relations import read_relations, relation_files, relation_name
+from ...syntax.rules import is_predicate_name
 from ...text import Source
 from ...verbs.profiles import profiling
-from ...world.rulesets import RuleText
+from ...world.ruletext import RuleText
 from ..outline import Outline
 from ..terminal import warn
 from .state import State
@@ -45,10 +46,10 @@ class Folder:
         self._read: dict[str, tuple[object, Table]] = {}
 
     def names(self) -> list[str]:
-        return sorted({file.stem for file in relation_files(self._path)})
+        return sorted({relation_name(file) for file in relation_files(self._path)})
 
     def read(self, name: str, columns: Sequence[str], derived: bool) -> Table:
-        files = [file for file in relation_files(self._path) if file.stem == name]
+        files = [file for file in relation_files(self._path) if relation_name(file) == name]
         stats = [file.stat() for file in files if file.exists()]
         version = columns, files, [(each.st_mtime_ns, each.st_size) for each in stats]
         if name not in self._read or self._read[name][0] != version:
@@ -94,7 +95,7 @@ class TableState(State):
         """The tables that are mentioned, or else `every` one that can be read."""
         wanted, found = rules.outline.mentioned(goals), {}
         derived = {rule.head.name for rule in rules.outline.rules if rule.body}
-        for name in filter(str.isidentifier, self._tables.names()):
+        for name in filter(is_predicate_name, self._tables.names()):
             if name in wanted:
                 found[name] = self._tables.read(name, wanted[name], name in derived)
                 while found[name].warnings and not every:

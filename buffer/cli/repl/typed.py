@@ -10,7 +10,7 @@ from ...syntax import tree
 from ...syntax.rules import parse_program
 from ...text import Source
 
-_GOAL = re.compile(r"\?-|(not\s+)?\w+\(|not\s*[{(]|\[|[-\w:.\"]+\s*(!=|[=<>*+]|-\s|/)|\(")
+_GOAL = re.compile(r"\?-|(not\s+)?(\w+::)*\w+\(|not\s*[{(]|\[|[-\w:.\"]+\s*(!=|[=<>*+]|-\s|/)|\(")
 _CLAIM = re.compile(
     r"assert\s*\?|assert\s+\(|(?-i:ASSERT)\b|mutate\s*(\{|$)|ensure\s+proposition|create\s+assertion",
     re.IGNORECASE,

@@ -11,7 +11,7 @@ from ...log.record import RULES, VALUE
 from ...world.access import Writable, reasoner_of
 from ...world.gate import Write
 from ...world.items import Draft
-from ...world.rulesets import RuleText
+from ...world.ruletext import RuleText
 
 PACKS = dict.fromkeys((".xml", ".tei", ".fountain", ".spmd"), "drama")
 

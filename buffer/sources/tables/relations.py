@@ -149,6 +149,11 @@ def relation_files(folder: Path) -> list[Path]:
     return [path for path in paths if path.suffix.lower() in SUFFIXES]
 
 
+def relation_name(file: Path) -> str:
+    """geo.edge.csv holds `geo::edge`, since Windows allows no colon in a file's name."""
+    return file.stem.replace(".", "::")
+
+
 def read_relations(
     folder: Path,
     wanted: Mapping[str, Sequence[str]],
@@ -159,9 +164,9 @@ def read_relations(
     """The rows of NAME.csv and the like, for each name in `wanted` (with its columns)."""
     tables: dict[str, list[tuple[Any, ...]]] = {}
     for path in relation_files(folder):
-        if path.stem in wanted:
-            table = tables.setdefault(path.stem, [])
-            rows = _table(FactsFile(str(path), warn=warn), wanted[path.stem], header, warn)
+        if (name := relation_name(path)) in wanted:
+            table = tables.setdefault(name, [])
+            rows = _table(FactsFile(str(path), warn=warn), wanted[name], header, warn)
             _notice_text_among_numbers(rows, warn)
             for place, row in rows:
                 if table and len(row) != len(table[0]):

@@ -20,7 +20,7 @@ from .words import BLANK, Words
 _STRUCTURE = {
     "mode", "stance", "takes", "line", "from_latest", "until_earliest", "asserted_at", "written_as",
     "digest", "size", "part", "parts", "encoding", "syntax", "functions", "seq", "allowed",
-    "grain", "step", "sheet", "guessed",
+    "grain", "step", "sheet", "guessed", "links",
 }  # fmt: skip
 _READINGS = ("prose:", "manuscript:")  # the keys under which texts are remembered as read
 _NOTICE = "some of what this wrote has since been erased, and was not written again"
