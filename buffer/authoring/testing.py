@@ -90,8 +90,22 @@ def run_tests(path: Path, warnings: list[object], **options: Any) -> Iterator[Ou
         base = stack.enter_context(_open(tests, warnings, options)) if tests.in_world else None
         for case in cases:
             with _subject(tests, case, base, warnings, options) as subject:
+                yield from _broken_constraints(subject, case)
                 for check in case.checks:
                     yield _Trial(subject, case, check).outcome()
+
+
+def _broken_constraints(subject: World | Model, case: Case) -> Iterator[Outcome]:
+    """In a world they are findings, which a test may well expect."""
+    for problem in subject.broken() if isinstance(subject, Model) else ():
+        span = problem.span
+        yield Outcome(
+            place=f"{span.source.name}:{span.line}",
+            test=case.name,
+            check=" ".join(span.text.split()),
+            passed=False,
+            error="\n    ".join([problem.message, *problem.notes]),
+        )
 
 
 def _open(tests: RuleTests, warnings: list[object], options: Mapping[str, Any]) -> World:
@@ -115,7 +129,7 @@ def _subject(
         with outside_a_world("start the tests with `.world.`"):
             program = Program(tests.rules(case), **options)
             warnings += program.warnings
-            yield program.solve()
+            yield program.solve(check=False)
         return
     with fork(base) as world:
         warnings += use_rules(world, [RuleText.read(tests.rules(case))])

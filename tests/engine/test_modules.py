@@ -5,6 +5,9 @@ import sys
 import pytest
 
 from fabulog import BrokenConstraint, Program, RuleError, World
+from fabulog.authoring.testing import run_tests
+from fabulog.text import Source
+from fabulog.world.ruletext import RuleText, loaded
 
 PATHS = ".decl edge(a, b).\npath(X, Y) :- edge(X, Y).\npath(X, Z) :- edge(X, Y), path(Y, Z).\n"
 PACK = ".export big.\n.decl size(x, n).\nlimit(5).\nbig(X) :- size(X, N), limit(L), N > L.\n"
@@ -120,7 +123,7 @@ def test_saved_rules_need_no_files(write, tmp_path):
     )
     with World("w.world") as world:
         world.ingest_structured(AGED)
-        rules = '.use "mine.dl". .include "debts.dl" as d. size(obj:a, 9). limit(1).'
+        rules = '.use "mine.dl". .include "debts.dl" as d. size(obj:a, 9). .decl limit(n).'
         assert world.add_rules(rules, save=True) == []
     for file in tmp_path.glob("*.dl"):
         file.unlink()
@@ -130,10 +133,13 @@ def test_saved_rules_need_no_files(write, tmp_path):
     assert found["obj:a"] == "Big." and "debts.dl>:2: `:- owes(Who).`" in found["person:bo"]
 
 
-def test_a_saved_text_cannot_name_a_file(write):
-    from fabulog.text import Source
-    from fabulog.world.ruletext import RuleText, loaded
+def test_a_broken_constraint_fails_its_own_test(write, tmp_path):
+    write(t=":- n(X), X < 0.\n.test bad.\nn(-1).\n?- n(_).\n.test good.\nn(1).\n?- n(_).\n")
+    (failed,) = [each for each in run_tests(tmp_path / "t.dl", []) if not each.passed]
+    assert failed.test == "bad" and failed.place.endswith("t.dl:1") and "X = -1" in failed.error
 
+
+def test_a_saved_text_cannot_name_a_file(write):
     write(mine=PACK)
     for text in ('.use "mine.dl".', '.include "mine.dl" as m.'):
         with pytest.raises(RuleError):
