@@ -19,7 +19,7 @@ MAX_QUESTION = 100_000
 MOST_WORDS = 60
 # Goals run up to an ending. The `?-` may be left out if they start with a predicate or a bracket.
 _GOALS = re.compile(
-    r"""\s*(?:(why\s+not|why)\b\s*)?((?:\?-|(?=(?:not\s+)?(?:[^\W\d]\w*\(|[(\[])))
+    r"""\s*(?:(why\s+not|why)\b\s*)?((?:\?-|(?=(?:not\s+)?(?:[^\W\d]\w*(?:::\w+)*\(|[(\[])))
     (?:"(?:[^"\\]|\\.)*"?|(?!\s(?:at\s+(?:time\s+)?[-.\d"'“‘]|according\s+to\s
     |as\s+(?:told\s+by|recorded\s+at)\s)).)+)""",
     re.I | re.S | re.X,
