@@ -173,6 +173,7 @@ def test_a_file_is_checked_as_it_would_be_run(editor, text, codes):
         ("p('a b').", 'p("a b").'),
         ("p(1) :- edge(Who).", "p(1) :- edge(_Who)."),
         ("p(Y) :- edge(X), Y = lowr(X).", "p(Y) :- edge(X), Y = lower(X)."),
+        ("p(X) :- cousin(X, _).", ".use kinship.\np(X) :- cousin(X, _)."),
         (".use kinshp.", ".use kinship."),
         ("%% Doc.\np(X) :- zzq(X).", ".decl zzq(a).\n%% Doc.\np(X) :- zzq(X)."),
     ],
@@ -274,6 +275,30 @@ def test_rename_and_references_reach_every_file_that_means_the_predicate(editor)
     }
     with pytest.raises(JsonRpcException, match=r"already a predicate in other\.dl"):
         editor.rename("q")
+
+
+def test_names_are_followed_through_a_namespace(editor):
+    editor.save("geo.dl", "%% Close by.\nnear(1).\nfar(X) :- near(X).")
+    text = '.include "geo.dl" as geo.\nnear(2).\np(X) :- geo::ne‸ar(X), near(X).'
+    assert editor.type(text) == []
+    assert editor.definition() == [("geo.dl", "near")] and "Close by." in editor.hover()
+    assert "geo::far" in editor.completion()
+    assert editor.rename("p") == {
+        "geo.dl": "%% Close by.\np(1).\nfar(X) :- p(X).",
+        "main.dl": editor.text.replace("geo::near", "geo::p"),
+    }
+    with pytest.raises(JsonRpcException, match="already a predicate"):
+        editor.rename("far")
+
+
+def test_a_pack_of_ones_own_keeps_its_names_apart(editor):
+    pack = ".export lost.\nlost(X) :- step(X), inside(X, _).\nstep(1)."
+    assert editor.type(pack, "mine.dl") == []
+    user = '.use "mine.dl".\nstep(2).\n.decl inside(a, b).\np(X) :- lost(X), step(X), inside(X, _).'
+    for old, files in [("step", []), ("inside", []), ("lost", ["mine.dl"])]:
+        assert editor.type(user.replace(f" {old}(X", f" ‸{old}(X")) == []
+        expected = {name: pack.replace(old, "new") for name in files}
+        assert editor.rename("new") == expected | {"main.dl": user.replace(old, "new")}
 
 
 def test_a_variable_is_renamed_in_its_own_rule(editor):

@@ -14,8 +14,10 @@ from ...syntax.loading import Loader
 from ...syntax.rules import parse_program, parse_query
 from ...text import Source, Span
 from ...world import standard
-from ...world.rulesets import Rulesets, RuleText
+from ...world.rulesets import Rulesets
+from ...world.ruletext import RuleText
 from ..hints import outside_a_world
+from ..reference import pack_entries
 from ..testfile import SUFFIX, RuleTests, blamed_on, has_tests
 from .project import Loaded, Project, is_bundled, path_of
 
@@ -53,8 +55,16 @@ def problems_in(project: Project, path: Path, functions: Functions) -> list[Diag
         found += error.problems
     except FabulogError as error:
         found.append(Diagnostic("syntax", str(error), Span(source, 0, 0)))
-    placed = (_placed(problem, project, path) for problem in found)
+    placed = (_placed(_with_pack(problem), project, path) for problem in found)
     return list(dict.fromkeys(filter(None, placed)))
+
+
+def _with_pack(problem: Diagnostic) -> Diagnostic:
+    if problem.kind == "unknown_predicate":
+        for pack, entries in pack_entries().items():
+            if any(entry.name == problem.span.text for entry in entries):
+                return problem._replace(hint=f"A pack has it: write `.use {pack}.`")
+    return problem
 
 
 def _holds_tests(source: Source) -> bool:
@@ -88,7 +98,7 @@ def _compiled(
         return list(queries.compiler.rulebook.warnings), queries.get
     loader = Loader()
     loader.add(source)
-    book = Rulebook().extend(loader.statements, functions=functions)
+    book = Rulebook().extend(loader.above({}, functions), functions=functions)
     return list(book.warnings), lambda text: book.with_query(parse_query(Source("<query>", text)))
 
 

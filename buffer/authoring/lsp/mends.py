@@ -49,14 +49,14 @@ def mends(problem: Diagnostic) -> Iterator[Mend]:
         if advice and found:
             text = found.expand(template.format(*advice.groups()))
             yield Mend(f"Change to `{text.strip()}`", at._replace(end=found.end()), text)
-    declaration = re.search(r"may be empty, write `(\.decl [^`]+)`", hint)
-    if declaration and (mention := outline(at.source).at(at.start)):
+    directive = re.search(r"(?:may be empty,|has it:) write `(\.(?:decl|use) [^`]+)`", hint)
+    if directive and (mention := outline(at.source).at(at.start)):
         # Above the statement's comment, which must stay with it.
         before = at.source.text[: mention.statement.start]
         comment = re.search(r"(?m)(?:^[ \t]*%.*\n)*[ \t]*\Z", before)
         start = comment.start() if comment else len(before)
-        line = declaration[1] + ("\r\n" if "\r\n" in at.source.text else "\n")
-        yield Mend(f"Add `{declaration[1]}`", Span(at.source, start, start), line)
+        line = directive[1] + ("\r\n" if "\r\n" in at.source.text else "\n")
+        yield Mend(f"Add `{directive[1]}`", Span(at.source, start, start), line)
 
 
 def _respelt(problem: Diagnostic, meant: str) -> Iterator[Mend]:

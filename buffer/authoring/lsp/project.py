@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from ...errors import BadFile, FabulogError, RuleError
 from ...syntax import tree
-from ...syntax.loading import UNSAVED, Loader, read_source
+from ...syntax.loading import UNSAVED, Loader, pack_path, packs, read_source
 from ...text import Source, Span
+from ...world import standard
 from ..testfile import SUFFIX
 from .mentions import Mention, Outline, blanked, name_span, outline
 
@@ -118,6 +119,8 @@ class Project:
         return self._loaded[root]
 
     def _statements(self, root: Path) -> list[tree.Statement]:
+        book = standard.rulebook()
+        library = {n: full for n, full in book.public.items() if n not in standard.hooks()}
         refused: dict[Path, list[Span]] = defaultdict(list)
 
         def sound(path: Path) -> str | None:
@@ -127,16 +130,15 @@ class Project:
             if path == root and path.name.endswith(SUFFIX):
                 tested = path.with_name(path.name.removesuffix(SUFFIX) + ".dl")
                 if tested in self.buffers or tested.is_file():
-                    how = "use" if self.outline(tested).is_pack else "include"
-                    text += f"\n.{how} {json.dumps(tested.name)}."
+                    text += f"\n.include {json.dumps(tested.name)}."
             return text
 
         for _ in range(_MOST_TRIES):
             try:
                 with _texts(sound):
-                    loader = Loader()
+                    loader = Loader(standard.hooks())
                     loader.add(self.entry(root))
-                    return loader.statements
+                    return loader.above(library, (), strict=False)
             except RuleError as error:
                 for problem in error.problems:
                     path = path_of(problem.span.source)
@@ -149,13 +151,13 @@ class Project:
     def target(self, mention: Mention) -> Path | None:
         """The file that an `.include` or a `.use` names."""
         here = mention.span.source
-        if mention.name.endswith(".dl") or mention.kind == "include":
-            path = real(Path(here.name).parent / mention.name)
-            return path if path in self.buffers or path.is_file() else None
-        loader = Loader()
-        with contextlib.suppress(FabulogError):
-            loader.add(here._replace(text=f".use {mention.span.text}."))
-        return next((path_of(each.span.source) for each in reversed(loader.statements)), None)
+        if mention.kind == "include":
+            path: Path | None = Path(here.name).parent / mention.name
+        elif mention.name in packs():
+            path = _RULES / "packs" / f"{mention.name}.dl"
+        else:
+            path = pack_path(mention.name, here)
+        return real(path) if path and (real(path) in self.buffers or path.is_file()) else None
 
 
 def _indexed(statements: list[tree.Statement]) -> Loaded:
