@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import RuleError
 from ..syntax import tree
 from ..syntax.loading import Loader, read_source
-from ..syntax.rules import parse_query
+from ..syntax.rules import is_variable, parse_query
 from ..text import Source
 
 
@@ -49,6 +49,15 @@ class Outline:
             name: [column.name for column in self.declared.get(name, ())]
             for name in names | self.declared.keys()
         }
+
+    def goal(self, name: str, variables: str) -> str:
+        """Only pyDatalog's syntax can call a predicate that is named like a variable."""
+        text = f"{name}({variables})"
+        if not is_variable(name):
+            return text
+        loader = Loader()
+        loader.add(Source("<query>", f"print({text})", "pydatalog"))
+        return loader.questions[0]
 
     def derived(self) -> dict[str, list[str]]:
         """The predicates that rules derive and that can be listed, with names for their columns."""

@@ -141,7 +141,7 @@ def _derived(solve: Callable[[str], Rows], outline: Outline) -> dict[str, Rows]:
     for name, columns in outline.derived().items():
         variables = ", ".join(f"X{number}" for number in range(len(columns)))
         try:
-            found = solve(f"{name.partition('/')[0]}({variables})")
+            found = solve(outline.goal(name.partition("/")[0], variables))
         except RuleError as error:
             if error.kind != "unsafe_variable":  # a helper cannot be listed
                 raise

@@ -26,7 +26,7 @@ from ..common.values import (
     to_python,
 )
 from ..errors import BadArgument, BudgetExceeded, FabulogError, FunctionError
-from ..syntax import tree
+from ..syntax import maths, tree
 from ..text import brief
 from . import arithmetic, core, lists, pythonic, texts
 
@@ -226,12 +226,16 @@ BUILT_IN: dict[str, Function] = {
     # Python's own operations, which only rules in pyDatalog's syntax can reach.
     tree.TUPLE: Function(pythonic.build, 0, MAX_PARTS, grows=True),
     "$plus": _on_small_integers(pythonic.plus, "+")._replace(grows=True),
+    "$times": _on_small_integers(pythonic.times, "*")._replace(grows=True),
     "$item": Function(pythonic.item, 2, 2),
     "$slice": Function(pythonic.sliced, 4, 4, grows=True),
     "$range": Function(pythonic.numbers, 1, 3, grows=True),
     "$each": Function(pythonic.members, 1, 1, many=True),
     "$compare": Function(pythonic.compare, 2, 2),
     "$format": Function(pythonic.formatted, 1, ANY, grows=True),
+    "$least": Function(pythonic.extreme(min), 1, 1),
+    "$greatest": Function(pythonic.extreme(max), 1, 1),
+    **{f"$math.{n}": Function(pythonic.of_math(n), *takes) for n, takes in maths.FUNCTIONS.items()},
 }
 
 

@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Any
 from ..common.values import LARGEST_INTEGER, Value, to_engine, to_python, with_nulls
 from ..errors import (
     BadArgument,
+    BadGoal,
     BrokenConstraint,
     Diagnostic,
     RuleError,
@@ -32,14 +33,14 @@ from ..syntax.constraints import is_constraint
 from ..syntax.loading import Loader, read_source, text_source
 from ..syntax.rules import is_predicate_name
 from ..text import Source, brief, counted
-from . import core, statistics
+from . import core, statistics, undefined
 from .bulk.choice import BulkCompiler, BulkSession
 from .compiler import Compiler
 from .engines import DEFAULT, engine_named
-from .functions import from_python
+from .functions import BUILT_IN, from_python
 from .parameters import Params
-from .queries import Queries, as_rows, call, in_order
-from .rulebook import Rulebook
+from .queries import Queries, Query, as_rows, call, in_order
+from .rulebook import QUERY, Rulebook
 from .session import Budget
 from .sorting import OrderBy
 from .table import Table, as_int64, cells_of, picker
@@ -89,6 +90,8 @@ class Program:
         ]
         self.queries: list[str] = list(loader.questions)
         self._convert = with_nulls if loader.has_pydatalog else to_engine
+        self._is_script = loader.has_pydatalog
+        self._undefined: dict[Hashable, dict[str, Diagnostic]] = {}
         self._rulebooks: dict[Hashable, Rulebook] = {}
         self._compilers: dict[Hashable, Compiler] = {}
         # A predicate that nothing defines may still be given as facts, so that check waits.
@@ -129,12 +132,17 @@ class Program:
         }
         key = frozenset(given.items())
         if key not in self._rulebooks:
-            rulebook = Rulebook().extend(self._statements, given=given, functions=self._functions)
+            known = {*given, *BUILT_IN, *self._functions}
+            script = self._statements if self._is_script else []
+            empty, self._undefined[key] = undefined.stand_ins(script, known)
+            statements = [*self._statements, *empty]
+            rulebook = Rulebook().extend(statements, given=given, functions=self._functions)
             self._rulebooks[key] = rulebook
         for name, table in tables.items():
             table.arity = self._rulebooks[key].predicates[name].arity
         compiler = self._compiler(key, statistics.of_tables(tables))
-        model = Model(compiler, tables, self._budget.adjusted(max_rows, max_seconds))
+        budget = self._budget.adjusted(max_rows, max_seconds)
+        model = Model(compiler, tables, budget, missing=self._undefined[key])
         model._constraints = self._constraints
         if check and (broken := model.broken()):
             raise BrokenConstraint(*broken)
@@ -231,9 +239,11 @@ class Model(Mapping[str, "Relation"]):
         tables: Mapping[str, Table],
         budget: Budget,
         lasting: dict[Any, Any] | None = None,
+        missing: Mapping[str, Diagnostic] | None = None,
     ) -> None:
         """Models that are given the same `lasting` share the answers of such predicates."""
         self._compiler = compiler
+        self._missing = missing or {}
         self._session = BulkSession(tables=tables)
         self._session.lasting = {} if lasting is None else lasting
         self._budget = budget
@@ -273,7 +283,7 @@ class Model(Mapping[str, "Relation"]):
         `order_by` is such as "N desc, Who", and `limit` keeps only the first rows.
         """
         with self._lock:
-            query = self._queries.get(goals, params).ordered(order_by, limit)
+            query = self._query(goals, params).ordered(order_by, limit)
             self._session.start(self._budget.adjusted(max_rows, max_seconds))
             return _rows(query.columns, query.run(self._session, {}))
 
@@ -313,13 +323,23 @@ class Model(Mapping[str, "Relation"]):
         with self._lock:
             return Failures(self._prover(goal)).why_not()
 
+    def _query(self, goals: str, params: Params | None = None) -> Query:
+        query = self._queries.get(goals, params)
+        if problems := undefined.reached(QUERY, query.compiler.rulebook.predicates, self._missing):
+            raise BadGoal(*problems)
+        return query
+
     def _prover(self, goal: str) -> Prover:
         from .proofs.prover import Prover
 
         self._session.start(self._budget)
-        return Prover(self._queries.get(goal), self._session, {})
+        return Prover(self._query(goal), self._session, {})
 
     def _call(self, node: core.Node, *args: Value) -> Collection[Any]:
+        if problems := undefined.reached(
+            node[0], self._compiler.rulebook.predicates, self._missing
+        ):
+            raise RuleError(*problems)
         with self._lock:
             self._session.start(self._budget)
             return call(self._compiler, node, self._session, *args)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
 import string
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from ..common.values import MAX_PARTS, NULL, Compound, Value, to_python
+from ..common.values import MAX_DIGITS, MAX_PARTS, NULL, Compound, Value, to_engine, to_python
 from ..errors import BudgetExceeded
 from . import arithmetic, lists, texts
 
@@ -22,6 +23,16 @@ def plus(left: Value, right: Value) -> Value:
     if lists.is_list(left) and lists.is_list(right):
         return build(*left.parts, *right.parts)
     return arithmetic.add(left, right)
+
+
+def times(left: Value, right: Value) -> Value:
+    whole, count = (left, right) if type(right) is int else (right, left)
+    if type(count) is int and type(whole) is str:
+        texts.check_length(len(whole) * count)
+        return whole * max(count, 0) if whole else whole
+    if type(count) is int and lists.is_list(whole):
+        return build(*whole.parts * max(0, min(count, MAX_PARTS // (len(whole.parts) or 1) + 1)))
+    return arithmetic.multiply(left, right)
 
 
 def members(whole: Value) -> Iterable[Value]:
@@ -64,6 +75,42 @@ def compare(left: Value, right: Value) -> Value:
 
 def _nested(value: Value) -> Any:
     return tuple(map(_nested, value.parts)) if lists.is_list(value) else value
+
+
+def extreme(pick: Callable[..., Value]) -> Callable[[Value], Value]:
+    def call(whole: Value) -> Value:
+        try:
+            return pick(members(whole), key=_nested, default=None)
+        except TypeError:
+            return None
+
+    return call
+
+
+def of_math(name: str) -> Callable[..., Value]:
+    compute = getattr(math, name)
+
+    def call(*args: Value) -> Value:
+        try:
+            if name in ("factorial", "perm", "comb"):
+                _check_product(name, *args)
+            result = compute(*map(to_python, args))
+        except (ArithmeticError, TypeError, ValueError):
+            return None
+        if type(result) is int:
+            return arithmetic.multiply(result, 1)  # which refuses one that is too large
+        return arithmetic.finite(result) if type(result) is float else to_engine(result)
+
+    return call
+
+
+def _check_product(name: str, total: Value, taken: Value = None) -> None:
+    """Refuse a count that is sure to be too large before Python spends minutes on it."""
+    taken = total if taken is None else taken
+    if type(total) is int and type(taken) is int and 0 <= taken <= total:
+        factors = min(taken, total - taken) if name == "comb" else taken
+        if factors * total.bit_length() > 64 * MAX_DIGITS:
+            raise BudgetExceeded(f"`math.{name}` would have over {MAX_DIGITS:,} digits.")
 
 
 class _Formatter(string.Formatter):

@@ -211,12 +211,19 @@ def outermost_variables(nodes: Iterable[Node]) -> list[Var]:
 def named_variables(goals: Iterable[Goal]) -> list[Var]:
     """The variables that a query reports, in order of first appearance."""
     goals = tuple(goals)
-    shown = {var.name for var in outermost_variables(goals) if var.name[0] not in "_$"}
+    shown = {var.name for var in outermost_variables(goals) if _is_reported(var)}
     first: dict[str, Var] = {}
     for var in variables(goals):
         if var.name in shown:
             first.setdefault(var.name, var)
     return list(first.values())
+
+
+def _is_reported(var: Var) -> bool:
+    """In pyDatalog's syntax, `_X` is a variable like any other."""
+    if var.span.source.syntax == "pydatalog":
+        return var.name != "_" and "$" not in var.name
+    return var.name[0] not in "_$"
 
 
 def listed(parts: Sequence[Term], span: Span) -> Const | Call:

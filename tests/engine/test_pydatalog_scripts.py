@@ -1,14 +1,13 @@
 """Whole scripts, in each style that pyDatalog teaches, print what pyDatalog prints."""
 
-import ast
 import random
 import textwrap
 
 import pytest
-from pyDatalog import pyDatalog
 
 from fabulog import BudgetExceeded, Program, RuleError, World
 from support.paths import forced
+from support.pydatalog_scripts import answers, peers_answers
 
 CREW = """
     +pay('ann', 'deck', 30); +pay('bob', 'deck', 20); +pay('cy', 'deck', 45)
@@ -137,23 +136,6 @@ SCRIPTS = {
         print(line[None] == L)
     """,
 }
-
-
-def peers_answers(script):
-    pyDatalog.clear()
-    for statement in ast.parse(script).body:
-        match statement:
-            case ast.Expr(ast.Call(ast.Name("print"), [query])):
-                found = pyDatalog.ask(ast.unparse(query))
-                yield set(found.answers) if found else set()
-            case _:
-                pyDatalog.load(ast.unparse(statement))
-
-
-def answers(script, **options):
-    program = Program(script, syntax="pydatalog", **options)
-    model = program.solve()
-    return [set(model.query(query).rows) for query in program.queries]
 
 
 @pytest.mark.parametrize("way", ["python", "columns", "pydatalog"])

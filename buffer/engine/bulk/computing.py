@@ -25,6 +25,7 @@ _ON_INTEGERS: dict[tuple[str, int], Callable[..., Any]] = {
     ("-", 2): np.subtract,
     ("-", 1): np.negative,
     ("*", 2): np.multiply,
+    ("$times", 2): np.multiply,
     ("//", 2): np.floor_divide,
     ("%", 2): np.mod,
     ("abs", 1): np.abs,

@@ -25,9 +25,13 @@ class Clauses(Translator):
         match head:
             case ast.Compare(ast.Subscript() as function, [ast.Eq()], [value]):
                 return self.function(function, value, body, whole)
-            case ast.Call(ast.Name() | ast.Attribute(), _, []):
+            case ast.Call(ast.Name() | ast.Attribute()):
                 goals = self.goals(body)
-                return Clause(tree.Rule(self.atom(head, goals), tuple(goals), self.span(whole)))
+                atom = self.atom(head, goals)
+                for setting in atom.shift:
+                    message = f"`{setting.axis}=` shifts the perspective, which a head cannot do"
+                    self.fail(head, message, "Choose another keyword, or leave it out.")
+                return Clause(tree.Rule(atom, tuple(goals), self.span(whole)))
         self.fail(head, "this cannot be a head", "Write `p(X, Y)`, or `(f[X] == Y)`.")
 
     def key(self, function: ast.expr) -> tree.Atom:

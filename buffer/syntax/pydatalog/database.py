@@ -6,10 +6,11 @@ copy of its earlier form, such as `p$at2`. A name with several arities becomes `
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ...errors import Diagnostic, RuleError
 from ...text import Span
 from .. import tree
 from .clauses import Clause
@@ -34,6 +35,17 @@ def _called(goals: Iterable[tree.Goal]) -> set[Name]:
 
 def _is_fact(rule: tree.Rule) -> bool:
     return not rule.body and not tree.variables([rule.head])
+
+
+def _is_computed(term: tree.Term) -> bool:
+    return any(isinstance(n, tree.Call) and n.name != tree.TUPLE for n in tree.walk([term]))
+
+
+def _may_be_equal(ours: Sequence[tree.Term], theirs: Sequence[tree.Term]) -> bool:
+    return all(
+        _is_computed(a) or _is_computed(b) or _shape([a]) == _shape([b])
+        for a, b in zip(ours, theirs, strict=True)
+    )
 
 
 def _shape(nodes: Iterable[tree.Node]) -> tuple[Any, ...]:
@@ -63,6 +75,8 @@ class Database:
         self._changed: set[Name] = set()  # since the last state was kept
         self._states: list[State] = []
         self._asked: list[_Asked] = []
+        self._supplied: dict[Name, set[int]] = defaultdict(set)  # columns that queries fill in
+        self._forms: set[tuple[Name, bool]] = set()  # with whether it was written as `f[X]`
 
     def _of(self, head: tree.Atom) -> dict[Hashable, Clause]:
         self._changed.add(_name(head))
@@ -73,11 +87,39 @@ class Database:
         clauses, slot = self._of(clause.rule.head), _slot(clause)
         clauses.pop(slot, None)
         clauses[slot] = clause
+        self._forms.add((_name(clause.rule.head), clause.is_function))
+
+    def two_faced(self) -> set[Name]:
+        """The names that are defined both as `f[X]` and as `f(X, Y)`."""
+        return {name for name, is_function in self._forms if (name, not is_function) in self._forms}
+
+    def unite(self, name: Name) -> None:
+        """From outside the text, a two-faced name has the rows of both its forms."""
+        for form in (f"{name[0]}$plain", f"{name[0]}$function"):
+            span = self._spans[form, name[1]]
+            goal = tree.Atom(form, tuple(tree.Var(f"_${n}", span) for n in range(name[1])), span)
+            self.add(Clause(tree.Rule(goal._replace(name=name[0]), (goal,), span)))
 
     def retract(self, clause: Clause) -> None:
         clauses, slot = self._of(clause.rule.head), _slot(clause)
         if slot in clauses and _shape([clauses[slot].rule.head]) == _shape([clause.rule.head]):
             del clauses[slot]
+            return
+        rule = clause.rule
+        if _is_fact(rule):
+            self._check_absent(rule.head, len(rule.head.args))
+        elif not rule.body and not clause.is_function:
+            hint = "Retract each fact, or all of them with `p(X) <= None`."
+            raise RuleError(Diagnostic("syntax", "a fact cannot hold a variable", rule.span, hint))
+
+    def _check_absent(self, fact: tree.Atom, width: int) -> None:
+        """Only how facts are written is known here, so `p(1 + 1)` may yet be `p(2)`."""
+        rules = (clause.rule for clause in self._clauses[_name(fact)].values())
+        heads = [rule.head for rule in rules if _is_fact(rule)]
+        if any(_may_be_equal(fact.args[:width], head.args[:width]) for head in heads):
+            message = "this may be a fact that was written as another expression"
+            hint = "Retract a fact as it was written, or write both as plain values."
+            raise RuleError(Diagnostic("syntax", message, fact.span, hint))
 
     def empty(self, clause: Clause) -> None:
         self._of(clause.rule.head).clear()
@@ -88,8 +130,8 @@ class Database:
         if tree.variables(key.args[:-1]):
             for slot in [slot for slot, clause in clauses.items() if not _is_fact(clause.rule)]:
                 del clauses[slot]
-        else:
-            clauses.pop(_shape(key.args[:-1]), None)
+        elif not clauses.pop(_shape(key.args[:-1]), None):
+            self._check_absent(key, len(key.args) - 1)
 
     def clear(self) -> None:
         self._changed.update(self._clauses)
@@ -98,6 +140,10 @@ class Database:
     def ask(self, goals: tuple[tree.Goal, ...], span: Span) -> None:
         self._keep_state()
         self._asked.append(_Asked(goals, span, len(self._states) - 1))
+        for goal in tree.walk(goals):
+            if isinstance(goal, tree.Atom):
+                given = (n for n, arg in enumerate(goal.args) if not tree.variables([arg]))
+                self._supplied[_name(goal)].update(given)
 
     def _keep_state(self) -> None:
         if self._changed or not self._states:
@@ -141,14 +187,24 @@ class Database:
             keys = tuple(tree.Column(f"{n + 1}", "") for n in range(name[1]))
             if not clauses:
                 yield tree.Declaration(own, keys, span, implied=True)
-            yield from (clause.rule for clause in clauses if not clause.is_function)
-            of_function = [clause for clause in clauses if clause.is_function]
-            if 0 < len(of_function) < len(clauses):  # the plain clauses may give any values
-                args = tuple(tree.Var(f"_${n}", span) for n in range(name[1]))
-                goal = tree.Atom(f"{own}$function", args, span)
-                yield tree.Rule(goal._replace(name=own), (goal,), span)
-                own = goal.name
-            yield from _function(own, keys, of_function, span)
+            elif clauses[0].is_function:
+                yield from _function(own, keys, clauses, span)
+            else:
+                yield from (_opened(clause.rule, self._supplied[name]) for clause in clauses)
+
+
+def _opened(rule: tree.Rule, supplied: set[int]) -> tree.Rule:
+    """A variable that only the head has is no slip if a query gives its column a value."""
+    if not (rule.body and supplied):
+        return rule
+    uses = Counter(var.name for var in tree.variables([rule.head, *rule.body]))
+    args = (
+        arg._replace(name=f"_${arg.name}")
+        if column in supplied and isinstance(arg, tree.Var) and uses[arg.name] == 1
+        else arg
+        for column, arg in enumerate(rule.head.args)
+    )
+    return rule._replace(head=rule.head._replace(args=tuple(args)))
 
 
 def _function(
