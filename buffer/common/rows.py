@@ -54,7 +54,7 @@ class Rows(Result):
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        """What a world's query may have missed. They are found on first use, while it is open."""
+        """What a query may have missed. They are found on first use, while a world is open."""
         found: list[Diagnostic] = getattr(self, "_find_warnings", list)()
         self.warned_by(found.copy)
         return found

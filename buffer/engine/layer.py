@@ -17,6 +17,7 @@ from .functions import Function
 from .table import Row, Table
 
 if TYPE_CHECKING:
+    from .inference import Inference
     from .rulebook import Rulebook
 
 LIBRARY = core.LIBRARY
@@ -77,6 +78,9 @@ class Layer:
         self.signatures: dict[str, Signature] = {}
         self.written: list[tree.Rule] = []  # the rules that are not plain facts
         self.sources: dict[str, list[tree.Rule]] = {}  # the rule behind each new clause
+        self.facts: dict[str, list[tree.Rule]] = {}
+        self.meant: dict[str, list[tree.Rule]] = {}  # the other rules, as the dialect reads them
+        self.inference: Inference | None = None
         self.new: dict[str, core.Predicate] = {}
         self.known: dict[str, core.Predicate] = {}  # the new and the inherited
         self.groups: list[list[core.Predicate]] = []  # the new ones' components, callees first
@@ -177,6 +181,7 @@ class Layer:
         if name != QUERY:
             rules = [each for rule in rules for each in tree.alternatives(rule)]
         rewritten = [self.dialect.rule(rule) if self.dialect else rule for rule in rules]
+        self.facts[name], self.meant[name] = facts, rewritten
         define = partial(self.define_alternatives, predicate)
         predicate.clauses = tuple(flatten(rule, self, define) for rule in [*readers, *rewritten])
         return [*readers, *rules]

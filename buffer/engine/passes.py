@@ -7,9 +7,10 @@ from collections import defaultdict
 from ..errors import Diagnostic, RuleError
 from ..syntax import tree
 from ..text import Span
-from . import binding, check, core, rewrites, safety
+from . import binding, check, core, rewrites, safety, typecheck
 from .check import Signature
 from .graphs import components
+from .inference import Inference
 from .layer import Layer, is_fact
 from .perspective import thread
 
@@ -134,6 +135,14 @@ def check_safety(layer: Layer) -> None:
     layer.problems += dict.fromkeys(safety.problems(layer))
 
 
+def check_types(layer: Layer) -> None:
+    if not layer.prefix:
+        layer.inference = Inference(layer)
+        for declarations in layer.declarations.values():
+            layer.problems += typecheck.disagreements(declarations)
+        layer.problems += typecheck.type_errors(layer.inference)
+
+
 def report_problems(layer: Layer) -> None:
     if layer.problems:
         raise RuleError(*sorted(layer.problems, key=_position))
@@ -186,6 +195,7 @@ PASSES = (
     pass_perspective,
     bind_variables,
     check_safety,
+    check_types,
     report_problems,
     extend_hooks,
     linearise_closures,

@@ -10,8 +10,10 @@ from ..errors import Diagnostic
 from ..syntax import tree
 from . import core
 from .functions import BUILT_IN, Function
+from .inference import Inference
 from .layer import LIBRARY, QUERY, Dialect, Layer
 from .passes import PASSES
+from .typecheck import unmatched
 from .warnings import warnings_about
 
 __all__ = ["LIBRARY", "QUERY", "Dialect", "Rulebook"]
@@ -33,6 +35,7 @@ class Rulebook:
     warnings: tuple[Diagnostic, ...] = ()
     rewritten: Mapping[str, core.Predicate] = dataclasses.field(default_factory=dict)
     private_axes: tuple[str, ...] = ()  # those of `axes` that only a library may name
+    inference: Inference | None = None  # a library has none
 
     @cached_property
     def listed(self) -> dict[str, str]:
@@ -86,6 +89,8 @@ def _compiled(layer: Layer) -> Rulebook:
     exported = layer.marks["export"] if layer.prefix else layer.sources
     public = parent.public | {name: layer.full_names[name] for name in exported}
     warnings = tuple(found for rule in layer.written for found in warnings_about(rule))
+    if QUERY not in layer.sources:  # a query's are found only if they are asked for
+        warnings += tuple(unmatched(layer.inference))
     return dataclasses.replace(
         parent,
         functions=layer.functions,
@@ -94,5 +99,6 @@ def _compiled(layer: Layer) -> Rulebook:
         own=layer.own,
         parent=parent,
         warnings=warnings,
+        inference=layer.inference,
         rewritten=layer.rewritten,
     )

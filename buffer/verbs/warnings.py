@@ -18,6 +18,7 @@ from ..engine.proofs.walk import Atom, Walker
 from ..engine.queries import Query
 from ..engine.rulebook import LIBRARY, QUERY, Rulebook
 from ..engine.session import Budget
+from ..engine.typecheck import unmatched
 from ..errors import BudgetExceeded, Diagnostic, FunctionError, QueryError, nearest
 from ..syntax.loading import is_pack
 from ..text import Span, clipped
@@ -45,6 +46,7 @@ def about_query(view: View, query: Query) -> list[Diagnostic]:
 
     reached = [known[name] for group in components([QUERY], callees) for name in group]
     found = list(_unused_attributes(view, rulebook, [p for p in reached if not p.trusted]))
+    found += unmatched(rulebook.inference)
     names = {predicate.name for predicate in reached}
     if names & _DISPUTED.keys() and f"{LIBRARY}conflicted" not in names:  # or it knows of disputes
         found += _disputes(view, query, known[QUERY].span)

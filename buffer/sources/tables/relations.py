@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...common.values import to_engine
+from ...engine.domains import TypedColumn, Types, first_misfit
 from ...errors import BadArgument, BadFile
 from ...text import brief
 from ..files import Entry, FactsFile
@@ -22,6 +23,7 @@ SUFFIXES = (".csv", ".tsv", ".facts", ".json", ".jsonl")
 _NUMBER = re.compile(
     r"(?:-|\+(?!\d{8}))?(0|[1-9][0-9]{0,300})(\.[0-9]{1,300})?([eE][+-]?[0-9]{1,2})?"
 )
+_PADDED = re.compile(r"[+-]?[0-9]{1,300}(\.[0-9]{1,300})?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 _MOST_TITLE_LINES = 10
 _FLAGS = {"true": True, "false": False}
@@ -51,7 +53,25 @@ def _value(cell: str, marks: set[str]) -> Any:
     return _FLAGS.get(cell, cell)
 
 
-def _cells(file: FactsFile, columns: Sequence[str]) -> Iterator[Entry]:
+def _typed(value: Any, cell: str, column: TypedColumn | None) -> Any:
+    """The reading of a cell that its column takes: `007` is 7 among numbers, and 7 may be text."""
+    if column is None or to_engine(value) in column.allowed:
+        return value
+    others = [str(cell), *([Decimal(cell)] if _PADDED.fullmatch(cell) else [])]
+    return next((other for other in others if to_engine(other) in column.allowed), value)
+
+
+def _retyped(rows: list[Entry], spelt: list[Entry], types: Types) -> list[Entry]:
+    if not types:
+        return rows
+    return [
+        Entry(place, [*map(_typed, row, cells, types), *row[len(types) :]])
+        for (place, row), (_, cells) in zip(rows, spelt, strict=True)
+    ]
+
+
+def _cells(file: FactsFile, columns: Sequence[str]) -> tuple[list[Entry], list[Entry]]:
+    """The rows' values, and their cells as they are spelt."""
     declared = {column.lower() for column in columns}
 
     def header_score(cells: list[str]) -> int:
@@ -62,13 +82,14 @@ def _cells(file: FactsFile, columns: Sequence[str]) -> Iterator[Entry]:
     rows = [row for row in rows if any(row.item)]
     spelt = itertools.zip_longest(*(row.item for row in rows))
     marks = [_marks(cells, separator) for cells in spelt]
-    warned = False
+    warned, read = False, []
     for place, row in rows:
         cells = [_value(cell or "", marks[at]) for at, cell in enumerate(row)]
         texts = (cell for cell in cells if isinstance(cell, str))
         if not warned and (warned := any(map(_DECIMAL_COMMA.fullmatch, texts))):
             file.warn(f"{place}: a number with a comma is read as text; use 1.5")
-        yield Entry(place, cells)
+        read.append(Entry(place, cells))
+    return read, [Entry(place, [cell or "" for cell in row]) for place, row in rows]
 
 
 def _json_rows(file: FactsFile, columns: Sequence[str]) -> Iterator[Entry]:
@@ -107,20 +128,23 @@ def _picked(rows: list[Entry], positions: list[int], width: int) -> list[Entry]:
 
 
 def _table(
-    file: FactsFile, columns: Sequence[str], header: bool | None, warn: Callable[[str], object]
+    file: FactsFile, columns: Sequence[str], types: Types, header: bool | None, warn: Callable[[str], object]
 ) -> list[Entry]:
     if file.suffix.startswith(".json"):
         return list(_json_rows(file, columns))
-    rows = list(_cells(file, columns))
+    rows, spelt = _cells(file, columns)
     if not rows or header is False or file.suffix == ".facts":
-        return rows
+        return _retyped(rows, spelt, types)
     declared = [column.lower() for column in columns]
     for number, row in enumerate(rows[:_MOST_TITLE_LINES] if declared else ()):
         names = [str(cell).lower() for cell in row.item]
         if len(set(declared)) == len(declared) and set(declared) <= set(names):
             if number:
                 warn(f"{row.place}: read as the header; the lines above it are left out")
-            return _picked(rows[number + 1 :], [names.index(n) for n in declared], len(names))
+            positions = [names.index(n) for n in declared]
+            rows, spelt = (_picked(x[number + 1 :], positions, len(names)) for x in (rows, spelt))
+            return _retyped(rows, spelt, types)
+    rows = _retyped(rows, spelt, types)
     if header is None and _looks_like_header(rows):
         warn(f"{rows[0].place}: read as a header; if it is a row, give --no-header")
         header = True
@@ -154,10 +178,17 @@ def relation_name(file: Path) -> str:
     return file.stem.replace(".", "::")
 
 
+def _check_types(rows: list[Entry], types: Types) -> None:
+    whole = [row for row in rows if len(row.item) == len(types)]  # the others have their own error
+    if misfit := first_misfit(types, [list(map(to_engine, row.item)) for row in whole]):
+        raise BadFile(f"{whole[misfit[0]].place}: {misfit[1]}")
+
+
 def read_relations(
     folder: Path,
     wanted: Mapping[str, Sequence[str]],
     *,
+    types: Mapping[str, Types] | None = None,
     header: bool | None = None,
     warn: Callable[[str], object] = lambda _: None,
 ) -> dict[str, list[tuple[Any, ...]]]:
@@ -165,8 +196,9 @@ def read_relations(
     tables: dict[str, list[tuple[Any, ...]]] = {}
     for path in relation_files(folder):
         if (name := relation_name(path)) in wanted:
-            table = tables.setdefault(name, [])
-            rows = _table(FactsFile(str(path), warn=warn), wanted[name], header, warn)
+            table, typed = tables.setdefault(name, []), (types or {}).get(name, ())
+            rows = _table(FactsFile(str(path), warn=warn), wanted[name], typed, header, warn)
+            _check_types(rows, typed)
             _notice_text_among_numbers(rows, warn)
             for place, row in rows:
                 if table and len(row) != len(table[0]):
