@@ -64,14 +64,15 @@ def command(
         program = Program(
             file, syntax=syntax, functions=load_functions(reading.functions or ()), **reading.limits
         )
-    warn_all(program.warnings)
     wanted = outline.mentioned(query)
     with shown_progress("Reading"):
-        tables = read_relations(facts, wanted, header=header, warn=warn) if facts else {}
+        read = partial(read_relations, types=program.column_types, header=header, warn=warn)
+        tables = read(facts, wanted) if facts else {}
+    warn_all(warned := program.warnings_given(tables))
     with outside_a_world("add `--world WORLD`."):
         solve = partial(program.solve(tables).query, order_by=order_by, limit=limit)
         with _profiling() if profile else nullcontext():
-            _print(solve, outline, query, reading, as_csv)
+            _print(_warning(solve, warned), outline, query, reading, as_csv)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -125,7 +125,7 @@ class TypedColumn:
 Types = Sequence[TypedColumn | None]
 
 
-def first_misfit(types: Types, rows: Sequence[Sequence[Value]]) -> tuple[int, str] | None:
+def first_misfit(types: Types, rows: Collection[Sequence[Value]]) -> tuple[int, str] | None:
     """The number of a row that the types refuse, with the cause and the mend."""
     for position, column in enumerate(types):
         if column is not None:

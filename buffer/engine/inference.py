@@ -180,7 +180,9 @@ class Inference:
                     met += [Meeting(a, self._term(a, inner), NUMBER, node.name) for a in node.args]
             elif isinstance(node, tree.Call) and node.name in tree.OPERATORS:
                 operands = (arg for arg in node.args if isinstance(arg, tree.Var))
-                met += [Meeting(a, self._term(a, variables), NUMBER, "arithmetic") for a in operands]
+                met += [
+                    Meeting(a, self._term(a, variables), NUMBER, "arithmetic") for a in operands
+                ]
 
 
 def _has_constant(goal: tree.Compare) -> bool:

@@ -36,6 +36,7 @@ from ..text import Source, brief, counted
 from . import core, statistics, undefined
 from .bulk.choice import BulkCompiler, BulkSession
 from .compiler import Compiler
+from .domains import Types, first_misfit
 from .engines import DEFAULT, engine_named
 from .functions import BUILT_IN, from_python
 from .parameters import Params
@@ -44,6 +45,7 @@ from .rulebook import QUERY, Rulebook
 from .session import Budget
 from .sorting import OrderBy
 from .table import Table, as_int64, cells_of, picker
+from .typecheck import unmatched
 
 if TYPE_CHECKING:
     from ..common.rows import Rows
@@ -101,6 +103,19 @@ class Program:
             typos = [typo for typo in self._likely_typos() if typo not in error.problems]
             raise RuleError(*error.problems, *typos) from None
         self.warnings: list[Diagnostic] = list(checked.warnings)
+        self.column_types: Mapping[str, Types] = (
+            checked.inference.types if checked.inference else {}
+        )
+        self._columns = {name: each.columns for name, each in checked.predicates.items()}
+
+    def warnings_given(self, names: Iterable[str]) -> list[Diagnostic]:
+        """The `warnings` that still stand if facts will be given for these predicates."""
+        given = dict.fromkeys(names)
+        if not (given and self.warnings):
+            return self.warnings
+        rules, functions = self._statements, self._functions
+        checked = Rulebook().extend(rules, given=given, functions=functions, lenient=True)
+        return [warning for warning in self.warnings if warning in checked.warnings]
 
     def _likely_typos(self) -> list[Diagnostic]:
         """Rules that are refused anyway need not wait for their facts to hear of these."""
@@ -125,7 +140,10 @@ class Program:
         """
         if not isinstance(facts, Mapping | None):
             raise BadArgument('Facts are a mapping, such as {"edge": [(1, 2), (2, 3)]}.')
-        tables = {name: _table(name, rows, self._convert) for name, rows in (facts or {}).items()}
+        tables = {
+            name: _table(name, _unframed(rows, self._columns.get(name, ())), self._convert)
+            for name, rows in (facts or {}).items()
+        }
         given = {  # an empty list does not say how many columns it has
             name: table.arity if table.listed or table.arity else None
             for name, table in tables.items()
@@ -140,6 +158,8 @@ class Program:
             self._rulebooks[key] = rulebook
         for name, table in tables.items():
             table.arity = self._rulebooks[key].predicates[name].arity
+            if misfit := first_misfit(self.column_types.get(name, ()), table.listed):
+                raise BadArgument(f"Row {misfit[0]} of `{name}`: {misfit[1]}")
         compiler = self._compiler(key, statistics.of_tables(tables))
         budget = self._budget.adjusted(max_rows, max_seconds)
         model = Model(compiler, tables, budget, missing=self._undefined[key])
@@ -178,6 +198,15 @@ class Program:
         for oldest in list(self._compilers)[:-_COMPILERS_KEPT]:
             self._compilers.pop(oldest, None)
         return compiler
+
+
+def _unframed(given: Any, columns: Sequence[str]) -> Any:
+    """A data frame's rows. If it has all the declared columns, they are taken by name."""
+    if not hasattr(given, "itertuples") and not hasattr(given, "iter_rows"):
+        return given
+    if columns and set(columns) <= set(given.columns):
+        given = given[list(columns)]
+    return given.iter_rows() if hasattr(given, "iter_rows") else given.itertuples(False, None)
 
 
 def _table(name: str, given: Iterable[Any], convert: Callable[[Any], Value]) -> Table:
@@ -285,7 +314,8 @@ class Model(Mapping[str, "Relation"]):
         with self._lock:
             query = self._query(goals, params).ordered(order_by, limit)
             self._session.start(self._budget.adjusted(max_rows, max_seconds))
-            return _rows(query.columns, query.run(self._session, {}))
+            rows = _rows(query.columns, query.run(self._session, {}))
+            return rows.warned_by(partial(unmatched, query.compiler.rulebook.inference))
 
     def broken(self) -> list[Diagnostic]:
         """Each constraint that is broken, with the first bindings that break it as its `notes`."""

@@ -21,7 +21,10 @@ def disagreements(declarations: Sequence[tree.Declaration]) -> Iterator[Diagnost
     for same in zip(*(each.columns for each in declarations), strict=True):
         types = [column.type for column in same if column.type]
         for other in types[1:]:
-            if len({(t.name, frozenset(c.value for c in t.constants)) for t in (types[0], other)}) > 1:
+            if (
+                len({(t.name, frozenset(c.value for c in t.constants)) for t in (types[0], other)})
+                > 1
+            ):
                 message = f"the declarations of `{declarations[0].name}` disagree about a type"
                 hint = f"Write `{types[0].span.text}`, as at {types[0].span.place}."
                 yield Diagnostic("type", message, other.span, hint)
@@ -83,10 +86,7 @@ def _clash(meeting: Meeting, inference: Inference) -> Diagnostic | None:
     left, right = _promised(ours), column.allowed if column else _promised(theirs)
     if isinstance(term, tree.Const) and op in ("=", "!="):
         return _misfit(term, declared, inference) if theirs else None
-    if op in ("=", "!="):
-        fits = bool(left & right)
-    else:
-        fits = _can_be_ordered(left, right)
+    fits = bool(left & right) if op in ("=", "!=") else _can_be_ordered(left, right)
     if fits or not (left and right):
         return None
     if isinstance(term, tree.Const):

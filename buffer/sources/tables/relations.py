@@ -128,7 +128,11 @@ def _picked(rows: list[Entry], positions: list[int], width: int) -> list[Entry]:
 
 
 def _table(
-    file: FactsFile, columns: Sequence[str], types: Types, header: bool | None, warn: Callable[[str], object]
+    file: FactsFile,
+    columns: Sequence[str],
+    types: Types,
+    header: bool | None,
+    warn: Callable[[str], object],
 ) -> list[Entry]:
     if file.suffix.startswith(".json"):
         return list(_json_rows(file, columns))
