@@ -17,7 +17,7 @@ from ..errors import BadFile, BudgetExceeded, FabulogError, FunctionError, Rejec
 from ..formats import open_world
 from ..syntax import tree
 from ..syntax.loading import read_source
-from ..syntax.rules import parse_query
+from ..syntax.rules import parse_program, parse_query
 from ..text import Source, Span, printable
 from ..verbs.rules import use_rules
 from ..world.access import fork
@@ -128,7 +128,7 @@ def _subject(
     if base is None:
         with outside_a_world("start the tests with `.world.`"):
             program = Program(tests.rules(case), **options)
-            warnings += program.warnings
+            warnings += program.warnings_given(_sampled(tests, case))
             yield program.solve(check=False)
         return
     with fork(base) as world:
@@ -143,6 +143,18 @@ def _subject(
             with blamed_on(case.span):
                 world.query("1 = 1", **case.perspective)
         yield world
+
+
+def _sampled(tests: RuleTests, case: Case) -> set[str]:
+    """The predicates whose facts are a test's sample of the input, and not all that there are."""
+    stretches = case.stretches if case.span else []
+    is_apart = tests.path.name.endswith(SUFFIX)
+    return {
+        each.head.name
+        for each in parse_program(tests.rules(case))
+        if isinstance(each, tree.Rule) and not each.body
+        if is_apart or any(start <= each.span.start < end for start, end in stretches)
+    }
 
 
 def _typed(value: Any) -> str:

@@ -13,6 +13,7 @@ from ..text import clipped
 from .domains import ANYTHING, Domain, TypedColumn, kind_of, written
 from .inference import Inference, Meeting
 from .layer import QUERY
+from .warnings import lower_case_variable
 
 _MOST_REPORTED = 100  # each costs a search for near names
 
@@ -121,7 +122,7 @@ def _unmatched(inference: Inference) -> Iterator[Diagnostic | None]:
     sources = {fact.span.source.name for facts in inference.facts.values() for fact in facts}
     for name, rules in inference.rules.items():
         for rule in rules:
-            if is_pack(rule.span.source):
+            if is_pack(rule.span.source) or any(lower_case_variable(rule)):
                 continue
             # A query or a constraint may well name what is not there, and so may a rule whose
             # facts are another file's. Those are only told of what looks like a slip.

@@ -14,7 +14,7 @@ def warnings_about(rule: tree.Rule) -> Iterator[Diagnostic]:
     yield from _singletons(rule)
     yield from _arithmetic_on_text(rule)
     yield from _extreme_of_one(rule)
-    yield from _lower_case_variable(rule)
+    yield from lower_case_variable(rule)
     yield from _backspace_in_pattern(rule)
 
 
@@ -63,7 +63,7 @@ def _backspace_in_pattern(rule: tree.Rule) -> Iterator[Diagnostic]:
                     yield Diagnostic("warning", "`\\b` in text is a backspace", pattern.span, hint)
 
 
-def _lower_case_variable(rule: tree.Rule) -> Iterator[Diagnostic]:
+def lower_case_variable(rule: tree.Rule) -> Iterator[Diagnostic]:
     if not rule.body or tree.variables([rule.head, *rule.body]):
         return
     in_body = {node.span.text for node in tree.walk(rule.body) if isinstance(node, tree.Const)}

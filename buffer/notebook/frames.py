@@ -9,6 +9,7 @@ from typing import Any
 
 from ..cli.repl.tables import Table
 from ..common.values import to_engine
+from ..engine.domains import Types
 from ..errors import BadArgument, FabulogError
 from ..sources.tables.dataframes import plain_cell
 from ..text import brief
@@ -35,7 +36,7 @@ class Frames:
     def names(self) -> list[str]:
         return list(self._frames)
 
-    def read(self, name: str, columns: Sequence[str], derived: bool) -> Table:
+    def read(self, name: str, columns: Sequence[str], derived: bool, types: Types = ()) -> Table:
         key = name, tuple(columns), derived
         if key not in self._read:
             # It may well be an earlier answer, whose rows would outlive their reasons.

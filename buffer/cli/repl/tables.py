@@ -13,6 +13,7 @@ from ...ask.tree import Goals, Question
 from ...authoring import plans
 from ...authoring.hints import outside_a_world
 from ...engine.core import Predicate
+from ...engine.domains import Types
 from ...engine.program import Model, Program
 from ...engine.proofs.spelling import literal
 from ...errors import BadArgument, BudgetExceeded, Diagnostic, FabulogError, RuleError
@@ -34,7 +35,7 @@ class Table(NamedTuple):
 class Tables(Protocol):
     def names(self) -> list[str]: ...
 
-    def read(self, name: str, columns: Sequence[str], derived: bool) -> Table:
+    def read(self, name: str, columns: Sequence[str], derived: bool, types: Types = ()) -> Table:
         """`columns` are those declared for it, and `derived` says that rules also give it rows."""
 
 
@@ -48,14 +49,18 @@ class Folder:
     def names(self) -> list[str]:
         return sorted({relation_name(file) for file in relation_files(self._path)})
 
-    def read(self, name: str, columns: Sequence[str], derived: bool) -> Table:
+    def read(self, name: str, columns: Sequence[str], derived: bool, types: Types = ()) -> Table:
         files = [file for file in relation_files(self._path) if relation_name(file) == name]
         stats = [file.stat() for file in files if file.exists()]
-        version = columns, files, [(each.st_mtime_ns, each.st_size) for each in stats]
+        version = columns, types, files, [(each.st_mtime_ns, each.st_size) for each in stats]
         if name not in self._read or self._read[name][0] != version:
             said: list[str] = []
             found = read_relations(
-                self._path, {name: columns}, header=self._header, warn=said.append
+                self._path,
+                {name: columns},
+                types={name: types},
+                header=self._header,
+                warn=said.append,
             )
             self._read[name] = version, Table(found.get(name, []), said)
         return self._read[name][1]
@@ -97,7 +102,8 @@ class TableState(State):
         derived = {rule.head.name for rule in rules.outline.rules if rule.body}
         for name in filter(is_predicate_name, self._tables.names()):
             if name in wanted:
-                found[name] = self._tables.read(name, wanted[name], name in derived)
+                types = rules.program.column_types.get(name, ())
+                found[name] = self._tables.read(name, wanted[name], name in derived, types)
                 while found[name].warnings and not every:
                     warn(found[name].warnings.pop(0))
             elif every:
@@ -125,7 +131,7 @@ class TableState(State):
             rules = _Rules([text.sources[0] for text in texts], self._options)
         self._model(rules)
         self._in_force = rules
-        return rules.program.warnings
+        return rules.program.warnings_given(self._read(rules, None))
 
     def saved_rules(self) -> list[Source]:
         return []
@@ -161,7 +167,8 @@ class TableState(State):
         if not asked.why:
             rows = model.query(goals)
             status = "answered" if rows else "unknown"
-            return Answer.of(status, str(rows), rows.rows, columns=rows.columns)
+            said = list(map(str, rows.warnings))
+            return Answer.of(status, str(rows), rows.rows, columns=rows.columns, warnings=said)
         if proof := model.why(goals):
             lead = "It does hold.\n" if asked.why == "why not" else ""
             return Answer.of("answered", f"{lead}{proof}", [proof])
