@@ -15,6 +15,7 @@ from ..syntax import tree
 from ..syntax.loading import read_source
 from ..syntax.rules import parse_query
 from ..text import Source, Span
+from ..world.rulings import HOOKS
 from .words import masked, read_item, read_words
 
 SUFFIX = ".test.dl"
@@ -37,6 +38,7 @@ class Case:
     name: str = ""
     span: Span | None = None
     perspective: dict[str, Any] = dataclasses.field(default_factory=dict)
+    judged: dict[str, Any] = dataclasses.field(default_factory=dict)  # a hook, and some fields
     items: list[tuple[Span, dict[str, Any]]] = dataclasses.field(default_factory=list)
     checks: list[Check] = dataclasses.field(default_factory=list)
     stretches: list[tuple[int, int]] = dataclasses.field(default_factory=list)  # of plain rules
@@ -107,6 +109,7 @@ class RuleTests:
         for start, end in sorted({*self.cases[0].stretches, *case.stretches}):
             text += [blank[position:start], self.source.text[start:end]]
             position = end
+        text = ["".join(text).rstrip()]  # so that tests with the same rules compile them once
         tested = self.path.with_name(self.path.name.removesuffix(SUFFIX) + ".dl")
         if self.path.name.endswith(SUFFIX) and tested.is_file():
             text.append(f"\n.include {json.dumps(tested.name)}.")
@@ -129,7 +132,11 @@ class RuleTests:
             words, settings = read_words(rest.text)
         if keyword == ".test":
             self.in_world |= bool(settings)
-            self.cases.append(Case(" ".join(map(str, words)), whole, settings))
+            judged = {hook: settings.pop(hook) for hook in HOOKS if hook in settings}
+            if len(judged) > 1 or not all(isinstance(each, dict) for each in judged.values()):
+                hint = 'Write, for example, `pre_act={"subject": "pay", "amount": 80}`.'
+                fail(whole, "a test puts one object of fields before one hook", hint)
+            self.cases.append(Case(" ".join(map(str, words)), whole, settings, judged))
         elif len(self.cases) > 1 or self.worlds or settings or len(words) > 1:
             hint = 'Write `.world "facts.jsonl".` once, before the first `.test`.'
             fail(whole, "a file of tests has one world", hint)

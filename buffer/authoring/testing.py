@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..agents.policy.evaluation import judging
 from ..api import World
 from ..common.results import Result
 from ..common.values import to_engine
@@ -20,8 +21,8 @@ from ..syntax.loading import read_source
 from ..syntax.rules import parse_program, parse_query
 from ..text import Source, Span, printable
 from ..verbs.rules import use_rules
-from ..world.access import fork
 from ..world.ruletext import RuleText
+from ..world.access import fork, view_of
 from .hints import outside_a_world
 from .testfile import SUFFIX, Case, Check, RuleTests, blamed_on, fail, has_tests
 from .words import read_value
@@ -80,9 +81,9 @@ def find_tests(path: Path) -> list[Path]:
     return found
 
 
-def run_tests(path: Path, warnings: list[object], **options: Any) -> Iterator[Outcome]:
-    """Run one file. `options` are `functions`, `max_rows` and `max_seconds`."""
-    tests = RuleTests(path)
+def trials(tests: RuleTests, warnings: list[object], **options: Any) -> Iterator[Trial]:
+    """Each is good until the next. `options` are `functions`, `max_rows` and `max_seconds`."""
+    path = tests.path
     cases = [case for case in tests.cases if case.checks]
     if not cases:
         raise BadFile(f"No test was found in {path}. Write lines such as `?- goal.` in it.")
@@ -92,7 +93,7 @@ def run_tests(path: Path, warnings: list[object], **options: Any) -> Iterator[Ou
             with _subject(tests, case, base, warnings, options) as subject:
                 yield from _broken_constraints(subject, case)
                 for check in case.checks:
-                    yield _Trial(subject, case, check).outcome()
+                    yield Trial(subject, case, check)
 
 
 def _broken_constraints(subject: World | Model, case: Case) -> Iterator[Outcome]:
@@ -131,7 +132,7 @@ def _subject(
             warnings += program.warnings_given(_sampled(tests, case))
             yield program.solve(check=False)
         return
-    with fork(base) as world:
+    with fork(base) as world, contextlib.ExitStack() as stack:
         warnings += use_rules(world, [RuleText.read(tests.rules(case))])
         added = tests.cases[0].items + (case.items if case.span else [])
         try:
@@ -142,6 +143,10 @@ def _subject(
         if case.span:
             with blamed_on(case.span):
                 world.query("1 = 1", **case.perspective)
+                for hook, given in case.judged.items():
+                    fields = {name: to_engine(v) for name, v in given.items() if v is not None}
+                    subjects = {fields.pop("subject", "it"): fields}
+                    stack.enter_context(judging(view_of(world), hook, subjects))
         yield world
 
 
@@ -161,7 +166,7 @@ def _typed(value: Any) -> str:
     return literal(to_engine(value))
 
 
-class _Trial:
+class Trial:
     def __init__(self, subject: Any, case: Case, check: Check) -> None:
         self.subject = subject
         self.case = case
@@ -185,9 +190,12 @@ class _Trial:
             extra=self.explained("why", extra),
         )
 
-    def differences(self) -> tuple[list[Row], list[Row]]:
+    def ask(self) -> Any:
         with blamed_on(self.check.goals):
-            self.found = self.subject.query(self.check.goals.text, **self.case.perspective)
+            return self.subject.query(self.check.goals.text, **self.case.perspective)
+
+    def differences(self) -> tuple[list[Row], list[Row]]:
+        self.found = self.ask()
         rows = self.found.rows
         if self.check.rows is None:
             return [] if rows else [()], []

@@ -1,12 +1,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from ..authoring.functions import load_functions
-from ..authoring.testing import Outcome, find_tests, run_tests
-from ..common.progress import shown_progress
-from ..errors import FabulogError
+from ..authoring.suite import run_rule_tests
 from .options import AsJson, FunctionFiles, MaxRows, MaxSeconds
 from .terminal import BAD_INPUT, FOUND_SOMETHING, complain, say, show_result, warn_all
 
@@ -15,40 +13,28 @@ def command(
     files: Annotated[
         list[Path], Argument(metavar="FILE.dl...", help="Rules, their tests, or a folder.")
     ],
+    coverage: Annotated[
+        bool, Option("--coverage", help="List the rules that never fired.")
+    ] = False,
     functions: FunctionFiles = None,
     max_rows: MaxRows = None,
     max_seconds: MaxSeconds = None,
     as_json: AsJson = False,
 ) -> None:
-    options = {"max_rows": max_rows, "max_seconds": max_seconds}
     given = load_functions(functions or ())
-    outcomes: list[Outcome] = []
-    warnings: list[object] = []
-    errors: list[str] = []
-    found: dict[Path, Path] = {}
-    for path in files:
-        try:
-            found |= {file.resolve(): file for file in find_tests(path)}
-        except FabulogError as error:
-            errors.append(str(error))
-    for file in found.values():
-        try:
-            with shown_progress(f"Testing {file}"):
-                outcomes.extend(run_tests(file, warnings, functions=given, **options))
-        except FabulogError as error:
-            errors.append(str(error))
-    warn_all(list({str(warning): warning for warning in warnings}.values()))
-    failures = [outcome for outcome in outcomes if not outcome.passed]
-    for failure in () if as_json else failures:
-        say(f"{failure}\n")
-    for message in errors:
+    report = run_rule_tests(
+        *files, coverage=coverage, functions=given, max_rows=max_rows, max_seconds=max_seconds
+    )
+    warn_all(report.warnings)
+    for check in report.checks:
+        if not (check.passed or as_json):
+            say(f"{check}\n")
+    for message in report.errors:
         complain(f"error: {message}")
-    passed = len(outcomes) - len(failures)
     if as_json:
-        counts = {"passed": passed, "failed": len(failures)}
-        show_result({**counts, "errors": errors, "checks": outcomes}, as_json=True)
-    elif outcomes:
-        unfinished = f", {len(errors)} could not run" if errors else ""
-        say(f"{passed} passed, {len(failures)} failed{unfinished}")
-    if errors or failures:
-        raise Exit(BAD_INPUT if errors else FOUND_SOMETHING)
+        fields = ["passed", "failed", "errors", "checks", *(["coverage"] if coverage else [])]
+        show_result({name: getattr(report, name) for name in fields}, as_json=True)
+    elif report.checks:
+        say(report.summary())
+    if not report:
+        raise Exit(BAD_INPUT if report.errors else FOUND_SOMETHING)

@@ -71,24 +71,27 @@ def plain(
     remembered = predicate.lasting or predicate.background or not is_cheap
     memo = joins.memo
 
-    def leave(result: str, size: str) -> None:
-        if out.metered:
-            out.line(f"s.charge(n, {size})")
-        if predicate.trusted and result == "out":
-            # Most answers are tiny, and the garbage collector need not follow a tuple of values.
-            out.line("if len(out) < 2: out = (*out,)")
-        out.line(*([f"{memo}[key] = {result}"] if remembered else []), f"return {result}")
+    def leaving(result: str, size: str) -> str:
+        charge = f"s.charge(n, {size}); " if out.metered else ""
+        remember = f"{memo}[key] = {result}; " if remembered else ""
+        return f"{charge}{remember}return {result}"
 
     if len(inputs) == len(predicate.modes[0]):
+        holds = leaving("HOLDS", "1")
+        out.if_thorough("holds = False")
         for plan in plans:
-            joins.rule(plan, inputs, parameters, lambda _: leave("HOLDS", "1"))
-        leave("NOTHING", "0")
+            joins.rule(plan, inputs, parameters, lambda _: out.if_thorough("holds = True", holds))
+        out.if_thorough(f"if holds: {holds}")
+        out.line(leaving("NOTHING", "0"))
     else:
         out.line("out = set()")
         out.growing = "len(out)"
         for plan in plans:
             joins.rule(plan, inputs, parameters, lambda row: out.line(f"out.add({row})"))
-        leave("out", "len(out)")
+        if predicate.trusted:
+            # Most answers are tiny, and the garbage collector need not follow a tuple of values.
+            out.line("if len(out) < 2: out = (*out,)")
+        out.line(leaving("out", "len(out)"))
     if remembered:
         return remembering(joins, node, ident, parameters, code)
     return out.finish(parameters, [], code)

@@ -286,7 +286,8 @@ class Joins:
         for plan in plans:
             with out.block():
                 if plan is not plans[0]:
-                    out.open_if(f"not {rows}")
+                    out.if_thorough("if True:", f"if not {rows}:")
+                    out.indent += 1
                 self.rule(plan, call.inputs, given, lambda _: out.line(f"{rows} = HOLDS"), rows)
         return rows
 

@@ -44,6 +44,7 @@ def walking(
     out, joins, parameters = loop.out, loop.joins, loop.parameters
     out.line(f"waste = s.waste.get({ident})")
     shared = f"{out.constant(sharing)}({', '.join(['s', *parameters])})"
+    out.if_thorough(f"return {shared}")  # a walk cannot tell which rules led to an answer
     out.line(f"if waste is not None and waste > {_WASTE_ALLOWED}: return {shared}", "out = set()")
     for node, number in loop.numbers.items():
         first = pack(parameters) if node == entry else ""

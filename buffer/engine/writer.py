@@ -17,7 +17,7 @@ from typing import Any, Literal
 from ..common.values import Compound
 from .keeping import ASK_KEEPER
 from .profiler.meter import Step
-from .profiler.probes import register
+from .profiler.probes import THOROUGH, register
 from .session import STEPS_BETWEEN_CHECKS
 from .table import HOLDS, NOTHING, indexed
 
@@ -96,6 +96,10 @@ class Writer:
         self.line(f"# {event} {len(self._steps)}")
         self._steps.append(step)
 
+    def if_thorough(self, text: str, otherwise: str = "") -> None:
+        """Write a line for a run that takes no short cuts, and the one that it replaces."""
+        self.line(f"{otherwise}{THOROUGH}{text}")
+
     def assign(self, prefix: str, expression: str) -> str:
         name = self.fresh(prefix)
         self.line(f"{name} = {expression}")
@@ -135,7 +139,7 @@ class Writer:
         while self.loops and self.loops[-1] > indent:
             self.indent = self.loops.pop()
             if stop:
-                self.line(f"if {stop}: break")
+                self.if_thorough("pass", f"if {stop}: break")
         self.indent = indent
         while self._held and next(reversed(self._held.values()))[0] > indent:
             self._held.popitem()

@@ -71,7 +71,7 @@ def evaluate(
     guarded = guards(texts_in_force, hook)
     said: dict[tuple[Value, ...], Value] = {}
     failures = []
-    with _judging(view, hook, subjects):
+    with judging(view, hook, subjects):
         judged = list(view.call("under_judgement"))
         try:
             said = _rulings(view, texts_in_force, hook) if guarded and judged else {}
@@ -101,7 +101,7 @@ def _order(ruling: Ruling) -> Any:
 
 
 @contextmanager
-def _judging(view: View, hook: str, subjects: Subjects) -> Iterator[None]:
+def judging(view: View, hook: str, subjects: Subjects) -> Iterator[None]:
     session, source = view.session, view.session.source
     budget = session.budget
     try:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from .. import core
 from ..compiler import Compiler
 from ..generate import Compiled
+from ..profiler.meter import is_thorough
 from ..rulebook import QUERY
 from ..session import Session, collector_paused
 from ..table import Table
@@ -83,6 +84,7 @@ class BulkCompiler(Compiler):
         idents = {member: self.planbook.ident(member) for member in group}
         plain = super().build
         in_python = cache(lambda: relayed(node, group, idents, self) if group else plain(node))
+        only_python = cache(lambda: plain(node))
         opening = (
             p.name for member in group or [node] for p in scanned(member[0], self) if p.clauses
         )
@@ -94,6 +96,8 @@ class BulkCompiler(Compiler):
         def whole(session: BulkSession) -> Any:
             if (known := session.memo.get(key)) is not None:
                 return known
+            if is_thorough():
+                return only_python()(session)
             # Only a user's function can leave garbage that the collector has to find.
             with nullcontext() if estimates.foreign else collector_paused():
                 return derived(session)

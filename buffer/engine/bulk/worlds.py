@@ -16,6 +16,7 @@ from ..following import Followed, follow
 from ..generate import Compiled
 from ..graphs import components
 from ..keeping import ASK_KEEPER, MOST_KEPT, keepable
+from ..profiler.meter import is_thorough
 from ..rulebook import QUERY
 from ..session import Session
 from ..statistics import Size
@@ -66,7 +67,7 @@ class WorldCompiler(Compiler):
                 return session.keeper.answer((ident, *args), run)
             if known is not None:
                 return known
-            if not self.suits_columns(node, session, args):
+            if is_thorough() or not self.suits_columns(node, session, args):
                 return in_python(session, *args)
             from .evaluation import answer  # imports NumPy
 

@@ -51,6 +51,8 @@ def _implied(goal: core.Goal) -> bool:
 class Meter:
     """The time of rules in `hidden` sources is charged to the goals that call them."""
 
+    is_thorough = False  # rules run in rows, and no search stops at its first solution
+
     def __init__(self, hidden: Collection[Source]) -> None:
         self.hidden = {*hidden, NOWHERE.source}
         self.sites: dict[tuple[object, ...], Site] = {}
@@ -103,6 +105,10 @@ class Meter:
 
 
 METER: ContextVar[Meter | None] = ContextVar("meter", default=None)
+
+
+def is_thorough() -> bool:
+    return (meter := METER.get()) is not None and meter.is_thorough
 
 
 @contextmanager

@@ -8,18 +8,18 @@ from __future__ import annotations
 import gc
 import re
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import CodeType, FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from ...errors import BadArgument
-from ...text import Source
 from .. import core
 from .meter import METER, Meter, Site, Step, uncharged
 
 GIVEN, FOUND = "given", "found"
+THOROUGH = "# if thorough: "
 _MARK = re.compile(rf" *# ({GIVEN}|{FOUND}) (\d+)")
 _STAND_IN = (lambda *args: globals()["measured"](*args)).__code__
 
@@ -38,9 +38,8 @@ def register(function: Any, steps: Sequence[Step]) -> None:
 
 
 @contextmanager
-def metering(hidden: Collection[Source]) -> Iterator[Meter]:
+def metering(meter: Meter) -> Iterator[Meter]:
     """Measure the rules that this thread runs."""
-    meter = Meter(hidden)
     with _lock:
         if _running:
             raise BadArgument("A profile is already being taken. Take one at a time.")
@@ -104,7 +103,10 @@ def _with_counters(
     function: FunctionType, steps: Sequence[Step], meter: Meter
 ) -> Callable[..., Any]:
     sites = [meter.site_of(step, "rows") for step in steps]
-    source = "\n".join(_counted((function.__doc__ or "").split("\n"), steps, sites))
+    source = function.__doc__ or ""
+    if meter.is_thorough:
+        source = re.sub(rf"(?m)^( *).*{THOROUGH}", r"\1", source)
+    source = "\n".join(_counted(source.split("\n"), steps, sites))
     namespace, defined = function.__globals__, dict[str, Any]()
     namespace["switch"] = meter.switch
     namespace.update({f"site{number}": site for number, site in enumerate(sites)})

@@ -123,7 +123,7 @@ def profiled(hidden: Collection[Source] = ()) -> Iterator[Profile]:
     import_module("..bulk.evaluation", __package__)  # or some goal would pay for loading NumPy
     profile, meter = Profile(), None
     try:
-        with metering(hidden) as meter:
+        with metering(Meter(hidden)) as meter:
             yield profile
     except BudgetExceeded as error:
         profile.stopped = str(error)
