@@ -28,10 +28,10 @@ from .agents.policy.evaluation import Ruling as Ruling
 from .agents.policy.in_force import Policy as Policy
 from .api import Reader as Reader
 from .api import World as World
+from .ask.answer import Answer as Answer
 from .authoring.coverage import Coverage as Coverage
 from .authoring.suite import RuleTestReport as RuleTestReport
 from .authoring.suite import run_rule_tests as run_rule_tests
-from .ask.answer import Answer as Answer
 from .common.extras import MissingExtra as MissingExtra
 from .common.rows import Rows as Rows
 from .corpus.cluster import ClusterError as ClusterError

@@ -17,7 +17,7 @@ from ..syntax.loading import Loader, is_pack
 from ..text import Source, Span, counted, printable
 from ..world.standard import rule_files
 from .testfile import RuleTests
-from .testing import trials
+from .testing import Trial, each_trial
 
 
 class UnfiredRule(Result):
@@ -76,14 +76,17 @@ class Tally:
         meter = Firings(rule_files())
         with metering(meter):
             try:
-                for trial in trials(tests, [], **options):
-                    try:
-                        trial.ask()
-                    except FabulogError:
-                        self._unfinished.append(f"{tests.path}:{trial.check.span.line}")
+                list(each_trial(tests, self._ask, [], **options))
             except FabulogError:
                 self._unfinished.append(str(tests.path))
         self._fired.update(map(self._key, meter.fired()))
+
+    def _ask(self, trial: Trial) -> None:
+        try:
+            trial.ask()
+        except FabulogError:
+            span = trial.check.span
+            self._unfinished.append(f"{span.source.name}:{span.line}")
 
     def _key(self, span: Span) -> tuple[str, int, int]:
         return self._name(span.source), span.start, span.end
@@ -100,7 +103,9 @@ class Tally:
         return Coverage(
             rules=rules.total(),
             fired=fired.total(),
-            files=[FileCoverage(file=file, rules=n, fired=fired[file]) for file, n in rules.items()],
+            files=[
+                FileCoverage(file=file, rules=n, fired=fired[file]) for file, n in rules.items()
+            ],
             never_fired=[UnfiredRule(file=f, line=at.line, text=head_of(at)) for f, at in unfired],
             unfinished=self._unfinished,
         )

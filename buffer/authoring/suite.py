@@ -12,7 +12,7 @@ from ..common.results import Result
 from ..errors import BadArgument, FabulogError
 from .coverage import Coverage, Tally
 from .testfile import RuleTests
-from .testing import Outcome, find_tests, trials
+from .testing import Outcome, Trial, each_trial, find_tests
 
 
 class RuleTestReport(Result):
@@ -70,7 +70,7 @@ def run_rule_tests(
         try:
             with shown_progress(f"Testing {file}"):
                 tests = RuleTests(file)
-                checks.extend(trial.outcome() for trial in trials(tests, warnings, **options))
+                checks.extend(each_trial(tests, Trial.outcome, warnings, **options))
                 if coverage:
                     tally.add(tests, **options)
         except FabulogError as error:

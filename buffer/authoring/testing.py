@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..agents.policy.evaluation import judging
 from ..api import World
@@ -30,6 +30,7 @@ from .words import read_value
 _MOST_EXPLAINED = 20
 
 Row = tuple[Any, ...]
+T = TypeVar("T")
 
 
 class Explained(Result):
@@ -81,8 +82,10 @@ def find_tests(path: Path) -> list[Path]:
     return found
 
 
-def trials(tests: RuleTests, warnings: list[object], **options: Any) -> Iterator[Trial]:
-    """Each is good until the next. `options` are `functions`, `max_rows` and `max_seconds`."""
+def each_trial(
+    tests: RuleTests, run: Callable[[Trial], T], warnings: list[object], **options: Any
+) -> Iterator[T]:
+    """Run one file. `options` are `functions`, `max_rows` and `max_seconds`."""
     path = tests.path
     cases = [case for case in tests.cases if case.checks]
     if not cases:
@@ -93,7 +96,7 @@ def trials(tests: RuleTests, warnings: list[object], **options: Any) -> Iterator
             with _subject(tests, case, base, warnings, options) as subject:
                 yield from _broken_constraints(subject, case)
                 for check in case.checks:
-                    yield Trial(subject, case, check)
+                    yield run(Trial(subject, case, check))
 
 
 def _broken_constraints(subject: World | Model, case: Case) -> Iterator[Outcome]:
