@@ -72,7 +72,8 @@ class Tally:
         for case in tests.cases:
             loader = Loader()
             loader.add(tests.rules(case))
-            self._rules |= {self._key(s.span): s.span for s in loader.statements if _counts(s)}
+            rules = (each.span for each, _ in loader.placed if _counts(each))
+            self._rules |= {self._key(span): span for span in rules}
         meter = Firings(rule_files())
         with metering(meter):
             try:
@@ -113,5 +114,6 @@ class Tally:
 
 def _counts(statement: tree.Statement) -> bool:
     """A constraint is meant never to fire."""
-    is_rule = isinstance(statement, tree.Rule) and not is_fact(statement)
-    return is_rule and bool(head_of(statement.span))
+    if not isinstance(statement, tree.Rule):
+        return False
+    return not is_fact(statement) and statement.head.name != tree.CONSTRAINT

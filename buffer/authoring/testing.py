@@ -21,8 +21,8 @@ from ..syntax.loading import read_source
 from ..syntax.rules import parse_program, parse_query
 from ..text import Source, Span, printable
 from ..verbs.rules import use_rules
-from ..world.ruletext import RuleText
 from ..world.access import fork, view_of
+from ..world.ruletext import RuleText
 from .hints import outside_a_world
 from .testfile import SUFFIX, Case, Check, RuleTests, blamed_on, fail, has_tests
 from .words import read_value
@@ -84,7 +84,7 @@ def find_tests(path: Path) -> list[Path]:
 
 def each_trial(
     tests: RuleTests, run: Callable[[Trial], T], warnings: list[object], **options: Any
-) -> Iterator[T]:
+) -> Iterator[T | Outcome]:
     """Run one file. `options` are `functions`, `max_rows` and `max_seconds`."""
     path = tests.path
     cases = [case for case in tests.cases if case.checks]

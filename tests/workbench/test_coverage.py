@@ -79,6 +79,16 @@ def test_files_are_summed_by_whatever_path_they_are_included():
     assert found["files"] == [{"file": "lib.dl", "rules": 3, "fired": 2}]
 
 
+def test_an_own_pack_and_a_namespace_are_counted_in_their_files():
+    rules = "big(X) :- number(X), X > 1.\nsmall(X) :- number(X), X < 0.\nnumber(2).\n"
+    tests = '.use "mine.dl".\n.include "geo.dl" as geo.\n?- big(2), geo::big(2).'
+    write({"mine.dl": f"{rules}.export big.", "geo.dl": rules, "r.test.dl": tests})
+    report = run_rule_tests("r.test.dl", coverage=True)
+    assert report, report
+    unfired = [(rule.file, rule.line) for rule in report.coverage.never_fired]
+    assert (unfired, report.coverage.fired) == ([("geo.dl", 2), ("mine.dl", 2)], 2)
+
+
 def test_explaining_a_failure_fires_nothing():
     write({"r.test.dl": "e(1).\nq(X) :- e(X).\np(X) :- e(X), X > 1, q(X).\n?- p(2)."})
     report = run_rule_tests("r.test.dl", coverage=True)
