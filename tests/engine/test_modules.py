@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from fabulog import BrokenConstraint, Program, RuleError, World
-from fabulog.authoring.testing import run_tests
+from fabulog import BrokenConstraint, Program, RuleError, World, run_rule_tests
 from fabulog.text import Source
 from fabulog.world.ruletext import RuleText, loaded
 
@@ -135,7 +134,7 @@ def test_saved_rules_need_no_files(write, tmp_path):
 
 def test_a_broken_constraint_fails_its_own_test(write, tmp_path):
     write(t=":- n(X), X < 0.\n.test bad.\nn(-1).\n?- n(_).\n.test good.\nn(1).\n?- n(_).\n")
-    (failed,) = [each for each in run_tests(tmp_path / "t.dl", []) if not each.passed]
+    (failed,) = [each for each in run_rule_tests(tmp_path / "t.dl").checks if not each.passed]
     assert failed.test == "bad" and failed.place.endswith("t.dl:1") and "X = -1" in failed.error
 
 
