@@ -152,3 +152,10 @@ def test_proofs_fold_and_text_stays_text(book):
         page = BeautifulSoup(book.run(PATHS + goal).result._repr_html_(), "html.parser")
         assert not page.select("script, b")
     assert page.select_one("details details summary").text.startswith('path("<b>", c)')
+
+
+def test_a_frame_that_comes_to_break_a_constraint_is_an_error(book):
+    assert book.rows(":- edge(X, X).\nedge(1, X)", id="one") == [(2,)]
+    book.variables["edge"].loc[0, "b"] = 1
+    shown = book.error("edge(1, X)", id="two")
+    assert "In[1]:2" in shown and "X = 1" in shown
