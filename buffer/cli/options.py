@@ -188,7 +188,7 @@ class ReadOptions:
             with shown_progress("Applying rules"):
                 for file in (self.rules or ()) if with_rules else ():
                     warnings += world.add_rules(file)
-                if self.witnessing and with_rules:
+                if self.witnessing:
                     world.add_rules(WITNESSING)
                 if hear:
                     for warning in warnings:

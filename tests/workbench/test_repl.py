@@ -255,3 +255,11 @@ def test_a_file_in_pydatalog_syntax_is_parsed_and_listed(talk):
     assert talk.evaluate(":rules near").code == rule
     assert talk.evaluate(":doc near").message.startswith("near(A, B)")
     assert "r.py:1" in talk.evaluate(":plan near(obj:key, B)").message
+
+
+def test_witnessing_is_in_force_when_it_is_asked_for(tmp_path):
+    scenes = tmp_path / "scenes.csv"
+    scenes.write_text('Chapter,Location,Characters\n1,Mill,"Ada, Bo"\n', "utf-8")
+    typed = "state(person:bo, in, P) @(frame=knows:person:ada)"
+    assert "place:mill" in fabulog("repl", scenes, "--witnessing", typed=typed).out
+    assert "place:mill" not in fabulog("repl", scenes, typed=typed).out
