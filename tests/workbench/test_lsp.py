@@ -174,6 +174,8 @@ def test_a_file_is_checked_as_it_would_be_run(editor, text, codes):
         ("p(1) :- edge(Who).", "p(1) :- edge(_Who)."),
         ("p(Y) :- edge(X), Y = lowr(X).", "p(Y) :- edge(X), Y = lower(X)."),
         ("p(X) :- cousin(X, _).", ".use kinship.\np(X) :- cousin(X, _)."),
+        ("p(Name) :- edge(Nmae).", "p(Name) :- edge(Name)."),
+        ("w(child). p :- w(chlid).", "w(child). p :- w(child)."),
         (".use kinshp.", ".use kinship."),
         ("%% Doc.\np(X) :- zzq(X).", ".decl zzq(a).\n%% Doc.\np(X) :- zzq(X)."),
     ],

@@ -44,6 +44,8 @@ def mends(problem: Diagnostic) -> Iterator[Mend]:
         yield Mend(f"Insert `{sign}`", at._replace(end=at.start), sign)
     if meant := re.search(r"Did you mean `([^`]+)`\?", hint):
         yield from _respelt(problem, meant[1])
+    if pair := re.search(r"Are `(\w+)` and `(\w+)` meant to be one", hint):
+        yield from _made_one(at, pair[1], pair[2])
     for said, written, template in _REWRITES:
         advice, found = re.search(said, hint), re.compile(written).match(at.source.text, at.start)
         if advice and found:
@@ -57,6 +59,15 @@ def mends(problem: Diagnostic) -> Iterator[Mend]:
         start = comment.start() if comment else len(before)
         line = directive[1] + ("\r\n" if "\r\n" in at.source.text else "\n")
         yield Mend(f"Add `{directive[1]}`", Span(at.source, start, start), line)
+
+
+def _made_one(at: Span, first: str, second: str) -> Iterator[Mend]:
+    """Either variable may be the misspelt one, if it is written only once."""
+    mentions = outline(at.source).mentions
+    rule = [each for each in mentions if each.statement.start <= at.start < each.statement.end]
+    for old, new in ((second, first), (first, second)):
+        if len(uses := [each.span for each in rule if each.name == old]) == 1:
+            yield Mend(f"Change `{old}` to `{new}`", uses[0], new)
 
 
 def _respelt(problem: Diagnostic, meant: str) -> Iterator[Mend]:
