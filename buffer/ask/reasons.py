@@ -7,6 +7,7 @@ from typing import Any
 from ..engine.proofs.models import Proof
 from ..verbs.why.folding import WorldProver
 from ..verbs.why.misses import WorldFailures
+from ..verbs.why.naming import show_names
 from .answer import Answer
 from .context import Context
 from .goals import Goal
@@ -29,7 +30,8 @@ def why_answer(c: Context, goal: Goal, rows: list[Any], answer: Answer) -> Answe
     """Return the proof of each of the goal's rows, or if it has none, what is missing."""
     prover = WorldProver(c.called, c.query(goal.text))
     if not rows:
-        missing = WorldFailures(prover).why_not()
+        missing = WorldFailures(prover).why_not(leads=False)  # the asker wrote no goal
+        show_names(missing, c.home)
         status = "answered" if c.question.why == "why not" else answer.status
         return Answer.of(status, f"{answer.text}\n{missing}", [missing], missing.facts)
     steps: dict[str, Proof] = {}
@@ -41,6 +43,7 @@ def why_answer(c: Context, goal: Goal, rows: list[Any], answer: Answer) -> Answe
     note = "; ".join(line.strip() for line in answer.text.splitlines())
     children = list(steps.values())
     proof = Proof.of("question", c.question.text, note=note, children=children, facts=answer.facts)
+    show_names(proof, c.home)
     lines = [f"  {line}" for child in children for line in str(child).split("\n")]
     lines += [f"  and {len(rows) - _MOST_PROVED:,} more"] if rows[_MOST_PROVED:] else []
     text = "\n".join([answer.text, "Because:", *lines])

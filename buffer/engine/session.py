@@ -88,6 +88,17 @@ class Session:
         self.deadline = monotonic() + budget.seconds
         self.rows = 0
 
+    @contextmanager
+    def at_most(self, more: Budget) -> Iterator[None]:
+        """What runs in the block may use only so much of the budget that is left."""
+        before = self.budget, self.deadline
+        self.budget = self.budget._replace(rows=min(self.budget.rows, self.rows + more.rows))
+        self.deadline = min(self.deadline, monotonic() + more.seconds)
+        try:
+            yield
+        finally:
+            self.budget, self.deadline = before
+
     def forget(self) -> None:
         """Drop all but the kept answers, which know what they read."""
         self.memo = {}

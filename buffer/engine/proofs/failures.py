@@ -4,40 +4,26 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from ...errors import BudgetExceeded
 from ...syntax.rules import is_variable
 from ...text import NOWHERE
 from .. import core
 from ..lists import is_part
-from ..plan import Stuck, plan
 from ..rulebook import QUERY
+from .attempts import Dead, furthest, in_written_order, is_shown
+from .leads import Leads
 from .likeness import similar
 from .models import NearMiss, WhyNot
-from .prover import NOTHING_SAYS_SO, Prover, stored_in
-from .spelling import best_column, filled, is_temporary, literal, within
+from .prover import NOTHING_SAYS_SO, Prover
+from .spelling import best_column, filled, literal, within
 from .trees import Rule
 from .walk import Atom, Binding, atom_of, unify
 
 MOST_GOALS_OPENED = 100
-_MOST_BINDINGS = 50_000  # tried in one rule; whichever is reported does fail where it says
 _OTHER_HEAD = "the rule's head does not match"
-_CALLER = core.Predicate(QUERY, ("",))
-
-
-class _Dead(NamedTuple):
-    """A binding, and the position of the goal that it cannot pass."""
-
-    position: int
-    binding: Binding
-
-
-def _is_shown(goal: core.Goal) -> bool:
-    if isinstance(goal, core.Apply):
-        return not is_temporary(goal.result) and not is_part(goal)
-    return goal.span is not NOWHERE and not (isinstance(goal, core.Lookup) and goal.implicit)
+_GO_FURTHER = "ask why_not of this goal to go further"
 
 
 def _stand_ins(goals: Iterable[core.Goal]) -> dict[core.Arg, core.Arg]:
@@ -53,13 +39,15 @@ class Failures:
     """A host overrides `near_misses` to look further."""
 
     remarks: ClassVar[Mapping[str, str]] = {}  # on a goal, by kinds of near miss that do say it
+    leads: ClassVar[type[Leads]] = Leads
 
     def __init__(self, prover: Prover) -> None:
         self.prover = prover
         self.walker = prover.walker
         self._seen: set[Atom] = set()
         self._stand_ins: dict[core.Arg, core.Arg] = {}  # of the rule that is being followed
-        self._unopened: deque[tuple[WhyNot, Atom, Sequence[core.Arg]]] = deque()
+        self._unopened: deque[tuple[WhyNot, Atom, Sequence[core.Arg], set[str]]] = deque()
+        self._callers: set[str] = set()  # the predicates above the rule that is being followed
 
     def near_misses(self, pattern: Atom, *, leaf: bool, asked: bool) -> Iterable[NearMiss]:
         """A `leaf` has rows that no user's rule derives; `asked` is the first goal to fail."""
@@ -68,7 +56,7 @@ class Failures:
                 text = f"{self.prover.speller.atom(found)} holds"
                 yield NearMiss.of("similar", text, self.prover.stored_facts(found))
 
-    def why_not(self) -> WhyNot:
+    def why_not(self, *, leads: bool = True) -> WhyNot:
         prover = self.prover
         (clause,) = self.walker.predicate(QUERY).clauses
         if proof := prover.why():
@@ -76,25 +64,25 @@ class Failures:
         top = self._attempt(clause, prover.asked([None] * len(prover.query.columns)), (), None)
         opened = []
         while self._unopened:
-            step, pattern, args = self._unopened.popleft()
-            for rule in self._rules(pattern.name):
+            step, pattern, args, self._callers = self._unopened.popleft()
+            for rule in self.prover.written_rules(pattern.name):
                 step.children.append(self._attempt(rule, pattern, args, prover.rule_at(rule.span)))
             opened.append((step, pattern))
         self._add_near_misses(opened)
+        if opened and leads:
+            goal = opened[0][1]
+            is_plain = len(list(top.steps())) <= 2 and not self.walker.predicate(goal.name).cycle
+            top.nearest.extend(self.leads(prover, self._beyond).of(goal, is_plain=is_plain))
         return top
 
-    def _rules(self, name: str) -> list[core.Clause]:
-        """As the user wrote them, before any rewrite."""
-        return [
-            clause
-            for clause in self.prover.query.compiler.rulebook.predicates[name].clauses
-            if not stored_in(clause) and not self.prover.is_library(name, clause)
-        ]
+    def _beyond(self, pattern: Atom) -> Iterable[NearMiss]:
+        """The near misses of a fact that lies deeper than the goals that were opened."""
+        return () if pattern in self._seen else self.near_misses(pattern, leaf=True, asked=False)
 
     def _add_near_misses(self, opened: Sequence[tuple[WhyNot, Atom]]) -> None:
         """This comes last, deepest first, so that running out of budget loses the least."""
         for step, pattern in reversed(opened):
-            written = self.prover.query.compiler.rulebook.predicates[pattern.name].clauses
+            written = self.prover.clauses(pattern.name)
             leaf = not step.children or len(step.children) < len(written)
             try:
                 # A goal with matches fails only because one variable stands in two places.
@@ -121,8 +109,8 @@ class Failures:
             for n, arg in enumerate(args)
             if pattern.row[n] is None and args.index(arg) < n
         ]
-        goals = self._in_written_order([*repeated, *clause.body], set(start))
-        dead = self._furthest(goals, start)
+        goals = in_written_order(self.walker, [*repeated, *clause.body], set(start))
+        dead = furthest(self.walker, goals, start)
         if dead is None:
             predicate, note = self.walker.predicate(pattern.name), _OTHER_HEAD
             if predicate.best:
@@ -130,9 +118,9 @@ class Failures:
             return WhyNot.of(called, rule=rule, note=note)
         self._stand_ins = _stand_ins(goals)
         goal, fields = goals[dead.position], {"rule": rule, "held": self._held(goals, dead)}
-        if _is_shown(goal):
+        if is_shown(goal):
             return self._failed(goal, dead.binding, **fields)
-        owner = next((g for g in goals if _is_shown(g) and within(goal.span, g.span)), None)
+        owner = next((g for g in goals if is_shown(g) and within(goal.span, g.span)), None)
         text = self.prover.speller.written(owner, dead.binding) if owner else called
         note = f"`{filled(goal.span.text, dead.binding)}` does not fit here"
         if isinstance(goal, core.Apply) and goal.result not in dead.binding and not is_part(goal):
@@ -144,8 +132,8 @@ class Failures:
     def _as_written(self, args: Sequence[core.Arg]) -> Iterator[core.Arg]:
         return (self._stand_ins.get(arg, arg) for arg in args)
 
-    def _held(self, goals: Sequence[core.Goal], dead: _Dead) -> list[str]:
-        before = (g for g in goals[: dead.position] if _is_shown(g))
+    def _held(self, goals: Sequence[core.Goal], dead: Dead) -> list[str]:
+        before = (g for g in goals[: dead.position] if is_shown(g))
         return [self._spell(goal, dead.binding) for goal in before]
 
     def _spell(self, goal: core.Goal, binding: Binding) -> str:
@@ -163,8 +151,8 @@ class Failures:
             members, results = self.walker.aggregate(goal, binding)
             note = f"it comes to {', '.join(map(literal, results))}" if results else ""
             step = WhyNot.of(text, note=note or "it has no value to range over", **fields)
-            inner = None if members else self._furthest(goal.body, binding)
-            if inner and goal.name != "shortest" and _is_shown(goal.body[inner.position]):
+            inner = None if members else furthest(self.walker, goal.body, binding)
+            if inner and goal.name != "shortest" and is_shown(goal.body[inner.position]):
                 held = self._held(goal.body, inner)
                 step.children.append(
                     self._failed(goal.body[inner.position], inner.binding, held=held)
@@ -182,11 +170,16 @@ class Failures:
             return WhyNot.of(text, note=note, proof=proof, **fields)
         if pattern in self._seen:
             return WhyNot.of(text, note="explained elsewhere", **fields)
+        if goal.name in self._callers:
+            return WhyNot.of(text, note=f"the same recursion; {_GO_FURTHER}", **fields)
         if len(self._seen) >= MOST_GOALS_OPENED:
-            return WhyNot.of(text, note="ask why_not of this goal to go further", **fields)
+            return WhyNot.of(text, note=_GO_FURTHER, **fields)
         self._seen.add(pattern)
-        step = WhyNot.of(text, note="" if self._rules(goal.name) else NOTHING_SAYS_SO, **fields)
-        self._unopened.append((step, pattern, tuple(self._as_written(goal.args))))
+        step = WhyNot.of(
+            text, note="" if self.prover.written_rules(goal.name) else NOTHING_SAYS_SO, **fields
+        )
+        args = tuple(self._as_written(goal.args))
+        self._unopened.append((step, pattern, args, self._callers | {goal.name}))
         return step
 
     def _kept_instead(self, pattern: Atom) -> Atom | None:
@@ -196,41 +189,3 @@ class Failures:
             return None
         any_value = pattern.with_value(len(predicate.axes) + predicate.best.column, None)
         return next((Atom(pattern.name, row) for row in self.walker.matches(any_value)), None)
-
-    def _in_written_order(self, pending: list[core.Goal], bound: set[str]) -> list[core.Goal]:
-        """Each goal as soon as its variables allow, planned for what is bound by then."""
-        ordered: list[core.Goal] = []
-        while pending:
-            head = tuple(bound)
-            for position, goal in enumerate(pending):
-                alone, inputs = core.Clause(head, (goal,), NOWHERE), tuple(range(len(head)))
-                try:
-                    ordered += plan(alone, _CALLER, inputs, self.walker.compiler.predicates).body
-                except Stuck:
-                    continue
-                bound |= core.variables([pending.pop(position)])
-                break
-            else:
-                raise AssertionError("a safe rule has an order")
-        return ordered
-
-    def _furthest(self, goals: Sequence[core.Goal], start: Binding) -> _Dead | None:
-        best: _Dead | None = None
-        stack: list[Iterator[Binding]] = [iter([start])]
-        tried = 0
-        while stack and (tried < _MOST_BINDINGS or best is None):
-            binding, position = next(stack[-1], None), len(stack) - 1
-            if binding is None:
-                stack.pop()
-                continue
-            if position == len(goals):
-                return None
-            tried += 1
-            extended = self.walker.step(goals[position], binding)
-            if (first := next(extended, None)) is not None:
-                stack.append(chain([first], extended))
-            elif best is None or position > best.position:
-                best = _Dead(position, binding)
-                if position == len(goals) - 1:
-                    break
-        return best

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...common.values import Value, spell
 from .walk import Atom, Walker
@@ -31,6 +31,13 @@ def _likeness(wanted: Value, found: Value) -> float:
     return max(fuzz.ratio(ours, theirs), _LEAST_LIKENESS * slip)
 
 
+def spelt_like(wanted: Value, others: Iterable[Value]) -> list[Value]:
+    """The likeliest first."""
+    scores = {found: _likeness(wanted, found) for found in others}
+    alike = (found for found, score in scores.items() if score >= _LEAST_LIKENESS)
+    return sorted(alike, key=lambda found: -scores[found])
+
+
 def similar(walker: Walker, pattern: Atom) -> Iterator[tuple[int, Atom]]:
     """Each such row, after the number of the column that differs."""
     skip = len(walker.predicate(pattern.name).axes)
@@ -38,7 +45,5 @@ def similar(walker: Walker, pattern: Atom) -> Iterator[tuple[int, Atom]]:
         rows: dict[Value, tuple[Value, ...]] = {}
         for row in walker.matches(pattern.with_value(position, None)):
             rows.setdefault(row[position], row)
-        scores = {found: _likeness(pattern.row[position], found) for found in rows}
-        for found in sorted(rows, key=lambda found: -scores[found])[:_MOST_SIMILAR]:
-            if scores[found] >= _LEAST_LIKENESS:
-                yield position - skip, Atom(pattern.name, rows[found])
+        for found in spelt_like(pattern.row[position], rows)[:_MOST_SIMILAR]:
+            yield position - skip, Atom(pattern.name, rows[found])

@@ -60,7 +60,7 @@ class Proof(Tree):
         place = {"rule": f"by the rule at {self.rule}", "fact": f"a fact at {self.rule}"}
         remarks = [place.get(self.kind, "") if self.rule else "", self.note]
         said = "; ".join(filter(None, remarks))
-        return [f"{self.goal}  -- {said}" if said else self.goal]
+        return [self._named(f"{self.goal}  -- {said}" if said else self.goal)]
 
 
 class NearMiss(Result):
@@ -83,18 +83,20 @@ class WhyNot(Tree):
 
     A child's `rule` is the rule that it stands in, and `held` are the goals that came before it.
     `near_misses` are those of this step and all below it. `proof` is of the goal if it `holds`
-    after all, and otherwise of what a failed `not` ran into.
+    after all, and otherwise of what a failed `not` ran into. `nearest`, at the top, are the
+    likeliest causes: a slip in the goal, and what the best attempt at it lacks.
     """
 
     holds: bool
     held: list[str]
     own_near_misses: list[NearMiss]
     proof: Proof | None
+    nearest: list[NearMiss]
 
     @classmethod
     def of(cls, goal: str, **given: Any) -> WhyNot:
         blank: dict[str, Any] = {"goal": goal, "rule": None, "note": "", "children": []}
-        blank |= {"holds": False, "held": [], "own_near_misses": [], "proof": None}
+        blank |= {"holds": False, "held": [], "own_near_misses": [], "proof": None, "nearest": []}
         return cls.of_fields(blank | given)
 
     @property
@@ -104,7 +106,7 @@ class WhyNot(Tree):
     @property
     def facts(self) -> list[Any]:
         """The rows that its near misses and proofs cite."""
-        cited: list[NearMiss | Proof] = [*self.near_misses]
+        cited: list[NearMiss | Proof] = [*self.near_misses, *self.nearest]
         cited += [step.proof for step in self.steps() if step.proof]
         return _distinct(fact for part in cited for fact in part.facts)
 
@@ -113,6 +115,10 @@ class WhyNot(Tree):
         data["near_misses"] = self.near_misses if top else data["own_near_misses"]
         del data["own_near_misses"]
         return dict(jsonable(data))
+
+    def _all_steps(self) -> list[Tree]:
+        proofs = (step.proof for step in self.steps() if step.proof)
+        return [*self.steps(), *(step for proof in proofs for step in proof.steps())]
 
     def _indent(self) -> int:
         return 2 if self.rule else 1
@@ -123,8 +129,10 @@ class WhyNot(Tree):
         if len(self.held) > _GOALS_HELD_SHOWN:
             lines.insert(0, f"holds: {len(self.held) - _GOALS_HELD_SHOWN} earlier goals")
         lines.append(f"{'holds' if self.holds else 'fails'}: {self.goal}{remark}")
+        lines += [f"  nearest: {miss.text}" for miss in self.nearest]
+        lines = [self._named(line) for line in lines]
         lines += [f"  {line}" for line in str(self.proof or "").split("\n") if line]
-        lines += [f"  near miss: {miss.text}" for miss in self.own_near_misses]
+        lines += [self._named(f"  near miss: {miss.text}") for miss in self.own_near_misses]
         if self.rule is None:
             return lines
         heading = f"the rule at {self.rule}: {clipped(filled(self.rule.text, {}), 120)}"

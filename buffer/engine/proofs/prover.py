@@ -33,6 +33,7 @@ class Prover:
         self.search = Search(self.walker)
         self.speller = Speller(self.walker, home)
         self._line_ends: dict[Source, list[int]] = {}
+        self._written: dict[str, list[core.Clause]] = {}
         self._proofs: dict[Atom, Proof] = {}
         self._unfinished: list[tuple[Proof, Iterable[Proof]]] = []
 
@@ -75,6 +76,16 @@ class Prover:
             book = book.parent
         own = book.predicates[name.partition("$")[0]]
         return own.trusted and any(clause.span == known.span for known in own.clauses)
+
+    def clauses(self, name: str) -> Sequence[core.Clause]:
+        return self.query.compiler.rulebook.predicates[name].clauses
+
+    def written_rules(self, name: str) -> list[core.Clause]:
+        """The user's rules as they were written, before any rewrite."""
+        if name not in self._written:
+            rules = (clause for clause in self.clauses(name) if not stored_in(clause))
+            self._written[name] = [rule for rule in rules if not self.is_library(name, rule)]
+        return self._written[name]
 
     def why(self) -> Proof | None:
         """The proof of the query's first answer."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ...common.values import NULL, Value, spell, to_json
 from ...syntax import tree
@@ -14,6 +14,7 @@ from ..flatten import PER_ROW_LOWERED
 from .walk import Atom, Binding, Walker, value
 
 _BARE = re.compile(r"[^\W\d]\w*|[^\W\d]\w*(:\w+)+(/\w+(:\w+)+)*")
+_MOST_LISTED = 5
 _RESERVED = frozenset({"true", "false", "not", "mod"})
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|(?P<gap>(?:\s|%[^\n]*\n)+)|[^\s!-/;-@\[-^`{-~]+')
 
@@ -34,6 +35,13 @@ def filled(text: str, binding: Binding) -> str:
         )
 
     return _TOKEN.sub(fill, text)
+
+
+def listed(parts: Sequence[str], joint: str = ", ") -> str:
+    if len(parts) <= _MOST_LISTED:
+        return joint.join(parts)
+    kept = _MOST_LISTED - 2
+    return joint.join([*parts[:kept], f"… {len(parts) - kept - 1:,} more …", parts[-1]])
 
 
 def within(inner: Span, outer: Span) -> bool:

@@ -5,18 +5,22 @@ Nothing here recurses further than a fixed depth, and each shared step is visite
 
 from __future__ import annotations
 
+import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 from pydantic import model_serializer
 
 from ...common.foldable import foldable
+from ...common.ids import is_id
 from ...common.results import Grid, Result, jsonable
 from ...text import brief, printable
 
 _MOST_INDENTS = 24
 _MOST_NESTED = 40  # JSON parsers give up at a few hundred levels
+# Quoted words are passed over, and so are a row's id and the `knows:` of a frame.
+_ID = re.compile(r'"(?:[^"\\]|\\.)*"|“[^”]*”|\ba:\d+\b|\bknows:|(?P<id>\b[^\W\d]\w*(?::\w+)+)')
 
 
 class Rule(Result):
@@ -47,7 +51,26 @@ class Tree(Result):
                 pending += reversed(step.children)
 
     def _own(self) -> dict[str, Any]:
-        return {name: part for name, part in vars(self).items() if name != "children"}
+        own = vars(self).items()
+        return {name: part for name, part in own if name not in ("children", "_names")}
+
+    def _all_steps(self) -> list[Tree]:
+        return list(self.steps())
+
+    def _ids(self) -> list[str]:
+        """The ids of the things that it speaks of."""
+        lines = (line for step in self._all_steps() for line in step._lines())
+        found = (token["id"] for line in lines for token in _ID.finditer(line))
+        return [id for id in dict.fromkeys(found) if id and is_id(id)]
+
+    def _print_with(self, names: Mapping[str, str]) -> None:
+        """Print each step with these names for ids. Its fields keep the ids."""
+        for step in self._all_steps():
+            vars(step)["_names"] = names
+
+    def _named(self, text: str) -> str:
+        names = vars(self).get("_names")
+        return _ID.sub(lambda token: names.get(token["id"], token[0]), text) if names else text
 
     def _lines(self) -> list[str]:
         """This step in words. Its children are printed as far in as the last line, and one more."""
@@ -67,9 +90,9 @@ class Tree(Result):
                 step, depth = pending.pop()
                 own, children = step._lines(), step.children
                 if children and id(step) in opened and step is not top:
-                    own, children = [f"{step.goal}  (shown elsewhere)"], []
+                    own, children = [f"{step._named(step.goal)}  (shown elsewhere)"], []
                 elif children and depth >= _MOST_INDENTS:
-                    own, children = [f"{step.goal}  (continued below)"], []
+                    own, children = [f"{step._named(step.goal)}  (continued below)"], []
                     later.append(step)
                 opened.add(id(step))
                 lines += ["  " * depth + line.replace("\n", "\\n") for line in own]
@@ -121,7 +144,10 @@ class Tree(Result):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = {id(step): number for number, step in enumerate(self.steps())}
-        flat = [(s._own(), [numbers[id(child)] for child in s.children]) for s in self.steps()]
+        flat = [
+            (vars(s) | {"children": []}, [numbers[id(child)] for child in s.children])
+            for s in self.steps()
+        ]
         return _relinked, (type(self), flat)
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:

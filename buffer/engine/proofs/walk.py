@@ -107,6 +107,10 @@ class Walker:
             else:
                 yield tuple(row)
 
+    def fails(self, pattern: Atom) -> bool:
+        """Whether it can be asked, and has no match."""
+        return self.inputs(pattern) is not None and next(self.matches(pattern), None) is None
+
     def is_beaten(self, atom: Atom) -> bool:
         """Whether a row that the rules derive is not its predicate's least or greatest."""
         return self.predicate(atom.name).best is not None and not any(self.matches(atom))

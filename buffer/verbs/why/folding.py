@@ -11,6 +11,7 @@ from ...common.values import Value
 from ...engine import core
 from ...engine.proofs.models import Proof
 from ...engine.proofs.prover import Prover, stored_in
+from ...engine.proofs.spelling import listed
 from ...engine.proofs.walk import Atom, Binding, atom_of
 from ...engine.queries import Query
 from ...engine.rulebook import LIBRARY
@@ -20,7 +21,7 @@ from ...world import heads
 from ...world.perspective import OPEN
 from ...world.reasoner import View
 from .dated import DatedSpeller
-from .wording import Wording, listed
+from .wording import Wording
 
 Ground = dict[str, list[int]]  # rows, by the part that they play
 SAID_IN_VAIN = "it is said, but does not hold"

@@ -16,6 +16,7 @@ from ...common.times import Time
 from ...common.values import TRUE, Value
 from ...engine import core
 from ...engine.proofs.failures import Failures
+from ...engine.proofs.leads import Leads
 from ...engine.proofs.likeness import similar
 from ...engine.proofs.models import NearMiss
 from ...engine.proofs.walk import Atom
@@ -37,8 +38,32 @@ _FATES = {
 }
 
 
+class WorldLeads(Leads):
+    prover: WorldProver
+    facts = "the facts that this read can see"
+
+    def may_be_slip(self, goal: Atom, value: Value | None = None) -> bool:
+        """A standard goal has near misses of its own, which leave out only an unknown id."""
+        return not goal.name.startswith(LIBRARY) or (isinstance(value, str) and is_id(value))
+
+    def occurs(self, value: Value, goal: Atom) -> bool:
+        """In any frame and at any time within the read's limits, and never beyond them."""
+        prover, limits = self.prover, self.prover.view.confinement
+        axes = prover.perspective(goal) | {"told_as_of": limits.told_as_of}
+        frames = [limits.frame]
+        if limits.frame is None:
+            frames = [
+                row[-1] for row in self.walker.matches(prover.standard("frame", [None], axes))
+            ]
+        if len(frames) > _MOST_FRAMES or any(str(value) in str(frame) for frame in frames):
+            return True
+        asked = (prover.standard("occurring", [value], axes | {"frame": each}) for each in frames)
+        return super().occurs(value, goal) or not all(map(self.walker.fails, asked))
+
+
 class WorldFailures(Failures):
     prover: WorldProver
+    leads = WorldLeads
     remarks = dict.fromkeys((*_FATES, "other_context", "not_actual"), SAID_IN_VAIN)
 
     def near_misses(self, pattern: Atom, *, leaf: bool, asked: bool) -> Iterator[NearMiss]:

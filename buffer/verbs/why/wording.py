@@ -8,12 +8,12 @@ from typing import Any
 from ...common.ids import is_id
 from ...common.results import show
 from ...common.times import Time, is_real
+from ...engine.proofs.spelling import listed
 from ...log.record import ASSERT, CLAIM, END, FRAME, OP, TOLD_AT, VALID_FROM
 from ...text import clipped
 from ...world.models import Fact, id_of
 from ...world.reasoner import View
 
-_MOST_LISTED = 5
 CONDITIONS = ("alive", "dead", "conscious", "hidden", "locked", "open", "destroyed", "broken")
 _STANCES: dict[Any, str] = {"reject": "denies that", "uncertain": "is unsure whether"}
 _MODES: dict[Any, str] = {"predicted": "predicts that", "hypothetical": "supposes that"}
@@ -24,13 +24,6 @@ _AROUND = {
     "disputed": "disputed by",
     "corroborated": "confirmed by",
 }
-
-
-def listed(parts: Sequence[str], joint: str = ", ") -> str:
-    if len(parts) <= _MOST_LISTED:
-        return joint.join(parts)
-    kept = _MOST_LISTED - 2
-    return joint.join([*parts[:kept], f"… {len(parts) - kept - 1:,} more …", parts[-1]])
 
 
 class Wording:
