@@ -104,7 +104,7 @@ class Nearest:
         self._queue: list[tuple[bool, int, int, Attempt]] = []
         self._count = 0
         self._sizes: dict[Atom, int] = {}
-        self._plans: dict[tuple[int, int, frozenset[str]], Sequence[core.Goal] | None] = {}
+        self._plans: dict[tuple[int, int, frozenset[str]], list[core.Goal]] = {}
 
     def attempt(self, goal: Atom) -> Attempt | None:
         """The best attempt. Each gap is reached by its shortest way, so a cycle adds nothing."""
@@ -166,13 +166,21 @@ class Nearest:
                 yield goals[dead.position], goals[: dead.position], dead.binding
             return
         gap, key = clause.body[position], (id(clause), position, frozenset(start))
+        rest = [goal for goal in clause.body if goal is not gap]
         if key not in self._plans:
-            self._plans[key] = None
-            with suppress(Stuck):
-                rest = [goal for goal in clause.body if goal is not gap]
-                self._plans[key] = _planned(self.walker, rest, set(start))
-        if is_shown(gap) and (others := self._plans[key]) is not None:
-            yield from ((gap, others, found) for found in self.walker.solutions(others, start))
+            self._plans[key] = self._plan(gap, rest, set(start)) if is_shown(gap) else []
+        if planned := self._plans[key]:
+            gap, *others = planned
+            yield from ((gap, rest, found) for found in self.walker.solutions(others, start))
+
+    def _plan(self, gap: core.Goal, rest: list[core.Goal], bound: set[str]) -> list[core.Goal]:
+        """The gap and then the rest, ready to run; nothing if they cannot run without it."""
+        with suppress(Stuck):
+            is_call = isinstance(gap, core.Lookup)
+            alone = [gap] if is_call else _planned(self.walker, [gap], core.variables([gap]))
+            if len(alone) == 1:
+                return [*alone, *_planned(self.walker, rest, bound)]
+        return []
 
     def _add(
         self,

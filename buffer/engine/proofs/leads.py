@@ -19,7 +19,7 @@ from .slips import is_stored, sources, swapped
 from .spelling import listed, literal
 from .walk import Atom, atom_of
 
-_EACH_SEARCH = Budget(rows=500_000, seconds=2)
+_EACH_SEARCH = Budget(rows=500_000, seconds=5)
 _MOST_SPELLINGS = 50_000
 
 
@@ -50,11 +50,10 @@ class Leads:
 
     def _bounded(self, search: Iterable[NearMiss]) -> list[NearMiss]:
         """A search that is stopped keeps what it has found, and claims nothing more."""
-        found = []
-        with suppress(BudgetExceeded, QueryError, FunctionError):
-            with self.walker.session.at_most(_EACH_SEARCH):
-                for miss in search:
-                    found.append(miss)
+        found: list[NearMiss] = []
+        limited = self.walker.session.at_most(_EACH_SEARCH)
+        with suppress(BudgetExceeded, QueryError, FunctionError), limited:
+            found.extend(search)
         return found
 
     def _slips(self, goal: Atom, columns: Sequence[int]) -> Iterator[NearMiss]:
