@@ -144,7 +144,7 @@ class Tree(Result):
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = {id(step): number for number, step in enumerate(self.steps())}
-        flat = [
+        flat: list[Any] = [
             (vars(s) | {"children": []}, [numbers[id(child)] for child in s.children])
             for s in self.steps()
         ]
