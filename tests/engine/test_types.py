@@ -1,10 +1,18 @@
 """Column types, and constants that can never match."""
 
+import os
+from random import Random
+
 import pytest
 
 from fabulog import BadArgument, Program, RuleError, World
+from fabulog.common.values import to_engine
 from fabulog.errors import BadFile
 from fabulog.sources.tables.relations import read_relations
+from support import rich_programs
+from support.naive import Atom
+from support.printers import spell, to_fabulog
+from support.random_programs import MIXED, random_case
 
 WORDS = "word(son, child). word(wife, spouse). size(box, 1). "
 TYPES = ".decl age(who: id, years: number). .decl light(colour: [red, green], note: text). "
@@ -140,3 +148,16 @@ def test_a_type_settles_how_a_cell_is_read(tmp_path, text):
     (tmp_path / "t.csv").write_text("1,a,x\nten,b,x\n")
     with pytest.raises(BadFile, match=r"t\.csv:2: column `n` of `t` takes a number, not `ten`"):
         read_relations(tmp_path, wanted, types=types)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FABULOG_SEEDS", "20"))))
+def test_every_derived_value_was_foreseen(seed):
+    case = (
+        rich_programs.rich_case(seed, rich_programs.WORDS) if seed % 2 else random_case(seed, MIXED)
+    )
+    facts = [f"{spell(Atom(name, row))}." for name, rows in case.given.items() for row in rows]
+    empty = {name: [] for name, rows in case.given.items() if not rows}
+    model = Program("\n".join([*facts, to_fabulog(case, Random(seed))])).solve(empty)
+    column = model._compiler.rulebook.inference.column
+    cells = [(n, at, v) for n in case.arities for row in model[n] for at, v in enumerate(row)]
+    assert [(n, at, v) for n, at, v in cells if to_engine(v) not in column(n, at)] == []
