@@ -38,10 +38,10 @@ from .corpus.cluster import ClusterError as ClusterError
 from .corpus.corpus import Corpus as Corpus
 from .corpus.results import CorpusRows as CorpusRows
 from .corpus.tasks import Failure as Failure
+from .engine.model import Model as Model
+from .engine.model import Relation as Relation
 from .engine.profiler.report import Profile as Profile
-from .engine.program import Model as Model
 from .engine.program import Program as Program
-from .engine.program import Relation as Relation
 from .engine.proofs.models import NearMiss as NearMiss
 from .engine.proofs.models import Proof as Proof
 from .engine.proofs.models import WhyNot as WhyNot

@@ -12,7 +12,8 @@ from ..agents.policy.evaluation import judging
 from ..api import World
 from ..common.results import Result
 from ..common.values import to_engine
-from ..engine.program import Model, Program
+from ..engine.model import Model
+from ..engine.program import Program
 from ..engine.proofs.spelling import literal
 from ..errors import BadFile, BudgetExceeded, FabulogError, FunctionError, Rejected, did_you_mean
 from ..formats import open_world

@@ -14,7 +14,8 @@ from ...authoring import plans
 from ...authoring.hints import outside_a_world
 from ...engine.core import Predicate
 from ...engine.domains import Types
-from ...engine.program import Model, Program
+from ...engine.model import Model
+from ...engine.program import Program
 from ...engine.proofs.spelling import literal
 from ...errors import BadArgument, BudgetExceeded, Diagnostic, FabulogError, RuleError
 from ...sources.tables.relations import read_relations, relation_files, relation_name

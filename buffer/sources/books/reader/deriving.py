@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from ....common.progress import Progress, no_progress
 from ....common.values import to_engine
-from ....engine.program import Model
+from ....engine.model import Model
 from ....engine.session import collector_paused
 from .caching import is_remembering, recalled, remembered
 from .graphs import graphs

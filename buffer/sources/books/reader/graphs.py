@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ....engine.program import Model
+from ....engine.model import Model
 from ....log.parses import OF_ENTITIES, REACH, WORDS, Graph, Word, packed_graph
 from .grounding import Ground
 from .parsing import Paragraph

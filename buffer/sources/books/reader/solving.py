@@ -17,8 +17,8 @@ from ....engine.functions import BUILT_IN, from_python
 from ....engine.generate import Compiled
 from ....engine.graphs import components
 from ....engine.joins import is_brief
+from ....engine.model import Model
 from ....engine.planbook import Planbook
-from ....engine.program import Model
 from ....engine.rulebook import Rulebook
 from ....engine.session import MOST_ANSWERS, Budget, Session
 from ....engine.table import Table
