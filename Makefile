@@ -33,6 +33,7 @@ bench: $(VENV)/has-bench-tools
 lint: $(VENV)/has-lint-tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/fabulog fmt --check rules
 	$(BIN)/mypy buffer
 	$(BIN)/lint-imports
 
