@@ -17,7 +17,7 @@ from ..errors import BadFile, Diagnostic, RuleError, choose, did_you_mean
 from ..text import Source, clipped
 from . import tree
 from .constraints import with_heads
-from .rules import is_predicate_name, parse_program
+from .rules import check_size, is_predicate_name, parse_program
 from .scopes import PRIVATE, Pack, Placed, Scope, check_privacy, kept_apart, qualified
 
 SYNTAXES = ("datalog", "pydatalog")
@@ -168,6 +168,7 @@ class Loader:
 
         With `files=False` nothing is read: directives lead only where `links` already say.
         """
+        check_size(source)
         self._files, self._open = files, []
         self._first.setdefault((self._identity(source), source.text), source)
         return list(dict.fromkeys(self._load(source, Scope())))
